@@ -1,1 +1,20 @@
+//! A very fast compiler for Si.
 
+mod backend;
+mod compiler;
+mod diagnostic;
+mod error;
+mod ir;
+mod opt;
+mod options;
+mod source;
+mod syntax;
+mod timing;
+mod x86;
+
+pub use compiler::{Compiler, Program};
+pub use diagnostic::Diagnostic;
+pub use error::Error;
+pub use options::{Emit, OptLevel, Options};
+pub use source::{Loader, Source};
+pub use timing::{Event, Fallback, FunctionTiming, PassTiming, Timings};

@@ -1,0 +1,217 @@
+//! The body of one function.
+
+use la_arena::{Arena, Idx};
+
+use super::{Effect, Inst, Op, Type, Value, eval, id};
+use crate::source::Span;
+
+pub type BlockId = Idx<Block>;
+pub type VariableId = Idx<Variable>;
+
+/// Why a block exists. It only names the block in IR text: the kind, then the block's id less one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BlockKind {
+    Entry,
+    IfThen,
+    IfElse,
+    IfEnd,
+    LoopTest,
+    LoopBody,
+    LoopStep,
+    LoopEnd,
+    Case,
+    SwitchEnd,
+    Other,
+}
+
+/// The instructions `start..end`, of which the last, and only the last, is a terminator.
+#[derive(Clone, Copy, Debug)]
+pub struct Block {
+    pub start: u32,
+    pub end: u32,
+    pub kind: BlockKind,
+}
+
+impl Block {
+    #[inline]
+    pub fn values(self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + Clone {
+        (self.start..self.end).map(id)
+    }
+
+    #[inline]
+    pub fn terminator(self) -> Value {
+        id(self.end - 1)
+    }
+}
+
+/// A slot that `Load` reads and `Store` writes. No address refers to one.
+#[derive(Clone, Copy, Debug)]
+pub struct Variable {
+    /// Empty if the compiler made the variable up.
+    pub name: Span,
+    pub ty: Type,
+    /// Its place in the function's `variable_bytes`, a multiple of 4. Variables whose scopes do not meet may
+    /// share an offset, and so a register.
+    pub offset: u32,
+    /// How busy it is: its loads and stores, weighted by the depth of their loops.
+    pub weight: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PhiInput {
+    pub from: BlockId,
+    pub value: Value,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Case {
+    pub bits: u64,
+    pub target: BlockId,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    /// An instruction that is in no block of `layout` is a `Nop`, so a pass may walk these and ignore blocks.
+    pub insts: Arena<Inst>,
+    pub blocks: Arena<Block>,
+    /// The blocks in use, in the order of their instructions. The first is the entry, block 0, which nothing jumps
+    /// to. Every definition comes before its uses in this order, phi inputs apart.
+    pub layout: Vec<BlockId>,
+    /// The first `parameter_count` hold the arguments on entry. Any other is stored before it is loaded.
+    pub variables: Arena<Variable>,
+    pub arguments: Vec<Value>,
+    pub phi_inputs: Vec<PhiInput>,
+    pub cases: Vec<Case>,
+    /// For each instruction, where its statement starts in the sources. Empty without debug information.
+    pub positions: Vec<u32>,
+    /// A slice counts twice.
+    pub parameter_count: u32,
+    pub result: Type,
+    pub variable_bytes: u32,
+    /// The room for local arrays, a multiple of 16.
+    pub array_bytes: u32,
+    /// The promises of lowering, which the -O1 passes keep and the quick register allocator needs: there is no
+    /// `Phi`, `Param` or `TailCall`; no variable is stored between a load of it and that load's last use; and no
+    /// loop begins or ends between a value and its last use.
+    pub as_lowered: bool,
+}
+
+impl Function {
+    pub const ENTRY: BlockId = id(0);
+
+    /// Empties the function, keeping its memory.
+    pub fn clear(&mut self) {
+        self.insts.clear();
+        self.blocks.clear();
+        self.layout.clear();
+        self.variables.clear();
+        self.arguments.clear();
+        self.phi_inputs.clear();
+        self.cases.clear();
+        self.positions.clear();
+        self.parameter_count = 0;
+        self.result = Type::Void;
+        self.variable_bytes = 0;
+        self.array_bytes = 0;
+        self.as_lowered = false;
+    }
+
+    /// The instructions that are not `Nop`s.
+    pub fn size(&self) -> usize {
+        self.insts.values().filter(|inst| inst.op != Op::Nop).count()
+    }
+
+    #[inline(always)]
+    pub fn ty(&self, value: Value) -> Type {
+        self.insts[value].ty
+    }
+
+    /// The bits of `value`, if it is a constant.
+    #[inline(always)]
+    pub fn constant(&self, value: Value) -> Option<u64> {
+        let inst = &self.insts[value];
+        (inst.op == Op::Const).then(|| inst.bits())
+    }
+
+    #[inline]
+    pub fn terminator(&self, block: BlockId) -> Inst {
+        self.insts[self.blocks[block].terminator()]
+    }
+
+    /// Visits each edge out of `block`. Two edges may have one target.
+    #[inline]
+    pub fn for_each_successor(&self, block: BlockId, mut visit: impl FnMut(BlockId)) {
+        let terminator = self.terminator(block);
+        match terminator.op {
+            Op::Jump => visit(terminator.target()),
+            Op::Branch => {
+                visit(terminator.target());
+                visit(terminator.other_target());
+            }
+            Op::Switch => self.cases[terminator.run()].iter().for_each(|case| visit(case.target)),
+            _ => {}
+        }
+    }
+
+    /// Visits each value that `inst` uses, those in pools included.
+    #[inline]
+    pub fn for_each_operand(&self, inst: Inst, mut visit: impl FnMut(Value)) {
+        inst.args[..inst.op.value_count()].iter().for_each(|&arg| visit(id(arg)));
+        if inst.op.has_arguments() {
+            self.arguments[inst.run()].iter().for_each(|&argument| visit(argument));
+        } else if inst.op == Op::Phi {
+            self.phi_inputs[inst.run()].iter().for_each(|input| visit(input.value));
+        }
+    }
+
+    /// Replaces each value that the instruction `user` uses, those in pools included.
+    #[inline]
+    pub fn map_operands(&mut self, user: Value, mut map: impl FnMut(Value) -> Value) {
+        let inst = &mut self.insts[user];
+        for position in 0..inst.op.value_count() {
+            inst.set_value(position, map(inst.value(position)));
+        }
+        if inst.op.has_arguments() {
+            self.arguments[inst.run()].iter_mut().for_each(|argument| *argument = map(*argument));
+        } else if inst.op == Op::Phi {
+            self.phi_inputs[inst.run()].iter_mut().for_each(|input| input.value = map(input.value));
+        }
+    }
+
+    /// Where the `Switch` instruction `switch` goes for the constant `bits`.
+    pub fn switch_target(&self, switch: Inst, bits: u64) -> BlockId {
+        let ty = self.ty(switch.value(0));
+        let cases = &self.cases[switch.run()];
+        let default = cases.len() - 1;
+        let found = cases[..default].binary_search_by_key(&ty.number(bits), |case| ty.number(case.bits));
+        cases[found.unwrap_or(default)].target
+    }
+
+    /// Whether `inst` is a division or a check that its constant operands do not show to be safe.
+    #[inline]
+    pub fn may_trap(&self, inst: Inst) -> bool {
+        if inst.op.effect() != Effect::Traps || inst.ty.is_float() {
+            return false;
+        }
+        let (left, right) = (inst.value(0), inst.value(1));
+        match (inst.op, self.constant(left), self.constant(right)) {
+            (Op::CheckIndex, Some(index), Some(length)) => index >= length,
+            (Op::CheckBound, Some(bound), Some(length)) => bound > length,
+            (Op::CheckBound, Some(0), None) => false,
+            (Op::Div | Op::Rem, dividend, Some(divisor)) => {
+                eval::division_traps(inst.ty, dividend.unwrap_or(inst.ty.min() as u64), divisor)
+            }
+            _ => true,
+        }
+    }
+
+    /// Whether `inst` may go when nothing uses its result.
+    #[inline]
+    pub fn is_removable(&self, inst: Inst) -> bool {
+        match inst.op.effect() {
+            Effect::Pure | Effect::Reads => true,
+            Effect::Traps => !self.may_trap(inst),
+            Effect::Writes | Effect::Calls | Effect::Terminates => false,
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! The typed three-address IR that every level and target shares, and the analyses of it.
+
+pub mod eval;
+mod function;
+mod inst;
+mod module;
+mod table;
+mod types;
+
+pub use function::{Block, BlockId, BlockKind, Case, Function, PhiInput, Variable, VariableId};
+pub use inst::{Effect, Inst, Op, Value};
+pub use module::{
+    Declaration, FunctionId, Global, GlobalId, Linkage, Module, Parameter, RuntimeFunction, RuntimeLayer, Shape,
+};
+pub use table::{Table, id, index, reset_bits};
+pub use types::Type;

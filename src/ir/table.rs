@@ -1,0 +1,74 @@
+//! Dense side tables, indexed by arena ids.
+
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut, Index, IndexMut};
+
+use bitvec::vec::BitVec;
+use la_arena::{Idx, RawIdx};
+
+#[inline(always)]
+pub const fn id<T>(index: u32) -> Idx<T> {
+    Idx::from_raw(RawIdx::from_u32(index))
+}
+
+#[inline(always)]
+pub const fn index<T>(id: Idx<T>) -> usize {
+    id.into_raw().into_u32() as usize
+}
+
+/// Makes `bits` hold `len` zeros, keeping its memory.
+pub fn reset_bits(bits: &mut BitVec, len: usize) {
+    bits.clear();
+    bits.resize(len, false);
+}
+
+/// A `V` for every `K`. Unlike `la_arena::ArenaMap` it holds no `Option`s.
+#[derive(Debug)]
+pub struct Table<K, V> {
+    values: Vec<V>,
+    key: PhantomData<fn(K)>,
+}
+
+impl<K, V> Default for Table<K, V> {
+    fn default() -> Self {
+        Table { values: Vec::new(), key: PhantomData }
+    }
+}
+
+impl<K, V: Clone> Table<K, V> {
+    /// Makes the table hold `len` copies of `value`, keeping its memory.
+    pub fn reset(&mut self, len: usize, value: V) {
+        self.values.clear();
+        self.values.resize(len, value);
+    }
+}
+
+impl<K, V> Deref for Table<K, V> {
+    type Target = Vec<V>;
+
+    fn deref(&self) -> &Vec<V> {
+        &self.values
+    }
+}
+
+impl<K, V> DerefMut for Table<K, V> {
+    fn deref_mut(&mut self) -> &mut Vec<V> {
+        &mut self.values
+    }
+}
+
+impl<K, V> Index<Idx<K>> for Table<K, V> {
+    type Output = V;
+
+    #[inline(always)]
+    fn index(&self, key: Idx<K>) -> &V {
+        &self.values[index(key)]
+    }
+}
+
+impl<K, V> IndexMut<Idx<K>> for Table<K, V> {
+    #[inline(always)]
+    fn index_mut(&mut self, key: Idx<K>) -> &mut V {
+        &mut self.values[index(key)]
+    }
+}

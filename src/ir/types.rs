@@ -1,0 +1,101 @@
+//! The types of values.
+
+use std::fmt;
+
+/// A constant of any type is 64 *bits*: signed integers extended by their sign, unsigned ones and bools by zeros,
+/// and floats as their IEEE 754 encoding.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(u8)]
+pub enum Type {
+    #[default]
+    Void,
+    Bool,
+    Byte,
+    Int,
+    Uint,
+    Long,
+    Ulong,
+    Float,
+    Double,
+    /// The address of an array's element: 64 bits natively, 32 in WebAssembly.
+    Ptr,
+}
+
+impl Type {
+    pub const ALL: [Type; 10] = {
+        use Type::*;
+        [Void, Bool, Byte, Int, Uint, Long, Ulong, Float, Double, Ptr]
+    };
+
+    pub const fn name(self) -> &'static str {
+        ["void", "bool", "byte", "int", "uint", "long", "ulong", "float", "double", "ptr"][self as usize]
+    }
+
+    /// Bytes in memory, natively.
+    #[inline]
+    pub const fn size(self) -> u32 {
+        [0, 1, 1, 4, 4, 8, 8, 4, 8, 8][self as usize]
+    }
+
+    #[inline]
+    pub const fn bits(self) -> u32 {
+        self.size() * 8
+    }
+
+    #[inline]
+    pub const fn is_integer(self) -> bool {
+        matches!(self, Type::Byte | Type::Int | Type::Uint | Type::Long | Type::Ulong)
+    }
+
+    /// Whether this is a signed integer type.
+    #[inline]
+    pub const fn is_signed(self) -> bool {
+        matches!(self, Type::Int | Type::Long)
+    }
+
+    #[inline]
+    pub const fn is_float(self) -> bool {
+        matches!(self, Type::Float | Type::Double)
+    }
+
+    #[inline]
+    pub const fn is_number(self) -> bool {
+        self.is_integer() || self.is_float()
+    }
+
+    /// The constant of this integer type that has the low bits of `bits`.
+    #[inline]
+    pub const fn wrap(self, bits: u64) -> u64 {
+        match self {
+            Type::Int => bits as i32 as u64,
+            Type::Uint => bits as u32 as u64,
+            Type::Byte => bits as u8 as u64,
+            Type::Bool => bits & 1,
+            _ => bits,
+        }
+    }
+
+    /// The number that a constant of this integer type stands for.
+    #[inline]
+    pub const fn number(self, bits: u64) -> i128 {
+        if self.is_signed() { bits as i64 as i128 } else { bits as i128 }
+    }
+
+    /// The least value of an integer type.
+    #[inline]
+    pub const fn min(self) -> i128 {
+        if self.is_signed() { -(1 << (self.bits() - 1)) } else { 0 }
+    }
+
+    /// The greatest value of an integer type.
+    #[inline]
+    pub const fn max(self) -> i128 {
+        (1 << (self.bits() - self.is_signed() as u32)) - 1
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

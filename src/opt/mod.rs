@@ -1,0 +1,1 @@
+//! The optimiser: a table of passes over one function at a time.

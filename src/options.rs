@@ -1,0 +1,102 @@
+//! What to compile to, and how.
+
+use std::path::PathBuf;
+
+/// How hard to optimise.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum OptLevel {
+    /// No passes.
+    O0,
+    /// Folding and removal of dead code, at full compile speed.
+    #[default]
+    O1,
+    /// The SSA optimiser and the global register allocator.
+    O2,
+}
+
+/// A kind of output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Emit {
+    /// A static x86-64 Linux executable. The program must have a `main` and no `extern`.
+    Executable,
+    /// NASM text: of the executable if the program could be one, otherwise of the object.
+    Assembly,
+    /// An ELF object, to link into another program.
+    Object,
+    /// That object in an archive.
+    StaticLibrary,
+    /// A C header for the exported functions.
+    Header,
+    /// Rust `extern` declarations for the exported functions.
+    RustDeclarations,
+    /// A WebAssembly module.
+    Wasm,
+    /// That module as text.
+    Wat,
+    /// The optimised IR as text: a debugging aid, not a stored format.
+    Ir,
+    /// The syntax tree of the root file, as text for people.
+    Ast,
+    /// The tokens of the root file, as text for people.
+    Tokens,
+    /// An object that `cc` links into an executable, with the runtime of one.
+    #[doc(hidden)]
+    ExecutableObject,
+    /// NASM text of that object.
+    #[doc(hidden)]
+    ExecutableObjectAssembly,
+    /// NASM text of the `Object`, even if the program could be an executable.
+    #[doc(hidden)]
+    ObjectAssembly,
+}
+
+/// The settings of a [`Compiler`](crate::Compiler). Start from `Options::default()` and assign fields.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The level, which chooses the passes.
+    pub opt_level: OptLevel,
+    /// Run exactly these passes, in this order, instead of the level's.
+    pub passes: Option<Vec<String>>,
+    /// Passes to leave out.
+    pub disabled_passes: Vec<String>,
+    /// The largest callee to inline, in IR instructions, if not the default.
+    pub inline_threshold: Option<u32>,
+    /// Verify the IR before the first pass and after each.
+    pub verify_each: bool,
+    /// Passes, or `all`, before which to add the IR to [`Program::take_dumps`](crate::Program::take_dumps).
+    pub dump_before: Vec<String>,
+    /// Passes, or `all`, after which to do so.
+    pub dump_after: Vec<String>,
+    /// Dump only the function of this name.
+    pub dump_function: Option<String>,
+    /// Write DWARF line tables.
+    pub debug_info: bool,
+    /// Pairs of an old prefix and a new one, for the paths in debug information. The last that matches counts.
+    pub file_prefix_map: Vec<(PathBuf, PathBuf)>,
+    /// The most threads to use, the caller's included. The default is 1. Output never depends on it.
+    pub threads: usize,
+    /// Measure each phase, for [`Program::take_timings`](crate::Program::take_timings).
+    pub timings: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Options {
+            opt_level: OptLevel::default(),
+            passes: None,
+            disabled_passes: Vec::new(),
+            inline_threshold: None,
+            verify_each: false,
+            dump_before: Vec::new(),
+            dump_after: Vec::new(),
+            dump_function: None,
+            debug_info: false,
+            file_prefix_map: Vec::new(),
+            threads: 1,
+            timings: false,
+        }
+    }
+}

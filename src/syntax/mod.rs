@@ -1,0 +1,3 @@
+//! From text to tokens, the outline of a file, and flat syntax trees.
+
+pub mod literal;
