@@ -1,0 +1,113 @@
+"""Compile time from source to executable, against C compilers."""
+
+from statistics import geometric_mean
+
+import measure
+from bench import OUTPUTS, Bench, Grid, gcc_and_clang, only, ratios, tcc
+from measure import CheckError, Job
+from report import Goal, megabytes
+from workloads import shapes, sizes, styles
+
+MILLION = 1_000_000
+LEVELS = ["-O1 -j1", "-O1 -j2", "-O2 -j1", "-O2 -j2"]
+
+
+def four_shapes(bench: Bench) -> None:
+    """Four shapes of million-line program, against tcc."""
+    lines = bench.size(MILLION)
+    grid: Grid = {}
+    n_fallbacks = 0
+    for shape in shapes.SHAPES:
+        si, c = shapes.twins(shape, lines)
+        # One function of a million lines is more than a WebAssembly engine accepts.
+        other_outputs = ["-S -j1"] if shape == "giant" else ["-S -j1", "--emit=wasm -j1"]
+        grid[shape] = bench.race_builds(shape, {"tcc": tcc(c), **bench.sic_jobs(si, LEVELS + other_outputs)})
+        n_fallbacks += bench.count_fallbacks(si)
+    wasm = {shape: samples for shape, samples in grid.items() if shape != "giant"}
+
+    native = only(grid, ["tcc", *(f"sic {options}" for options in LEVELS)])
+    bench.show_race(f"Source to executable, {lines:,} lines.", native, "tcc", speedup=True)
+    bench.show_race("NASM text.", only(grid, ["sic -O1 -j1", "sic -S -j1"]), "sic -O1 -j1", speedup=False)
+    bench.show_race("WebAssembly.", only(wasm, ["sic -O1 -j1", "sic --emit=wasm -j1"]), "sic -O1 -j1", speedup=False)
+    one_thread, two_threads = ratios(grid, "tcc", "sic -O1 -j1"), ratios(grid, "tcc", "sic -O1 -j2")
+    optimised = ratios(grid, "sic -O2 -j1", "tcc")
+    bench.judge(
+        Goal("-O1, one thread: times faster than tcc, worst", min(one_thread), "at least", 2.5),
+        Goal("-O1, one thread: times faster than tcc, mean", geometric_mean(one_thread), "at least", 3.5),
+        Goal("-O1, two threads: times faster than tcc, mean", geometric_mean(two_threads), "at least", 5),
+        Goal("-O2, one thread: multiple of tcc's time, mean", geometric_mean(optimised), "at most", 2),
+        Goal("-O2, one thread: multiple of tcc's time, worst", max(optimised), "at most", 3),
+        Goal("-O2: functions that fell back", n_fallbacks, "at most", 0),
+        Goal("-S: multiple of the native time, worst", max(ratios(grid, "sic -S -j1", "sic -O1 -j1")), "at most", 2),
+        Goal(
+            "wasm: multiple of the native time, worst",
+            max(ratios(wasm, "sic --emit=wasm -j1", "sic -O1 -j1")),
+            "at most",
+            1.5,
+        ),
+    )
+
+
+def small(bench: Bench) -> None:
+    """A ten-line program, and a batch of small files."""
+    si, c = sizes.ten_lines()
+    one = {"ten lines": bench.race_builds("ten lines", {"tcc": tcc(c), "sic": bench.sic(si, "")}, rounds=201)}
+    bench.show_race("One small program.", one, "tcc", speedup=True)
+
+    files = sizes.batch(bench.size(2_000))
+    workload = f"{len(files):,} files"
+    arguments = OUTPUTS / "tcc-arguments"
+    by_tcc, by_sic = OUTPUTS / "batch-tcc", OUTPUTS / "batch-sic"
+    arguments.write_text("".join(f"{c}\0-o\0{by_tcc / c.stem}\0" for _, c in files))
+    each = 'mkdir "$0" && xargs -0 -n 3 -a "$1" tcc -w'
+    jobs = {"tcc": Job(["sh", "-c", each, by_tcc, arguments], by_tcc)}
+    for name, options in (("sic -j1", ["-j1"]), ("sic", [])):
+        jobs[name] = Job([bench.sic_path, *options, "--out-dir", by_sic, *(si for si, _ in files)], by_sic)
+    many = {workload: bench.race(workload, jobs)}
+    for si, _ in files:
+        if measure.run([by_sic / si.stem]).stdout != measure.run([by_tcc / si.stem]).stdout:
+            raise CheckError(f"{si} and its twin print different things")
+    bench.show_race("One call of sic, against tcc once for each file.", many, "tcc", speedup=True)
+    bench.judge(
+        Goal("Ten lines: times faster than tcc", ratios(one, "tcc", "sic")[0], "over", 1),
+        Goal("Batch: times faster than tcc", ratios(many, "tcc", "sic")[0], "at least", 5),
+    )
+
+
+def table(bench: Bench) -> None:
+    """A constant table of ten million doubles."""
+    count = bench.size(10 * MILLION)
+    si, c = sizes.table(count)
+    workload = f"{count:,} doubles"
+    samples = bench.race_builds(workload, {"tcc": tcc(c), **bench.sic_jobs(si, ["-j1"])}, rounds=3)
+    grid = {workload: samples}
+    bench.show_race("Source to executable.", grid, "tcc", speedup=True)
+    source_and_data, peak = si.stat().st_size + 8 * count, samples["sic -j1"].peak_bytes
+    bench.say(f"Peak memory is {megabytes(peak)}, for {megabytes(source_and_data)} of source and data.")
+    bench.judge(
+        Goal("Times faster than tcc", ratios(grid, "tcc", "sic -j1")[0], "over", 1),
+        Goal("Peak memory over source plus data", peak / source_and_data, "at most", 2),
+    )
+
+
+def layouts(bench: Bench) -> None:
+    """The `functions` workload with CRLF, heavy comments, 40-character names, and on one line."""
+    lines = bench.size(MILLION)
+    grid: Grid = {}
+    for style in styles.STYLES:
+        si, c = styles.twins(style, lines)
+        grid[style] = bench.race_builds(style, {"tcc": tcc(c), **bench.sic_jobs(si, ["-O1 -j1", "-O1 -j2"])})
+    bench.show_race(f"Source to executable, {lines:,} lines before the change.", grid, "tcc", speedup=True)
+    worst = min(ratios(grid, "tcc", "sic -O1 -j1"))
+    bench.judge(Goal("-O1, one thread: times faster than tcc, worst", worst, "at least", 2.5))
+
+
+def others(bench: Bench) -> None:
+    """The four shapes against gcc and clang, at a size that they can finish."""
+    lines = bench.size(20_000)
+    grid: Grid = {}
+    for shape in shapes.SHAPES:
+        si, c = shapes.twins(shape, lines)
+        builds = {"tcc": tcc(c), **bench.sic_jobs(si, ["-O1 -j1", "-O2 -j1"]), **gcc_and_clang(c)}
+        grid[shape] = bench.race_builds(shape, builds)
+    bench.show_race(f"Source to executable, {lines:,} lines.", grid, "sic -O1 -j1", speedup=False)
