@@ -3,6 +3,8 @@
 // Each test binary uses a different part of this module.
 #![allow(dead_code)]
 
+pub mod case;
+pub mod route;
 pub mod wasi;
 
 use std::io::{Read, Write};
@@ -63,7 +65,8 @@ pub fn require(program: &str) -> bool {
     assert!(env::var_os("CI").is_none(), "`{program}` must be installed when CI is set");
     // Unlike `eprintln!`, this is not captured, so it shows for a test that passes.
     let test = thread::current();
-    writeln!(std::io::stderr(), "skipped {}: `{program}` is not installed", test.name().unwrap_or("a test")).unwrap();
+    let notice = format!("skipped {}: `{program}` is not installed\n", test.name().unwrap_or("a test"));
+    std::io::stderr().write_all(notice.as_bytes()).unwrap();
     false
 }
 
@@ -167,4 +170,16 @@ fn forbid_core_dumps() {
         // SAFETY: the pointer is to a live `rlimit`.
         unsafe { libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 }) };
     });
+}
+
+/// The number in an environment variable, or `default` if it is not set.
+pub fn env_number(name: &str, default: u64) -> u64 {
+    env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
+}
+
+/// Fails the test with the first few of `failures`, if there are any.
+#[track_caller]
+pub fn expect_none(failures: impl IntoIterator<Item = String>) {
+    let failures: Vec<String> = failures.into_iter().collect();
+    assert!(failures.is_empty(), "{} failed:\n\n{}", failures.len(), failures[..failures.len().min(30)].join("\n\n"));
 }

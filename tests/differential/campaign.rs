@@ -1,0 +1,138 @@
+//! Runs generated programs by every route, and shrinks those on which sic and the interpreter disagree.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::thread;
+use std::time::Duration;
+
+use fastrand::Rng;
+
+use crate::common::case::{Behaviour, End};
+use crate::common::route::{Fault, LEVELS, Route, Target, Trial, optional_passes};
+use crate::common::{require, temp_dir, write_file};
+use crate::generator::{self, INPUT};
+use crate::reference::{Refusal, interpret};
+use crate::shrink::shrink;
+
+/// Seeds that share one run of sic and one choice of routes.
+const BATCH: u64 = 20;
+/// NASM is slow, so only one batch in this many takes that route.
+const NASM_SHARE: u64 = 8;
+const STEPS: u64 = 60_000;
+/// A program within `STEPS` needs milliseconds.
+const RUN_LIMIT: Duration = Duration::from_secs(5);
+const MOST_FAILURES: usize = 4;
+
+/// The program for a seed, and what it must do.
+pub fn sample(seed: u64) -> (String, Behaviour) {
+    let mut rng = Rng::with_seed(seed);
+    let risky = seed % 5 < 2;
+    loop {
+        let source = generator::program(&mut rng, risky);
+        match interpret(&source, INPUT, STEPS) {
+            // An early trap would leave most of the program untested.
+            Ok(behaviour) if matches!(behaviour.end, End::Trap(_)) && behaviour.stdout.len() < 40 => {}
+            Ok(behaviour) => return (source, behaviour),
+            Err(Refusal::TooLong) => {}
+            Err(Refusal::Invalid(why)) if why.contains("no constant value") => {}
+            Err(Refusal::Invalid(why)) => panic!("seed {seed} gives an invalid program: {why}\n{source}"),
+        }
+    }
+}
+
+/// Tries the seeds on all cores, and describes the first few failures.
+pub fn run(seeds: Range<u64>) -> Vec<String> {
+    let (passes, has_nasm) = (optional_passes(), require("nasm") && require("ld"));
+    let batches = Mutex::new(seeds.start / BATCH..seeds.end.div_ceil(BATCH));
+    let failures = Mutex::new(Vec::new());
+    let next_batch = || batches.lock().unwrap().next().filter(|_| failures.lock().unwrap().len() < MOST_FAILURES);
+    let work = || {
+        while let Some(batch) = next_batch() {
+            let own_seeds = seeds.start.max(batch * BATCH)..seeds.end.min((batch + 1) * BATCH);
+            let failure = run_batch(own_seeds, &routes(batch, &passes, has_nasm));
+            failures.lock().unwrap().extend(failure);
+            if batch % 250 == 249 {
+                eprintln!("reached seed {}", (batch + 1) * BATCH);
+            }
+        }
+    };
+    thread::scope(|scope| {
+        for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
+            thread::Builder::new().stack_size(256 << 20).spawn_scoped(scope, work).unwrap();
+        }
+    });
+    failures.into_inner().unwrap()
+}
+
+fn routes(batch: u64, passes: &[String], has_nasm: bool) -> Vec<Route> {
+    let mut rng = Rng::with_seed(batch);
+    let mut routes = LEVELS.map(|level| Route::new(Target::Native, level)).to_vec();
+    routes.push(some_passes(&mut rng, Target::Native, passes));
+    routes.push(match batch % 4 {
+        3 => some_passes(&mut rng, Target::Wasm, passes),
+        level => Route::new(Target::Wasm, LEVELS[level as usize]),
+    });
+    if has_nasm && batch.is_multiple_of(NASM_SHARE) {
+        routes.push(Route::new(Target::Nasm, LEVELS[2 - (batch / NASM_SHARE % 3) as usize]));
+    }
+    // The verifier is slow, and could hide a fault by refreshing an analysis, so most routes run without it.
+    let checked = rng.usize(..routes.len());
+    routes[checked].flags.push("--verify-each".into());
+    routes.into_iter().map(|route| Route { limit: RUN_LIMIT, ..route.with("-j1") }).collect()
+}
+
+/// -O2 without some of its passes.
+fn some_passes(rng: &mut Rng, target: Target, passes: &[String]) -> Route {
+    loop {
+        let count = rng.usize(1..=passes.len().div_ceil(2));
+        let disabled = rng.choose_multiple(passes.iter().map(String::as_str), count).join(",");
+        let threshold = rng.choice([5, 30, 100, 1000]).unwrap();
+        let route = Route::new(target, "-O2").with(format!("--disable-pass={disabled}"));
+        if route.is_accepted() {
+            return route.with(format!("--inline-threshold={threshold}"));
+        }
+    }
+}
+
+fn run_batch(seeds: Range<u64>, routes: &[Route]) -> Option<String> {
+    let folder = temp_dir();
+    let samples: Vec<(String, Behaviour)> = seeds.clone().map(sample).collect();
+    let write = |(seed, (source, _)): (u64, &(String, _))| write_file(&folder, &format!("seed{seed}.si"), source);
+    let paths: Vec<PathBuf> = seeds.clone().zip(&samples).map(write).collect();
+    let trials: Vec<Trial> =
+        paths.iter().zip(&samples).map(|(path, (_, expected))| Trial { path, input: INPUT, expected }).collect();
+    routes.iter().find_map(|route| {
+        let (index, fault) = route.faults(&trials).into_iter().next()?;
+        Some(report(seeds.start + index as u64, &samples[index].0, route, &fault))
+    })
+}
+
+/// Saves the program whole and shrunk, each in the form of a file of `tests/cases`.
+fn report(seed: u64, source: &str, route: &Route, fault: &Fault) -> String {
+    let save = |name: String, source: &str| {
+        let comments = interpret(source, INPUT, STEPS).unwrap().as_comments();
+        write_file(Path::new(env!("CARGO_TARGET_TMPDIR")).join("differential"), &name, format!("{source}{comments}"))
+    };
+    let whole = save(format!("seed{seed}.si"), source);
+    eprintln!("sic {route} {}: {fault}", whole.display());
+
+    let hasty = Route { limit: Duration::from_secs(1), ..route.clone() };
+    let small = shrink(source, |smaller| fault_of(smaller, &hasty).is_some_and(|other| kind(&other) == kind(fault)));
+    let path = save(format!("seed{seed}_small.si"), &small);
+    format!("sic {route} {}: {}\n{small:.3000}", path.display(), fault_of(&small, route).as_ref().unwrap_or(fault))
+}
+
+fn fault_of(source: &str, route: &Route) -> Option<Fault> {
+    let expected = interpret(source, INPUT, STEPS).ok()?;
+    let folder = temp_dir();
+    let path = write_file(&folder, "small.si", source);
+    route.faults(&[Trial { path: &path, input: INPUT, expected: &expected }]).pop().map(|(_, fault)| fault)
+}
+
+/// What must stay the same while shrinking, lest a program that is merely invalid pass for the fault.
+fn kind(fault: &Fault) -> Option<String> {
+    let Fault::Compile(message) = fault else { return None };
+    let line = message.lines().skip(1).find(|line| !line.is_empty()).unwrap_or(message);
+    Some(line.rsplit(".si").next()?.chars().filter(char::is_ascii_alphabetic).collect())
+}

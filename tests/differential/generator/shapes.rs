@@ -1,0 +1,145 @@
+//! Fills in the templates of `shapes.txt`: the forms of code that optimisers get wrong.
+
+use std::sync::LazyLock;
+
+use super::expressions::COMPARISONS;
+use super::statements::hashing;
+use super::{Generator, Kind, Variable};
+use crate::reference::value::Type;
+
+static SHAPES: LazyLock<Vec<&str>> = LazyLock::new(|| include_str!("shapes.txt").split("\n== ").skip(1).collect());
+
+/// What one use of a template holds fixed.
+struct Bindings {
+    suffix: String,
+    types: [(&'static str, Type); 7],
+    length: u32,
+}
+
+impl Generator {
+    pub(super) fn shape(&mut self) {
+        let types = [
+            ("I", self.integer_type()),
+            ("J", self.integer_type()),
+            ("S", self.type_where(Type::is_signed)),
+            ("U", self.type_where(|ty| ty.is_integer() && !ty.is_signed())),
+            ("F", self.type_where(Type::is_float)),
+            ("N", self.number_type()),
+            ("T", self.any_type()),
+        ];
+        let bindings = Bindings { suffix: self.name("_"), types, length: self.rng.u32(3..10) };
+        let mut lines = self.pick(&SHAPES).lines().skip(1).filter(|line| !line.is_empty()).peekable();
+        self.body.cost += 40 * self.repeats();
+
+        let caller = std::mem::take(&mut self.body);
+        while lines.peek().is_some_and(|line| line.starts_with("fn ")) || !self.body.blocks.is_empty() {
+            self.template_line(lines.next().unwrap(), &bindings);
+        }
+        self.items.push(std::mem::replace(&mut self.body, caller).text);
+
+        // Most templates loop, which counts toward the cost of the random code in them.
+        self.body.loops.push((None, 4));
+        self.open("");
+        for line in lines {
+            self.template_line(line, &bindings);
+        }
+        self.close();
+        self.body.loops.pop();
+    }
+
+    fn template_line(&mut self, template: &str, bindings: &Bindings) {
+        let template = template.trim();
+        if template == "}" {
+            return self.close();
+        }
+        if template == "$statement" {
+            return if self.chance(50) { self.assignment() } else { self.effect() };
+        }
+        let chosen: String = template.split('`').enumerate().map(|(n, part)| self.choose(part, n % 2 == 1)).collect();
+        let line = self.fill(&chosen, bindings);
+        match line.strip_suffix(" {") {
+            Some(head) => self.open(head),
+            None => self.line(&line),
+        }
+        // Random expressions may read the template's scalars, but never assign them.
+        if line.starts_with("let ") || (line.starts_with("fn ") && line.ends_with('{')) {
+            let words: Vec<&str> = line.split([' ', '(', ')', ',', ';']).collect();
+            let scalars = words.windows(2).filter_map(|pair| Some((pair[0].strip_suffix(':')?, Type::named(pair[1])?)));
+            let named = scalars.filter(|(name, _)| !name.is_empty());
+            self.body.locals.extend(named.map(|(name, ty)| Variable {
+                name: name.into(),
+                ty,
+                kind: Kind::Scalar,
+                writable: false,
+            }));
+        }
+    }
+
+    fn choose<'a>(&mut self, part: &'a str, is_choice: bool) -> &'a str {
+        if !is_choice {
+            return part;
+        }
+        let options = part.split('#').map(str::trim);
+        let allowed = options
+            .filter_map(|option| option.strip_prefix("risky ").map_or(Some(option), |rest| self.risky.then_some(rest)));
+        self.pick(&allowed.collect::<Vec<_>>())
+    }
+
+    fn fill(&mut self, mut template: &str, bindings: &Bindings) -> String {
+        let mut text = String::new();
+        while let Some(at) = template.find(['@', '$']) {
+            let (sigil, rest) = template[at..].split_at(1);
+            let (word, mut rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(rest.len()));
+            text += &template[..at];
+            let type_of = |name: &str| {
+                bindings.types.iter().find(|entry| entry.0 == name).map(|entry| entry.1).or(Type::named(name))
+            };
+            text += &match (sigil, word, type_of(word)) {
+                ("@", ..) => format!("{word}{}", bindings.suffix),
+                (.., Some(ty)) => ty.to_string(),
+                (_, "n", _) => bindings.length.to_string(),
+                (_, "compare", _) => self.pick(&COMPARISONS).into(),
+                _ => {
+                    let argument;
+                    (argument, rest) = split_braces(rest);
+                    let (ty, operand) = argument.split_once(' ').unwrap_or((argument, ""));
+                    let operand = self.fill(operand, bindings);
+                    self.hole(word, type_of(ty).unwrap(), operand, bindings.length)
+                }
+            };
+            template = rest;
+        }
+        text + template
+    }
+
+    fn hole(&mut self, word: &str, ty: Type, operand: String, length: u32) -> String {
+        match word {
+            "literal" => self.literal(ty),
+            "divisor" => self.divisor(ty),
+            "min" => ty.min().to_string(),
+            "max" => ty.max().to_string(),
+            "list" => self.list(ty, length),
+            "op" if ty.is_float() => self.pick(&["+", "-", "*"]).into(),
+            "op" => self.pick(&["+", "+", "-", "*", "^", "&", "|"]).into(),
+            "edge" => self.opaque(ty).operand(),
+            "value" => self.disguise(ty, operand).operand(),
+            "small" => {
+                let value = self.rng.u32(..=length);
+                self.disguise(ty, value.to_string()).operand()
+            }
+            "expression" => self.typed(ty, 2).operand(),
+            "hash" => hashing(ty, &format!("({operand})")),
+            _ => panic!("no hole is called ${word}"),
+        }
+    }
+}
+
+/// What is in the braces that open `text`, and what follows them.
+fn split_braces(text: &str) -> (&str, &str) {
+    let mut depth = 0;
+    let close = text.find(|c| {
+        depth += i32::from(c == '{') - i32::from(c == '}');
+        depth == 0
+    });
+    (&text[1..close.unwrap()], &text[close.unwrap() + 1..])
+}

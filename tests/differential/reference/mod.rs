@@ -1,0 +1,27 @@
+//! A plain interpreter of Si that shares nothing with the compiler.
+//!
+//! It walks the syntax tree and checks types only as it meets them. It leaves out `import` and `extern`, and takes
+//! the contextual keywords as reserved.
+
+mod expressions;
+mod lexer;
+mod machine;
+mod parser;
+pub mod tree;
+pub mod value;
+
+use crate::common::case::Behaviour;
+pub use parser::parse;
+
+/// Why a program has no verdict.
+#[derive(Debug, PartialEq)]
+pub enum Refusal {
+    Invalid(String),
+    /// It ran out of steps, or its calls went too deep.
+    TooLong,
+}
+
+/// What `source` does on `input`, if it ends within `steps`.
+pub fn interpret(source: &str, input: &[u8], steps: u64) -> Result<Behaviour, Refusal> {
+    machine::run(&parse(source).map_err(Refusal::Invalid)?, input, steps)
+}

@@ -1,0 +1,11 @@
+//! Whole programs through the `sic` command: the conformance cases, very deep programs, and bad input.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod bad_input;
+mod cases;
+mod deep;
+mod ir_text;
+mod mutation;
+mod threads;
