@@ -33,3 +33,47 @@ fn escape(text: &[u8]) -> Option<(u8, usize)> {
         _ => return None,
     })
 }
+
+/// The value of the `len` decimal digits that open `text`, if there are few enough to convert without a loop.
+#[inline(always)]
+pub fn short_decimal(text: &[u8], len: usize) -> Option<u64> {
+    let (head, tail) = text.first_chunk::<16>().map(|bytes| (&bytes[..8], bytes))?;
+    let word = |bytes: &[u8]| u64::from_le_bytes(*bytes.first_chunk().expect("eight bytes remain"));
+    match len {
+        1..=8 => Some(eight_digits(word(head) << (64 - 8 * len))),
+        9..=16 => Some(eight_digits(word(head) << (128 - 8 * len)) * 100_000_000 + eight_digits(word(&tail[len - 8..]))),
+        _ => None,
+    }
+}
+
+/// Each multiplication joins neighbouring digits, then pairs, then fours. A zero byte counts as a 0.
+#[inline(always)]
+fn eight_digits(word: u64) -> u64 {
+    let pairs = (word & 0x0F0F_0F0F_0F0F_0F0F).wrapping_mul(10 << 8 | 1) >> 8;
+    let fours = (pairs & 0x00FF_00FF_00FF_00FF).wrapping_mul(100 << 16 | 1) >> 16;
+    (fours & 0x0000_FFFF_0000_FFFF).wrapping_mul(10_000 << 32 | 1) >> 32
+}
+
+/// The digits of a decimal or hexadecimal literal without their leading zeros, and their base.
+pub fn significant_digits(literal: &[u8]) -> (&str, u32) {
+    let text = str::from_utf8(literal).expect("a number is ASCII");
+    let (digits, radix) = text.strip_prefix("0x").map_or((text, 10), |digits| (digits, 16));
+    (digits.trim_start_matches('0'), radix)
+}
+
+/// The value of a decimal or hexadecimal literal, if it is below 2^127.
+pub fn integer(literal: &[u8]) -> Option<i128> {
+    match significant_digits(literal) {
+        ("", _) => Some(0),
+        (digits, radix) => i128::from_str_radix(digits, radix).ok(),
+    }
+}
+
+/// The value of a character literal, given with its quotes, if it is one ASCII character or one escape.
+pub fn character(literal: &[u8]) -> Option<u8> {
+    match &literal[1..literal.len() - 1] {
+        [b'\\', escaped @ ..] => escape(escaped).filter(|&(_, len)| len == escaped.len()).map(|(byte, _)| byte),
+        &[byte] => byte.is_ascii().then_some(byte),
+        _ => None,
+    }
+}

@@ -1,0 +1,253 @@
+//! Parsing expressions by operator precedence, with a stack of operators that wait for their right operand.
+
+use super::parser::{Cursor, Parsed, Stop};
+use super::token::{Kind, Token};
+use super::tree::{Node, Role};
+
+/// How tightly an operator binds. Those up to `Arm` are brackets, which no operator closes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(u8)]
+enum Binding {
+    Outermost,
+    Parentheses,
+    Arguments,
+    Brackets,
+    Arm,
+    Conditional,
+    Or,
+    And,
+    Equality,
+    Ordering,
+    BitOr,
+    BitXor,
+    BitAnd,
+    Shift,
+    Sum,
+    Product,
+    Prefix,
+}
+
+/// An operator or a bracket that is open, and the node that it will become.
+#[derive(Clone, Copy)]
+pub(super) struct Waiting {
+    node: Node,
+    binding: Binding,
+}
+
+/// `Outermost` for a token that is no plain binary operator.
+static BINARY: [Binding; Kind::COUNT] = Kind::table(
+    Binding::Outermost,
+    &[
+        (&[Kind::EqualEqual, Kind::BangEqual], Binding::Equality),
+        (&[Kind::Less, Kind::LessEqual, Kind::Greater, Kind::GreaterEqual], Binding::Ordering),
+        (&[Kind::Pipe], Binding::BitOr),
+        (&[Kind::Caret], Binding::BitXor),
+        (&[Kind::Ampersand], Binding::BitAnd),
+        (&[Kind::ShiftLeft, Kind::ShiftRight], Binding::Shift),
+        (&[Kind::Plus, Kind::Minus], Binding::Sum),
+        (&[Kind::Star, Kind::Slash, Kind::Percent], Binding::Product),
+    ],
+);
+
+static LEAF: [Option<Role>; Kind::COUNT] = Kind::table(
+    None,
+    &[
+        (&[Kind::Name], Some(Role::Variable)),
+        (&[Kind::Integer, Kind::Hex, Kind::Character], Some(Role::Integer)),
+        (&[Kind::Float], Some(Role::Float)),
+        (&[Kind::String], Some(Role::String)),
+        (&[Kind::True, Kind::False], Some(Role::Boolean)),
+    ],
+);
+
+/// What the parser needs next.
+#[derive(PartialEq, Eq)]
+enum Next {
+    Operand,
+    Operator,
+    Nothing,
+}
+
+impl Cursor<'_> {
+    pub fn expression(&mut self) -> Parsed {
+        self.parser.waiting.clear();
+        loop {
+            let token = self.peek();
+            if let Some(role) = LEAF[token.kind as usize] {
+                self.at += 1;
+                self.add(role, token);
+            } else if token.kind == Kind::LeftParen {
+                self.wait(Role::Arguments, Binding::Parentheses);
+                continue;
+            } else if self.rare_operand(token)? == Next::Operand {
+                continue;
+            }
+
+            loop {
+                let token = self.peek();
+                let binding = BINARY[token.kind as usize];
+                if binding != Binding::Outermost {
+                    self.finish_operators(binding);
+                    self.wait(Role::Binary, binding);
+                    break;
+                }
+                let next = match token.kind {
+                    Kind::Semicolon | Kind::RightParen => match self.finish_operators(Binding::Conditional) {
+                        Binding::Outermost => return Ok(()),
+                        Binding::Parentheses if token.kind == Kind::RightParen => {
+                            self.at += 1;
+                            self.parser.waiting.pop();
+                            continue;
+                        }
+                        bracket => self.in_bracket(bracket, token)?,
+                    },
+                    _ => self.rare_operator(token)?,
+                };
+                match next {
+                    Next::Operand => break,
+                    Next::Operator => {}
+                    Next::Nothing => return Ok(()),
+                }
+            }
+        }
+    }
+
+    /// Takes the next token as an operator or an opening bracket.
+    #[inline(always)]
+    fn wait(&mut self, role: Role, binding: Binding) {
+        let node = Node::new(role, self.take());
+        self.parser.waiting.push(Waiting { node, binding });
+    }
+
+    /// Adds the waiting operators that bind at least as tightly as `least`, and returns how the next one binds.
+    #[inline(always)]
+    fn finish_operators(&mut self, least: Binding) -> Binding {
+        while let Some(&Waiting { node, binding }) = self.parser.waiting.last() {
+            if binding < least {
+                return binding;
+            }
+            self.parser.waiting.pop();
+            self.parser.nodes.push(node);
+        }
+        Binding::Outermost
+    }
+
+    /// Takes the next token as the close of the innermost bracket.
+    fn close_bracket(&mut self) -> Next {
+        self.at += 1;
+        self.parser.nodes.extend(self.parser.waiting.pop().map(|bracket| bracket.node));
+        Next::Operator
+    }
+
+    fn innermost(&self) -> Option<Role> {
+        self.parser.waiting.last().map(|waiting| waiting.node.role)
+    }
+
+    /// Handles a token that is neither a leaf nor a `(`, where an operand should be.
+    fn rare_operand(&mut self, token: Token) -> Parsed<Next> {
+        match (token.kind, self.innermost()) {
+            (Kind::Minus, _) if self.kind_ahead(1).is_integer_literal() => {
+                self.at += 1;
+                let literal = self.take();
+                self.add(Role::NegativeInteger, literal);
+                Ok(Next::Operator)
+            }
+            (Kind::Minus | Kind::Bang | Kind::Tilde, _) => {
+                self.wait(Role::Unary, Binding::Prefix);
+                Ok(Next::Operand)
+            }
+            (Kind::RightParen, Some(Role::Call)) => Ok(self.close_bracket()),
+            (Kind::DotDot, Some(Role::Index)) | (Kind::RightBracket, Some(Role::Slice)) => {
+                self.add(Role::OpenBound, token);
+                Ok(Next::Operator)
+            }
+            (Kind::LeftBracket, _) => {
+                let help = "a list of elements only initialises a declared array, as in `let a: [int; 2] = [1, 2];`";
+                self.report_expected("an expression", Some(help));
+                Err(Stop)
+            }
+            _ => self.fail("an expression"),
+        }
+    }
+
+    /// Handles a token that is no plain binary operator, after an operand.
+    fn rare_operator(&mut self, token: Token) -> Parsed<Next> {
+        match token.kind {
+            Kind::LeftParen if self.ends_with(Role::Variable) => {
+                let name = self.tokens[self.at - 1];
+                self.parser.nodes.pop();
+                self.at += 1;
+                self.add(Role::Arguments, token);
+                self.parser.waiting.push(Waiting { node: Node::new(Role::Call, name), binding: Binding::Arguments });
+            }
+            Kind::LeftBracket if !self.ends_with(Role::Cast) && !self.ends_with(Role::CastLiteral) => {
+                self.wait(Role::Index, Binding::Brackets);
+            }
+            Kind::AndAnd | Kind::OrOr => {
+                let binding = if token.kind == Kind::AndAnd { Binding::And } else { Binding::Or };
+                self.finish_operators(binding);
+                self.add(Role::LogicalLeft, token);
+                self.wait(Role::Logical, binding);
+            }
+            Kind::Question => {
+                self.finish_operators(Binding::Or);
+                self.add(Role::Question, token);
+                self.wait(Role::Question, Binding::Arm);
+            }
+            Kind::Name if token.is_word(self.file, "as") => return self.cast(),
+            _ => {
+                let bracket = self.finish_operators(Binding::Conditional);
+                return self.in_bracket(bracket, token);
+            }
+        }
+        Ok(Next::Operand)
+    }
+
+    /// Whether the last node has `role` and is the last token, with no `)` after it.
+    fn ends_with(&self, role: Role) -> bool {
+        self.parser.nodes.last() == Some(&Node::new(role, self.tokens[self.at - 1]))
+    }
+
+    fn cast(&mut self) -> Parsed<Next> {
+        let is_integer = self.ends_with(Role::Integer) || self.ends_with(Role::NegativeInteger);
+        let is_float = self.ends_with(Role::Float);
+        let before = self.parser.nodes.len();
+        self.finish_operators(Binding::Prefix);
+        let is_lone = match self.parser.nodes[before..] {
+            [] => is_integer || is_float,
+            [sign] => is_float && sign.kind == Kind::Minus,
+            _ => false,
+        };
+        self.at += 1;
+        let name = self.type_name()?;
+        self.add(if is_lone { Role::CastLiteral } else { Role::Cast }, name);
+        Ok(Next::Operator)
+    }
+
+    /// Handles a token that ends an operand directly inside `bracket`.
+    fn in_bracket(&mut self, bracket: Binding, token: Token) -> Parsed<Next> {
+        match (bracket, token.kind) {
+            (Binding::Outermost, _) => Ok(Next::Nothing),
+            (Binding::Arguments, Kind::RightParen) | (Binding::Brackets, Kind::RightBracket) => Ok(self.close_bracket()),
+            (Binding::Arguments, Kind::Comma) => {
+                self.at += 1;
+                Ok(Next::Operand)
+            }
+            (Binding::Brackets, Kind::DotDot) if self.innermost() == Some(Role::Index) => {
+                self.at += 1;
+                self.parser.waiting.last_mut().expect("a bracket is open").node.role = Role::Slice;
+                Ok(Next::Operand)
+            }
+            (Binding::Arm, Kind::Colon) => {
+                self.parser.waiting.pop();
+                self.add(Role::Otherwise, token);
+                self.wait(Role::Conditional, Binding::Conditional);
+                Ok(Next::Operand)
+            }
+            (Binding::Arguments, _) => self.fail("`,` or `)`"),
+            (Binding::Brackets, _) => self.fail("`]`"),
+            (Binding::Arm, _) => self.fail("`:`"),
+            _ => self.fail("`)`"),
+        }
+    }
+}
