@@ -1,6 +1,7 @@
 //! A very fast compiler for Si.
 
 mod backend;
+mod check;
 mod compiler;
 mod diagnostic;
 mod error;

@@ -135,6 +135,14 @@ pub struct Lap {
     start: Option<(Instant, usize)>,
 }
 
+impl Lap {
+    /// For a phase that learns how much it took in only at its end.
+    #[inline]
+    pub fn with_items_in(self, items_in: impl FnOnce() -> usize) -> Lap {
+        Lap { start: self.start.map(|(start, _)| (start, items_in())), ..self }
+    }
+}
+
 impl Meter {
     /// Begins a phase. Items are counted only when measuring, and outside the time.
     #[inline]

@@ -1,0 +1,99 @@
+//! Takes one function from text to IR, a piece at a time.
+
+use super::lowering::{Lowering, State};
+use super::top_level::Program;
+use crate::ir::{Function, FunctionId};
+use crate::source::{File, MAX_PROBLEMS, Problem, Span};
+use crate::syntax::lexer::{Cut, LOOKAHEAD, Pieces};
+use crate::syntax::{Parser, Token};
+use crate::timing::Meter;
+
+/// A token makes only a few instructions, so with this many their indices still fit in 31 bits.
+const MAX_FUNCTION_TOKENS: usize = 1 << 28;
+
+/// One thread's front end. Its memory is cleared, never freed.
+#[derive(Default)]
+pub struct Checker {
+    pub(super) tokens: Vec<Token>,
+    pub(super) parser: Parser,
+    pub(super) state: State,
+}
+
+impl Checker {
+    /// Checks and lowers the function `id`, whose text is `body`. With `positions`, instructions remember their place.
+    /// `None` means that there are problems to take.
+    pub fn lower(
+        &mut self,
+        program: Program,
+        id: FunctionId,
+        body: Span,
+        positions: bool,
+        meter: &mut Meter,
+    ) -> Option<&mut Function> {
+        let (file, declaration) = (program.sources.file_at(body.start), &program.module.functions[id]);
+        self.state.begin(declaration.name);
+        self.state.builder.function.result = declaration.result;
+        Lowering { state: &mut self.state, program, file, nodes: &[] }.parameters(id);
+
+        self.parser.begin();
+        let (mut pieces, mut token_count) = (Pieces::new(file, body, Cut::BetweenStatements), 0);
+        while !pieces.is_finished() && self.problem_count() <= MAX_PROBLEMS {
+            self.parse_piece(file, &mut pieces, meter);
+            token_count += self.tokens.len();
+            if token_count > MAX_FUNCTION_TOKENS {
+                let message = format!("this function is too large: the limit is {MAX_FUNCTION_TOKENS} tokens");
+                self.state.problems.push(Problem::new(declaration.name, message).with_help("split it into several"));
+                break;
+            }
+            let lap = meter.begin("check-and-lower", || self.parser.nodes.len());
+            let before = self.state.builder.function.insts.len();
+            Lowering { state: &mut self.state, program, file, nodes: &self.parser.nodes }.run(positions);
+            meter.end(lap, || self.state.builder.function.insts.len() - before);
+        }
+        (self.problem_count() == 0).then_some(&mut self.state.builder.function)
+    }
+
+    /// Looks only for syntax errors in `body`.
+    pub fn parse(&mut self, file: File, body: Span, meter: &mut Meter) {
+        self.parser.begin();
+        let mut pieces = Pieces::new(file, body, Cut::BetweenStatements);
+        while !pieces.is_finished() && self.problem_count() <= MAX_PROBLEMS {
+            self.parse_piece(file, &mut pieces, meter);
+        }
+    }
+
+    fn parse_piece(&mut self, file: File, pieces: &mut Pieces, meter: &mut Meter) {
+        let start = pieces.position();
+        let lap = meter.begin("lex", || 0);
+        pieces.lex_next(&mut self.tokens);
+        meter.end(lap.with_items_in(|| (pieces.position() - start) as usize), || self.tokens.len() - LOOKAHEAD);
+
+        let lap = meter.begin("parse", || self.tokens.len() - LOOKAHEAD);
+        self.parser.parse_body(file, &self.tokens, pieces.is_finished());
+        meter.end(lap, || self.parser.nodes.len());
+    }
+
+    pub(super) fn problem_count(&self) -> usize {
+        self.parser.problems.len() + self.state.problems.len()
+    }
+
+    /// Whether a syntax error waits to be taken.
+    pub fn has_syntax_errors(&self) -> bool {
+        !self.parser.problems.is_empty()
+    }
+
+    /// Whether a body has held a `fn` since the last call, which means that the outline missed a function.
+    pub fn take_found_function(&mut self) -> bool {
+        std::mem::take(&mut self.parser.found_function)
+    }
+
+    /// Forgets every problem that is not a syntax error.
+    pub fn keep_only_syntax_errors(&mut self) {
+        self.state.problems.clear();
+    }
+
+    /// The problems since the last call, in no order.
+    pub fn take_problems(&mut self) -> impl Iterator<Item = Problem> {
+        self.parser.problems.drain(..).chain(self.state.problems.drain(..))
+    }
+}

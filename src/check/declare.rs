@@ -1,0 +1,93 @@
+//! From an outline to a module's declarations.
+
+use super::body::Checker;
+use super::names::Name;
+use super::top_level::{INVALID, NameSpace, value_type};
+use super::value::Declarer;
+use crate::ir::{Declaration, FunctionId, Linkage, Module, Parameter, RuntimeFunction, Type};
+use crate::source::{Problem, Sources, Span};
+use crate::syntax::outline::{FunctionItem, Outline};
+use crate::syntax::Kind;
+
+/// Adds what `outline` declares to `module` and `names`, and the text of each new function to `bodies`. Problems
+/// are left in the checker.
+pub fn declare(
+    checker: &mut Checker,
+    outline: &Outline,
+    sources: &Sources,
+    module: &mut Module,
+    names: &mut NameSpace,
+    bodies: &mut Vec<Span>,
+) {
+    checker.state.begin(Span::default());
+    let mut declarer = Declarer { checker, sources, module, names, data_bytes: 0 };
+    declarer.values(&outline.values);
+    for item in &outline.functions {
+        if declarer.function(outline, item) {
+            bodies.push(item.body);
+        }
+    }
+    if names.is_runtime {
+        let find = |function: RuntimeFunction| names.functions.get(Name::new(function.name().as_bytes())).copied();
+        module.runtime = RuntimeFunction::ALL.map(find);
+    }
+}
+
+impl Declarer<'_> {
+    /// Declares a function, and says whether it is a new one rather than a repeated `extern`.
+    fn function(&mut self, outline: &Outline, item: &FunctionItem) -> bool {
+        let file = self.sources.file_at(item.name.start);
+        let first = self.module.parameters.len();
+        for parameter in outline.parameters_of(item) {
+            let (ty, shape) = self.ty(file, parameter.ty);
+            self.module.parameters.push(Parameter { name: parameter.name.span(file), ty, shape });
+        }
+        let result = match item.result {
+            Some(name) if name.kind != Kind::Void => value_type(file, name, &mut self.checker.state.problems),
+            _ => Type::Void,
+        };
+        let (name, span) = (Name::at(file, item.name), item.name.span(file));
+        let is_main = !self.names.is_runtime && file.slice(span) == b"main";
+        let linkage = match (self.names.is_runtime, item.body.len > 0) {
+            (true, true) => Linkage::Runtime,
+            (true, false) => Linkage::RuntimeImport,
+            (false, false) => Linkage::Imported,
+            (false, true) if item.is_public || is_main => Linkage::Exported,
+            (false, true) => Linkage::Private,
+        };
+        let parameters = first as u32..self.module.parameters.len() as u32;
+        let declaration = Declaration { name: span, linkage, parameters, result };
+
+        let earlier = self.names.functions.get(name).copied();
+        if let Some(earlier) = earlier.filter(|&id| !declaration.has_body() && !self.module.functions[id].has_body()) {
+            self.repeated_extern(earlier, &declaration);
+            self.module.parameters.truncate(first);
+            return false;
+        }
+        let is_valid_main = declaration.has_body() && declaration.parameters.is_empty() && matches!(result, Type::Int | INVALID);
+        let id = self.module.functions.alloc(declaration);
+        if earlier.is_some() {
+            self.redeclared(item.name);
+            return true;
+        }
+        self.names.functions.push(name, id);
+        if is_main {
+            self.module.main = Some(id);
+            if !is_valid_main {
+                self.refuse::<()>(Problem::new(span, "`main` must be declared as `fn main(): int`"));
+            }
+        }
+        true
+    }
+
+    fn repeated_extern(&mut self, earlier: FunctionId, again: &Declaration) {
+        let types = |parameter: &Parameter| (parameter.ty, parameter.shape);
+        let parameters = self.module.parameters[again.parameters.start as usize..].iter().map(types);
+        let is_same = self.module.functions[earlier].result == again.result
+            && self.module.parameters_of(earlier).iter().map(types).eq(parameters);
+        if !is_same {
+            let message = format!("`{}` is already declared with other types", self.sources.name(again.name));
+            self.refuse::<()>(Problem::new(again.name, message));
+        }
+    }
+}
