@@ -1,7 +1,7 @@
 //! Constant expressions: lowered like any other, into a function of their own, which is then run.
 
 use super::lowering::Lowering;
-use crate::ir::{Function, Op, Shape, Type, Value, eval, id, index};
+use crate::ir::{BlockId, Function, Op, Shape, Type, Value, eval, id, index};
 
 impl Lowering<'_> {
     pub fn begin_constant(&mut self) {
@@ -59,7 +59,7 @@ fn evaluate(function: &Function, result: Value, numbers: &mut Vec<u64>) -> Optio
     while next < count {
         let inst = function.insts[id(next as u32)];
         let operand = |position| values[index(inst.value(position))];
-        let start_of = |block| function.blocks[block].start as usize;
+        let start_of = |block: BlockId| function.blocks[block].start as usize;
         let at = next;
         next += 1;
         match inst.op {
