@@ -1,0 +1,266 @@
+//! The one table of instruction forms. The encoder writes them, and the NASM writer reads them back.
+//!
+//! An instruction is its prefix, a REX byte if one is needed, its escape and opcode, the ModRM, SIB and displacement
+//! bytes if it has an r/m operand, and then its immediate or distance.
+
+/// The width of an integer operand, or of the memory that an SSE operand may be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Size {
+    Byte,
+    Dword,
+    Qword,
+    Oword,
+    /// `Qword` under REX.W, else `Dword`.
+    ByRex,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operand {
+    /// An integer register in the reg field of ModRM.
+    Reg(Size),
+    /// An integer register or memory in the r/m field.
+    Rm(Size),
+    /// An integer register in the opcode's low three bits and REX.B.
+    OpcodeReg(Size),
+    /// An SSE register in the reg field.
+    Xmm,
+    /// An SSE register, or memory of this size, in the r/m field.
+    XmmRm(Size),
+    /// Memory in the r/m field that is not accessed.
+    Address,
+    Cl,
+    /// One byte, extended by its sign.
+    Imm8,
+    /// One byte, as it is.
+    UnsignedImm8,
+    /// Four bytes, extended by their sign under REX.W.
+    Imm32,
+    /// Eight bytes under REX.W, else four.
+    ImmByRex,
+    /// The distance from the instruction's end.
+    Rel8,
+    Rel32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Escape {
+    None,
+    /// `0F`
+    Two,
+    /// `0F 3A`
+    Three,
+}
+
+/// Which instructions of a form have REX.W.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RexW {
+    Never,
+    Always,
+    Either,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Form {
+    /// As NASM spells it; a conditional form lacks its entry of [`CONDITIONS`].
+    pub mnemonic: &'static str,
+    /// `66`, `F2`, `F3`, or 0 for none.
+    pub prefix: u8,
+    pub escape: Escape,
+    pub opcode: u8,
+    /// What the reg field of ModRM holds, if that is part of the opcode.
+    pub digit: Option<u8>,
+    /// Whether the opcode's low four bits are a condition.
+    pub conditional: bool,
+    pub rex_w: RexW,
+    /// In NASM's order.
+    pub operands: &'static [Operand],
+}
+
+/// The suffix of each condition, by its encoding.
+pub const CONDITIONS: [&str; 16] =
+    ["o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"];
+
+/// Padding of each length from 1 up. All are instances of [`NOP`], [`NOP_2`], [`NOP_RM`] and [`NOP_RM_2`].
+pub const PADDING: [&[u8]; 8] = [
+    &[0x90],
+    &[0x66, 0x90],
+    &[0x0F, 0x1F, 0x00],
+    &[0x0F, 0x1F, 0x40, 0x00],
+    &[0x0F, 0x1F, 0x44, 0x00, 0x00],
+    &[0x66, 0x0F, 0x1F, 0x44, 0x00, 0x00],
+    &[0x0F, 0x1F, 0x80, 0x00, 0x00, 0x00, 0x00],
+    &[0x0F, 0x1F, 0x84, 0x00, 0x00, 0x00, 0x00, 0x00],
+];
+
+impl Form {
+    /// `bytes` holds the prefix, escape and opcode, in the order that they are written.
+    const fn new(mnemonic: &'static str, bytes: &[u8], operands: &'static [Operand]) -> Form {
+        let (prefix, rest) = match bytes {
+            [prefix @ (0x66 | 0xF2 | 0xF3), rest @ ..] => (*prefix, rest),
+            _ => (0, bytes),
+        };
+        let (escape, opcode) = match *rest {
+            [opcode] => (Escape::None, opcode),
+            [0x0F, opcode] => (Escape::Two, opcode),
+            [0x0F, 0x3A, opcode] => (Escape::Three, opcode),
+            _ => panic!("no such escape"),
+        };
+        let (mut rex_w, mut position) = (RexW::Never, 0);
+        while position < operands.len() {
+            if matches!(operands[position], Reg(ByRex) | Rm(ByRex) | OpcodeReg(ByRex)) {
+                rex_w = RexW::Either;
+            }
+            position += 1;
+        }
+        Form { mnemonic, prefix, escape, opcode, digit: None, conditional: false, rex_w, operands }
+    }
+
+    const fn digit(self, digit: u8) -> Form {
+        Form { digit: Some(digit), ..self }
+    }
+
+    const fn conditional(self) -> Form {
+        Form { conditional: true, ..self }
+    }
+
+    const fn wide(self) -> Form {
+        Form { rex_w: RexW::Always, ..self }
+    }
+}
+
+use Operand::*;
+use Size::*;
+
+const R: Operand = Reg(ByRex);
+const RM: Operand = Rm(ByRex);
+const SS: Operand = XmmRm(Dword);
+const SD: Operand = XmmRm(Qword);
+const PS: Operand = XmmRm(Oword);
+
+macro_rules! forms {
+    ($($name:ident = $mnemonic:literal $bytes:tt ($($operand:expr),*) $(.$change:ident($($argument:expr)?))*;)*) => {
+        $(pub const $name: &Form = &Form::new($mnemonic, &$bytes, &[$($operand),*])$(.$change($($argument)?))*;)*
+
+        /// No two forms match the same bytes.
+        pub const ALL: &[&Form] = &[$($name),*];
+    };
+}
+
+forms! {
+    MOV = "mov" [0x8B] (R, RM);
+    MOV_STORE = "mov" [0x89] (RM, R);
+    MOV_STORE_BYTE = "mov" [0x88] (Rm(Byte), Reg(Byte));
+    MOV_IMM = "mov" [0xB8] (OpcodeReg(ByRex), ImmByRex);
+    MOV_IMM32 = "mov" [0xC7] (RM, Imm32).digit(0);
+    MOV_IMM_BYTE = "mov" [0xC6] (Rm(Byte), UnsignedImm8).digit(0);
+    MOVZX = "movzx" [0x0F, 0xB6] (Reg(Dword), Rm(Byte));
+    MOVSXD = "movsxd" [0x63] (Reg(Qword), Rm(Dword)).wide();
+    LEA = "lea" [0x8D] (R, Address);
+    CMOV = "cmov" [0x0F, 0x40] (R, RM).conditional();
+    SET = "set" [0x0F, 0x90] (Rm(Byte)).digit(0).conditional();
+    PUSH = "push" [0x50] (OpcodeReg(Qword));
+    POP = "pop" [0x58] (OpcodeReg(Qword));
+    REP_STOSB = "rep stosb" [0xF3, 0xAA] ();
+
+    ADD = "add" [0x03] (R, RM);
+    ADD_STORE = "add" [0x01] (RM, R);
+    ADD_IMM8 = "add" [0x83] (RM, Imm8).digit(0);
+    ADD_IMM32 = "add" [0x81] (RM, Imm32).digit(0);
+    OR = "or" [0x0B] (R, RM);
+    OR_STORE = "or" [0x09] (RM, R);
+    OR_IMM8 = "or" [0x83] (RM, Imm8).digit(1);
+    OR_IMM32 = "or" [0x81] (RM, Imm32).digit(1);
+    AND = "and" [0x23] (R, RM);
+    AND_STORE = "and" [0x21] (RM, R);
+    AND_IMM8 = "and" [0x83] (RM, Imm8).digit(4);
+    AND_IMM32 = "and" [0x81] (RM, Imm32).digit(4);
+    SUB = "sub" [0x2B] (R, RM);
+    SUB_STORE = "sub" [0x29] (RM, R);
+    SUB_IMM8 = "sub" [0x83] (RM, Imm8).digit(5);
+    SUB_IMM32 = "sub" [0x81] (RM, Imm32).digit(5);
+    XOR = "xor" [0x33] (R, RM);
+    XOR_STORE = "xor" [0x31] (RM, R);
+    XOR_IMM8 = "xor" [0x83] (RM, Imm8).digit(6);
+    XOR_IMM32 = "xor" [0x81] (RM, Imm32).digit(6);
+    CMP = "cmp" [0x3B] (R, RM);
+    CMP_STORE = "cmp" [0x39] (RM, R);
+    CMP_IMM8 = "cmp" [0x83] (RM, Imm8).digit(7);
+    CMP_IMM32 = "cmp" [0x81] (RM, Imm32).digit(7);
+    SBB_IMM8 = "sbb" [0x83] (RM, Imm8).digit(3);
+    TEST = "test" [0x85] (RM, R);
+    TEST_IMM32 = "test" [0xF7] (RM, Imm32).digit(0);
+
+    IMUL = "imul" [0x0F, 0xAF] (R, RM);
+    IMUL_IMM8 = "imul" [0x6B] (R, RM, Imm8);
+    IMUL_IMM32 = "imul" [0x69] (R, RM, Imm32);
+    NOT = "not" [0xF7] (RM).digit(2);
+    NEG = "neg" [0xF7] (RM).digit(3);
+    MUL_DOUBLE = "mul" [0xF7] (RM).digit(4);
+    IMUL_DOUBLE = "imul" [0xF7] (RM).digit(5);
+    DIV = "div" [0xF7] (RM).digit(6);
+    IDIV = "idiv" [0xF7] (RM).digit(7);
+    CDQ = "cdq" [0x99] ();
+    CQO = "cqo" [0x99] ().wide();
+
+    ROL_IMM = "rol" [0xC1] (RM, UnsignedImm8).digit(0);
+    SHL_IMM = "shl" [0xC1] (RM, UnsignedImm8).digit(4);
+    SHR_IMM = "shr" [0xC1] (RM, UnsignedImm8).digit(5);
+    SAR_IMM = "sar" [0xC1] (RM, UnsignedImm8).digit(7);
+    ROL_CL = "rol" [0xD3] (RM, Cl).digit(0);
+    SHL_CL = "shl" [0xD3] (RM, Cl).digit(4);
+    SHR_CL = "shr" [0xD3] (RM, Cl).digit(5);
+    SAR_CL = "sar" [0xD3] (RM, Cl).digit(7);
+
+    JMP_SHORT = "jmp" [0xEB] (Rel8);
+    JMP = "jmp" [0xE9] (Rel32);
+    JMP_RM = "jmp" [0xFF] (Rm(Qword)).digit(4);
+    JCC_SHORT = "j" [0x70] (Rel8).conditional();
+    JCC = "j" [0x0F, 0x80] (Rel32).conditional();
+    CALL = "call" [0xE8] (Rel32);
+    RET = "ret" [0xC3] ();
+    SYSCALL = "syscall" [0x0F, 0x05] ();
+    UD2 = "ud2" [0x0F, 0x0B] ();
+    NOP = "nop" [0x90] ();
+    NOP_2 = "o16 nop" [0x66, 0x90] ();
+    NOP_RM = "nop" [0x0F, 0x1F] (Address).digit(0);
+    NOP_RM_2 = "o16 nop" [0x66, 0x0F, 0x1F] (Address).digit(0);
+
+    MOVAPS = "movaps" [0x0F, 0x28] (Xmm, PS);
+    MOVUPS_STORE = "movups" [0x0F, 0x11] (PS, Xmm);
+    MOVSS = "movss" [0xF3, 0x0F, 0x10] (Xmm, SS);
+    MOVSD = "movsd" [0xF2, 0x0F, 0x10] (Xmm, SD);
+    MOVSS_STORE = "movss" [0xF3, 0x0F, 0x11] (SS, Xmm);
+    MOVSD_STORE = "movsd" [0xF2, 0x0F, 0x11] (SD, Xmm);
+    MOVD_TO_XMM = "movd" [0x66, 0x0F, 0x6E] (Xmm, Rm(Dword));
+    MOVQ_TO_XMM = "movq" [0x66, 0x0F, 0x6E] (Xmm, Rm(Qword)).wide();
+    MOVD_FROM_XMM = "movd" [0x66, 0x0F, 0x7E] (Rm(Dword), Xmm);
+    MOVQ_FROM_XMM = "movq" [0x66, 0x0F, 0x7E] (Rm(Qword), Xmm).wide();
+    ANDPS = "andps" [0x0F, 0x54] (Xmm, PS);
+    XORPS = "xorps" [0x0F, 0x57] (Xmm, PS);
+    ADDSS = "addss" [0xF3, 0x0F, 0x58] (Xmm, SS);
+    ADDSD = "addsd" [0xF2, 0x0F, 0x58] (Xmm, SD);
+    MULSS = "mulss" [0xF3, 0x0F, 0x59] (Xmm, SS);
+    MULSD = "mulsd" [0xF2, 0x0F, 0x59] (Xmm, SD);
+    SUBSS = "subss" [0xF3, 0x0F, 0x5C] (Xmm, SS);
+    SUBSD = "subsd" [0xF2, 0x0F, 0x5C] (Xmm, SD);
+    MINSS = "minss" [0xF3, 0x0F, 0x5D] (Xmm, SS);
+    MINSD = "minsd" [0xF2, 0x0F, 0x5D] (Xmm, SD);
+    DIVSS = "divss" [0xF3, 0x0F, 0x5E] (Xmm, SS);
+    DIVSD = "divsd" [0xF2, 0x0F, 0x5E] (Xmm, SD);
+    MAXSS = "maxss" [0xF3, 0x0F, 0x5F] (Xmm, SS);
+    MAXSD = "maxsd" [0xF2, 0x0F, 0x5F] (Xmm, SD);
+    SQRTSS = "sqrtss" [0xF3, 0x0F, 0x51] (Xmm, SS);
+    SQRTSD = "sqrtsd" [0xF2, 0x0F, 0x51] (Xmm, SD);
+    ROUNDSS = "roundss" [0x66, 0x0F, 0x3A, 0x0A] (Xmm, SS, UnsignedImm8);
+    ROUNDSD = "roundsd" [0x66, 0x0F, 0x3A, 0x0B] (Xmm, SD, UnsignedImm8);
+    CMPSS = "cmpss" [0xF3, 0x0F, 0xC2] (Xmm, SS, UnsignedImm8);
+    CMPSD = "cmpsd" [0xF2, 0x0F, 0xC2] (Xmm, SD, UnsignedImm8);
+    UCOMISS = "ucomiss" [0x0F, 0x2E] (Xmm, SS);
+    UCOMISD = "ucomisd" [0x66, 0x0F, 0x2E] (Xmm, SD);
+    CVTSS2SD = "cvtss2sd" [0xF3, 0x0F, 0x5A] (Xmm, SS);
+    CVTSD2SS = "cvtsd2ss" [0xF2, 0x0F, 0x5A] (Xmm, SD);
+    CVTSI2SS = "cvtsi2ss" [0xF3, 0x0F, 0x2A] (Xmm, RM);
+    CVTSI2SD = "cvtsi2sd" [0xF2, 0x0F, 0x2A] (Xmm, RM);
+    CVTTSS2SI = "cvttss2si" [0xF3, 0x0F, 0x2C] (R, SS);
+    CVTTSD2SI = "cvttsd2si" [0xF2, 0x0F, 0x2C] (R, SD);
+}
