@@ -90,6 +90,7 @@ def markers(centres: dict[str, tuple[float, float]]) -> list[str]:
     for label, (x, y) in centres.items():
         half = CHARACTER * len(label) / 2
         places = [(x, y - 15), (x + 9 + half, y), (x, y + 16), (x - 9 - half, y)]
+        places += [(x + side * (3 + half), y + rise) for side in (1, -1) for rise in (-15, 16)]
         boxes = [Box(px - half, py - 7, px + half, py + 7) for px, py in places]
         inside = [box for box in boxes if LEFT <= box.left and box.right <= PANEL_WIDTH and box.bottom <= BOTTOM]
         box = min(inside or boxes, key=lambda box: sum(map(box.overlaps, taken)))
