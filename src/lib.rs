@@ -6,11 +6,15 @@ mod compiler;
 mod diagnostic;
 mod error;
 mod ir;
+mod object;
 mod opt;
 mod options;
+mod runtime;
+mod sir;
 mod source;
 mod syntax;
 mod timing;
+mod wasm;
 mod x86;
 
 pub use compiler::{Compiler, Program};

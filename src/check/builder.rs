@@ -152,7 +152,8 @@ impl Builder {
     /// A made-up variable that lasts until [`Builder::release_temporaries`].
     pub fn temporary(&mut self, ty: Type) -> VariableId {
         let variable;
-        (variable, self.temporaries_end) = self.place(Span::default(), ty, self.frame.variables.max(self.temporaries_end));
+        (variable, self.temporaries_end) =
+            self.place(Span::default(), ty, self.frame.variables.max(self.temporaries_end));
         variable
     }
 

@@ -67,7 +67,8 @@ impl Lowering<'_> {
         self.release_idle_temporaries();
         let builder = &mut self.state.builder;
         let (result, end) = (builder.temporary(Type::Bool), builder.new_block(BlockKind::IfEnd));
-        for (exits, kind, bits) in [(outcomes.if_true, BlockKind::IfThen, 1), (outcomes.if_false, BlockKind::IfElse, 0)] {
+        for (exits, kind, bits) in [(outcomes.if_true, BlockKind::IfThen, 1), (outcomes.if_false, BlockKind::IfElse, 0)]
+        {
             builder.start_at(exits, kind);
             let value = builder.add(Inst::constant(Type::Bool, bits));
             builder.store(value, result);
@@ -122,8 +123,8 @@ impl Lowering<'_> {
         let open = self.state.conditionals.pop().expect("a `?` is open");
         let (second, first) = (self.pop(), self.pop());
         let (first, second) = self.unify(first, second);
-        let [first, second] =
-            [first, second].map(|arm| if arm.is(|ty| ty == Type::Void) { self.reject(arm, "a value", None) } else { arm });
+        let [first, second] = [first, second]
+            .map(|arm| if arm.is(|ty| ty == Type::Void) { self.reject(arm, "a value", None) } else { arm });
         if !self.share_type(at, first, second) {
             self.state.builder.fall_into(open.end);
             return self.push_invalid(at);

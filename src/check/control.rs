@@ -186,7 +186,8 @@ impl Lowering<'_> {
 
     pub fn begin_for(&mut self, at: u32, node: Node) {
         let bounds = self.pop_pair(at, "an integer as a bound", Type::is_integer);
-        let (ty, first, limit) = bounds.map_or((INVALID, id(0), id(0)), |(first, limit)| (first.ty, first.value, limit.value));
+        let (ty, first, limit) =
+            bounds.map_or((INVALID, id(0), id(0)), |(first, limit)| (first.ty, first.value, limit.value));
         self.open_scope();
         let builder = &mut self.state.builder;
         builder.keep_temporaries();
@@ -264,7 +265,15 @@ impl Lowering<'_> {
         let inst = self.state.builder.terminate(Inst::unary(Op::Switch, Type::Void, value.value));
         let (end, first_case) = (self.state.builder.new_block(BlockKind::SwitchEnd), self.state.cases.len());
         let ty = value.ty;
-        self.state.switches.push(Switch { inst, ty, end, default: None, first_case, first_unplaced: first_case, all_final: true });
+        self.state.switches.push(Switch {
+            inst,
+            ty,
+            end,
+            default: None,
+            first_case,
+            first_unplaced: first_case,
+            all_final: true,
+        });
     }
 
     pub fn case_value(&mut self) {
@@ -277,7 +286,8 @@ impl Lowering<'_> {
 
     pub fn begin_case(&mut self, node: Node) {
         let state = &mut *self.state;
-        let (block, open) = (state.builder.new_block(BlockKind::Case), state.switches.last_mut().expect("a switch is open"));
+        let (block, open) =
+            (state.builder.new_block(BlockKind::Case), state.switches.last_mut().expect("a switch is open"));
         state.cases[open.first_unplaced..].iter_mut().for_each(|pending| pending.case.target = block);
         open.first_unplaced = state.cases.len();
         if node.kind == Kind::Else {
@@ -295,7 +305,8 @@ impl Lowering<'_> {
     }
 
     pub fn end_switch(&mut self) {
-        let Switch { inst, ty, end, default, first_case, all_final, .. } = self.state.switches.pop().expect("a switch is open");
+        let Switch { inst, ty, end, default, first_case, all_final, .. } =
+            self.state.switches.pop().expect("a switch is open");
         self.state.cases[first_case..].sort_unstable_by_key(|pending| (ty.number(pending.case.bits), pending.span));
         for later in first_case + 1..self.state.cases.len() {
             let PendingCase { case, span } = self.state.cases[later];
@@ -307,7 +318,8 @@ impl Lowering<'_> {
         let first = function.cases.len();
         function.cases.extend(self.state.cases.drain(first_case..).map(|pending| pending.case));
         function.cases.push(Case { bits: 0, target: default.unwrap_or(end) });
-        function.insts[inst] = Inst::pooled(Op::Switch, Type::Void, function.insts[inst].value(0), first..function.cases.len());
+        function.insts[inst] =
+            Inst::pooled(Op::Switch, Type::Void, function.insts[inst].value(0), first..function.cases.len());
         self.state.builder.start(end);
         self.state.is_final |= all_final && default.is_some();
     }
@@ -347,7 +359,11 @@ impl Lowering<'_> {
             self.report(Problem::new(self.state.name, message).with_help("add a `return` at the end"));
         }
         if self.state.builder.current.is_some() {
-            self.state.builder.terminate(Inst::bare(if result == Type::Void { Op::ReturnVoid } else { Op::Unreachable }));
+            self.state.builder.terminate(Inst::bare(if result == Type::Void {
+                Op::ReturnVoid
+            } else {
+                Op::Unreachable
+            }));
         }
     }
 }

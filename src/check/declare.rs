@@ -6,8 +6,8 @@ use super::top_level::{INVALID, NameSpace, value_type};
 use super::value::Declarer;
 use crate::ir::{Declaration, FunctionId, Linkage, Module, Parameter, RuntimeFunction, Type};
 use crate::source::{Problem, Sources, Span};
-use crate::syntax::outline::{FunctionItem, Outline};
 use crate::syntax::Kind;
+use crate::syntax::outline::{FunctionItem, Outline};
 
 /// Adds what `outline` declares to `module` and `names`, and the text of each new function to `bodies`. Problems
 /// are left in the checker.
@@ -64,7 +64,8 @@ impl Declarer<'_> {
             self.module.parameters.truncate(first);
             return false;
         }
-        let is_valid_main = declaration.has_body() && declaration.parameters.is_empty() && matches!(result, Type::Int | INVALID);
+        let is_valid_main =
+            declaration.has_body() && declaration.parameters.is_empty() && matches!(result, Type::Int | INVALID);
         let id = self.module.functions.alloc(declaration);
         if earlier.is_some() {
             self.redeclared(item.name);

@@ -117,7 +117,8 @@ pub fn string_length(file: File, literal: Span, bytes: &mut Vec<u8>) -> Result<u
     }
     bytes.clear();
     literal::unescape(text, bytes).map_err(|escape| {
-        let shown: String = String::from_utf8_lossy(&text[escape.start..text.len().min(escape.start + 5)]).chars().take(2).collect();
+        let shown: String =
+            String::from_utf8_lossy(&text[escape.start..text.len().min(escape.start + 5)]).chars().take(2).collect();
         Problem::new(part(escape.start, shown.len()), format!("unknown escape `{shown}`")).with_help(ESCAPES)
     })?;
     Ok(bytes.len() as u32)
@@ -185,15 +186,20 @@ pub fn misfit(file: File, node: Node, ty: Type) -> Problem {
     let problem = |message: String| Problem::new(token.span(file), message);
     match node.kind {
         Kind::Character if magnitude(file, token).is_none() => {
-            problem(format!("invalid character literal {text}: it holds one ASCII character or one escape")).with_help(ESCAPES)
+            problem(format!("invalid character literal {text}: it holds one ASCII character or one escape"))
+                .with_help(ESCAPES)
         }
-        Kind::Float if ty.is_float() => problem(format!("the literal `{text}` is too large for `{ty}`"))
-            .with_help("write infinity as `1.0 / 0.0`"),
+        Kind::Float if ty.is_float() => {
+            problem(format!("the literal `{text}` is too large for `{ty}`")).with_help("write infinity as `1.0 / 0.0`")
+        }
         Kind::Float => problem(format!("expected `{ty}`, found the float literal `{text}`"))
             .with_help(format!("nothing converts implicitly; use `as {ty}`, or an integer literal")),
         _ if ty.is_float() => problem(format!("`{ty}` cannot hold the literal `{text}` exactly"))
             .with_help(format!("to round it, write a float literal or use `as {ty}`")),
-        _ => problem(format!("the literal `{text}` does not fit in `{ty}`"))
-            .with_help(format!("`{ty}` holds {} to {}", ty.min(), ty.max())),
+        _ => problem(format!("the literal `{text}` does not fit in `{ty}`")).with_help(format!(
+            "`{ty}` holds {} to {}",
+            ty.min(),
+            ty.max()
+        )),
     }
 }

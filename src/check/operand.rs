@@ -159,7 +159,9 @@ impl Lowering<'_> {
             (Shape::Scalar, Shape::Scalar) if ty.is_integer() || operand.ty.is_number() => {
                 Some(format!("nothing converts implicitly; use `as {ty}`"))
             }
-            (Shape::Slice { .. }, Shape::Array { .. }) => Some("an array parameter takes an array, never a slice".into()),
+            (Shape::Slice { .. }, Shape::Array { .. }) => {
+                Some("an array parameter takes an array, never a slice".into())
+            }
             (_, Shape::Slice { writable: true } | Shape::Array { writable: true, .. })
                 if operand.is_sequence() && !operand.is_writable() =>
             {
@@ -249,7 +251,11 @@ impl Lowering<'_> {
         if !same {
             let message = format!("mismatched types: {} and {}", self.describe(left), self.describe(right));
             let converts = left.is(Type::is_number) && right.is(Type::is_number);
-            self.error_with_help(at, message, converts.then_some("nothing converts implicitly; use `as` on one of them"));
+            self.error_with_help(
+                at,
+                message,
+                converts.then_some("nothing converts implicitly; use `as` on one of them"),
+            );
         }
         same
     }

@@ -15,11 +15,17 @@ pub const MAX_DATA_BYTES: u64 = 1 << 30;
 pub enum Meaning {
     /// Declared by this item of the outline, and not worked out yet.
     Pending(usize),
-    Constant { ty: Type, bits: u64 },
+    Constant {
+        ty: Type,
+        bits: u64,
+    },
     Global(GlobalId),
     /// A constant array whose type is a slice.
     Table(GlobalId),
-    String { literal: Span, len: u32 },
+    String {
+        literal: Span,
+        len: u32,
+    },
     /// Its declaration had an error.
     Invalid,
 }

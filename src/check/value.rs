@@ -65,7 +65,8 @@ impl<'a> Declarer<'a> {
                 for node in self.checker.parser.nodes.iter().filter(|node| node.role == Role::Variable) {
                     match self.names.values.find(Name::at(file, node.token())) {
                         Some((needed, &meaning)) if expression_of(meaning).is_some() && is_open[needed] => {
-                            let message = format!("the constant `{}` depends on itself", excerpt(node.token().text(file)));
+                            let message =
+                                format!("the constant `{}` depends on itself", excerpt(node.token().text(file)));
                             self.checker.state.problems.push(Problem::new(node.token().span(file), message));
                             is_valid = false;
                             break;
@@ -95,7 +96,8 @@ impl<'a> Declarer<'a> {
                 return self.refuse(Problem::new(name, "a global cannot be a slice").with_help(help));
             }
             (Shape::Array { writable: false, .. }, _) if !item.is_constant => {
-                return self.refuse(Problem::new(name, "a variable cannot be `const`").with_help("declare it with `const`"));
+                return self
+                    .refuse(Problem::new(name, "a variable cannot be `const`").with_help("declare it with `const`"));
             }
             (Shape::Scalar | Shape::Slice { .. }, Initialiser::Absent) if item.is_constant => {
                 return self.refuse(Problem::new(name, "a constant needs an initialiser"));
@@ -109,7 +111,8 @@ impl<'a> Declarer<'a> {
             (Shape::Array { len, .. }, Initialiser::Absent) => Some(len),
             (Shape::Array { .. }, Initialiser::Expression(span)) => {
                 let help = "a string is declared as `const NAME: [const byte] = \"text\";`";
-                return self.refuse(Problem::new(span, "an array's initialiser is a list of its elements").with_help(help));
+                return self
+                    .refuse(Problem::new(span, "an array's initialiser is a list of its elements").with_help(help));
             }
             (Shape::Scalar, Initialiser::Expression(span)) => {
                 let parsed = self.parse(file, span, "`;`");
@@ -235,7 +238,10 @@ impl<'a> Declarer<'a> {
     pub fn redeclared(&mut self, name: Token) {
         if !self.has_enough_problems() {
             let span = name.span(self.sources.file_at(name.start));
-            self.refuse::<()>(Problem::new(span, format!("`{}` is already declared", excerpt(self.sources.slice(span)))));
+            self.refuse::<()>(Problem::new(
+                span,
+                format!("`{}` is already declared", excerpt(self.sources.slice(span))),
+            ));
         }
     }
 }

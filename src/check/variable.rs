@@ -17,9 +17,19 @@ pub enum Storage {
     /// The variable of a `for`.
     Counter(VariableId),
     /// Its length is in the next variable.
-    Slice { address: VariableId, writable: bool },
-    ArrayParameter { address: VariableId, len: u32, writable: bool },
-    Array { offset: u32, len: u32 },
+    Slice {
+        address: VariableId,
+        writable: bool,
+    },
+    ArrayParameter {
+        address: VariableId,
+        len: u32,
+        writable: bool,
+    },
+    Array {
+        offset: u32,
+        len: u32,
+    },
     /// Its declaration had an error.
     Invalid,
 }
@@ -93,7 +103,9 @@ impl Lowering<'_> {
             Some(_) if self.state.in_constant.is_some() => self.not_constant(at),
             Some(&meaning @ (Meaning::Global(id) | Meaning::Table(id))) => {
                 let global = &self.program.module.globals[id];
-                let Some(len) = global.len else { return self.push_result(at, Inst::read(Op::LoadGlobal, global.ty, id)) };
+                let Some(len) = global.len else {
+                    return self.push_result(at, Inst::read(Op::LoadGlobal, global.ty, id));
+                };
                 let class = match meaning {
                     Meaning::Table(_) => Class::ConstSlice,
                     _ => Class::of(Shape::Array { writable: global.writable, len }),

@@ -1,12 +1,17 @@
 //! The typed three-address IR that every level and target shares, and the analyses of it.
 
+mod cfg;
+mod dominators;
 pub mod eval;
 mod function;
 mod inst;
 mod module;
 mod table;
 mod types;
+pub mod verify;
 
+pub use cfg::Cfg;
+pub use dominators::Dominators;
 pub use function::{Block, BlockId, BlockKind, Case, Function, PhiInput, Variable, VariableId};
 pub use inst::{Effect, Inst, Op, Value};
 pub use module::{

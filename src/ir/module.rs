@@ -42,9 +42,14 @@ impl Declaration {
 pub enum Shape {
     Scalar,
     /// Passed as a `ptr` and an `int`.
-    Slice { writable: bool },
+    Slice {
+        writable: bool,
+    },
     /// Passed as a `ptr`.
-    Array { writable: bool, len: u32 },
+    Array {
+        writable: bool,
+        len: u32,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]

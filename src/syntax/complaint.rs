@@ -57,9 +57,13 @@ fn stray(file: File, start: u32) -> Problem {
     match character {
         None => Problem::new(span, format!("invalid UTF-8: byte 0x{:02X}", text[0]))
             .with_help("Si source is UTF-8 text; is this a binary file?"),
-        Some('\0') => Problem::new(span, "unexpected NUL byte").with_help("Si source is UTF-8 text; is this a binary file?"),
-        Some(quote @ ('“' | '”' | '‘' | '’')) => Problem::new(span, format!("unexpected curly quote `{quote}`"))
-            .with_help("use a straight quote: `\"` for a string, `'` for a character"),
+        Some('\0') => {
+            Problem::new(span, "unexpected NUL byte").with_help("Si source is UTF-8 text; is this a binary file?")
+        }
+        Some(quote @ ('“' | '”' | '‘' | '’')) => {
+            Problem::new(span, format!("unexpected curly quote `{quote}`"))
+                .with_help("use a straight quote: `\"` for a string, `'` for a character")
+        }
         Some('.') => Problem::new(span, "unexpected character `.`")
             .with_help("a point has digits on both sides, as in `1.0` and `0.5`"),
         Some(other) if other.is_ascii_graphic() => Problem::new(span, format!("unexpected character `{other}`")),
@@ -79,7 +83,10 @@ pub fn not_text(file: File) -> Option<Problem> {
         [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [1..=0x7F, 0, 1..=0x7F, 0, ..] | [0, 1..=0x7F, 0, 1..=0x7F, ..] => {
             Some(Problem::new(span, "this file is UTF-16, but Si source is UTF-8").with_help("save it as UTF-8"))
         }
-        text if first_token.start == file.base && text.iter().take(64).any(|&byte| byte == 0) && !starts_declaration(file, first_token) => {
+        text if first_token.start == file.base
+            && text.iter().take(64).any(|&byte| byte == 0)
+            && !starts_declaration(file, first_token) =>
+        {
             Some(Problem::new(span, "this is a binary file, not Si source: it holds NUL bytes"))
         }
         _ => None,

@@ -228,7 +228,9 @@ impl Cursor<'_> {
     fn in_bracket(&mut self, bracket: Binding, token: Token) -> Parsed<Next> {
         match (bracket, token.kind) {
             (Binding::Outermost, _) => Ok(Next::Nothing),
-            (Binding::Arguments, Kind::RightParen) | (Binding::Brackets, Kind::RightBracket) => Ok(self.close_bracket()),
+            (Binding::Arguments, Kind::RightParen) | (Binding::Brackets, Kind::RightBracket) => {
+                Ok(self.close_bracket())
+            }
             (Binding::Arguments, Kind::Comma) => {
                 self.at += 1;
                 Ok(Next::Operand)

@@ -27,7 +27,9 @@ impl Cut {
             (Cut::AfterComma, Some(Kind::Comma)) | (Cut::BetweenStatements, Some(Kind::LeftBrace)) => true,
             (Cut::BetweenStatements, Some(Kind::Semicolon)) => {
                 let in_array_type = kind_at(3) == Some(Kind::LeftBracket)
-                    || (kind_at(4) == Some(Kind::LeftBracket) && kind_at(3) == Some(Kind::Name) && kind_at(2) != Some(Kind::RightBracket));
+                    || (kind_at(4) == Some(Kind::LeftBracket)
+                        && kind_at(3) == Some(Kind::Name)
+                        && kind_at(2) != Some(Kind::RightBracket));
                 !in_array_type
             }
             _ => false,

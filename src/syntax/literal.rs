@@ -41,7 +41,9 @@ pub fn short_decimal(text: &[u8], len: usize) -> Option<u64> {
     let word = |bytes: &[u8]| u64::from_le_bytes(*bytes.first_chunk().expect("eight bytes remain"));
     match len {
         1..=8 => Some(eight_digits(word(head) << (64 - 8 * len))),
-        9..=16 => Some(eight_digits(word(head) << (128 - 8 * len)) * 100_000_000 + eight_digits(word(&tail[len - 8..]))),
+        9..=16 => {
+            Some(eight_digits(word(head) << (128 - 8 * len)) * 100_000_000 + eight_digits(word(&tail[len - 8..])))
+        }
         _ => None,
     }
 }

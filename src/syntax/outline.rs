@@ -168,7 +168,8 @@ impl Reader<'_> {
         }
         self.expect(Kind::RightParen, "`,` or `)`")?;
         let result = if self.eat(Kind::Colon) { Some(self.result_type()?) } else { None };
-        let body = if has_body { self.body()? } else { self.expect(Kind::Semicolon, "`;`").map(|_| Span::default())? };
+        let body =
+            if has_body { self.body()? } else { self.expect(Kind::Semicolon, "`;`").map(|_| Span::default())? };
         let parameters = first_parameter..self.outline.parameters.len() as u32;
         self.outline.functions.push(FunctionItem { name, is_public, parameters, result, body });
         Ok(())

@@ -23,7 +23,12 @@ pub fn lexical_problems(file: File) -> Vec<Problem> {
     let mut end = 0;
     let problems = all_tokens(file).filter_map(|token| complaint::bad_token(file, token));
     // The later bytes of a stray character are no new error.
-    let distinct = problems.filter(|problem| problem.span.start >= end && { end = problem.span.end(); true });
+    let distinct = problems.filter(|problem| {
+        problem.span.start >= end && {
+            end = problem.span.end();
+            true
+        }
+    });
     complaint::not_text(file).map_or_else(|| distinct.take(MAX_PROBLEMS + 1).collect(), |problem| vec![problem])
 }
 
@@ -70,7 +75,13 @@ pub fn tree(file: File, out: &mut impl Write) -> io::Result<()> {
         }
     }
     for function in &outline.functions {
-        let role = if function.body.len == 0 { "Extern" } else if function.is_public { "PublicFunction" } else { "Function" };
+        let role = if function.body.len == 0 {
+            "Extern"
+        } else if function.is_public {
+            "PublicFunction"
+        } else {
+            "Function"
+        };
         let parameters = outline.parameters_of(function).iter();
         let parameters: Vec<_> = parameters.map(|it| format!("{}: {}", word(it.name), ty(it.ty))).collect();
         let result = function.result.map_or("void".into(), word);
@@ -190,8 +201,8 @@ fn label(file: File, node: Node) -> Option<String> {
         LetZero | LetList => format!("Let {text}"),
         WhileBody => "While".to_owned(),
         SliceType | ArrayType if node.kind == Kind::Name => format!("{:?} const", node.role),
-        Variable | Integer | Float | String | Boolean | Binary | Unary | Cast | Logical | Call | TypeName | Let | Assign
-        | Label | For | Case => format!("{:?} {text}", node.role),
+        Variable | Integer | Float | String | Boolean | Binary | Unary | Cast | Logical | Call | TypeName | Let
+        | Assign | Label | For | Case => format!("{:?} {text}", node.role),
         role => format!("{role:?}"),
     })
 }
