@@ -1,0 +1,215 @@
+//! The types of each opcode, and the variables, globals and functions that instructions name.
+
+use super::{Verdict, Violation, ensure};
+use crate::ir::{Function, FunctionId, Global, Inst, Linkage, Module, Op, Type, Value, index};
+
+/// A kind of type, and how a message names it.
+#[derive(Clone, Copy)]
+struct Class(&'static str, fn(Type) -> bool);
+
+const VALUE: Class = Class("a value", |ty| ty != Type::Void);
+const SCALAR: Class = Class("a number or a bool", |ty| ty.is_number() || ty == Type::Bool);
+const NUMBER: Class = Class("a number", Type::is_number);
+const INTEGER: Class = Class("an integer", Type::is_integer);
+const FLOAT: Class = Class("a `float` or a `double`", Type::is_float);
+const BITS: Class = Class("an integer or a bool", |ty| ty.is_integer() || ty == Type::Bool);
+const SIGNED: Class = Class("a signed number", |ty| ty.is_signed() || ty.is_float());
+const WORD: Class = Class("a 32-bit or 64-bit integer", |ty| ty.is_integer() && ty != Type::Byte);
+const LONG: Class = Class("a 64-bit integer", |ty| matches!(ty, Type::Long | Type::Ulong));
+
+pub fn check(module: &Module, id: FunctionId, function: &Function) -> Verdict {
+    let parameters = function.variables.values().take(function.parameter_count as usize).map(|variable| variable.ty);
+    let is_as_declared = function.parameter_count as usize <= function.variables.len()
+        && parameters.eq(module.argument_types(id))
+        && function.result == module.functions[id].result;
+    ensure!(is_as_declared, None, "the parameters or the result differ from the function's declaration");
+    ensure!(function.array_bytes.is_multiple_of(16), None, "the room for local arrays is not a multiple of 16");
+
+    let in_runtime = module.functions[id].linkage == Linkage::Runtime;
+    for (at, &inst) in function.insts.iter() {
+        let name = inst.op.name();
+        ensure!(in_runtime || !matches!(inst.op, Op::Syscall | Op::FunctionAddress), at, "`{name}` is the runtime's");
+        let result = Typing { module, function, at, inst }.result()?;
+        ensure!(inst.ty == result, at, "this `{name}` gives `{result}`, but is marked `{}`", inst.ty);
+    }
+    Ok(())
+}
+
+struct Typing<'a> {
+    module: &'a Module,
+    function: &'a Function,
+    at: Value,
+    inst: Inst,
+}
+
+impl Typing<'_> {
+    /// Checks the operands, and returns the type that the result must have.
+    fn result(&self) -> Result<Type, Violation> {
+        let Typing { function, at, inst, .. } = *self;
+        Ok(match inst.op {
+            Op::Nop => inst.ty,
+            Op::Const => {
+                ensure!(fits(inst.ty, inst.bits()), at, "the constant's bits do not fit `{}`", inst.ty);
+                self.require(inst.ty, VALUE)?
+            }
+            Op::Load | Op::Param => self.variable()?,
+            Op::Store => self.exactly(0, self.variable()?).and(Ok(Type::Void))?,
+
+            Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Min | Op::Max => self.pair(NUMBER)?,
+            Op::Rem => self.pair(INTEGER)?,
+            Op::And | Op::Or | Op::Xor => self.pair(BITS)?,
+            Op::MulHigh => self.pair(LONG)?,
+            Op::ShiftLeft | Op::ShiftRight => self.operand(1, INTEGER).and(self.operand(0, INTEGER))?,
+            Op::RotateLeft => self.operand(1, INTEGER).and(self.operand(0, WORD))?,
+            Op::Less | Op::LessEqual | Op::Greater | Op::GreaterEqual => self.pair(NUMBER).and(Ok(Type::Bool))?,
+            Op::Equal | Op::NotEqual => self.pair(SCALAR).and(Ok(Type::Bool))?,
+
+            Op::Negate => self.operand(0, NUMBER)?,
+            Op::Not => self.exactly(0, Type::Bool)?,
+            Op::Complement => self.operand(0, INTEGER)?,
+            Op::Abs => self.operand(0, SIGNED)?,
+            Op::Sqrt | Op::Floor | Op::Ceil => self.operand(0, FLOAT)?,
+            Op::Convert => self.convert()?,
+            Op::FloatBits => self.exactly(0, Type::Double).and(Ok(Type::Ulong))?,
+            Op::Select => self.exactly(0, Type::Bool).and(self.exactly(2, self.operand(1, VALUE)?))?,
+
+            Op::CheckIndex | Op::CheckBound => {
+                self.operand(0, INTEGER).and(self.exactly(1, Type::Int)).and(Ok(Type::Void))?
+            }
+            Op::Element => {
+                ensure!(matches!(inst.args[2], 1 | 4 | 8), at, "an element's size is 1, 4 or 8");
+                self.element().and(Ok(Type::Ptr))?
+            }
+            Op::LoadElement => self.element().and(self.require(inst.ty, SCALAR))?,
+            Op::StoreElement => self.element().and(self.operand(2, SCALAR)).and(Ok(Type::Void))?,
+            Op::Zero => self.exactly(0, Type::Ptr).and(self.exactly(1, Type::Ulong)).and(Ok(Type::Void))?,
+            Op::LoadGlobal => self.global(false)?.ty,
+            Op::StoreGlobal => {
+                ensure!(self.global(false)?.writable, at, "this global is read-only");
+                self.exactly(0, self.global(false)?.ty).and(Ok(Type::Void))?
+            }
+            Op::GlobalAddress => self.global(true).and(Ok(Type::Ptr))?,
+            Op::ArrayAddress => {
+                ensure!(inst.run().end <= function.array_bytes as usize, at, "this array lies outside the frame");
+                Type::Ptr
+            }
+            Op::StringAddress => Type::Ptr,
+            Op::FunctionAddress => self.callee().and(Ok(Type::Ulong))?,
+
+            Op::Phi => {
+                let mut inputs = function.phi_inputs[inst.run()].iter();
+                inputs.try_for_each(|input| self.has_type(input.value, inst.ty))?;
+                self.require(inst.ty, VALUE)?
+            }
+            Op::Call => self.call()?,
+            Op::Syscall => {
+                ensure!((1..=7).contains(&inst.run().len()), at, "`syscall` takes a number and up to six arguments");
+                function.arguments[inst.run()].iter().try_for_each(|&argument| self.has_type(argument, Type::Long))?;
+                Type::Long
+            }
+
+            Op::Jump | Op::Unreachable => Type::Void,
+            Op::Branch => self.exactly(0, Type::Bool).and(Ok(Type::Void))?,
+            Op::Switch => self.switch().and(Ok(Type::Void))?,
+            Op::Return => self.returns(self.operand(0, VALUE)?)?,
+            Op::ReturnVoid => self.returns(Type::Void)?,
+            Op::TailCall => self.returns(self.call()?)?,
+        })
+    }
+
+    fn require(&self, ty: Type, Class(wanted, test): Class) -> Result<Type, Violation> {
+        ensure!(test(ty), self.at, "`{}` takes {wanted}, not `{ty}`", self.inst.op.name());
+        Ok(ty)
+    }
+
+    fn operand(&self, position: usize, class: Class) -> Result<Type, Violation> {
+        self.require(self.function.ty(self.inst.value(position)), class)
+    }
+
+    fn has_type(&self, value: Value, wanted: Type) -> Verdict {
+        let found = self.function.ty(value);
+        ensure!(found == wanted, self.at, "this `{}` takes `{wanted}`, not `{found}`", self.inst.op.name());
+        Ok(())
+    }
+
+    fn exactly(&self, position: usize, wanted: Type) -> Result<Type, Violation> {
+        self.has_type(self.inst.value(position), wanted).and(Ok(wanted))
+    }
+
+    /// The type that both operands share.
+    fn pair(&self, class: Class) -> Result<Type, Violation> {
+        self.exactly(1, self.operand(0, class)?)
+    }
+
+    fn element(&self) -> Result<Type, Violation> {
+        self.exactly(0, Type::Ptr).and(self.operand(1, INTEGER))
+    }
+
+    fn convert(&self) -> Result<Type, Violation> {
+        let (from, to) = (self.operand(0, VALUE)?, self.inst.ty);
+        let converts = match from {
+            Type::Bool => to.is_integer(),
+            Type::Ptr => to == Type::Ulong,
+            _ => to.is_number(),
+        };
+        ensure!(converts, self.at, "`{from}` does not convert to `{to}`");
+        Ok(to)
+    }
+
+    fn variable(&self) -> Result<Type, Violation> {
+        let Typing { function, at, inst, .. } = *self;
+        ensure!(index(inst.variable()) < function.variables.len(), at, "unknown variable");
+        let variable = function.variables[inst.variable()];
+        let end = u64::from(variable.offset) + u64::from(variable.ty.size());
+        let has_room = variable.offset.is_multiple_of(4) && end <= function.variable_bytes.into();
+        ensure!(has_room || inst.op == Op::Param, at, "this variable is misaligned or lies outside the frame");
+        self.require(variable.ty, VALUE)
+    }
+
+    fn global(&self, is_array: bool) -> Result<&Global, Violation> {
+        ensure!(index(self.inst.global()) < self.module.globals.len(), self.at, "unknown global");
+        let global = &self.module.globals[self.inst.global()];
+        let wanted = if is_array { "an array" } else { "a scalar" };
+        ensure!(global.len.is_some() == is_array, self.at, "`{}` takes {wanted}", self.inst.op.name());
+        Ok(global)
+    }
+
+    fn callee(&self) -> Result<FunctionId, Violation> {
+        ensure!(index(self.inst.callee()) < self.module.functions.len(), self.at, "unknown function");
+        Ok(self.inst.callee())
+    }
+
+    fn call(&self) -> Result<Type, Violation> {
+        let (callee, arguments) = (self.callee()?, &self.function.arguments[self.inst.run()]);
+        let (wanted, given) = (self.module.argument_types(callee).count(), arguments.len());
+        ensure!(wanted == given, self.at, "wrong number of arguments: the function takes {wanted}, not {given}");
+        let mut typed = arguments.iter().zip(self.module.argument_types(callee));
+        typed.try_for_each(|(&argument, ty)| self.has_type(argument, ty))?;
+        Ok(self.module.functions[callee].result)
+    }
+
+    fn switch(&self) -> Verdict {
+        let (ty, cases) = (self.operand(0, INTEGER)?, &self.function.cases[self.inst.run()]);
+        ensure!(!cases.is_empty(), self.at, "this `switch` has no default");
+        let numbered = &cases[..cases.len() - 1];
+        ensure!(numbered.iter().all(|case| fits(ty, case.bits)), self.at, "a case does not fit `{ty}`");
+        let ascend = numbered.is_sorted_by(|a, b| ty.number(a.bits) < ty.number(b.bits));
+        ensure!(ascend, self.at, "the cases must be distinct and ascending");
+        Ok(())
+    }
+
+    /// Checks what a terminator returns. It has no result of its own.
+    fn returns(&self, found: Type) -> Result<Type, Violation> {
+        ensure!(
+            found == self.function.result,
+            self.at,
+            "the function returns `{}`, not `{found}`",
+            self.function.result
+        );
+        Ok(Type::Void)
+    }
+}
+
+fn fits(ty: Type, bits: u64) -> bool {
+    if ty == Type::Float { bits >> 32 == 0 } else { ty.wrap(bits) == bits }
+}
