@@ -1,6 +1,6 @@
 //! Why a compile failed.
 
-use std::io;
+use std::{fmt, io};
 
 use crate::diagnostic::Diagnostic;
 
@@ -16,4 +16,26 @@ pub enum Error {
     Io(io::Error),
     /// A fault in sic itself. The text names the phase and the function.
     Internal(String),
+}
+
+/// An invalid program displays as one line for each diagnostic.
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Error::Program(diagnostics) => {
+                f.write_str(&diagnostics.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n"))
+            }
+            Error::Options(reason) => f.write_str(reason),
+            Error::Io(error) => error.fmt(f),
+            Error::Internal(fault) => write!(f, "internal compiler error: {fault}"),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Error::Io(error)
+    }
 }

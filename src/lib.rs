@@ -4,7 +4,11 @@ mod backend;
 mod check;
 mod compiler;
 mod diagnostic;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod driver;
 mod error;
+mod file_loader;
 mod ir;
 mod object;
 mod opt;
@@ -20,6 +24,7 @@ mod x86;
 pub use compiler::{Compiler, Program};
 pub use diagnostic::Diagnostic;
 pub use error::Error;
+pub use file_loader::FileLoader;
 pub use options::{Emit, OptLevel, Options};
 pub use source::{Loader, Source};
 pub use timing::{Event, Fallback, FunctionTiming, PassTiming, Timings};

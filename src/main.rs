@@ -1,1 +1,7 @@
-fn main() {}
+//! The `sic` command.
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    sic::driver::main()
+}

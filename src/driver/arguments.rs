@@ -1,0 +1,225 @@
+//! The options, from which `--help`, the completions and the man page are generated.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Parser, ValueEnum, ValueHint};
+
+use crate::{OptLevel, Options};
+
+const USAGE: &str = "sic [OPTIONS] FILE...\n       sic IN.si OUT          (writes the executable OUT, and OUT.asm)";
+
+const CLOSING: &str = "@FILE reads more arguments from FILE.\n\
+    Exit status: 0 success; 1 an invalid program, or a file that could not be read or written; 2 usage.";
+
+/// A very fast compiler for Si
+#[derive(Parser)]
+#[command(name = "sic", version, override_usage = USAGE, after_help = CLOSING)]
+#[command(args_override_self = true, arg_required_else_help = true)]
+pub struct Arguments {
+    /// Programs (.si, .sir, or - for standard input), and files for the linker (.o, .a, .so)
+    #[arg(value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+
+    /// Where one input's result goes; - is standard output
+    #[arg(short, long, value_name = "PATH", conflicts_with = "out_dir", help_heading = "Output")]
+    pub output: Option<PathBuf>,
+    /// The folder for the results
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, help_heading = "Output")]
+    pub out_dir: Option<PathBuf>,
+    /// What to write, from one compile [default: exe]
+    #[arg(long, value_name = "KIND,...", value_delimiter = ',', help_heading = "Output")]
+    pub emit: Vec<Kind>,
+    /// The same as --emit=asm
+    #[arg(short = 'S', help_heading = "Output")]
+    pub assembly: bool,
+    /// The same as --emit=obj
+    #[arg(short = 'c', help_heading = "Output")]
+    pub object: bool,
+    /// Report errors, and write nothing
+    #[arg(long, conflicts_with = "run", help_heading = "Output")]
+    pub check: bool,
+    /// Compile and run, passing on standard input, output and the exit status
+    #[arg(long, help_heading = "Output")]
+    pub run: bool,
+    /// What makes the machine code
+    #[arg(long, value_name = "NAME", default_value = "builtin", help_heading = "Output")]
+    pub assembler: Assembler,
+    /// Write DWARF line tables
+    #[arg(short = 'g', help_heading = "Output")]
+    debug_info: bool,
+    /// Rewrite the paths in line tables (also -ffile-prefix-map=OLD=NEW)
+    #[arg(long, value_name = "OLD=NEW", value_parser = prefix_pair, help_heading = "Output")]
+    file_prefix_map: Vec<(PathBuf, PathBuf)>,
+    /// Search DIR for imports
+    #[arg(short = 'I', value_name = "DIR", value_hint = ValueHint::DirPath, help_heading = "Output")]
+    pub import_dirs: Vec<PathBuf>,
+    /// Link a library, for extern functions
+    #[arg(short = 'l', value_name = "NAME", help_heading = "Output")]
+    pub libraries: Vec<String>,
+    /// Search DIR for libraries
+    #[arg(short = 'L', value_name = "DIR", value_hint = ValueHint::DirPath, help_heading = "Output")]
+    pub library_dirs: Vec<PathBuf>,
+
+    /// The level: 0, 1 or 2
+    #[arg(short = 'O', long, value_name = "N", default_value = "1", value_parser = level)]
+    #[arg(allow_negative_numbers = true, help_heading = "Optimiser")]
+    opt: OptLevel,
+    /// Run exactly these passes, in this order
+    #[arg(long, value_name = "PASS,...", value_delimiter = ',', help_heading = "Optimiser")]
+    passes: Option<Vec<String>>,
+    /// Leave these passes out
+    #[arg(long, value_name = "PASS,...", value_delimiter = ',', help_heading = "Optimiser")]
+    disable_pass: Vec<String>,
+    /// List each pass, its lowest level and what it does
+    #[arg(long, help_heading = "Optimiser")]
+    pub list_passes: bool,
+    /// Verify the IR before the first pass and after each
+    #[arg(long, help_heading = "Optimiser")]
+    verify_each: bool,
+    /// Print the IR to standard error before this pass
+    #[arg(long, value_name = "PASS|all", value_delimiter = ',', help_heading = "Optimiser")]
+    dump_before: Vec<String>,
+    /// Print the IR to standard error after this pass
+    #[arg(long, value_name = "PASS|all", value_delimiter = ',', help_heading = "Optimiser")]
+    dump_after: Vec<String>,
+    /// Print only this function
+    #[arg(long, value_name = "NAME", help_heading = "Optimiser")]
+    dump_fn: Option<String>,
+    /// The largest callee to inline, in IR instructions
+    #[arg(long, value_name = "N", help_heading = "Optimiser")]
+    inline_threshold: Option<u32>,
+
+    /// Print the time of each phase and pass to standard error
+    #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text")]
+    #[arg(help_heading = "Measuring")]
+    pub time_passes: Option<TimeFormat>,
+    /// Write Chrome trace events, with a track for each thread
+    #[arg(long, value_name = "FILE", help_heading = "Measuring")]
+    pub time_trace: Option<PathBuf>,
+    /// Threads, across files and within one [default: the cores, or the jobserver's tokens]
+    #[arg(short, long, value_name = "N", help_heading = "Measuring")]
+    pub jobs: Option<NonZeroUsize>,
+
+    /// Write a depfile beside the output (also -MD)
+    #[arg(long, help_heading = "Build systems")]
+    pub deps: bool,
+    /// Write the depfile to FILE (also -MF)
+    #[arg(long, value_name = "FILE", help_heading = "Build systems")]
+    pub deps_file: Option<PathBuf>,
+    /// The depfile's target, written as given (also -MT)
+    #[arg(long, value_name = "TARGET", value_hint = ValueHint::Other, help_heading = "Build systems")]
+    pub deps_target: Vec<PathBuf>,
+    /// The depfile's target, escaped for Make (also -MQ)
+    #[arg(long, value_name = "TARGET", help_heading = "Build systems")]
+    pub deps_quoted_target: Vec<PathBuf>,
+    /// Add an empty rule for each import (also -MP)
+    #[arg(long, help_heading = "Build systems")]
+    pub deps_phony: bool,
+    /// How to print errors
+    #[arg(long, value_name = "FORMAT", default_value = "human", help_heading = "Build systems")]
+    pub error_format: ErrorFormat,
+
+    /// Print a completion script
+    #[arg(long, value_name = "SHELL")]
+    pub completions: Option<clap_complete::Shell>,
+    /// Print the man page
+    #[arg(long)]
+    pub man: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Kind {
+    Exe,
+    Asm,
+    Obj,
+    Staticlib,
+    Shared,
+    Header,
+    Wasm,
+    Wat,
+    Ir,
+    Ast,
+    Tokens,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Assembler {
+    Builtin,
+    Nasm,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum TimeFormat {
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum ErrorFormat {
+    Human,
+    Short,
+    Json,
+}
+
+impl Arguments {
+    pub fn options(&self) -> Options {
+        Options {
+            opt_level: self.opt,
+            // `--passes=` asks for none.
+            passes: self.passes.as_ref().map(|names| names.iter().filter(|name| !name.is_empty()).cloned().collect()),
+            disabled_passes: self.disable_pass.clone(),
+            inline_threshold: self.inline_threshold,
+            verify_each: self.verify_each,
+            dump_before: self.dump_before.clone(),
+            dump_after: self.dump_after.clone(),
+            dump_function: self.dump_fn.clone(),
+            debug_info: self.debug_info,
+            file_prefix_map: self.file_prefix_map.clone(),
+            timings: self.time_passes.is_some() || self.time_trace.is_some(),
+            ..Options::default()
+        }
+    }
+}
+
+impl Kind {
+    /// What follows the stem in a default name.
+    pub fn ending(self) -> &'static str {
+        match self {
+            Kind::Exe => "",
+            Kind::Asm => ".asm",
+            Kind::Obj => ".o",
+            Kind::Staticlib => ".a",
+            Kind::Shared => ".so",
+            Kind::Header => ".h",
+            Kind::Wasm => ".wasm",
+            Kind::Wat => ".wat",
+            Kind::Ir => ".sir",
+            Kind::Ast => ".ast",
+            Kind::Tokens => ".tokens",
+        }
+    }
+
+    pub fn is_linked(self) -> bool {
+        matches!(self, Kind::Exe | Kind::Shared)
+    }
+
+    /// Whether it goes to standard output unless a place is given.
+    pub fn is_for_reading(self) -> bool {
+        matches!(self, Kind::Ir | Kind::Ast | Kind::Tokens)
+    }
+}
+
+fn level(text: &str) -> Result<OptLevel, String> {
+    match text {
+        "0" => Ok(OptLevel::O0),
+        "1" => Ok(OptLevel::O1),
+        "2" => Ok(OptLevel::O2),
+        _ => Err(format!("unknown optimizer level: {text}")),
+    }
+}
+
+/// Splits at the last `=`, as gcc does.
+fn prefix_pair(text: &str) -> Result<(PathBuf, PathBuf), &'static str> {
+    text.rsplit_once('=').map(|(old, new)| (old.into(), new.into())).ok_or("expected OLD=NEW")
+}

@@ -1,0 +1,85 @@
+//! Reads sources, and remembers them so that no output replaces one.
+
+use std::fs::{self, File, Metadata};
+use std::io;
+use std::os::fd::AsFd;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use rustc_hash::FxHashSet;
+
+use super::failure::Failure;
+use super::signals;
+use crate::Source;
+use crate::file_loader::{identified, open, read_all};
+
+/// The name of standard input in diagnostics.
+pub const STDIN_NAME: &str = "<stdin>";
+
+/// Below this size, mapping and unmapping a file costs more than copying it.
+const SMALLEST_MAPPED: u64 = 128 << 10;
+
+/// Whether `path` stands for standard input or output.
+pub fn is_standard_stream(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// The regular files that the command reads, by device and inode, so under any of their names.
+#[derive(Default)]
+pub struct Inputs(Mutex<FxHashSet<(u64, u64)>>);
+
+impl Inputs {
+    /// Adds a file that will be read later. One that is missing is reported then.
+    pub fn expect(&self, path: &Path) {
+        if let Ok(metadata) = fs::metadata(path) {
+            self.add(&metadata);
+        }
+    }
+
+    pub fn read_root(&self, path: &Path) -> Result<Source, Failure> {
+        let source = if is_standard_stream(path) { self.read_stdin() } else { self.read(path) };
+        source.map_err(|error| Failure::io("read", path, &error))
+    }
+
+    pub fn read(&self, path: &Path) -> io::Result<Source> {
+        let (file, metadata) = open(path)?;
+        self.add(&metadata);
+        if metadata.is_file() && metadata.len() >= SMALLEST_MAPPED {
+            signals::explain_bus_errors();
+            // SAFETY: the map is only read. It is unsound only if another process changes the file meanwhile, a
+            // risk that every compiler which maps its input takes; copying 40 MB would cost 14 ms or more.
+            if let Ok(map) = unsafe { memmap2::MmapOptions::new().populate().map(&file) } {
+                return Ok(identified(Source::new(path, map)));
+            }
+        }
+        Ok(identified(Source::new(path, read_all(file, metadata.len())?)))
+    }
+
+    fn read_stdin(&self) -> io::Result<Source> {
+        let stdin = File::from(io::stdin().as_fd().try_clone_to_owned()?);
+        self.add(&stdin.metadata()?);
+        Ok(Source::new(STDIN_NAME, read_all(stdin, 0)?))
+    }
+
+    /// Refuses an output that is one of the inputs.
+    pub fn protect(&self, output: &Path) -> Result<(), Failure> {
+        match fs::metadata(output) {
+            Ok(metadata) if self.files().contains(&(metadata.dev(), metadata.ino())) => Err(Failure::system(format!(
+                "cannot write {}: the output would replace an input file",
+                output.display()
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    fn add(&self, metadata: &Metadata) {
+        if metadata.is_file() {
+            self.files().insert((metadata.dev(), metadata.ino()));
+        }
+    }
+
+    fn files(&self) -> MutexGuard<'_, FxHashSet<(u64, u64)>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

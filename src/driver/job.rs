@@ -1,0 +1,96 @@
+//! Takes one program from its file to its outputs.
+
+use std::fs::File;
+use std::io::Write;
+use std::path::Path;
+use std::time::Instant;
+
+use rustix::fs::MemfdFlags;
+
+use super::arguments::Kind;
+use super::depfile;
+use super::failure::Failure;
+use super::input::is_standard_stream;
+use super::output::Output;
+use super::plan::{Job, Plan};
+use super::report::Report;
+use super::threads::Threads;
+use super::tools::Toolchain;
+use crate::{Compiler, Program, Source};
+
+/// A thread is not worth starting for less source than this.
+const BYTES_PER_THREAD: usize = 32 << 10;
+
+pub fn run(plan: &Plan, job: &Job, compiler: &mut Compiler, threads: &Threads, worker: usize) -> Report {
+    let start = Instant::now();
+    let mut report = Report::default();
+    report.failure = compile(plan, job, compiler, threads, &mut report).err();
+    if let Some(timings) = &mut report.timings {
+        report.file = Some(report.stopwatch.finish(job.input, worker, start, timings));
+    }
+    report
+}
+
+fn compile(
+    plan: &Plan,
+    job: &Job,
+    compiler: &mut Compiler,
+    threads: &Threads,
+    report: &mut Report,
+) -> Result<(), Failure> {
+    let source = report.stopwatch.time("read", || plan.inputs.read_root(job.input))?;
+    let permits: Vec<_> = std::iter::from_fn(|| threads.try_permit()).take(useful_helpers(&source)).collect();
+    compiler.set_threads(1 + permits.len());
+    let mut loader = |importer: &Path, path: &Path| plan.imports.search(importer, path, |path| plan.inputs.read(path));
+    let mut program = compiler.open(source, &mut loader)?;
+    let written = write_outputs(plan, job, &mut program, report);
+    report.dumps = program.take_dumps();
+    report.timings = program.take_timings();
+    if plan.jobs.len() == 1 {
+        // The process is about to end, which frees its memory faster.
+        std::mem::forget(program);
+    }
+    written
+}
+
+/// How many more threads the program could keep busy. What it imports may be of any size.
+fn useful_helpers(source: &Source) -> usize {
+    let start = &source.text()[..source.text().len().min(1 << 20)];
+    if memchr::memmem::find(start, b"import").is_some() { usize::MAX } else { source.text().len() / BYTES_PER_THREAD }
+}
+
+fn write_outputs(plan: &Plan, job: &Job, program: &mut Program, report: &mut Report) -> Result<(), Failure> {
+    if plan.arguments.check {
+        return Ok(program.check()?);
+    }
+    job.files().try_for_each(|path| plan.inputs.protect(path))?;
+    let mut toolchain = Toolchain::new(plan, program, &mut report.stopwatch, &mut report.warnings);
+    let mut finished = Vec::new();
+    for (kind, path) in &job.outputs {
+        let mut output = Output::new(path, kind.is_linked());
+        let name = output.name();
+        // A batch's standard output must come in input order.
+        let is_held_back = is_standard_stream(path) && plan.jobs.len() > 1;
+        toolchain.make(*kind, if is_held_back { &mut report.stdout } else { &mut output }, name)?;
+        finished.push(output);
+    }
+    let executable = if plan.arguments.run { Some(executable_in_memory(&mut toolchain, job.input)?) } else { None };
+    if let Some(path) = &job.depfile {
+        let mut output = Output::new(path, false);
+        let text = depfile::text(plan, job, program.files())?;
+        output.write_all(&text).map_err(|error| Failure::io("write", output.name(), &error))?;
+        // It goes first: if sic is killed between the two, the stale output is still rebuilt.
+        finished.insert(0, output);
+    }
+    // No output appears unless all could be made.
+    report.stopwatch.time("commit", || finished.into_iter().try_for_each(Output::commit))?;
+    report.executable = executable;
+    Ok(())
+}
+
+fn executable_in_memory(toolchain: &mut Toolchain, source: &Path) -> Result<File, Failure> {
+    let memory = rustix::fs::memfd_create("sic", MemfdFlags::CLOEXEC);
+    let mut file = File::from(memory.map_err(|error| Failure::io("run", source, &error.into()))?);
+    toolchain.make(Kind::Exe, &mut file, Path::new("the executable"))?;
+    Ok(file)
+}

@@ -1,0 +1,94 @@
+//! The `sic` command: everything that touches processes, signals and the terminal.
+
+mod arguments;
+mod batch;
+mod depfile;
+mod failure;
+mod input;
+mod job;
+mod output;
+mod plan;
+mod report;
+mod signals;
+mod spelling;
+mod statistics;
+mod threads;
+mod tools;
+
+use std::fs::File;
+use std::io::Write;
+use std::os::fd::AsRawFd;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Command, ExitCode};
+use std::time::Instant;
+
+use clap::{CommandFactory, Parser};
+
+use self::arguments::{Arguments, ErrorFormat};
+use self::failure::Failure;
+use self::plan::Plan;
+use self::threads::Threads;
+use crate::Compiler;
+
+/// Runs the command on the process's arguments.
+pub fn main() -> ExitCode {
+    let started = Instant::now();
+    let jobserver = threads::inherited_jobserver();
+    signals::survive_file_size_limit();
+    let arguments = match spelling::normalized(std::env::args_os()) {
+        Ok(words) => Arguments::parse_from(words),
+        Err(failure) => return fail(&failure, ErrorFormat::Human),
+    };
+    let outcome = match reference_text(&arguments) {
+        Some(text) => output::print(&text).map(|()| ExitCode::SUCCESS),
+        None => compile(&arguments, &Threads::new(arguments.jobs, jobserver), started),
+    };
+    outcome.unwrap_or_else(|failure| fail(&failure, arguments.error_format))
+}
+
+fn fail(failure: &Failure, format: ErrorFormat) -> ExitCode {
+    report::print_error(&failure.render(format));
+    ExitCode::from(failure.status())
+}
+
+fn compile(arguments: &Arguments, threads: &Threads, started: Instant) -> Result<ExitCode, Failure> {
+    // This comes first so that a bad list of passes is reported whatever else is wrong.
+    let compiler = Compiler::new(arguments.options())?;
+    let plan = Plan::new(arguments)?;
+    let summary = batch::run(&plan, compiler, threads);
+    if let Some(format) = arguments.time_passes {
+        report::print_error(&summary.statistics.table(format, started.elapsed()));
+    }
+    if let Some(path) = &arguments.time_trace {
+        plan.inputs.protect(path)?;
+        output::write_whole(path, summary.statistics.trace(started).as_bytes())?;
+    }
+    match summary.executable {
+        Some(executable) => Err(execute(&executable, plan.jobs[0].input)),
+        None => Ok(ExitCode::from(summary.status)),
+    }
+}
+
+/// Becomes the program, which so has this process's streams, exit status and signals. Returns only on failure.
+fn execute(executable: &File, source: &Path) -> Failure {
+    let error = Command::new(format!("/proc/self/fd/{}", executable.as_raw_fd())).arg0(source).exec();
+    Failure::io("run", source, &error)
+}
+
+/// The text that an option asks for instead of a compile.
+fn reference_text(arguments: &Arguments) -> Option<Vec<u8>> {
+    let mut text = Vec::new();
+    if arguments.list_passes {
+        for (name, level, summary) in crate::opt::listing() {
+            writeln!(text, "{name:<20} -{level:?}  {summary}").ok()?;
+        }
+    } else if let Some(shell) = arguments.completions {
+        clap_complete::generate(shell, &mut Arguments::command(), "sic", &mut text);
+    } else if arguments.man {
+        clap_mangen::Man::new(Arguments::command()).render(&mut text).ok()?;
+    } else {
+        return None;
+    }
+    Some(text)
+}

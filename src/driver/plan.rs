@@ -1,0 +1,164 @@
+//! Works out which files the command line reads and writes, and refuses one that contradicts itself.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
+use super::arguments::{Arguments, Kind};
+use super::failure::Failure;
+use super::input::{Inputs, is_standard_stream};
+use crate::FileLoader;
+use crate::source::without_dots;
+
+pub struct Plan<'a> {
+    pub arguments: &'a Arguments,
+    pub jobs: Vec<Job<'a>>,
+    pub linker_inputs: Vec<&'a Path>,
+    pub inputs: Inputs,
+    pub imports: FileLoader,
+}
+
+/// One program, and what to make of it.
+pub struct Job<'a> {
+    pub input: &'a Path,
+    /// The path `-` is standard output.
+    pub outputs: Vec<(Kind, PathBuf)>,
+    pub depfile: Option<PathBuf>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(arguments: &'a Arguments) -> Result<Plan<'a>, Failure> {
+        let imports = FileLoader::new(&arguments.import_dirs);
+        let mut plan = Plan { arguments, jobs: vec![], linker_inputs: vec![], inputs: Inputs::default(), imports };
+        if let Some(job) = gsisi_form(arguments) {
+            plan.jobs.push(job);
+            return Ok(plan);
+        }
+        let sources: Vec<&Path>;
+        (plan.linker_inputs, sources) =
+            arguments.files.iter().map(PathBuf::as_path).partition(|path| is_linkable(path));
+        let kinds = kinds(arguments);
+        if let Some(reason) = objection(arguments, &sources, &plan.linker_inputs, &kinds) {
+            return Err(Failure::Usage(reason));
+        }
+        plan.jobs = sources.into_iter().map(|input| Job::new(arguments, input, &kinds)).collect();
+        plan.refuse_shared_outputs()?;
+        if arguments.files.len() > 1 {
+            arguments.files.iter().filter(|path| !is_standard_stream(path)).for_each(|path| plan.inputs.expect(path));
+        }
+        Ok(plan)
+    }
+
+    fn refuse_shared_outputs(&self) -> Result<(), Failure> {
+        let mut writers: FxHashMap<PathBuf, &Path> = FxHashMap::default();
+        writers.extend(self.arguments.time_trace.iter().map(|path| (without_dots(path), Path::new("--time-trace"))));
+        for job in &self.jobs {
+            for path in job.files().filter(|path| *path != Path::new("/dev/null")) {
+                if let Some(other) = writers.insert(without_dots(path), job.input) {
+                    let (path, first, second) = (path.display(), other.display(), job.input.display());
+                    return Err(Failure::Usage(match other == job.input {
+                        true => format!("{path} would be written twice for {first}"),
+                        false => format!("{first} and {second} would both write {path}"),
+                    }));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Job<'a> {
+    fn new(arguments: &Arguments, input: &'a Path, kinds: &[Kind]) -> Job<'a> {
+        let stem = input.file_stem().filter(|_| !is_standard_stream(input)).unwrap_or(OsStr::new("stdin"));
+        let default_name = |ending: &str| {
+            // `./` keeps the result of `-.si` from being taken for standard output.
+            let here = Path::new(if stem == "-" { "." } else { "" });
+            arguments.out_dir.as_deref().unwrap_or(here).join(with_ending(stem, ending))
+        };
+        let place = |kind: Kind| match &arguments.output {
+            Some(path) => path.clone(),
+            None if kind.is_for_reading() && arguments.out_dir.is_none() => "-".into(),
+            None => default_name(kind.ending()),
+        };
+        let default_depfile = || match &arguments.output {
+            Some(path) if !is_standard_stream(path) && path != Path::new("/dev/null") => path.with_extension("d"),
+            _ => default_name(".d"),
+        };
+        let depfile = arguments.deps_file.clone().or_else(|| arguments.deps.then(default_depfile));
+        let outputs = kinds.iter().map(|&kind| (kind, place(kind))).collect();
+        Job { input, outputs, depfile: depfile.filter(|_| !arguments.check) }
+    }
+
+    /// The files that it writes.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let paths = self.outputs.iter().map(|(_, path)| path).chain(&self.depfile);
+        paths.map(PathBuf::as_path).filter(|path| !is_standard_stream(path))
+    }
+}
+
+/// `sic IN.si OUT`.
+fn gsisi_form(arguments: &Arguments) -> Option<Job<'_>> {
+    let [input, output] = &arguments.files[..] else { return None };
+    let has_no_options = std::env::args_os().skip(1).eq([input, output].map(|path| path.as_os_str()));
+    (has_no_options && is_source(input) && output.extension().is_none() && !is_standard_stream(output)).then(|| {
+        let assembly = with_ending(output.as_os_str(), Kind::Asm.ending()).into();
+        Job { input, outputs: vec![(Kind::Exe, output.clone()), (Kind::Asm, assembly)], depfile: None }
+    })
+}
+
+/// The kinds to write, each once.
+fn kinds(arguments: &Arguments) -> Vec<Kind> {
+    let short_forms = [(arguments.assembly, Kind::Asm), (arguments.object, Kind::Obj)];
+    let short_forms = short_forms.into_iter().filter_map(|(is_given, kind)| is_given.then_some(kind));
+    let mut kinds = Vec::new();
+    for kind in arguments.emit.iter().copied().chain(short_forms) {
+        if !kinds.contains(&kind) {
+            kinds.push(kind);
+        }
+    }
+    let is_only_run = arguments.run && arguments.output.is_none() && arguments.out_dir.is_none();
+    if arguments.check {
+        kinds.clear();
+    } else if kinds.is_empty() && !is_only_run {
+        kinds.push(Kind::Exe);
+    }
+    kinds
+}
+
+fn objection(arguments: &Arguments, sources: &[&Path], linker_inputs: &[&Path], kinds: &[Kind]) -> Option<String> {
+    if let Some(odd) = sources.iter().find(|path| arguments.files.len() > 1 && !is_source(path)) {
+        return Some(format!("{} does not end in .si, .sir, .o, .a or .so; to name the output, use -o", odd.display()));
+    }
+    let links = arguments.run || arguments.check || kinds.iter().any(|kind| kind.is_linked());
+    let is_batch = sources.len() > 1;
+    let has_target = !arguments.deps_target.is_empty() || !arguments.deps_quoted_target.is_empty();
+    let has_depfile = arguments.deps || arguments.deps_file.is_some();
+    let names_folder = |path: &PathBuf| path.as_os_str().as_bytes().ends_with(b"/");
+    let rules = [
+        (sources.is_empty(), "no input file: name a program, or - for standard input"),
+        (sources.iter().filter(|path| is_standard_stream(path)).count() > 1, "standard input can be read only once"),
+        (!linker_inputs.is_empty() && !links, "files for the linker need --emit=exe or --emit=shared"),
+        (arguments.output.is_some() && is_batch, "-o names one input's result; for several, use --out-dir"),
+        (arguments.output.is_some() && kinds.len() > 1, "-o names one result; for several kinds, use --out-dir"),
+        (arguments.output.as_ref().is_some_and(names_folder), "-o names a file; for a folder, use --out-dir"),
+        (arguments.run && is_batch, "--run takes one program"),
+        (arguments.run && kinds.iter().any(|&kind| kind != Kind::Exe), "--run goes only with --emit=exe"),
+        (is_batch && (arguments.deps_file.is_some() || has_target), "-MF, -MT and -MQ take one input; use -MD alone"),
+        (!has_depfile && (has_target || arguments.deps_phony), "-MT, -MQ and -MP need -MD or -MF"),
+    ];
+    rules.into_iter().find(|(is_broken, _)| *is_broken).map(|(_, reason)| reason.into())
+}
+
+fn with_ending(stem: &OsStr, ending: &str) -> OsString {
+    [stem, OsStr::new(ending)].into_iter().collect()
+}
+
+fn is_source(path: &Path) -> bool {
+    is_standard_stream(path) || path.extension().is_some_and(|ending| ending == "si" || ending == "sir")
+}
+
+fn is_linkable(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending == "o" || ending == "a" || ending == "so")
+}

@@ -1,0 +1,160 @@
+//! Makes each kind of output: by the compiler alone, or with `nasm`, `ld`, `ar` or `$CC` after it.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, mem};
+
+use super::arguments::{Assembler, Kind};
+use super::failure::Failure;
+use super::plan::Plan;
+use super::signals::InterruptDelay;
+use super::statistics::Stopwatch;
+use crate::{Emit, Program};
+
+// Tools record the names of their inputs, so these never vary.
+const ASSEMBLY: &str = "program.asm";
+const OBJECT: &str = "program.o";
+const LINKED: &str = "program";
+
+type Writer<'a> = &'a mut (dyn Write + Send);
+
+pub struct Toolchain<'a, 'c> {
+    plan: &'a Plan<'a>,
+    program: &'a mut Program<'c>,
+    stopwatch: &'a mut Stopwatch,
+    /// What the tools printed although they succeeded.
+    warnings: &'a mut String,
+}
+
+impl<'a, 'c> Toolchain<'a, 'c> {
+    pub fn new(
+        plan: &'a Plan,
+        program: &'a mut Program<'c>,
+        stopwatch: &'a mut Stopwatch,
+        warnings: &'a mut String,
+    ) -> Self {
+        if !plan.linker_inputs.is_empty() {
+            program.expect_foreign_code();
+        }
+        Toolchain { plan, program, stopwatch, warnings }
+    }
+
+    /// Writes an output to `writer`, which messages call `name`.
+    pub fn make(&mut self, kind: Kind, writer: Writer, name: &Path) -> Result<(), Failure> {
+        if let Some(emit) = self.direct(kind) {
+            return self.program.write(emit, writer).map_err(|error| Failure::writing(name, error));
+        }
+        let unwritable = |error: io::Error| Failure::io("make a temporary folder in", &env::temp_dir(), &error);
+        let delay = InterruptDelay::new().map_err(unwritable)?;
+        let folder = tempfile::Builder::new().prefix("sic-").tempdir().map_err(unwritable)?;
+        let path = self.make_with_tools(kind, folder.path())?;
+        let mut result = File::open(&path).map_err(|error| Failure::io("read the linker's result", &path, &error))?;
+        // The copy may wait on a pipe, and must then be open to interrupts.
+        mem::drop((folder, delay));
+        io::copy(&mut result, writer).map(drop).map_err(|error| Failure::io("write", name, &error))
+    }
+
+    /// What to ask the compiler for, if no other program is needed.
+    fn direct(&self, kind: Kind) -> Option<Emit> {
+        let is_builtin = self.plan.arguments.assembler == Assembler::Builtin;
+        match kind {
+            Kind::Exe => (is_builtin && !self.needs_c_linker()).then_some(Emit::Executable),
+            Kind::Obj => is_builtin.then_some(Emit::Object),
+            Kind::Staticlib => is_builtin.then_some(Emit::StaticLibrary),
+            Kind::Shared => None,
+            Kind::Asm => Some(Emit::Assembly),
+            Kind::Header => Some(Emit::Header),
+            Kind::Wasm => Some(Emit::Wasm),
+            Kind::Wat => Some(Emit::Wat),
+            Kind::Ir => Some(Emit::Ir),
+            Kind::Ast => Some(Emit::Ast),
+            Kind::Tokens => Some(Emit::Tokens),
+        }
+    }
+
+    fn needs_c_linker(&self) -> bool {
+        self.program.has_externs() || !self.plan.linker_inputs.is_empty()
+    }
+
+    /// Returns the path of the result, in `folder`.
+    fn make_with_tools(&mut self, kind: Kind, folder: &Path) -> Result<PathBuf, Failure> {
+        let is_static_executable = kind == Kind::Exe && !self.needs_c_linker();
+        let (object, assembly) = match kind {
+            Kind::Exe if is_static_executable => {
+                // `Assembly` would take a program with no `main` for a library, which `ld` links with only a warning.
+                self.program.write(Emit::Executable, &mut io::sink())?;
+                (Emit::Executable, Emit::Assembly)
+            }
+            Kind::Exe => (Emit::ExecutableObject, Emit::ExecutableObjectAssembly),
+            _ => (Emit::Object, Emit::ObjectAssembly),
+        };
+        let in_folder = |program: &str, arguments: &[&str]| {
+            let mut command = Command::new(program);
+            command.args(arguments).current_dir(folder);
+            command
+        };
+        if self.plan.arguments.assembler == Assembler::Nasm {
+            self.write_file(assembly, &folder.join(ASSEMBLY))?;
+            self.call("assembler", in_folder("nasm", &["-f", "elf64", ASSEMBLY, "-o", OBJECT]))?;
+        } else {
+            self.write_file(object, &folder.join(OBJECT))?;
+        }
+        match kind {
+            Kind::Obj => return Ok(folder.join(OBJECT)),
+            Kind::Staticlib => self.call("archiver", in_folder("ar", &["rcsD", LINKED, OBJECT]))?,
+            _ if is_static_executable => self.call("linker", in_folder("ld", &[OBJECT, "-o", LINKED]))?,
+            _ => self.call("linker", self.c_linker(kind, folder))?,
+        }
+        Ok(folder.join(LINKED))
+    }
+
+    fn write_file(&mut self, emit: Emit, path: &Path) -> Result<(), Failure> {
+        let mut file = File::create(path).map_err(|error| Failure::io("write", path, &error))?;
+        self.program.write(emit, &mut file).map_err(|error| Failure::writing(path, error))
+    }
+
+    fn c_linker(&self, kind: Kind, folder: &Path) -> Command {
+        let mut command = c_compiler();
+        command.args((kind == Kind::Shared).then_some("-shared"));
+        command.arg("-o").arg(folder.join(LINKED)).arg(folder.join(OBJECT));
+        for input in &self.plan.linker_inputs {
+            let looks_like_option = matches!(input.as_os_str().as_bytes(), [b'-' | b'@', ..]);
+            command.arg(Path::new(if looks_like_option { "." } else { "" }).join(input));
+        }
+        for library_dir in &self.plan.arguments.library_dirs {
+            command.arg([OsStr::new("-L"), library_dir.as_os_str()].join(OsStr::new("")));
+        }
+        command.args(self.plan.arguments.libraries.iter().map(|name| format!("-l{name}"))).arg("-lm");
+        command
+    }
+
+    fn call(&mut self, role: &'static str, mut command: Command) -> Result<(), Failure> {
+        let tool = format!("the {role} `{}`", command.get_program().display());
+        let output = self.stopwatch.time(role, || command.stdin(Stdio::null()).output());
+        let output = output.map_err(|error| Failure::io("run", Path::new(&tool), &error))?;
+        let details = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        if !output.status.success() {
+            let root = self.program.files().next().unwrap_or(Path::new("")).display();
+            return Err(Failure::System { message: format!("{tool} failed on {root} ({})", output.status), details });
+        }
+        self.warnings.push_str(&details);
+        Ok(())
+    }
+}
+
+/// `$CC` is a path, which may hold spaces, or else a command with arguments, as in `ccache gcc`.
+fn c_compiler() -> Command {
+    let setting = env::var_os("CC").unwrap_or_default();
+    if Path::new(&setting).is_file() {
+        return Command::new(setting);
+    }
+    let words = setting.as_bytes().split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+    let mut words = words.map(OsStr::from_bytes);
+    let mut command = Command::new(words.next().unwrap_or(OsStr::new("cc")));
+    command.args(words);
+    command
+}
