@@ -18,6 +18,7 @@ pub fn sources(layer: RuntimeLayer) -> Vec<Source> {
             files!("format.si", "linux.si", "shared.si", "overflow.si", "hosted_with_output.si")
         }
         RuntimeLayer::Library => files!("format.si", "linux.si", "shared.si"),
-        RuntimeLayer::WasiCommand | RuntimeLayer::WasiLibrary => unimplemented!(),
+        RuntimeLayer::WasiCommand => files!("format.si", "wasi.si", "wasi_command.si"),
+        RuntimeLayer::WasiLibrary => files!("format.si", "wasi.si"),
     }
 }

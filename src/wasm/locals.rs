@@ -1,0 +1,130 @@
+//! Gives variables and temporaries their locals, and slots in memory once those run out.
+//!
+//! Code is written last instruction first, so a temporary takes a home at its last use and gives it back at its
+//! definition.
+
+use std::collections::VecDeque;
+
+use super::code::Bytes;
+use super::limits;
+use super::opcode::Class;
+use crate::ir::{Function, Inst, Table, Value, VariableId, index};
+
+/// The index of a local, or from `FIRST_SLOT` on a slot in the frame.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Home(pub u32);
+
+impl Home {
+    pub const NONE: Home = Home(u32::MAX);
+    const FIRST_SLOT: u32 = 1 << 30;
+
+    #[inline(always)]
+    pub fn slot(self) -> Option<u32> {
+        self.0.checked_sub(Home::FIRST_SLOT)
+    }
+}
+
+#[derive(Default)]
+pub struct Locals {
+    /// Of every local, the parameters included.
+    classes: Vec<Class>,
+    parameter_count: usize,
+    pub slot_count: u32,
+    /// By [`Locals::key`].
+    variables: Vec<Home>,
+    temporaries: Table<Inst, Home>,
+    /// By class, oldest first, each with the `clock` at which it was given back.
+    free: [VecDeque<(Home, u32)>; Class::COUNT],
+    /// How many homes have been given back.
+    pub clock: u32,
+    scratch: [Option<u32>; Class::COUNT],
+}
+
+impl Locals {
+    pub fn begin(&mut self, function: &Function) {
+        self.classes.clear();
+        self.parameter_count = limits::PARAMETERS.most.min(function.parameter_count as usize);
+        (self.slot_count, self.clock, self.scratch) = (0, 0, [None; Class::COUNT]);
+        self.free.iter_mut().for_each(VecDeque::clear);
+        self.temporaries.reset(function.insts.len(), Home::NONE);
+        self.variables.clear();
+        let keys = if function.as_lowered { function.variable_bytes as usize } else { function.variables.len() };
+        self.variables.resize(keys, Home::NONE);
+        for (parameter, _) in function.variables.iter().take(self.parameter_count) {
+            self.variable(function, parameter);
+        }
+    }
+
+    /// Variables of one class at one offset share a home. Offsets are multiples of 4, which leaves room for the class.
+    #[inline(always)]
+    fn key(function: &Function, id: VariableId) -> usize {
+        let variable = &function.variables[id];
+        if function.as_lowered { variable.offset as usize + Class::of(variable.ty) as usize } else { index(id) }
+    }
+
+    #[inline(always)]
+    pub fn variable(&mut self, function: &Function, variable: VariableId) -> Home {
+        let key = Locals::key(function, variable);
+        if self.variables[key] == Home::NONE {
+            self.variables[key] = self.new_home(Class::of(function.variables[variable].ty));
+        }
+        self.variables[key]
+    }
+
+    /// [`Home::NONE`] if no use of it has been seen.
+    #[inline(always)]
+    pub fn temporary(&self, value: Value) -> Home {
+        self.temporaries[value]
+    }
+
+    /// Gives `value` a home, as [`Locals::take`] finds one.
+    pub fn assign(&mut self, value: Value, class: Class, free_since: Option<u32>) -> Home {
+        self.temporaries[value] = self.take(class, free_since);
+        self.temporaries[value]
+    }
+
+    /// A free home, which has been free ever since the clock showed `free_since`, if that is given.
+    pub fn take(&mut self, class: Class, free_since: Option<u32>) -> Home {
+        let free = &mut self.free[class as usize];
+        let reused = match free_since {
+            Some(time) => free.pop_front_if(|&mut (_, given_back)| given_back < time),
+            None => free.pop_back(),
+        };
+        reused.map_or_else(|| self.new_home(class), |(home, _)| home)
+    }
+
+    pub fn release(&mut self, home: Home, class: Class) {
+        self.free[class as usize].push_back((home, self.clock));
+        self.clock += 1;
+    }
+
+    /// A local to hold a value for a few instructions that use no other scratch.
+    pub fn scratch(&mut self, class: Class) -> u32 {
+        let local = self.scratch[class as usize].unwrap_or_else(|| self.new_local(class));
+        self.scratch[class as usize] = Some(local);
+        local
+    }
+
+    pub fn new_local(&mut self, class: Class) -> u32 {
+        self.classes.push(class);
+        self.classes.len() as u32 - 1
+    }
+
+    fn new_home(&mut self, class: Class) -> Home {
+        if self.classes.len() < limits::LOCALS {
+            return Home(self.new_local(class));
+        }
+        self.slot_count += 1;
+        Home(Home::FIRST_SLOT + self.slot_count - 1)
+    }
+
+    /// The declarations that open a function's body, last first.
+    pub fn declare(&self, mut prepend: impl FnMut(Bytes)) {
+        let mut count = 0;
+        for run in self.classes[self.parameter_count..].chunk_by(PartialEq::eq).rev() {
+            prepend(Bytes::unsigned(run.len() as u32).then(Bytes::new([run[0].byte()])));
+            count += 1;
+        }
+        prepend(Bytes::unsigned(count));
+    }
+}

@@ -1,0 +1,260 @@
+//! Turns a reducible flow graph into a flat list of structured steps.
+
+use std::ops::Range;
+
+use super::nesting::{Irreducible, NONE, Nesting};
+use crate::ir::{Block, BlockId, Function, Inst, Op, Table, Value, index};
+
+#[derive(Clone, Copy)]
+pub enum Step {
+    /// A block's instructions, inside `depth` labels. A branch leaves its condition for the next step.
+    Code {
+        block: BlockId,
+        depth: u32,
+    },
+    /// Sets the phis of `to`. No earlier step does if it `is_first`.
+    Moves {
+        from: BlockId,
+        to: BlockId,
+        is_first: bool,
+    },
+    Block,
+    Loop,
+    If {
+        negated: bool,
+    },
+    Else,
+    End,
+    EndLoop {
+        header: BlockId,
+    },
+    Br(u32),
+    BrIf {
+        label: u32,
+        negated: bool,
+    },
+}
+
+/// `next` is the block that control reaches by running off the end of the task's steps, or [`NONE`].
+#[derive(Clone, Copy)]
+enum Task {
+    Tree { block: BlockId, next: BlockId },
+    Edge { from: BlockId, to: BlockId, next: BlockId },
+    Else,
+    Close(Step),
+}
+
+/// One input of one phi.
+#[derive(Clone, Copy)]
+pub struct Move {
+    edge: (u32, u32),
+    pub phi: Value,
+    pub value: Value,
+}
+
+/// A label is known by how many labels are open with it, itself included.
+#[derive(Clone, Copy, Default)]
+struct Labels {
+    before: u32,
+    of_loop: u32,
+    /// Where the switch being planned goes to set this block's phis, or 0.
+    landing: u32,
+    has_phis: bool,
+    has_moves: bool,
+}
+
+#[derive(Default)]
+pub struct Plan {
+    pub steps: Vec<Step>,
+    /// The index of each block's `Code` in `steps`.
+    pub positions: Table<Block, u32>,
+    /// For each of the function's `cases`, the label to branch to.
+    pub case_labels: Vec<u32>,
+    /// In order of their edges.
+    pub moves: Vec<Move>,
+    nesting: Nesting,
+    labels: Table<Block, Labels>,
+    tasks: Vec<Task>,
+    depth: u32,
+}
+
+impl Plan {
+    pub fn compute(&mut self, function: &Function) -> Result<(), Irreducible> {
+        self.nesting.compute(function)?;
+        self.steps.clear();
+        self.positions.reset(function.blocks.len(), 0);
+        self.labels.reset(function.blocks.len(), Labels::default());
+        self.case_labels.resize(function.cases.len(), 0);
+        self.collect_moves(function);
+        self.tasks.push(Task::Tree { block: Function::ENTRY, next: NONE });
+        while let Some(task) = self.tasks.pop() {
+            match task {
+                Task::Tree { block, next } => self.tree(function, block, next),
+                Task::Edge { from, to, next } => self.edge(from, to, next),
+                Task::Else => self.steps.push(Step::Else),
+                Task::Close(step) => {
+                    self.steps.push(step);
+                    self.depth -= 1;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The run of `moves` for one edge.
+    pub fn moves_on(&self, from: BlockId, to: BlockId) -> Range<usize> {
+        let edge = (index(from) as u32, index(to) as u32);
+        self.moves.partition_point(|one| one.edge < edge)..self.moves.partition_point(|one| one.edge <= edge)
+    }
+
+    fn collect_moves(&mut self, function: &Function) {
+        self.moves.clear();
+        if function.phi_inputs.is_empty() {
+            return;
+        }
+        for &block in &self.nesting.cfg.order {
+            let opening =
+                function.blocks[block].values().take_while(|&at| matches!(function.insts[at].op, Op::Phi | Op::Nop));
+            for phi in opening.filter(|&at| function.insts[at].op == Op::Phi) {
+                self.labels[block].has_phis = true;
+                for input in &function.phi_inputs[function.insts[phi].run()] {
+                    self.moves.push(Move {
+                        edge: (index(input.from) as u32, index(block) as u32),
+                        phi,
+                        value: input.value,
+                    });
+                }
+            }
+        }
+        self.moves.sort_unstable_by_key(|one| (one.edge, index(one.phi)));
+    }
+
+    /// Plans `block` and all that it dominates.
+    #[inline]
+    fn tree(&mut self, function: &Function, block: BlockId, mut next: BlockId) {
+        let place = self.nesting.places[block];
+        if place.is_loop_header {
+            next = self.open_followers(place.last_exit, next);
+            self.labels[block].of_loop = self.open(Step::Loop, Step::EndLoop { header: block });
+        }
+        let terminator = function.terminator(block);
+        let is_fork = terminator.op == Op::Branch && terminator.target() != terminator.other_target();
+        if is_fork && place.last_follower != NONE && self.nesting.places[place.last_follower].previous == NONE {
+            self.code(block);
+            return self.diamond(block, terminator, place.last_follower, next);
+        }
+        next = self.open_followers(place.last_follower, next);
+        if terminator.op == Op::Switch {
+            self.switch(function, block, terminator, next);
+        }
+        self.code(block);
+        if is_fork {
+            self.fork(block, terminator, next);
+        } else if matches!(terminator.op, Op::Jump | Op::Branch) {
+            self.edge(block, terminator.target(), next);
+        }
+    }
+
+    #[inline]
+    fn code(&mut self, block: BlockId) {
+        self.positions[block] = self.steps.len() as u32;
+        self.steps.push(Step::Code { block, depth: self.depth });
+    }
+
+    /// Returns the new label.
+    #[inline]
+    fn open(&mut self, opening: Step, closing: Step) -> u32 {
+        self.steps.push(opening);
+        self.tasks.push(Task::Close(closing));
+        self.depth += 1;
+        self.depth
+    }
+
+    /// Opens a `block` for each of a list, and returns what follows the innermost.
+    #[inline]
+    fn open_followers(&mut self, mut follower: BlockId, mut next: BlockId) -> BlockId {
+        while follower != NONE {
+            self.tasks.push(Task::Tree { block: follower, next });
+            self.labels[follower].before = self.open(Step::Block, Step::End);
+            (next, follower) = (follower, self.nesting.places[follower].previous);
+        }
+        next
+    }
+
+    /// A branch with one follower needs no `block`: the `if` is the label.
+    fn diamond(&mut self, from: BlockId, branch: Inst, join: BlockId, next: BlockId) {
+        let (first, second, negated) = self.arms(branch, branch.target() == join);
+        self.tasks.push(Task::Tree { block: join, next });
+        self.labels[join].before = self.open(Step::If { negated }, Step::End);
+        if second != join || self.labels[join].has_phis {
+            self.tasks.extend([Task::Edge { from, to: second, next: join }, Task::Else]);
+        }
+        self.edge(from, first, join);
+    }
+
+    fn fork(&mut self, from: BlockId, branch: Inst, next: BlockId) {
+        // Best first: a bare `br_if`, and of those one that leaves the other edge to fall through.
+        let merit = |to: BlockId| {
+            let is_bare = self.label(from, to).is_some() && !self.labels[to].has_phis;
+            (!is_bare, to == next, self.nesting.cfg.rank[to])
+        };
+        let (first, second, negated) = self.arms(branch, merit(branch.other_target()) < merit(branch.target()));
+        match self.label(from, first).filter(|_| !self.labels[first].has_phis) {
+            Some(label) => {
+                self.steps.push(Step::BrIf { label: self.depth - label, negated });
+                self.edge(from, second, next);
+            }
+            None => {
+                self.tasks.push(Task::Edge { from, to: second, next });
+                self.open(Step::If { negated }, Step::End);
+                self.edge(from, first, NONE);
+            }
+        }
+    }
+
+    fn arms(&self, branch: Inst, negated: bool) -> (BlockId, BlockId, bool) {
+        let (if_true, if_false) = (branch.target(), branch.other_target());
+        if negated { (if_false, if_true, true) } else { (if_true, if_false, false) }
+    }
+
+    /// Labels each case, opening a `block` to land behind for each target that has phis.
+    fn switch(&mut self, function: &Function, from: BlockId, switch: Inst, mut next: BlockId) {
+        let cases = &function.cases[switch.run()];
+        for case in cases {
+            if self.labels[case.target].has_phis && self.labels[case.target].landing == 0 {
+                self.tasks.push(Task::Edge { from, to: case.target, next: std::mem::replace(&mut next, NONE) });
+                self.labels[case.target].landing = self.open(Step::Block, Step::End);
+            }
+        }
+        for (at, case) in switch.run().zip(cases) {
+            let label = match self.labels[case.target].landing {
+                0 => self.label(from, case.target).expect("a switch's targets are followers"),
+                landing => landing,
+            };
+            self.case_labels[at] = self.depth - label;
+        }
+        cases.iter().for_each(|case| self.labels[case.target].landing = 0);
+    }
+
+    /// `None` if `to` stands in place of the edge.
+    #[inline]
+    fn label(&self, from: BlockId, to: BlockId) -> Option<u32> {
+        if self.nesting.cfg.rank[to] <= self.nesting.cfg.rank[from] {
+            return Some(self.labels[to].of_loop);
+        }
+        self.nesting.places[to].is_follower.then(|| self.labels[to].before)
+    }
+
+    #[inline]
+    fn edge(&mut self, from: BlockId, to: BlockId, next: BlockId) {
+        if self.labels[to].has_phis {
+            let is_first = !std::mem::replace(&mut self.labels[to].has_moves, true);
+            self.steps.push(Step::Moves { from, to, is_first });
+        }
+        match self.label(from, to) {
+            None => self.tasks.push(Task::Tree { block: to, next }),
+            Some(label) if to != next => self.steps.push(Step::Br(self.depth - label)),
+            Some(_) => {}
+        }
+    }
+}
