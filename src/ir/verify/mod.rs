@@ -4,6 +4,8 @@
 mod layout;
 mod lowered;
 mod stores;
+#[cfg(test)]
+mod tests;
 mod types;
 mod uses;
 
