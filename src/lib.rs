@@ -1,6 +1,7 @@
 //! A very fast compiler for Si.
 
 mod backend;
+mod build_script;
 mod check;
 mod compiler;
 mod diagnostic;
@@ -17,10 +18,12 @@ mod runtime;
 mod sir;
 mod source;
 mod syntax;
+mod threads;
 mod timing;
 mod wasm;
 mod x86;
 
+pub use build_script::Build;
 pub use compiler::{Compiler, Program};
 pub use diagnostic::Diagnostic;
 pub use error::Error;

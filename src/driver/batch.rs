@@ -9,8 +9,8 @@ use std::thread::{self, Scope};
 use super::job;
 use super::plan::Plan;
 use super::report::{Reporter, Summary};
-use super::threads::Threads;
 use crate::Compiler;
+use crate::threads::Threads;
 
 struct Batch<'a> {
     plan: &'a Plan<'a>,

@@ -14,12 +14,9 @@ use super::input::is_standard_stream;
 use super::output::Output;
 use super::plan::{Job, Plan};
 use super::report::Report;
-use super::threads::Threads;
 use super::tools::Toolchain;
-use crate::{Compiler, Program, Source};
-
-/// A thread is not worth starting for less source than this.
-const BYTES_PER_THREAD: usize = 32 << 10;
+use crate::threads::Threads;
+use crate::{Compiler, Program};
 
 pub fn run(plan: &Plan, job: &Job, compiler: &mut Compiler, threads: &Threads, worker: usize) -> Report {
     let start = Instant::now();
@@ -39,7 +36,7 @@ fn compile(
     report: &mut Report,
 ) -> Result<(), Failure> {
     let source = report.stopwatch.time("read", || plan.inputs.read_root(job.input))?;
-    let permits: Vec<_> = std::iter::from_fn(|| threads.try_permit()).take(useful_helpers(&source)).collect();
+    let permits = threads.permits_for(&source);
     compiler.set_threads(1 + permits.len());
     let mut loader = |importer: &Path, path: &Path| plan.imports.search(importer, path, |path| plan.inputs.read(path));
     let mut program = compiler.open(source, &mut loader)?;
@@ -51,12 +48,6 @@ fn compile(
         std::mem::forget(program);
     }
     written
-}
-
-/// How many more threads the program could keep busy. What it imports may be of any size.
-fn useful_helpers(source: &Source) -> usize {
-    let start = &source.text()[..source.text().len().min(1 << 20)];
-    if memchr::memmem::find(start, b"import").is_some() { usize::MAX } else { source.text().len() / BYTES_PER_THREAD }
 }
 
 fn write_outputs(plan: &Plan, job: &Job, program: &mut Program, report: &mut Report) -> Result<(), Failure> {

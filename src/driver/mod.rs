@@ -12,7 +12,6 @@ mod report;
 mod signals;
 mod spelling;
 mod statistics;
-mod threads;
 mod tools;
 
 use std::fs::File;
@@ -28,8 +27,8 @@ use clap::{CommandFactory, Parser};
 use self::arguments::{Arguments, ErrorFormat};
 use self::failure::Failure;
 use self::plan::Plan;
-use self::threads::Threads;
 use crate::Compiler;
+use crate::threads::{self, Threads};
 
 /// Runs the command on the process's arguments.
 pub fn main() -> ExitCode {

@@ -7,13 +7,18 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use jobserver::{Acquired, Client};
 
-/// More than any machine that sic has been tried on could use; it keeps `-j 1000000` harmless.
+use crate::source::Source;
+
+/// Keeps `-j 1000000` harmless.
 const MOST_THREADS: usize = 256;
+
+/// A thread is not worth starting for less source than this.
+const BYTES_PER_THREAD: usize = 32 << 10;
 
 /// The jobserver of Make, Ninja or Cargo, if one is offered and its descriptors are open.
 /// Call this before opening any file, which could take the number of a descriptor that Make has closed.
 pub fn inherited_jobserver() -> Option<Client> {
-    // SAFETY: nothing else in the process has opened, or will use, the descriptors that the environment names.
+    // SAFETY: the descriptors that the environment names are checked to be pipes, and are copied, not taken over.
     unsafe { Client::from_env_ext(true) }.client.ok()
 }
 
@@ -34,6 +39,15 @@ impl Threads {
     /// A `limit` overrides the jobserver.
     pub fn new(limit: Option<NonZeroUsize>, jobserver: Option<Client>) -> Threads {
         Threads { limit, jobserver: jobserver.filter(|_| limit.is_none()), spare: OnceLock::new() }
+    }
+
+    /// Permits for as many more threads as are free, and as the program whose root is `source` could keep busy.
+    pub fn permits_for(&self, source: &Source) -> Vec<Permit<'_>> {
+        // An import may be of any size. A file longer than the part searched is worth many threads anyway.
+        let text = source.text();
+        let may_import = memchr::memmem::find(&text[..text.len().min(1 << 20)], b"import").is_some();
+        let useful = if may_import { MOST_THREADS } else { text.len() / BYTES_PER_THREAD };
+        std::iter::from_fn(|| self.try_permit()).take(useful).collect()
     }
 
     /// Never waits: the thread that asks can do the work itself.

@@ -1,0 +1,3 @@
+fn main() {
+    sic::Build::new().file("price.si").file("total.si").compile("pricing");
+}

@@ -1,0 +1,65 @@
+//! Command lines that are refused, and the texts that describe the good ones.
+
+use crate::{GOOD, Project, expect_failure};
+
+#[test]
+fn a_bad_command_line_has_status_2_and_writes_nothing() {
+    let project = Project::new(&[("a.si", GOOD), ("b.si", GOOD), ("sub/a.si", GOOD), ("loop", "@loop")]);
+    for (arguments, message) in [
+        ("", "Usage:"),
+        ("-g", "no input file"),
+        ("--frobnicate a.si", "--frobnicate"),
+        ("-O3 a.si", "unknown optimizer level: 3"),
+        ("--opt -1 a.si", "unknown optimizer level: -1"),
+        ("--passes=magic a.si", "unknown optimizer pass: magic"),
+        ("--disable-pass=magic a.si", "unknown optimizer pass: magic"),
+        ("--emit=pdf a.si", "pdf"),
+        ("-j0 a.si", "'0'"),
+        ("a.si b.si -o x", "--out-dir"),
+        ("--emit=obj,header a.si -o x", "--out-dir"),
+        ("a.si -o new/", "--out-dir"),
+        ("a.si sub/a.si", "a.si and sub/a.si would both write a"),
+        ("-c a.si -MF ./a.o", "twice"),
+        ("a.si notes.txt", "notes.txt does not end in"),
+        ("-O2 a.si out", "use -o"),
+        ("-c a.si other.o", "linker"),
+        ("- -", "only once"),
+        ("--run a.si b.si", "one program"),
+        ("--run --emit=wasm a.si", "--emit=exe"),
+        ("a.si b.si -MF x.d", "one input"),
+        ("a.si -MP", "need -MD"),
+        ("@loop", "response files"),
+    ] {
+        expect_failure(&project.sic(arguments), 2, message);
+        assert_eq!(project.list(""), "a.si b.si loop sub", "{arguments}");
+    }
+}
+
+#[test]
+fn the_last_level_counts() {
+    let project = Project::new(&[("a.si", GOOD)]);
+    let ir = |level: &str| project.sic(&format!("--emit=ir a.si {level}")).expect_success().stdout_text();
+    assert!(ir("-O2 -O0").contains("mul") && ir("--passes=").contains("mul"));
+    assert!(!ir("-O0 --opt 1").contains("mul"));
+}
+
+#[test]
+fn passes_are_listed_and_dumped() {
+    let project = Project::new(&[("a.si", GOOD)]);
+    let listing = project.sic("--list-passes").expect_success().stdout_text();
+    assert!(listing.lines().any(|line| line.split_whitespace().take(2).eq(["constant-fold", "-O1"])), "{listing}");
+    let dump = |option: &str| project.sic(&format!("a.si {option} --dump-fn=main")).expect_success().stderr_text();
+    assert!(dump("--dump-before=constant-fold").contains("mul"));
+    assert!(dump("--dump-after=constant-fold").contains("const_int 42"));
+}
+
+#[test]
+fn help_completions_and_the_man_page_describe_the_options() {
+    let project = Project::new(&[]);
+    for arguments in ["--help", "--man", "--completions=bash", "--completions=zsh", "--completions=fish"] {
+        let text = project.sic(arguments).expect_success().stdout_text().replace("\\-", "-");
+        assert!(text.contains("inline-threshold"), "{arguments}: {text}");
+    }
+    let version = project.sic("--version").expect_success().stdout_text();
+    assert_eq!(version, concat!("sic ", env!("CARGO_PKG_VERSION"), "\n"));
+}
