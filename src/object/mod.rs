@@ -1,5 +1,14 @@
 //! Native output: executables, objects, archives, NASM text and the declarations that go with them.
 
+mod annex;
+mod archive;
+mod constants;
+mod contents;
+mod elf;
+mod imports;
+mod layout;
+mod stream;
+
 use std::io::Write;
 
 use crate::backend::{Compiled, WriteError};
@@ -7,20 +16,33 @@ use crate::ir::Module;
 use crate::options::Options;
 use crate::source::Sources;
 use crate::x86::Generator;
+use elf::ElfFile;
+use layout::Layout;
+use stream::Stream;
 
 type Written = Result<(), WriteError>;
 type Sink<'a> = &'a mut (dyn Write + Send);
 
-pub fn write_executable(_compiled: &Compiled<Generator>, _options: &Options, _sink: Sink) -> Written {
-    unimplemented!()
+pub fn write_executable(compiled: &Compiled<Generator>, options: &Options, sink: Sink) -> Written {
+    write_file(&ElfFile::executable(&Layout::new(compiled)?, options)?, sink)
 }
 
-pub fn write_object(_compiled: &Compiled<Generator>, _options: &Options, _sink: Sink) -> Written {
-    unimplemented!()
+pub fn write_object(compiled: &Compiled<Generator>, options: &Options, sink: Sink) -> Written {
+    write_file(&ElfFile::object(&Layout::new(compiled)?, options)?, sink)
 }
 
-pub fn write_archive(_compiled: &Compiled<Generator>, _options: &Options, _sink: Sink) -> Written {
-    unimplemented!()
+fn write_file(file: &ElfFile, sink: Sink) -> Written {
+    let mut stream = Stream::new(sink, file.size());
+    file.write(&mut stream);
+    Ok(stream.finish()?)
+}
+
+pub fn write_archive(compiled: &Compiled<Generator>, options: &Options, sink: Sink) -> Written {
+    let layout = Layout::new(compiled)?;
+    let object = ElfFile::object(&layout, options)?;
+    let mut stream = Stream::new(sink, object.size());
+    archive::write(&layout, &object, &mut stream);
+    Ok(stream.finish()?)
 }
 
 pub fn write_assembly(_compiled: &Compiled<Generator>, _options: &Options, _sink: Sink) -> Written {

@@ -1,0 +1,84 @@
+//! The pool of distinct eight-byte constants.
+
+/// Numbers constants in the order of their first use. A generated model has hundreds of thousands, so the table
+/// takes five bytes for each use where a `HashMap` would take some thirty.
+pub struct Constants {
+    values: Vec<u64>,
+    /// Open addressing. A slot is 0, or one more than a value's number under `number_mask`, with bits of the value's
+    /// hash above that.
+    slots: Vec<u32>,
+    number_mask: u32,
+}
+
+pub fn join([low, high]: [u32; 2]) -> u64 {
+    u64::from(high) << 32 | u64::from(low)
+}
+
+impl Constants {
+    /// A pool for at most `uses` calls of [`Constants::insert`].
+    pub fn new(uses: usize) -> Self {
+        let number_mask = ((uses + 1).next_power_of_two() - 1) as u32;
+        Constants { values: Vec::with_capacity(uses), slots: vec![0; uses + uses / 4 + 1], number_mask }
+    }
+
+    pub fn values(&self) -> &[u64] {
+        &self.values
+    }
+
+    #[inline]
+    pub fn insert(&mut self, value: u64) {
+        if let Err((slot, tag)) = self.find(value) {
+            self.values.push(value);
+            self.slots[slot] = tag | self.values.len() as u32;
+        }
+    }
+
+    /// The number of a value in the pool. `unseen` starts at 0 and belongs to the caller. If values are asked for
+    /// in the order that they were inserted, it spares each first use the search.
+    #[inline]
+    pub fn number(&self, value: u64, unseen: &mut usize) -> usize {
+        if self.values.get(*unseen) == Some(&value) {
+            *unseen += 1;
+            return *unseen - 1;
+        }
+        self.find(value).expect("every constant was inserted")
+    }
+
+    /// The value's number, or else the free slot for it and its bits of hash.
+    #[inline]
+    fn find(&self, value: u64) -> Result<usize, (usize, u32)> {
+        // Floats may differ only at the top or only at the bottom, so both halves of the product are used.
+        let product = u128::from(value) * 0x9E37_79B9_7F4A_7C15;
+        let hash = (product as u64 ^ (product >> 64) as u64).wrapping_mul(0xD6E8_FEB8_6659_FD93);
+        let tag = hash as u32 & !self.number_mask;
+        let mut slot = ((u128::from(hash) * self.slots.len() as u128) >> 64) as usize;
+        loop {
+            let entry = self.slots[slot];
+            if entry == 0 {
+                return Err((slot, tag));
+            }
+            let number = (entry & self.number_mask) as usize - 1;
+            if entry & !self.number_mask == tag && self.values[number] == value {
+                return Ok(number);
+            }
+            slot = if slot + 1 == self.slots.len() { 0 } else { slot + 1 };
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn equal_values_share_a_number_in_any_order_of_asking() {
+        let uses: Vec<u64> = (0..5000).map(|n| f64::from(n % 1777).to_bits()).collect();
+        let mut pool = Constants::new(uses.len());
+        uses.iter().for_each(|&value| pool.insert(value));
+        assert_eq!(pool.values(), &uses[..1777]);
+        let mut unseen = 0;
+        for &value in uses.iter().rev().chain(&uses) {
+            assert_eq!(pool.values()[pool.number(value, &mut unseen)], value);
+        }
+    }
+}
