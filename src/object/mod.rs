@@ -6,10 +6,12 @@ mod constants;
 mod contents;
 mod elf;
 mod imports;
+mod interface;
 mod layout;
+mod nasm;
 mod stream;
 
-use std::io::Write;
+use std::io::{BufWriter, Write};
 
 use crate::backend::{Compiled, WriteError};
 use crate::ir::Module;
@@ -45,14 +47,18 @@ pub fn write_archive(compiled: &Compiled<Generator>, options: &Options, sink: Si
     Ok(stream.finish()?)
 }
 
-pub fn write_assembly(_compiled: &Compiled<Generator>, _options: &Options, _sink: Sink) -> Written {
-    unimplemented!()
+pub fn write_assembly(compiled: &Compiled<Generator>, options: &Options, sink: Sink) -> Written {
+    nasm::write(&Layout::new(compiled)?, options, sink)
 }
 
-pub fn write_header(_module: &Module, _sources: &Sources, _sink: Sink) -> Written {
-    unimplemented!()
+pub fn write_header(module: &Module, sources: &Sources, sink: Sink) -> Written {
+    let mut out = BufWriter::new(sink);
+    interface::c::write(module, sources, &mut out)?;
+    Ok(out.flush()?)
 }
 
-pub fn write_rust_declarations(_module: &Module, _sources: &Sources, _sink: Sink) -> Written {
-    unimplemented!()
+pub fn write_rust_declarations(module: &Module, sources: &Sources, sink: Sink) -> Written {
+    let mut out = BufWriter::new(sink);
+    interface::rust::write(module, sources, &mut out)?;
+    Ok(out.flush()?)
 }
