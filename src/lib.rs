@@ -31,3 +31,8 @@ pub use file_loader::FileLoader;
 pub use options::{Emit, OptLevel, Options};
 pub use source::{Loader, Source};
 pub use timing::{Event, Fallback, FunctionTiming, PassTiming, Timings};
+
+/// Runs the manual's examples as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;
