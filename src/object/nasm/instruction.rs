@@ -86,7 +86,9 @@ fn new_template(head: u64, style: Style) -> Template {
 
 #[inline(always)]
 fn put_immediate(tail: Tail, value: i64, text: &mut Vec<u8>) {
-    if (tail == Tail::Shrinkable) & i8::try_from(value).is_ok() | (tail == Tail::Narrowable) & (value >= 0) {
+    if (tail == Tail::Shrinkable) & i8::try_from(value).is_ok() {
+        text.put("strict ");
+    } else if (tail == Tail::Narrowable) & (value >= 0) {
         text.put("strict dword ");
     } else if (tail == Tail::ShiftCount) & (value == 1) {
         text.put("byte ");
