@@ -1,25 +1,49 @@
 //! The library's entry points.
 
-use std::io::Write;
+use std::any::TypeId;
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
+use std::time::Instant;
 
-use crate::{Emit, Error, Loader, Options, Source, Timings};
+use crate::backend::{Backend, Compiled, WriteError};
+use crate::ir::RuntimeLayer;
+use crate::pipeline::{Crew, Failure, Target, Unit, guard};
+use crate::source::Problem;
+use crate::syntax::print;
+use crate::{Emit, Error, Loader, Options, Source, Timings, diagnostic, object, sir, wasm, x86};
 
 /// A compiler that keeps its memory from one program to the next.
 pub struct Compiler {
     options: Options,
+    unit: Unit,
+    crew: Crew,
+    backends: Backends,
+}
+
+/// One of each for every thread.
+#[derive(Default)]
+struct Backends {
+    native: Vec<x86::Generator>,
+    wasm: Vec<wasm::Generator>,
+    ir: Vec<sir::Generator>,
 }
 
 /// A program whose files are all loaded. Each output that it writes shares the work of the one before.
 pub struct Program<'c> {
     compiler: &'c mut Compiler,
+    /// The last build that succeeded, and its back end.
+    built: Option<(Target, TypeId)>,
+    has_foreign_code: bool,
 }
+
+type Sink<'a> = &'a mut (dyn Write + Send);
 
 impl Compiler {
     /// # Errors
     /// [`Error::Options`] for an unknown pass, or an order of passes that cannot work.
     pub fn new(options: Options) -> Result<Self, Error> {
-        Ok(Compiler { options })
+        let crew = Crew::new(&options).map_err(Error::Options)?;
+        Ok(Compiler { options, unit: Unit::default(), crew, backends: Backends::default() })
     }
 
     /// Changes [`Options::threads`].
@@ -28,48 +52,220 @@ impl Compiler {
     }
 
     /// Compiles a program that imports nothing.
-    pub fn compile(&mut self, _source: Source, _emit: Emit) -> Result<Vec<u8>, Error> {
-        unimplemented!()
+    ///
+    /// # Errors
+    /// As for [`Program::write`].
+    pub fn compile(&mut self, source: Source, emit: Emit) -> Result<Vec<u8>, Error> {
+        let mut refuse = |_: &Path, _: &Path| Err(io::Error::other("this compile has no loader for imports"));
+        let mut bytes = Vec::new();
+        self.open(source, &mut refuse)?.write(emit, &mut bytes)?;
+        Ok(bytes)
     }
 
     /// Loads `source` and what it imports. Errors in the program come from [`Program::check`] or [`Program::write`].
-    pub fn open(&mut self, _source: Source, _loader: &mut dyn Loader) -> Result<Program<'_>, Error> {
-        Ok(Program { compiler: self })
+    ///
+    /// # Errors
+    /// Only [`Error::Internal`].
+    pub fn open(&mut self, source: Source, loader: &mut dyn Loader) -> Result<Program<'_>, Error> {
+        self.crew.dumps.clear();
+        self.crew.meter().timings = self.options.timings.then(Timings::default);
+        let mut program = Program { compiler: self, built: None, has_foreign_code: false };
+        program.guarded(|program| {
+            let Compiler { unit, crew, .. } = program.compiler;
+            let (meter, start) = (crew.meter(), Instant::now());
+            let lap = meter.begin("outline", || 0);
+            unit.load(source, loader);
+            meter.end(lap.with_items_in(|| unit.sources.end() as usize), || unit.file_count);
+            meter.add_event("outline", 0, start);
+            Ok(())
+        })?;
+        Ok(program)
     }
 }
 
 impl Program<'_> {
     /// The names of the program's files: the root, then each import once.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        std::iter::empty()
+        self.own_sources().iter().map(Source::name)
     }
 
     /// Whether the program declares an `extern` function, so that only a linker can make an executable of it.
     pub fn has_externs(&self) -> bool {
-        unimplemented!()
+        !self.compiler.unit.externs().is_empty()
     }
 
     /// Says that the linker will be given more than this program, so an executable's output is not its own alone.
     #[doc(hidden)]
-    pub fn expect_foreign_code(&mut self) {}
+    pub fn expect_foreign_code(&mut self) {
+        self.has_foreign_code = true;
+    }
 
     /// Reports the program's errors without generating code. It need not have a `main`.
+    ///
+    /// # Errors
+    /// [`Error::Program`] if the program is invalid.
     pub fn check(&mut self) -> Result<(), Error> {
-        unimplemented!()
+        self.guarded(Self::ensure_checked)
     }
 
     /// Streams an output to `writer`, in large pieces. Nothing is written if the program is invalid.
-    pub fn write(&mut self, _emit: Emit, _writer: &mut (dyn Write + Send)) -> Result<(), Error> {
-        unimplemented!()
+    ///
+    /// # Errors
+    /// [`Error::Program`] if the program is invalid or cannot be that output, and [`Error::Io`] from the writer.
+    pub fn write(&mut self, emit: Emit, writer: &mut (dyn Write + Send)) -> Result<(), Error> {
+        self.guarded(|program| program.write_output(emit, writer))
     }
 
     /// The IR that [`Options::dump_before`] and [`Options::dump_after`] have asked for so far.
     pub fn take_dumps(&mut self) -> String {
-        unimplemented!()
+        std::mem::take(&mut self.compiler.crew.dumps)
     }
 
     /// The timings so far, if [`Options::timings`] is set.
     pub fn take_timings(&mut self) -> Option<Timings> {
-        unimplemented!()
+        let mut timings = std::mem::take(self.compiler.crew.meter().timings.as_mut()?);
+        for text in self.own_sources().iter().map(Source::text) {
+            let has_open_line = text.last().is_some_and(|&last| last != b'\n');
+            timings.lines += memchr::memchr_iter(b'\n', text).count() as u64 + u64::from(has_open_line);
+            timings.bytes += text.len() as u64;
+        }
+        Some(timings)
+    }
+
+    fn own_sources(&self) -> &[Source] {
+        &self.compiler.unit.sources.all()[..self.compiler.unit.file_count]
+    }
+
+    fn write_output(&mut self, emit: Emit, sink: Sink) -> Result<(), Error> {
+        if matches!(emit, Emit::Ast | Emit::Tokens) {
+            return self.write_syntax(emit, sink);
+        }
+        if let (Emit::Executable, Some(&name)) = (emit, self.compiler.unit.externs().first()) {
+            let problem = Problem::new(name, "only a linker can make an executable that has an `extern` function");
+            return Err(self.invalid(vec![problem.with_help("emit an object, and link that")]));
+        }
+        let target = self.target(emit);
+        let native: fn(&mut Backends) -> &mut _ = |backends| &mut backends.native;
+        match emit {
+            Emit::Header | Emit::RustDeclarations => {
+                self.ensure_checked()?;
+                let write = if emit == Emit::Header { object::write_header } else { object::write_rust_declarations };
+                write(&self.compiler.unit.module, &self.compiler.unit.sources, sink).map_err(|error| self.unwritten(error))
+            }
+            Emit::Executable => self.build_and_write(target, native, |code, options| object::write_executable(code, options, sink)),
+            Emit::Object | Emit::ExecutableObject => {
+                self.build_and_write(target, native, |code, options| object::write_object(code, options, sink))
+            }
+            Emit::StaticLibrary => self.build_and_write(target, native, |code, options| object::write_archive(code, options, sink)),
+            Emit::Wasm => self.build_and_write(target, |all| &mut all.wasm, |code, _| wasm::write_module(code, sink)),
+            Emit::Wat => self.build_and_write(target, |all| &mut all.wasm, |code, _| wasm::write_text(code, sink)),
+            Emit::Ir => self.build_and_write(target, |all| &mut all.ir, |code, _| sir::write_program(code, sink)),
+            _ => self.build_and_write(target, native, |code, options| object::write_assembly(code, options, sink)),
+        }
+    }
+
+    fn target(&self, emit: Emit) -> Target {
+        let unit = &self.compiler.unit;
+        let layer = match emit {
+            Emit::Executable => RuntimeLayer::Standalone,
+            Emit::Assembly if unit.has_main() && !self.has_externs() => RuntimeLayer::Standalone,
+            Emit::ExecutableObject | Emit::ExecutableObjectAssembly => match !self.has_foreign_code && unit.calls_only_libm() {
+                true => RuntimeLayer::Hosted,
+                false => RuntimeLayer::HostedWithOutput,
+            },
+            Emit::Wasm | Emit::Wat if unit.has_main() => RuntimeLayer::WasiCommand,
+            Emit::Wasm | Emit::Wat => RuntimeLayer::WasiLibrary,
+            _ => RuntimeLayer::Library,
+        };
+        Target {
+            layer,
+            // The `main` of a linked executable may be among the linker's other inputs.
+            needs_main: emit == Emit::Executable
+                || (matches!(emit, Emit::ExecutableObject | Emit::ExecutableObjectAssembly) && !self.has_foreign_code),
+            needs_code: true,
+            unwind: layer != RuntimeLayer::Standalone || self.compiler.options.debug_info,
+            text: matches!(emit, Emit::Assembly | Emit::ExecutableObjectAssembly | Emit::ObjectAssembly | Emit::Wat),
+        }
+    }
+
+    fn ensure_checked(&mut self) -> Result<(), Error> {
+        let target = Target { layer: RuntimeLayer::Library, needs_main: false, needs_code: false, unwind: false, text: false };
+        if self.built.is_some() { Ok(()) } else { self.build(target, |all| &mut all.native) }
+    }
+
+    fn build<B: Backend + 'static>(&mut self, target: Target, pick: fn(&mut Backends) -> &mut Vec<B>) -> Result<(), Error> {
+        let wanted = Some((target, TypeId::of::<B>()));
+        if self.built.take() != wanted {
+            let Compiler { options, unit, crew, backends } = self.compiler;
+            crew.build(unit, options, target, pick(backends)).map_err(|failure| match failure {
+                Failure::Problems(problems) => self.invalid(problems),
+                Failure::Internal(place) => Error::Internal(place),
+            })?;
+        }
+        self.built = wanted;
+        Ok(())
+    }
+
+    fn build_and_write<B: Backend + 'static>(
+        &mut self,
+        target: Target,
+        pick: fn(&mut Backends) -> &mut Vec<B>,
+        write: impl FnOnce(&Compiled<B>, &Options) -> Result<(), WriteError>,
+    ) -> Result<(), Error> {
+        self.build(target, pick)?;
+        let Compiler { options, unit, crew, backends } = self.compiler;
+        let (lap, start) = (crew.meter().begin("write", || 0), Instant::now());
+        let compiled = crew.compiled(unit, pick(backends));
+        let (written, count) = (write(&compiled, options), compiled.bodies.len());
+        crew.meter().end(lap.with_items_in(|| count), || count);
+        crew.meter().add_event("write", 0, start);
+        written.map_err(|error| self.unwritten(error))
+    }
+
+    /// These views need only text that lexes, or parses.
+    fn write_syntax(&mut self, emit: Emit, sink: Sink) -> Result<(), Error> {
+        let Compiler { unit, crew, .. } = self.compiler;
+        if unit.ir_names.is_some() {
+            return Err(Error::Options("IR text has no tokens or syntax tree to print".into()));
+        }
+        crew.meter().phase = "parse";
+        let file = unit.sources.file(0);
+        let problems = if emit == Emit::Tokens { print::lexical_problems(file) } else { crate::check::syntax_problems(file) };
+        if !problems.is_empty() {
+            return Err(self.invalid(problems));
+        }
+        let mut sink = BufWriter::new(sink);
+        let printed = if emit == Emit::Tokens { print::tokens(file, &mut sink) } else { print::tree(file, &mut sink) };
+        printed.and_then(|()| sink.flush()).map_err(Error::Io)
+    }
+
+    fn invalid(&self, problems: Vec<Problem>) -> Error {
+        Error::Program(diagnostic::place(problems, &self.compiler.unit.sources))
+    }
+
+    fn unwritten(&self, error: WriteError) -> Error {
+        match error {
+            WriteError::Limit(problem) => self.invalid(vec![problem]),
+            WriteError::Io(error) => Error::Io(error),
+        }
+    }
+
+    /// Runs `work`, so that a panic becomes an error and leaves the compiler fit for use.
+    fn guarded(&mut self, work: impl FnOnce(&mut Self) -> Result<(), Error>) -> Result<(), Error> {
+        let result = guard(|| work(self))
+            .unwrap_or_else(|reason| Err(Error::Internal(format!("in `{}`: {reason}", self.compiler.crew.meter().phase))));
+        if let Err(Error::Internal(_)) = result {
+            self.built = None;
+            self.compiler.crew.recover();
+            self.compiler.backends = Backends::default();
+        }
+        result
+    }
+}
+
+impl Drop for Program<'_> {
+    /// The sources may be maps of files, which should not outlive the program.
+    fn drop(&mut self) {
+        self.compiler.unit.sources.truncate(0);
     }
 }

@@ -14,6 +14,7 @@ mod ir;
 mod object;
 mod opt;
 mod options;
+mod pipeline;
 mod runtime;
 mod sir;
 mod source;

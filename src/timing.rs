@@ -158,4 +158,11 @@ impl Meter {
             timings.add_pass(lap.name, start.elapsed(), items_in as u64, items_out() as u64);
         }
     }
+
+    /// Records a stretch of work that ends now.
+    pub fn add_event(&mut self, name: impl Into<String>, thread: usize, start: Instant) {
+        if let Some(timings) = &mut self.timings {
+            timings.events.push(Event { name: name.into(), thread, start, time: start.elapsed() });
+        }
+    }
 }

@@ -5,6 +5,7 @@ use super::top_level::Program;
 use crate::ir::{Function, FunctionId};
 use crate::source::{File, MAX_PROBLEMS, Problem, Span};
 use crate::syntax::lexer::{Cut, LOOKAHEAD, Pieces};
+use crate::syntax::outline::Outline;
 use crate::syntax::{Parser, Token};
 use crate::timing::Meter;
 
@@ -17,6 +18,18 @@ pub struct Checker {
     pub(super) tokens: Vec<Token>,
     pub(super) parser: Parser,
     pub(super) state: State,
+}
+
+/// The syntax errors in the outline and the bodies of `file`, in order.
+pub fn syntax_problems(file: File) -> Vec<Problem> {
+    let (mut outline, mut checker) = (Outline::default(), Checker::default());
+    outline.add(file);
+    for function in outline.functions.iter().filter(|function| function.body.len > 0) {
+        checker.parse(file, function.body, &mut Meter::default());
+    }
+    outline.problems.extend(checker.take_problems());
+    outline.problems.sort_by_key(|problem| problem.span.start);
+    outline.problems
 }
 
 impl Checker {

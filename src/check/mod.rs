@@ -17,6 +17,6 @@ mod top_level;
 mod value;
 mod variable;
 
-pub use body::Checker;
+pub use body::{Checker, syntax_problems};
 pub use declare::declare;
 pub use top_level::{NameSpace, Program};

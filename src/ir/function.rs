@@ -1,6 +1,6 @@
 //! The body of one function.
 
-use la_arena::{Arena, Idx};
+use la_arena::{Arena, Idx, IdxRange};
 
 use super::{Effect, Inst, Op, Type, Value, eval, id};
 use crate::source::Span;
@@ -116,6 +116,23 @@ impl Function {
         self.as_lowered = false;
     }
 
+    #[inline(always)]
+    pub fn all_insts(&self) -> &[Inst] {
+        &self.insts[IdxRange::new(id(0)..id(self.insts.len() as u32))]
+    }
+
+    /// Whether the function has a `Phi` or a `Param`.
+    pub fn is_in_ssa(&self) -> bool {
+        !self.as_lowered && self.insts.values().any(|inst| matches!(inst.op, Op::Phi | Op::Param))
+    }
+
+    /// The phis that open `block`.
+    #[inline]
+    pub fn phis(&self, block: BlockId) -> impl Iterator<Item = Value> {
+        let opening = self.blocks[block].values().take_while(|&value| matches!(self.insts[value].op, Op::Phi | Op::Nop));
+        opening.filter(|&value| self.insts[value].op == Op::Phi)
+    }
+
     /// The instructions that are not `Nop`s.
     pub fn size(&self) -> usize {
         self.insts.values().filter(|inst| inst.op != Op::Nop).count()
@@ -178,10 +195,13 @@ impl Function {
         }
     }
 
-    /// Where the `Switch` instruction `switch` goes for the constant `bits`.
-    pub fn switch_target(&self, switch: Inst, bits: u64) -> BlockId {
-        let ty = self.ty(switch.value(0));
-        let cases = &self.cases[switch.run()];
+    /// Where a `Branch` or `Switch` goes when it tests the constant `bits`.
+    pub fn target_for(&self, terminator: Inst, bits: u64) -> BlockId {
+        if terminator.op == Op::Branch {
+            return if bits != 0 { terminator.target() } else { terminator.other_target() };
+        }
+        let ty = self.ty(terminator.value(0));
+        let cases = &self.cases[terminator.run()];
         let default = cases.len() - 1;
         let found = cases[..default].binary_search_by_key(&ty.number(bits), |case| ty.number(case.bits));
         cases[found.unwrap_or(default)].target

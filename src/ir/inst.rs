@@ -1,5 +1,6 @@
 //! Instructions, and the one table that describes each opcode.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use la_arena::Idx;
@@ -201,6 +202,23 @@ impl Op {
         matches!(self, Op::Call | Op::Syscall | Op::TailCall)
     }
 
+    /// Whether this may have more operands than [`Inst::operand_pair`] gives.
+    #[inline(always)]
+    pub const fn has_more_operands(self) -> bool {
+        self.is_among(&[Op::Select, Op::StoreElement, Op::Call, Op::Syscall, Op::TailCall])
+    }
+
+    /// For a constant list this is one test of a bit, where a `match` may become branches.
+    #[inline(always)]
+    pub const fn is_among(self, ops: &[Op]) -> bool {
+        let (mut set, mut at) = (0u64, 0);
+        while at < ops.len() {
+            set |= 1 << ops[at] as u8;
+            at += 1;
+        }
+        set >> self as u8 & 1 != 0
+    }
+
     /// The opcode that gives the same result with the operands exchanged, for floats too.
     pub const fn swapped(self) -> Option<Op> {
         Some(match self {
@@ -304,6 +322,13 @@ impl Inst {
     #[inline(always)]
     pub const fn value(&self, position: usize) -> Value {
         id(self.args[position])
+    }
+
+    /// The indices of the first two operands, with `absent` for each that the opcode lacks. It takes no branch.
+    #[inline(always)]
+    pub fn operand_pair(&self, absent: u32) -> (u32, u32) {
+        let count = self.op.value_count();
+        (select_unpredictable(count > 0, self.args[0], absent), select_unpredictable(count > 1, self.args[1], absent))
     }
 
     #[inline(always)]

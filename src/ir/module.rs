@@ -179,6 +179,16 @@ pub struct Module {
 }
 
 impl Module {
+    /// Empties the module, keeping its memory.
+    pub fn clear(&mut self) {
+        self.functions.clear();
+        self.parameters.clear();
+        self.globals.clear();
+        self.data.clear();
+        self.main = None;
+        self.runtime = Default::default();
+    }
+
     #[inline]
     pub fn parameters_of(&self, function: FunctionId) -> &[Parameter] {
         let run = &self.functions[function].parameters;

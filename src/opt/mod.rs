@@ -1,6 +1,14 @@
 //! The optimiser: a table of passes over one function at a time.
 
-/// Each pass's name, lowest level and summary.
-pub fn listing() -> impl Iterator<Item = (&'static str, crate::OptLevel, &'static str)> {
-    std::iter::empty()
-}
+mod branches;
+mod dead_instructions;
+mod editor;
+mod fold;
+mod optimizer;
+mod plan;
+mod table;
+mod unreachable;
+
+pub use optimizer::{Job, Optimizer};
+pub use plan::Plan;
+pub use table::{DEAD_FUNCTIONS, listing};

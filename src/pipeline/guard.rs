@@ -1,0 +1,11 @@
+//! Turns a panic into an error.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// Runs `work`, and gives the message of its panic, if it has one. The caller must drop whatever `work` could change.
+pub fn guard<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
+        let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+        text.unwrap_or("no reason given").to_owned()
+    })
+}
