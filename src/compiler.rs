@@ -150,13 +150,18 @@ impl Program<'_> {
             Emit::Header | Emit::RustDeclarations => {
                 self.ensure_checked()?;
                 let write = if emit == Emit::Header { object::write_header } else { object::write_rust_declarations };
-                write(&self.compiler.unit.module, &self.compiler.unit.sources, sink).map_err(|error| self.unwritten(error))
+                write(&self.compiler.unit.module, &self.compiler.unit.sources, sink)
+                    .map_err(|error| self.unwritten(error))
             }
-            Emit::Executable => self.build_and_write(target, native, |code, options| object::write_executable(code, options, sink)),
+            Emit::Executable => {
+                self.build_and_write(target, native, |code, options| object::write_executable(code, options, sink))
+            }
             Emit::Object | Emit::ExecutableObject => {
                 self.build_and_write(target, native, |code, options| object::write_object(code, options, sink))
             }
-            Emit::StaticLibrary => self.build_and_write(target, native, |code, options| object::write_archive(code, options, sink)),
+            Emit::StaticLibrary => {
+                self.build_and_write(target, native, |code, options| object::write_archive(code, options, sink))
+            }
             Emit::Wasm => self.build_and_write(target, |all| &mut all.wasm, |code, _| wasm::write_module(code, sink)),
             Emit::Wat => self.build_and_write(target, |all| &mut all.wasm, |code, _| wasm::write_text(code, sink)),
             Emit::Ir => self.build_and_write(target, |all| &mut all.ir, |code, _| sir::write_program(code, sink)),
@@ -169,10 +174,12 @@ impl Program<'_> {
         let layer = match emit {
             Emit::Executable => RuntimeLayer::Standalone,
             Emit::Assembly if unit.has_main() && !self.has_externs() => RuntimeLayer::Standalone,
-            Emit::ExecutableObject | Emit::ExecutableObjectAssembly => match !self.has_foreign_code && unit.calls_only_libm() {
-                true => RuntimeLayer::Hosted,
-                false => RuntimeLayer::HostedWithOutput,
-            },
+            Emit::ExecutableObject | Emit::ExecutableObjectAssembly => {
+                match !self.has_foreign_code && unit.calls_only_libm() {
+                    true => RuntimeLayer::Hosted,
+                    false => RuntimeLayer::HostedWithOutput,
+                }
+            }
             Emit::Wasm | Emit::Wat if unit.has_main() => RuntimeLayer::WasiCommand,
             Emit::Wasm | Emit::Wat => RuntimeLayer::WasiLibrary,
             _ => RuntimeLayer::Library,
@@ -189,11 +196,16 @@ impl Program<'_> {
     }
 
     fn ensure_checked(&mut self) -> Result<(), Error> {
-        let target = Target { layer: RuntimeLayer::Library, needs_main: false, needs_code: false, unwind: false, text: false };
+        let target =
+            Target { layer: RuntimeLayer::Library, needs_main: false, needs_code: false, unwind: false, text: false };
         if self.built.is_some() { Ok(()) } else { self.build(target, |all| &mut all.native) }
     }
 
-    fn build<B: Backend + 'static>(&mut self, target: Target, pick: fn(&mut Backends) -> &mut Vec<B>) -> Result<(), Error> {
+    fn build<B: Backend + 'static>(
+        &mut self,
+        target: Target,
+        pick: fn(&mut Backends) -> &mut Vec<B>,
+    ) -> Result<(), Error> {
         let wanted = Some((target, TypeId::of::<B>()));
         if self.built.take() != wanted {
             let Compiler { options, unit, crew, backends } = self.compiler;
@@ -230,7 +242,8 @@ impl Program<'_> {
         }
         crew.meter().phase = "parse";
         let file = unit.sources.file(0);
-        let problems = if emit == Emit::Tokens { print::lexical_problems(file) } else { crate::check::syntax_problems(file) };
+        let problems =
+            if emit == Emit::Tokens { print::lexical_problems(file) } else { crate::check::syntax_problems(file) };
         if !problems.is_empty() {
             return Err(self.invalid(problems));
         }
@@ -252,8 +265,9 @@ impl Program<'_> {
 
     /// Runs `work`, so that a panic becomes an error and leaves the compiler fit for use.
     fn guarded(&mut self, work: impl FnOnce(&mut Self) -> Result<(), Error>) -> Result<(), Error> {
-        let result = guard(|| work(self))
-            .unwrap_or_else(|reason| Err(Error::Internal(format!("in `{}`: {reason}", self.compiler.crew.meter().phase))));
+        let result = guard(|| work(self)).unwrap_or_else(|reason| {
+            Err(Error::Internal(format!("in `{}`: {reason}", self.compiler.crew.meter().phase)))
+        });
         if let Err(Error::Internal(_)) = result {
             self.built = None;
             self.compiler.crew.recover();

@@ -129,7 +129,8 @@ impl Function {
     /// The phis that open `block`.
     #[inline]
     pub fn phis(&self, block: BlockId) -> impl Iterator<Item = Value> {
-        let opening = self.blocks[block].values().take_while(|&value| matches!(self.insts[value].op, Op::Phi | Op::Nop));
+        let opening =
+            self.blocks[block].values().take_while(|&value| matches!(self.insts[value].op, Op::Phi | Op::Nop));
         opening.filter(|&value| self.insts[value].op == Op::Phi)
     }
 

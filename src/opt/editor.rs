@@ -197,7 +197,9 @@ impl Editor {
                 marks[block] = PASSED_OVER;
                 return false;
             }
-            function.for_each_successor(block, |next| is_in_order &= std::mem::replace(&mut marks[next], REACHED) != PASSED_OVER);
+            function.for_each_successor(block, |next| {
+                is_in_order &= std::mem::replace(&mut marks[next], REACHED) != PASSED_OVER
+            });
             true
         });
         is_in_order
@@ -269,7 +271,9 @@ impl Editor {
             }
             match inst.op {
                 Op::Jump => *inst = Inst::jump(new_block(inst.target())),
-                Op::Branch => *inst = Inst::branch(inst.value(0), new_block(inst.target()), new_block(inst.other_target())),
+                Op::Branch => {
+                    *inst = Inst::branch(inst.value(0), new_block(inst.target()), new_block(inst.other_target()))
+                }
                 Op::Switch => {
                     let run = std::mem::replace(&mut inst.args[1], copy.cases.len() as u32) as usize;
                     let cases = &function.cases[run..][..inst.args[2] as usize];
@@ -294,7 +298,8 @@ impl Editor {
             };
             let inputs = function.phi_inputs[copy.insts[phi].run()].iter();
             let inputs = inputs.filter(|input| block_numbers[input.from] != GONE && has_edge(input.from));
-            copy.phi_inputs.extend(inputs.map(|input| PhiInput { from: new_block(input.from), value: new_value(input.value) }));
+            copy.phi_inputs
+                .extend(inputs.map(|input| PhiInput { from: new_block(input.from), value: new_value(input.value) }));
             copy.phi_inputs[start..].sort_unstable_by_key(|input| input.from);
             copy.insts[phi] = Inst::pooled(Op::Phi, copy.insts[phi].ty, id::<()>(0), start..copy.phi_inputs.len());
         }

@@ -50,7 +50,10 @@ fn next_candidate(insts: &[Inst], from: usize) -> Option<Value> {
             | (right_is_constant & (right.args[1] <= neutral))
             | ((inst.op == Op::Sub) & (left.args[1] == right.args[1]));
         let is_forwarded = (inst.op != Op::Nop) & ((left.op == Op::Nop) | (right.op == Op::Nop));
-        (may_fold & inst.op.is_binary()) | (left_is_constant & inst.op.is_unary()) | is_forwarded | inst.op.has_more_operands()
+        (may_fold & inst.op.is_binary())
+            | (left_is_constant & inst.op.is_unary())
+            | is_forwarded
+            | inst.op.has_more_operands()
     });
     found.map(|at| id(at as u32))
 }

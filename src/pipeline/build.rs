@@ -171,7 +171,9 @@ impl Crew {
     /// `dead-functions`: one traversal from the entry points, which compiles each runtime function that it meets.
     fn find_needed<B: Backend>(&mut self, unit: &Unit, context: &Context, backends: &mut [B]) -> Result<(), Failure> {
         let Crew { plan, runtime_plan, workers, compiled, reached, worklist, needed, dumps, .. } = self;
-        let lap = workers[0].meter.begin(if plan.drops_dead_functions { DEAD_FUNCTIONS } else { "link" }, || unit.function_count);
+        let lap = workers[0]
+            .meter
+            .begin(if plan.drops_dead_functions { DEAD_FUNCTIONS } else { "link" }, || unit.function_count);
         compiled.clear();
         compiled.resize(unit.bodies.len(), None);
         let mut all_dumps = Vec::new();
@@ -217,5 +219,8 @@ fn why_missing(workers: &mut [Worker], function: FunctionId) -> Failure {
         return Failure::Problems(vec![problem.clone()]);
     }
     let results = &mut workers[0].results;
-    results.internal_error.take().map_or_else(|| Failure::Problems(std::mem::take(&mut results.problems)), Failure::Internal)
+    results
+        .internal_error
+        .take()
+        .map_or_else(|| Failure::Problems(std::mem::take(&mut results.problems)), Failure::Internal)
 }
