@@ -1,0 +1,14 @@
+//! Native output as other programs see it: linkers, C and Rust callers, debuggers, and the operating system.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod debugging;
+mod declarations;
+mod doubles;
+mod files;
+mod hosts;
+mod objects;
+mod process;
+mod project;
+mod signatures;
