@@ -94,6 +94,11 @@ impl Program<'_> {
         !self.compiler.unit.externs().is_empty()
     }
 
+    #[cfg(feature = "cli")]
+    pub(crate) fn has_main(&self) -> bool {
+        self.compiler.unit.has_main()
+    }
+
     /// Says that the linker will be given more than this program, so an executable's output is not its own alone.
     #[doc(hidden)]
     pub fn expect_foreign_code(&mut self) {

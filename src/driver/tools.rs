@@ -84,11 +84,8 @@ impl<'a, 'c> Toolchain<'a, 'c> {
     fn make_with_tools(&mut self, kind: Kind, folder: &Path) -> Result<PathBuf, Failure> {
         let is_static_executable = kind == Kind::Exe && !self.needs_c_linker();
         let (object, assembly) = match kind {
-            Kind::Exe if is_static_executable => {
-                // `Assembly` would take a program with no `main` for a library, which `ld` links with only a warning.
-                self.program.write(Emit::Executable, &mut io::sink())?;
-                (Emit::Executable, Emit::Assembly)
-            }
+            // `Assembly` would take a program with no `main` for a library. The next arm reports it.
+            Kind::Exe if is_static_executable && self.program.has_main() => (Emit::Executable, Emit::Assembly),
             Kind::Exe => (Emit::ExecutableObject, Emit::ExecutableObjectAssembly),
             _ => (Emit::Object, Emit::ObjectAssembly),
         };
