@@ -101,11 +101,7 @@ impl Emitter<'_> {
             return self.code(Bytes::int((bits as u32).wrapping_mul(size)));
         }
         self.resized(index, Type::Ptr);
-        match size {
-            1 => self,
-            _ if size.is_power_of_two() => self.op_with(Op::ShiftLeft, Type::Ptr, size.ilog2().into()),
-            _ => self.op_with(Op::Mul, Type::Ptr, size.into()),
-        }
+        if size == 1 { self } else { self.op_with(Op::ShiftLeft, Type::Ptr, size.ilog2().into()) }
     }
 
     fn zero(&mut self, base: Value, bytes: Value) {

@@ -52,7 +52,7 @@ fn zero_clears_exactly_its_bytes() {
     let fill = each(160, |i| format!("%i{i} = const_int {i}\nstore_element %base, %i{i}, %dot\n"));
     for count in [0, 1, 7, 13, 128, 131] {
         let text = format!(
-            "fn main(): int {{\n%base = array_address 16, 160\n%dot = const_byte 46\n{fill}%from = element %base, %i1, 3\n\
+            "fn main(): int {{\n%base = array_address 16, 160\n%dot = const_byte 46\n{fill}%from = element %base, %i3, 1\n\
              %count = const_ulong {count}\nzero %from, %count\ncall print(%base, %i159)\nreturn %i0\n}}\n"
         );
         assert_eq!(run_ir(&text).stdout_text(), format!("...{}{}", "\0".repeat(count), ".".repeat(156 - count)));
