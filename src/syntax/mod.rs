@@ -2,6 +2,7 @@
 
 mod complaint;
 mod expression;
+mod habit;
 pub mod lexer;
 pub mod literal;
 pub mod outline;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::habit::{self, Place};
 use super::token::{Kind, Token};
 use super::{complaint, lexer, scalar};
 use crate::source::{File, MAX_PROBLEMS, Problem, Span};
@@ -94,7 +95,9 @@ impl Outline {
         let mut reader = Reader { outline: self, file, token, end, previous_end: file.start() };
         while reader.token.kind != Kind::End && reader.outline.problems.len() <= MAX_PROBLEMS {
             let start = reader.token.start;
-            if let Err(problem) = reader.declaration() {
+            if let Err(mut problem) = reader.declaration() {
+                let place = Place { start, accepted: reader.previous_end.max(start) };
+                problem.help = problem.help.or_else(|| habit::in_declaration(file, place));
                 reader.outline.problems.push(*problem);
                 reader.recover(start);
             }

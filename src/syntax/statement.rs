@@ -1,5 +1,6 @@
 //! Parsing statements, one at a time, with a stack of the braces that are open.
 
+use super::habit::{self, Place};
 use super::parser::{Cursor, Parsed, Stop};
 use super::token::{Kind, Token};
 use super::tree::Role;
@@ -43,6 +44,7 @@ impl Cursor<'_> {
             };
             if parsed.is_err() {
                 kept.get_or_insert(first_node);
+                self.explain_habit(first_token);
                 if self.parser.problems.len() > MAX_PROBLEMS {
                     break;
                 }
@@ -50,6 +52,17 @@ impl Cursor<'_> {
             }
         }
         self.parser.nodes.truncate(kept.unwrap_or(usize::MAX));
+    }
+
+    /// Adds help to the error, if any was reported, in the statement that began at `first_token`.
+    #[cold]
+    fn explain_habit(&mut self, first_token: usize) {
+        let start = self.tokens[first_token].start;
+        let accepted = self.tokens[first_token..self.at].last().map_or(start, |token| token.span(self.file).end());
+        let is_here = |problem: &&mut Problem| (accepted..=self.tokens[self.at].start).contains(&problem.span.start);
+        if let Some(problem) = self.parser.problems.last_mut().filter(is_here) {
+            problem.help = habit::in_statement(self.file, Place { start, accepted }).or(problem.help.take());
+        }
     }
 
     /// Skips the rest of the statement that began at `first_token`.
@@ -247,10 +260,7 @@ impl Cursor<'_> {
                 self.end_with(if word == b"break" { Role::Break } else { Role::Continue }, token)
             }
             (_, b"case", _) | (Kind::Else, ..) if open == Open::Unknown => self.case(open),
-            (_, b"const", Kind::Name) if self.kind_ahead(2) == Kind::Colon => {
-                self.report_expected("a statement", Some("constants are declared at the top level; use `let` here"));
-                Err(Stop)
-            }
+            (_, b"const", Kind::Name) if self.kind_ahead(2) == Kind::Colon => self.fail("a statement"),
             (Kind::Fn, ..) => {
                 self.parser.found_function = true;
                 self.report_expected("`}`", Some("a `{` before this is never closed, and functions do not nest"));
