@@ -198,10 +198,14 @@ impl Lowering<'_> {
             None
         } else if self.state.locals.table.get(name).is_some() || names.values.get(name).is_some() {
             Some(format!("`{text}` is a variable, and variables cannot be called"))
+        } else if Type::ALL.iter().any(|ty| ty.is_number() && ty.name() == text) {
+            Some(format!("a conversion is written `x as {text}`"))
         } else {
             let built_ins = BUILT_INS.iter().map(|(name, _)| (*name).to_owned());
-            let extern_hint = || format!("to call a C function, declare it: `extern fn {text}(...);`");
-            Some(suggestion(&text, names.functions.candidates().chain(built_ins)).unwrap_or_else(extern_hint))
+            let declare = format!("call a C function, declare it: `extern fn {text}(...);`");
+            // `sin` is as likely to be meant as `min`.
+            let near_built_in = || suggestion(&text, built_ins).map(|question| format!("{question} To {declare}"));
+            suggestion(&text, names.functions.candidates()).or_else(near_built_in).or(Some(format!("to {declare}")))
         };
         self.error_with_help(at, format!("unknown function `{text}`"), help);
     }

@@ -356,7 +356,10 @@ impl Lowering<'_> {
         if !self.state.is_final && !matches!(result, Type::Void | INVALID) {
             let name = excerpt(self.file.slice(self.state.name));
             let message = format!("`{name}` can reach its end without returning a value of type `{result}`");
-            self.report(Problem::new(self.state.name, message).with_help("add a `return` at the end"));
+            self.report(
+                Problem::new(self.state.name, message)
+                    .with_help("add a `return` at the end, or end with `while (true)`"),
+            );
         }
         if self.state.builder.current.is_some() {
             self.state.builder.terminate(Inst::bare(if result == Type::Void {

@@ -187,7 +187,7 @@ pub fn misfit(file: File, node: Node, ty: Type) -> Problem {
     match node.kind {
         Kind::Character if magnitude(file, token).is_none() => {
             problem(format!("invalid character literal {text}: it holds one ASCII character or one escape"))
-                .with_help(ESCAPES)
+                .with_help(if text.contains('\\') { ESCAPES } else { "a string has double quotes" })
         }
         Kind::Float if ty.is_float() => {
             problem(format!("the literal `{text}` is too large for `{ty}`")).with_help("write infinity as `1.0 / 0.0`")
@@ -196,10 +196,13 @@ pub fn misfit(file: File, node: Node, ty: Type) -> Problem {
             .with_help(format!("nothing converts implicitly; use `as {ty}`, or an integer literal")),
         _ if ty.is_float() => problem(format!("`{ty}` cannot hold the literal `{text}` exactly"))
             .with_help(format!("to round it, write a float literal or use `as {ty}`")),
-        _ => problem(format!("the literal `{text}` does not fit in `{ty}`")).with_help(format!(
-            "`{ty}` holds {} to {}",
-            ty.min(),
-            ty.max()
-        )),
+        _ => {
+            let mend = if ty.size() < 8 { "; give it a wider type, as in `3000000000 as long`" } else { "" };
+            problem(format!("the literal `{text}` does not fit in `{ty}`")).with_help(format!(
+                "`{ty}` holds {} to {}{mend}",
+                ty.min(),
+                ty.max()
+            ))
+        }
     }
 }

@@ -159,11 +159,17 @@ impl Lowering<'_> {
             (Shape::Scalar, Shape::Scalar) if ty.is_integer() || operand.ty.is_number() => {
                 Some(format!("nothing converts implicitly; use `as {ty}`"))
             }
+            (Shape::Scalar, Shape::Slice { writable: false }) if ty == Type::Byte => {
+                Some("a string has double quotes; `out` prints a number, and `put` one byte".into())
+            }
+            (Shape::Slice { .. } | Shape::Array { .. }, Shape::Scalar) if operand.ty == ty => {
+                Some("take one element, as in `a[0]`".into())
+            }
             (Shape::Slice { .. }, Shape::Array { .. }) => {
                 Some("an array parameter takes an array, never a slice".into())
             }
             (_, Shape::Slice { writable: true } | Shape::Array { writable: true, .. })
-                if operand.is_sequence() && !operand.is_writable() =>
+                if operand.is_sequence() && !operand.is_writable() && operand.ty == ty =>
             {
                 Some("it is read-only; add `const` to the type if nothing is written through it".into())
             }
@@ -196,7 +202,18 @@ impl Lowering<'_> {
     #[inline]
     pub fn require(&mut self, operand: Operand, wanted: &str, test: impl FnOnce(Type) -> bool) -> Operand {
         let operand = self.settle(operand, None);
-        if operand.is(test) { operand } else { self.reject(operand, wanted, None) }
+        if operand.is(test) { operand } else { self.reject_scalar(operand, wanted) }
+    }
+
+    #[cold]
+    fn reject_scalar(&mut self, operand: Operand, wanted: &str) -> Operand {
+        let help = match operand.ty {
+            _ if operand.is_sequence() => "this takes one element at a time, as in `a[i]`",
+            Type::Bool => "bools combine with `&&`, `||`, `!=` and `!`, and `as int` makes a number of one",
+            ty if ty.is_float() => "nothing converts implicitly; use `as int` or `as long`",
+            _ => "an unsigned number is never negative; to read it as signed, use `as int` or `as long`",
+        };
+        self.reject(operand, wanted, Some(help.to_owned()))
     }
 
     pub fn shape_of(&self, operand: Operand) -> Shape {

@@ -142,7 +142,8 @@ impl Lowering<'_> {
         } else if self.program.names.functions.get(name).is_some() {
             Some(format!("`{text}` is a function; call it with `{text}(...)`"))
         } else {
-            suggestion(&text, self.state.locals.table.candidates().chain(self.program.names.values.candidates()))
+            let variables = self.state.locals.table.candidates().chain(self.program.names.values.candidates());
+            suggestion(&text, variables.chain(["true", "false"].map(String::from)))
         };
         self.error_with_help(at, format!("unknown variable `{text}`"), help);
     }
@@ -256,12 +257,13 @@ impl Lowering<'_> {
     fn assign_any(&mut self, at: u32, node: Node) {
         let name = Name::at(self.file, node.token());
         let globals = &self.program.module.globals;
+        let array = ("an array", "assign its elements one at a time, as in `a[i] = x;`");
         let what = match self.state.locals.table.get(name) {
             Some(&Local { storage, ty, .. }) => match storage {
                 Storage::Scalar(variable) => return self.assign_variable(variable, ty),
-                Storage::Counter(_) => Some("the counter of a `for` loop"),
-                Storage::Slice { .. } => Some("a slice"),
-                Storage::ArrayParameter { .. } | Storage::Array { .. } => Some("an array"),
+                Storage::Counter(_) => Some(("the counter of a `for` loop", "use a `while` loop for other steps")),
+                Storage::Slice { .. } => Some(("a slice", "declare a new one with `let`")),
+                Storage::ArrayParameter { .. } | Storage::Array { .. } => Some(array),
                 Storage::Invalid => None,
             },
             None => match self.program.names.values.get(name) {
@@ -270,17 +272,17 @@ impl Lowering<'_> {
                     self.state.builder.add(Inst::write(Op::StoreGlobal, value, global));
                     return;
                 }
-                Some(Meaning::Global(_)) => Some("an array"),
+                Some(Meaning::Global(_)) => Some(array),
                 Some(Meaning::Invalid) => None,
-                Some(_) => Some("a constant"),
+                Some(_) => Some(("a constant", "declare it with `let` to make it a variable")),
                 None => {
                     self.unknown_variable(at, name);
                     None
                 }
             },
         };
-        if let Some(what) = what {
-            self.error(at, format!("cannot assign to `{}`: it is {what}", self.text(at)));
+        if let Some((what, mend)) = what {
+            self.error_with_help(at, format!("cannot assign to `{}`: it is {what}", self.text(at)), Some(mend));
         }
         self.pop_as(INVALID);
     }

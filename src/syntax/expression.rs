@@ -247,6 +247,10 @@ impl Cursor<'_> {
                 Ok(Next::Operand)
             }
             (Binding::Arguments, _) => self.fail("`,` or `)`"),
+            (Binding::Brackets, Kind::Colon | Kind::Comma) => {
+                self.report_expected("`]`", Some("an element is `a[i]`, and a part is `a[i..j]`"));
+                Err(Stop)
+            }
             (Binding::Brackets, _) => self.fail("`]`"),
             (Binding::Arm, _) => self.fail("`:`"),
             _ => self.fail("`)`"),

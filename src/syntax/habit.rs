@@ -23,6 +23,7 @@ const FUNCTION: &str = "a function is declared as `fn name(a: int): int { ... }`
 const ARRAY: &str = "an array is declared as `let name: [int; 3] = [1, 2, 3];`, or with no list for zeros";
 const SWITCH: &str = "a switch is written `switch (x) { case 1, 2 { ... } else { ... } }`";
 const CAST: &str = "a conversion is written `x as long`";
+const COMMENTS: &str = "comments do not nest: the first `*/` ends one";
 const BRACES: &str = "the body of an `if`, an `else` or a loop always has braces";
 
 const ANYWHERE: &[Habit] = &[
@@ -32,6 +33,9 @@ const ANYWHERE: &[Habit] = &[
     ("let|const NAME : TYPE [", "", "[", ARRAY),
     ("let|const NAME : [ [", "", "[", "arrays have one dimension; index one as `a[row * width + column]`"),
     ("let|const NAME : [", "=", "{", ARRAY),
+    ("let|const NAME : [", "[0", ";", ARRAY),
+    ("", "*", "/", COMMENTS),
+    ("", "", "* /", COMMENTS),
     ("", "", ". NAME", "there are no fields or methods; a length is `len(a)`"),
 ];
 
@@ -53,7 +57,9 @@ const STATEMENTS: &[Habit] = &[
     ("", "*", "*", "there is no `**`; multiply, or declare `extern fn pow(x: double, y: double): double;`"),
     ("", ">>", ">", "there is no `>>>`; `>>` is logical on unsigned types"),
     ("", "=", "=", "the comparisons are `==` and `!=`"),
-    ("", "", "=", "an assignment is a statement of its own; to compare, write `==`"),
+    ("if|while|return", "", "=", "an assignment is a statement of its own; to compare, write `==`"),
+    ("NAME =", "", "=", "an assignment is a statement of its own, and has no value"),
+    ("let NAME ;", "", "", LET),
     ("", "", "and|or", "the logical operators are `&&`, `||` and `!`"),
     ("", " not", "", "the logical operators are `&&`, `||` and `!`"),
     ("", "(", "TYPE )", CAST),
@@ -69,6 +75,7 @@ const STATEMENTS: &[Habit] = &[
 const DECLARATIONS: &[Habit] = &[
     ("TYPE|function|func|def NAME (", "", "", FUNCTION),
     ("TYPE|var NAME", "", "", LET),
+    ("import", "import", "", "write `import \"file.si\";`"),
     ("fn", ")", ";", "give the function a body, or declare a C function with `extern fn`"),
     ("fn|pub|extern", "", "- >", "the result's type follows a `:`, as in `fn f(): int`"),
     ("extern fn", "", "{", "an `extern` function has no body; `pub fn` defines one that C can call"),
@@ -78,7 +85,7 @@ const DECLARATIONS: &[Habit] = &[
     ("struct|enum|class|type NAME", "", "", "there are no types of one's own; use arrays and constants"),
     ("}", "", "", "this `}` closes nothing; is a `{` missing above?"),
     (";", "", "", "remove this `;`"),
-    ("NAME|if|while|return", "", "NAME|if|while|return", "statements belong inside a function"),
+    ("NAME|if|while|return (|=|[|;", "", "NAME|if|while|return", "statements belong inside a function"),
 ];
 
 #[cold]

@@ -71,6 +71,10 @@ impl Cursor<'_> {
         let error = self.at;
         let mut depth = 0u32;
         self.at = first_token;
+        // What follows a bad case is as likely a statement as another case.
+        if let Some(open @ Open::Switch) = self.parser.open.last_mut() {
+            *open = Open::Unknown;
+        }
         loop {
             let kind = self.peek().kind;
             let past_error = self.at >= error;
@@ -260,6 +264,11 @@ impl Cursor<'_> {
                 self.end_with(if word == b"break" { Role::Break } else { Role::Continue }, token)
             }
             (_, b"case", _) | (Kind::Else, ..) if open == Open::Unknown => self.case(open),
+            // Its `if` was the error, most likely for want of braces.
+            (Kind::Else, ..) if self.parser.has_failed() => {
+                self.at += 1;
+                Ok(())
+            }
             (_, b"const", Kind::Name) if self.kind_ahead(2) == Kind::Colon => self.fail("a statement"),
             (Kind::Fn, ..) => {
                 self.parser.found_function = true;
