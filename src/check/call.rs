@@ -119,7 +119,7 @@ impl Lowering<'_> {
                 let mut argument = self.pop_settled();
                 if !argument.is(Type::is_float) {
                     let help = argument.is(Type::is_integer).then(|| "convert it with `as double`".to_owned());
-                    argument = self.reject(argument, "a `float` or a `double`", help);
+                    argument = self.reject(argument, &format!("a `float` or a `double` for `{}`", self.text(at)), help);
                 }
                 self.push_result(at, Inst::unary(op, argument.ty, argument.value));
             }

@@ -123,9 +123,8 @@ impl Lowering<'_> {
         let open = self.state.conditionals.pop().expect("a `?` is open");
         let (second, first) = (self.pop(), self.pop());
         let (first, second) = self.unify(first, second);
-        let [first, second] = [first, second]
-            .map(|arm| if arm.is(|ty| ty == Type::Void) { self.reject(arm, "a value", None) } else { arm });
-        if !self.share_type(at, first, second) {
+        let void_arm = [first, second].into_iter().find(|arm| arm.is(|ty| ty == Type::Void));
+        if void_arm.map(|arm| self.reject(arm, "a value", None)).is_some() || !self.share_type(at, first, second) {
             self.state.builder.fall_into(open.end);
             return self.push_invalid(at);
         }
