@@ -310,7 +310,7 @@ impl Lowering<'_> {
         self.state.cases[first_case..].sort_unstable_by_key(|pending| (ty.number(pending.case.bits), pending.span));
         for later in first_case + 1..self.state.cases.len() {
             let PendingCase { case, span } = self.state.cases[later];
-            if case.bits == self.state.cases[later - 1].case.bits {
+            if case.bits == self.state.cases[later - 1].case.bits && !self.has_enough_problems() {
                 self.report(Problem::new(span, format!("this switch already has a case for {}", ty.number(case.bits))));
             }
         }

@@ -12,6 +12,9 @@ use super::variable::Local;
 use crate::source::{File, MAX_PROBLEMS, Problem, Span};
 use crate::syntax::{Node, Role, excerpt};
 
+/// How many nodes are lowered between looks at the number of errors.
+const NODES_PER_STRETCH: usize = 4096;
+
 /// What lasts from one piece of a body to the next. It is cleared, never freed.
 #[derive(Default)]
 pub struct State {
@@ -94,7 +97,15 @@ impl Lowering<'_> {
             self.reopen(0);
         }
         if !positions {
-            return self.walk(0, self.nodes.len());
+            // One statement can hold a million errors. A constant is walked to its end, which its caller pops.
+            let must_finish = self.state.in_constant.is_some();
+            for start in (0..self.nodes.len()).step_by(NODES_PER_STRETCH) {
+                self.walk(start, self.nodes.len().min(start + NODES_PER_STRETCH));
+                if self.has_enough_problems() && !must_finish {
+                    break;
+                }
+            }
+            return;
         }
         for (at, node) in self.nodes.iter().enumerate() {
             self.walk(at, at + 1);
@@ -202,7 +213,7 @@ impl Lowering<'_> {
     /// Keeps one error for each place: `x += 1` looks `x` up twice.
     #[cold]
     pub fn report(&mut self, problem: Problem) {
-        if !self.state.problems.iter().rev().take(MAX_PROBLEMS).any(|earlier| earlier.span == problem.span) {
+        if !self.has_enough_problems() && !self.state.problems.iter().any(|earlier| earlier.span == problem.span) {
             self.state.problems.push(problem);
         }
     }

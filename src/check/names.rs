@@ -220,7 +220,13 @@ impl<T: Copy> ScopedTable<T> {
 /// "Did you mean" the candidate nearest to `name`, if one is near enough to be a slip.
 pub fn suggestion(name: &str, candidates: impl Iterator<Item = String>) -> Option<String> {
     let tolerance = (name.len() / 3).clamp(1, 3);
-    let distance = |candidate: &str| strsim::osa_distance(&name.to_lowercase(), &candidate.to_lowercase());
+    let lowercase = name.to_ascii_lowercase();
+    let distance = |candidate: &str| {
+        // Generated names share long prefixes, which add nothing to the distance but much to its cost.
+        let candidate = candidate.to_ascii_lowercase();
+        let shared = lowercase.bytes().zip(candidate.bytes()).take_while(|(a, b)| a == b).count();
+        strsim::osa_distance(&lowercase[shared..], &candidate[shared..])
+    };
     let (distance, nearest) = candidates
         .filter(|candidate| candidate.len() <= 64 && candidate.len().abs_diff(name.len()) <= tolerance)
         .map(|candidate| (distance(&candidate), candidate))

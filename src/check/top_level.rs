@@ -2,7 +2,7 @@
 
 use super::names::{NameTable, suggestion};
 use crate::ir::{FunctionId, GlobalId, Module, Type};
-use crate::source::{File, Problem, Sources, Span};
+use crate::source::{File, MAX_PROBLEMS, Problem, Sources, Span};
 use crate::syntax::{Kind, Token, excerpt};
 
 /// Stands for a type that had an error, and matches anything. No scalar of Si is a pointer.
@@ -77,7 +77,9 @@ pub fn named_type(file: File, token: Token) -> Option<Type> {
 #[inline]
 pub fn value_type(file: File, token: Token, problems: &mut Vec<Problem>) -> Type {
     named_type(file, token).filter(|&ty| ty != Type::Void).unwrap_or_else(|| {
-        problems.push(bad_type(file, token));
+        if problems.len() <= MAX_PROBLEMS {
+            problems.push(bad_type(file, token));
+        }
         INVALID
     })
 }

@@ -199,7 +199,7 @@ impl<'a> Declarer<'a> {
             Form::Scalar => (ty, Shape::Scalar),
             Form::Slice { is_const } => (ty, Shape::Slice { writable: !is_const }),
             Form::Array { is_const, length } => {
-                let parsed = self.parse(file, length, "`]`");
+                let parsed = !self.has_enough_problems() && self.parse(file, length, "`]`");
                 match parsed.then(|| self.lowering(file).evaluate(|it| it.end_length())).flatten() {
                     Some(len) => (ty, Shape::Array { writable: !is_const, len }),
                     None => (INVALID, Shape::Scalar),
@@ -230,7 +230,9 @@ impl<'a> Declarer<'a> {
     }
 
     pub fn refuse<T>(&mut self, problem: Problem) -> Option<T> {
-        self.checker.state.problems.push(problem);
+        if !self.has_enough_problems() {
+            self.checker.state.problems.push(problem);
+        }
         None
     }
 

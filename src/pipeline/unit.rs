@@ -68,6 +68,7 @@ impl Unit {
 
     fn load_imports(&mut self, loader: &mut dyn Loader) {
         let mut seen = FxHashSet::<PathBuf>::default();
+        let mut asked = FxHashSet::default();
         let mut next = 0;
         while let Some(&import) = self.outline.imports.get(next)
             && self.outline.problems.len() <= MAX_PROBLEMS
@@ -76,6 +77,9 @@ impl Unit {
                 seen.insert(self.sources.all()[0].identity().to_owned());
             }
             next += 1;
+            if !asked.insert((self.sources.index_at(import.start), self.sources.slice(import).to_vec())) {
+                continue;
+            }
             match self.fetch(import, loader) {
                 Ok(source) if !seen.insert(source.identity().to_owned()) => {}
                 Ok(source) if self.sources.end() as usize + source.text().len() > MAX_SOURCE_BYTES => {

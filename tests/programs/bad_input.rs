@@ -79,6 +79,21 @@ fn a_flood_of_errors_is_cut_short() {
     }
 }
 
+#[test]
+fn a_flood_in_one_statement_or_in_the_declarations_is_cut_short() {
+    let floods = [
+        ("fn f() { out(1", " + missing", "); }"),
+        ("fn f(", "a: missing, ", ") {}"),
+        ("", "extern fn f(a: [int; +]);\n", ""),
+    ];
+    for (start, repeated, end) in floods {
+        let folder = temp_dir();
+        write_file(&folder, "bad.si", format!("{start}{}{end}", repeated.repeat(1_000_000)));
+        let outcome = run(sic().args(["--check", "--error-format=short", "bad.si"]).current_dir(&folder));
+        assert_eq!((outcome.status, outcome.stderr_text().lines().count()), (Status::Exit(1), 21), "{outcome:?}");
+    }
+}
+
 #[track_caller]
 fn check_text(source: impl AsRef<[u8]>, place: &str, cause: &str) {
     let folder = temp_dir();

@@ -7,5 +7,6 @@ mod bad_input;
 mod cases;
 mod deep;
 mod ir_text;
+mod mends;
 mod mutation;
 mod threads;
