@@ -1,8 +1,21 @@
 //! The x86-64 back end: register allocation, instruction selection and encoding.
 
+mod allocation;
+mod assembler;
 pub mod code;
+mod encoder;
 pub mod forms;
+mod global;
+mod location;
+mod moves;
+mod quick;
+mod select;
 
+use self::allocation::Allocation;
+use self::assembler::Assembler;
+use self::code::{Code, Symbol};
+use self::global::GlobalAllocator;
+use self::quick::QuickAllocator;
 use crate::backend::{Backend, Context};
 use crate::ir::{Function, FunctionId};
 use crate::source::Problem;
@@ -10,15 +23,49 @@ use crate::timing::Meter;
 
 #[derive(Default)]
 pub struct Generator {
-    pub code: code::Code,
+    pub code: Code,
+    quick: QuickAllocator,
+    global: GlobalAllocator,
+    allocation: Allocation,
+    assembler: Assembler,
+    selection: select::Scratch,
 }
 
 impl Backend for Generator {
-    fn clear(&mut self) {}
-
-    fn compile(&mut self, _: &Context, _: FunctionId, _: &mut Function, _: &mut Meter) -> Result<u32, Problem> {
-        unimplemented!()
+    fn clear(&mut self) {
+        self.code.clear();
     }
 
-    fn for_each_reference(&self, _body: u32, _visit: impl FnMut(FunctionId)) {}
+    fn compile(&mut self, context: &Context, id: FunctionId, function: &mut Function, meter: &mut Meter) -> Result<u32, Problem> {
+        let Generator { code, allocation, assembler, .. } = self;
+        let too_large = |what| Problem::new(context.module.functions[id].name, what).with_help("split it into several");
+
+        let lap = meter.begin("allocate-registers", || function.size());
+        allocation.clear();
+        if function.as_lowered {
+            self.quick.allocate(function, allocation);
+        } else {
+            self.global.allocate(function, allocation);
+        }
+        meter.end(lap, || allocation.steps.len());
+
+        let (lap, before) = (meter.begin("select-and-encode", || allocation.steps.len()), code.bytes.len());
+        let frame = select::Frame::new(context, id, function, allocation)
+            .ok_or_else(|| too_large("this function's frame is too large: the limit is 2 GiB"))?;
+        select::select(context, id, function, allocation, frame, assembler, &mut self.selection);
+        if assembler.size_bound() > i32::MAX as usize {
+            return Err(too_large("this function's code is too large: the limit is 2 GiB"));
+        }
+        assembler.finish(code, context.text);
+        meter.end(lap, || code.bytes.len() - before);
+        Ok(code.extents.len() as u32 - 1)
+    }
+
+    fn for_each_reference(&self, body: u32, mut visit: impl FnMut(FunctionId)) {
+        for relocation in self.code.function(body).relocations {
+            if let Symbol::Function(function) | Symbol::Got(function) = relocation.symbol {
+                visit(function);
+            }
+        }
+    }
 }

@@ -1,0 +1,63 @@
+//! What a register allocator tells instruction selection.
+
+use super::location::{Arguments, Location};
+use crate::ir::{Block, BlockId, Function, Inst, Table, Value, Variable, VariableId};
+
+/// Each value has one location for its whole life. A result may share its location with an operand that dies there.
+#[derive(Default)]
+pub struct Allocation {
+    pub locations: Table<Inst, Location>,
+    pub homes: Table<Variable, Location>,
+    /// The instructions that become code, in order. Each terminator ends the next block of `blocks`.
+    pub steps: Vec<Value>,
+    pub blocks: Vec<BlockId>,
+    /// Where control goes on from each block that has no code; the block itself for any other. It may be empty.
+    pub destinations: Table<Block, BlockId>,
+    /// The blocks to align, in order.
+    pub hot_loops: Vec<BlockId>,
+    /// Where each parameter that is needed goes on entry.
+    pub parameters: Vec<(VariableId, Location)>,
+    /// The calls that must keep caller-saved registers, in order, each with that set.
+    pub saves: Vec<(Value, u32)>,
+    pub slot_bytes: u64,
+    /// The most that one call passes on the stack.
+    pub outgoing_bytes: u32,
+    pub used_registers: u32,
+    pub has_calls: bool,
+}
+
+impl Allocation {
+    pub fn clear(&mut self) {
+        self.locations.clear();
+        self.homes.clear();
+        self.blocks.clear();
+        self.destinations.clear();
+        self.hot_loops.clear();
+        self.parameters.clear();
+        self.saves.clear();
+        (self.slot_bytes, self.outgoing_bytes, self.used_registers, self.has_calls) = (0, 0, 0, false);
+    }
+
+    /// A new slot for a value of any type. Past the limit on frames it means nothing, and the frame is refused.
+    pub fn new_slot(&mut self) -> Location {
+        self.slot_bytes = self.slot_bytes.next_multiple_of(8) + 8;
+        Location::slot((self.slot_bytes - 8).min(1 << 31) as u32)
+    }
+
+    /// Makes room for the arguments of `call`, and says whether any is on the stack.
+    #[inline]
+    pub fn reserve_arguments(&mut self, function: &Function, call: Inst) -> bool {
+        let stack_bytes = stack_bytes(function, call);
+        self.outgoing_bytes = self.outgoing_bytes.max(stack_bytes);
+        stack_bytes > 0
+    }
+}
+
+#[inline]
+pub fn stack_bytes(function: &Function, call: Inst) -> u32 {
+    let mut arguments = Arguments::default();
+    if call.run().len() > 6 {
+        function.arguments[call.run()].iter().for_each(|&argument| _ = arguments.next(function.ty(argument)));
+    }
+    arguments.stack_bytes
+}
