@@ -188,7 +188,8 @@ impl Assembler {
         if list_labels {
             self.list_labels(&mut code.labels);
         }
-        let events = self.frame_events.iter().map(|&(mark, change)| FrameEvent { offset: self.offset_of(mark), change });
+        let events =
+            self.frame_events.iter().map(|&(mark, change)| FrameEvent { offset: self.offset_of(mark), change });
         code.frame_events.extend(events.filter(|event| event.offset < tables_offset));
         code.lines.extend(self.lines.iter().map(|&(mark, position)| Line { offset: self.offset_of(mark), position }));
         code.extents.push(Extent {
@@ -266,7 +267,9 @@ impl Assembler {
     fn list_labels(&self, offsets: &mut Vec<u32>) {
         let start = offsets.len();
         let jumps = self.gaps.iter().filter(|gap| !matches!(gap.filling, Filling::Alignment));
-        offsets.extend(jumps.map(|gap| gap.target).chain(self.entries.iter().copied()).map(|label| self.offset_of_label(label)));
+        offsets.extend(
+            jumps.map(|gap| gap.target).chain(self.entries.iter().copied()).map(|label| self.offset_of_label(label)),
+        );
         offsets[start..].sort_unstable();
         let mut kept = start;
         for at in start..offsets.len() {

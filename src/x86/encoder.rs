@@ -96,7 +96,15 @@ impl Encoder {
 
     /// As [`Encoder::op`], followed by the low `size` bytes of `immediate`.
     #[inline(always)]
-    pub fn op_with(&mut self, form: &Form, width: Width, reg: Location, rm: impl Into<Rm>, immediate: i32, size: usize) {
+    pub fn op_with(
+        &mut self,
+        form: &Form,
+        width: Width,
+        reg: Location,
+        rm: impl Into<Rm>,
+        immediate: i32,
+        size: usize,
+    ) {
         let (opcode, reg) = (Opcode::of(form), form.digit.map_or(reg.0, u32::from));
         match rm.into() {
             Rm::Place(place) => self.on_place(opcode, width, reg, place),
@@ -109,7 +117,14 @@ impl Encoder {
 
     /// Whichever of a pair of forms, for an immediate of one byte and of four, is enough for `immediate`.
     #[inline(always)]
-    pub fn op_immediate(&mut self, [short, long]: [&Form; 2], width: Width, reg: Location, rm: impl Into<Rm>, immediate: i32) {
+    pub fn op_immediate(
+        &mut self,
+        [short, long]: [&Form; 2],
+        width: Width,
+        reg: Location,
+        rm: impl Into<Rm>,
+        immediate: i32,
+    ) {
         let is_short = immediate == i32::from(immediate as i8);
         let (form, size) = (select_unpredictable(is_short, short, long), select_unpredictable(is_short, 1, 4));
         self.op_with(&Form { opcode: form.opcode, ..*short }, width, reg, rm, immediate, size);

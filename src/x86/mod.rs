@@ -36,7 +36,13 @@ impl Backend for Generator {
         self.code.clear();
     }
 
-    fn compile(&mut self, context: &Context, id: FunctionId, function: &mut Function, meter: &mut Meter) -> Result<u32, Problem> {
+    fn compile(
+        &mut self,
+        context: &Context,
+        id: FunctionId,
+        function: &mut Function,
+        meter: &mut Meter,
+    ) -> Result<u32, Problem> {
         let Generator { code, allocation, assembler, .. } = self;
         let too_large = |what| Problem::new(context.module.functions[id].name, what).with_help("split it into several");
 

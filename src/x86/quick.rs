@@ -60,7 +60,8 @@ impl QuickAllocator {
             *weight = weight.saturating_add(variable.weight);
             has_floats |= variable.ty.is_float();
         }
-        allocation.used_registers = self.share_out(0, if allocation.has_calls { 0 } else { LEAF_INTEGERS }, CALLEE_SAVED);
+        allocation.used_registers =
+            self.share_out(0, if allocation.has_calls { 0 } else { LEAF_INTEGERS }, CALLEE_SAVED);
         if has_floats && !allocation.has_calls {
             allocation.used_registers |= self.share_out(1, LEAF_FLOATS, 0);
         }
@@ -78,14 +79,21 @@ impl QuickAllocator {
         let mut heaviest = SmallVec::<[(u32, u32); 16]>::new();
         for (word, weights) in (0..).zip(&self.weights) {
             if weights[class] > lightest {
-                heaviest.insert(heaviest.partition_point(|&(weight, _)| weight >= weights[class]), (weights[class], word));
+                heaviest
+                    .insert(heaviest.partition_point(|&(weight, _)| weight >= weights[class]), (weights[class], word));
                 if heaviest.len() > all.count_ones() as usize {
                     lightest = heaviest.pop().map_or(0, |(weight, _)| weight);
                 }
             }
         }
         for (weight, word) in heaviest {
-            let set = if unsaved != 0 { &mut unsaved } else if weight >= WEIGHT_TO_SAVE { &mut saved } else { break };
+            let set = if unsaved != 0 {
+                &mut unsaved
+            } else if weight >= WEIGHT_TO_SAVE {
+                &mut saved
+            } else {
+                break;
+            };
             self.homes[word as usize][class] = Location::lowest(*set);
             *set &= *set - 1;
         }
@@ -111,7 +119,8 @@ impl QuickAllocator {
             let is_direct = (first == index(previous) as u32) & (allocation.locations[previous] == Location::NONE);
             allocation.locations[previous] = select_unpredictable(is_direct, direct, allocation.locations[previous]);
             first_kept += usize::from((is_direct & (inst.op == Op::Store)) | (result == Location::FLAGS));
-            allocation.locations[value] = select_unpredictable(result == Location::NONE, Location::scratch(inst.ty), result);
+            allocation.locations[value] =
+                select_unpredictable(result == Location::NONE, Location::scratch(inst.ty), result);
 
             // Most instructions overwrite their first operand, so the second keeps clear of the result.
             let kept_clear = select_unpredictable(inst.op.is_among(&[Op::Add, Op::Mul]), 0, result.bit());
@@ -177,7 +186,11 @@ fn place_leaves(function: &Function, allocation: &mut Allocation) {
         let is_load = inst.op == Op::Load;
         list[count] = value;
         count += usize::from(!is_leaf & !is_load);
-        select_unpredictable(is_leaf, Location::LEAF, homes[select_unpredictable(is_load, inst.args[1] as usize, no_home)])
+        select_unpredictable(
+            is_leaf,
+            Location::LEAF,
+            homes[select_unpredictable(is_load, inst.args[1] as usize, no_home)],
+        )
     }));
     steps.truncate(count);
 }

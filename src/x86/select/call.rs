@@ -44,7 +44,10 @@ impl Selector<'_> {
 
     fn is_foreign(&self, call: Inst) -> bool {
         call.op != Op::Syscall
-            && matches!(self.context.module.functions[call.callee()].linkage, Linkage::Imported | Linkage::RuntimeImport)
+            && matches!(
+                self.context.module.functions[call.callee()].linkage,
+                Linkage::Imported | Linkage::RuntimeImport
+            )
     }
 
     fn pass_arguments(&mut self, call: Inst) {

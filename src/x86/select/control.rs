@@ -62,7 +62,8 @@ impl Selector<'_> {
     #[inline(never)]
     fn move_along(&mut self, target: BlockId) {
         let Selector { function, allocation, .. } = *self;
-        edge_moves(function, allocation, allocation.blocks[self.block], target).for_each(|(to, value)| self.plan_move(to, value));
+        edge_moves(function, allocation, allocation.blocks[self.block], target)
+            .for_each(|(to, value)| self.plan_move(to, value));
         self.move_all();
     }
 

@@ -27,7 +27,11 @@ impl Selector<'_> {
             }
             (true, false) => {
                 work = RAX;
-                if to.is_signed() { self.float_to_signed(operand, from, to) } else { self.float_to_unsigned(operand, from, to) }
+                if to.is_signed() {
+                    self.float_to_signed(operand, from, to)
+                } else {
+                    self.float_to_unsigned(operand, from, to)
+                }
             }
         }
         self.copy(to, result, work);
@@ -35,7 +39,8 @@ impl Selector<'_> {
 
     fn resize_integer(&mut self, operand: Value, from: Type, to: Type, work: Location) {
         if to == Type::Byte {
-            let place = if self.location(operand).is_slot() { self.location(operand) } else { self.in_register(operand, work) };
+            let place =
+                if self.location(operand).is_slot() { self.location(operand) } else { self.in_register(operand, work) };
             self.extend_byte(work, place);
         } else if from == Type::Int && to.size() == 8 {
             let operand = self.rm(operand);

@@ -40,7 +40,9 @@ impl Frame {
         let most_saved = allocation.saves.iter().map(|(_, set)| set.count_ones()).max().unwrap_or(0);
         let saves = u64::from(allocation.outgoing_bytes) + allocation.slot_bytes.next_multiple_of(8);
         let arrays = saves + u64::from(8 * most_saved);
-        let mut bytes = u32::try_from(arrays + u64::from(function.array_bytes)).ok().filter(|&it| u64::from(it) <= MAX_FRAME_BYTES)?;
+        let mut bytes = u32::try_from(arrays + u64::from(function.array_bytes))
+            .ok()
+            .filter(|&it| u64::from(it) <= MAX_FRAME_BYTES)?;
 
         // The kernel enters a program with no return address on the stack.
         let module = context.module;
@@ -100,7 +102,9 @@ impl Selector<'_> {
                 let ty = function.variables[variable].ty;
                 match ty {
                     Type::Bool | Type::Byte if may_come_from_c => self.extend_byte(from, from),
-                    Type::Int | Type::Uint if may_come_from_c && to == from => self.code().op(MOV, Width::NARROW, to, to),
+                    Type::Int | Type::Uint if may_come_from_c && to == from => {
+                        self.code().op(MOV, Width::NARROW, to, to)
+                    }
                     _ => {}
                 }
                 self.scratch.moves.add(ty, to, from);
@@ -109,7 +113,10 @@ impl Selector<'_> {
         self.move_all();
         for &(variable, to) in allocation.parameters.iter().filter(|_| places.stack_bytes > 0) {
             if let Argument::Stack(offset) = self.scratch.parameters[index(variable)] {
-                let (ty, from) = (function.variables[variable].ty, Location::slot(self.frame.depth + offset - allocation.outgoing_bytes));
+                let (ty, from) = (
+                    function.variables[variable].ty,
+                    Location::slot(self.frame.depth + offset - allocation.outgoing_bytes),
+                );
                 if ty.size() == 1 {
                     self.extend_byte(RAX, from);
                 }

@@ -184,10 +184,18 @@ impl Selector<'_> {
     }
 
     /// Picks one of two values by the flags.
-    pub(super) fn choose(&mut self, mut condition: Condition, result: Location, mut if_true: Value, mut if_false: Value) {
+    pub(super) fn choose(
+        &mut self,
+        mut condition: Condition,
+        result: Location,
+        mut if_true: Value,
+        mut if_false: Value,
+    ) {
         let ty = self.inst(if_true).ty;
         let work = self.work_register(ty, result);
-        if self.location(if_true) == work || (self.location(if_true) == Location::LEAF && self.location(if_false) != work) {
+        if self.location(if_true) == work
+            || (self.location(if_true) == Location::LEAF && self.location(if_false) != work)
+        {
             (condition, if_true, if_false) = (condition.inverted(), if_false, if_true);
         }
         self.load(work, if_false);
@@ -238,7 +246,13 @@ impl Selector<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn compare_integers(&mut self, mut condition: Condition, width: Width, mut left: Value, mut right: Value) -> Condition {
+    pub(super) fn compare_integers(
+        &mut self,
+        mut condition: Condition,
+        width: Width,
+        mut left: Value,
+        mut right: Value,
+    ) -> Condition {
         let first = self.location(left);
         if first == Location::LEAF || (first == Location::FOLDED && self.location(right) != Location::LEAF) {
             (condition, left, right) = (condition.swapped(), right, left);
@@ -257,7 +271,9 @@ impl Selector<'_> {
     #[inline(always)]
     pub(super) fn compare_with(&mut self, width: Width, left: Rm, immediate: i32) {
         match left {
-            Rm::Place(register) if immediate == 0 && register.is_register() => self.code().op(TEST, width, register, register),
+            Rm::Place(register) if immediate == 0 && register.is_register() => {
+                self.code().op(TEST, width, register, register)
+            }
             _ => self.code().op_immediate(CMP_IMM, width, RAX, left, immediate),
         }
     }

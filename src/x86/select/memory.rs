@@ -68,7 +68,8 @@ impl Selector<'_> {
     }
 
     pub(super) fn element(&mut self, inst: Inst, result: Location) {
-        let (element, work) = (self.element_of(inst.value(0), inst.value(1), inst.args[2]), self.work_register(inst.ty, result));
+        let (element, work) =
+            (self.element_of(inst.value(0), inst.value(1), inst.args[2]), self.work_register(inst.ty, result));
         self.code().op(LEA, Width::WIDE, work, element);
         self.copy(inst.ty, result, work);
     }

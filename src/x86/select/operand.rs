@@ -144,7 +144,12 @@ impl Selector<'_> {
             Op::Const if !leaf.ty.is_float() => return self.make_integer(register, leaf.ty, leaf.bits()),
             Op::Const if leaf.bits() == 0 => return self.code().op(XORPS, Width::NARROW, register, register),
             Op::Const => {
-                return self.code().op(sized(leaf.ty, MOVSS, MOVSD), Width::NARROW, register, Rm::constant(leaf.bits()));
+                return self.code().op(
+                    sized(leaf.ty, MOVSS, MOVSD),
+                    Width::NARROW,
+                    register,
+                    Rm::constant(leaf.bits()),
+                );
             }
             Op::FunctionAddress if !self.context.module.functions[leaf.callee()].has_body() => {
                 return self.code().op(MOV, Width::WIDE, register, Rm::Symbol(Symbol::Got(leaf.callee()), 0));

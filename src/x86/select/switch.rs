@@ -28,7 +28,8 @@ impl Selector<'_> {
         let (register, ty) = (self.in_register(inst.value(0), RAX), self.inst(inst.value(0)).ty);
         for case in cases.iter().chain([default]) {
             if self.scratch.detours[case.target].is_none() {
-                let label = if self.has_moves(case.target) { self.assembler.new_label() } else { self.label_of(case.target) };
+                let label =
+                    if self.has_moves(case.target) { self.assembler.new_label() } else { self.label_of(case.target) };
                 self.scratch.detours[case.target] = Some(label);
                 self.scratch.detoured.push(case.target);
             }
