@@ -92,7 +92,10 @@ impl Cursor<'_> {
     #[inline(always)]
     pub fn eat(&mut self, kind: Kind) -> bool {
         let found = self.peek().kind == kind;
-        self.at += usize::from(found);
+        // Not `+= usize::from(found)`: optimising, rustc 1.95 drops the comparison when the caller branches on it.
+        if found {
+            self.at += 1;
+        }
         found
     }
 
