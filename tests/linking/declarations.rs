@@ -28,7 +28,8 @@ fn the_header_compiles_as_c_and_as_cpp() {
             match(0);
             printf("%d %d %d %u\n", (int)ys[0], si_class__(1, 0, 0, 2, 0, 4), si_class_(), self());
             return 0;
-        }"#;
+        }
+"#;
     if !require_all(&["gcc", "g++", "clang"]) {
         return;
     }
