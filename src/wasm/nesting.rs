@@ -41,7 +41,6 @@ pub struct Nesting {
 impl Nesting {
     pub fn compute(&mut self, function: &Function) -> Result<(), Irreducible> {
         self.cfg.compute(function);
-        self.dominators.compute(&self.cfg);
         let unplaced = Place {
             is_loop_header: false,
             is_follower: false,
@@ -53,6 +52,13 @@ impl Nesting {
             is_in_loop: false,
         };
         self.places.reset(function.blocks.len(), unplaced);
+        // In a tree of branches, such as a decision tree, every block stands in place of its edge.
+        let is_plain =
+            |&block: &BlockId| self.cfg.predecessors(block).len() <= 1 && function.terminator(block).op != Op::Switch;
+        if self.cfg.order.iter().all(is_plain) {
+            return Ok(());
+        }
+        self.dominators.compute(&self.cfg);
         self.classify(function)?;
         while let Some(header) = self.headers.pop() {
             self.collapse_loop(header);

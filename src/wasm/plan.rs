@@ -183,7 +183,8 @@ impl Plan {
 
     /// A branch with one follower needs no `block`: the `if` is the label.
     fn diamond(&mut self, from: BlockId, branch: Inst, join: BlockId, next: BlockId) {
-        let (first, second, negated) = self.arms(branch, branch.target() == join);
+        let negated = branch.target() == join;
+        let (first, second) = arms(branch, negated);
         self.tasks.push(Task::Tree { block: join, next });
         self.labels[join].before = self.open(Step::If { negated }, Step::End);
         if second != join || self.labels[join].has_phis {
@@ -193,13 +194,16 @@ impl Plan {
     }
 
     fn fork(&mut self, from: BlockId, branch: Inst, next: BlockId) {
-        // Best first: a bare `br_if`, and of those one that leaves the other edge to fall through.
-        let merit = |to: BlockId| {
-            let is_bare = self.label(from, to).is_some() && !self.labels[to].has_phis;
-            (!is_bare, to == next, self.nesting.cfg.rank[to])
+        let bare_label = |to: BlockId| self.label(from, to).filter(|_| !self.labels[to].has_phis);
+        let (if_true, if_false) = (branch.target(), branch.other_target());
+        // A bare `br_if` is best, and most of all one that leaves the other edge to fall through.
+        let (label, negated) = match (bare_label(if_true), bare_label(if_false)) {
+            (None, None) => (None, self.nesting.cfg.rank[if_false] < self.nesting.cfg.rank[if_true]),
+            (Some(label), other) if other.is_none() || if_true != next => (Some(label), false),
+            (_, label) => (label, true),
         };
-        let (first, second, negated) = self.arms(branch, merit(branch.other_target()) < merit(branch.target()));
-        match self.label(from, first).filter(|_| !self.labels[first].has_phis) {
+        let (first, second) = arms(branch, negated);
+        match label {
             Some(label) => {
                 self.steps.push(Step::BrIf { label: self.depth - label, negated });
                 self.edge(from, second, next);
@@ -210,11 +214,6 @@ impl Plan {
                 self.edge(from, first, NONE);
             }
         }
-    }
-
-    fn arms(&self, branch: Inst, negated: bool) -> (BlockId, BlockId, bool) {
-        let (if_true, if_false) = (branch.target(), branch.other_target());
-        if negated { (if_false, if_true, true) } else { (if_true, if_false, false) }
     }
 
     /// Labels each case, opening a `block` to land behind for each target that has phis.
@@ -257,4 +256,9 @@ impl Plan {
             Some(_) => {}
         }
     }
+}
+
+/// The target that a test takes, then the other.
+fn arms(branch: Inst, negated: bool) -> (BlockId, BlockId) {
+    if negated { (branch.other_target(), branch.target()) } else { (branch.target(), branch.other_target()) }
 }

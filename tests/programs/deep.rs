@@ -123,5 +123,6 @@ fn check(items: &str, body: &str, printed: i64) {
     let path = write_file(&folder, "deep.si", format!("{items}\nfn main(): int {{\n{start}\n{body}\nreturn 0;\n}}\n"));
     let expected = Behaviour { stdout: format!("{printed}\n").into(), end: End::Exit(0) };
     let trials = [Trial { path: &path, input: b"x", expected: &expected }];
-    expect_none(LEVELS.into_iter().flat_map(|level| Route::new(Target::Native, level).failures(&trials)));
+    let routes = LEVELS.map(|level| Route::new(Target::Native, level)).into_iter();
+    expect_none(routes.chain([Route::new(Target::Wasm, "-O2")]).flat_map(|route| route.failures(&trials)));
 }
