@@ -1,37 +1,87 @@
-//! Finds the head of an instruction: all of it but a four-byte displacement and an immediate or distance.
+//! Splits an instruction into its head, the gap of a four-byte displacement, and the tail of an immediate or distance.
+
+use std::hint::select_unpredictable;
 
 use crate::x86::forms::{self, Escape, Form, Operand, RexW};
 
-/// Whether a ModRM byte follows, by the number of escape bytes and the opcode.
-const HAS_MODRM: [[bool; 256]; 3] = {
-    let (mut table, mut index) = ([[false; 256]; 3], 0);
+/// What follows an opcode.
+#[derive(Clone, Copy)]
+struct Sequel {
+    has_modrm: bool,
+    /// The tail's length for each reg field of ModRM: without REX.W, and with it.
+    tails: [[u8; 8]; 2],
+}
+
+/// By the number of escape bytes and the opcode.
+static SEQUELS: [[Sequel; 256]; 3] = {
+    let (mut table, mut index) = ([[Sequel { has_modrm: false, tails: [[0; 8]; 2] }; 256]; 3], 0);
     while index < forms::ALL.len() {
-        let (form, mut position) = (forms::ALL[index], 0);
-        while position < form.operands.len() * 16 {
-            if matches!(form.operands[position / 16], Operand::Rm(_) | Operand::XmmRm(_) | Operand::Address) {
-                let condition = if form.conditional { position % 16 } else { 0 };
-                table[form.escape as usize][form.opcode as usize + condition] = true;
-            }
-            position += 1;
+        let (form, mut variant) = (forms::ALL[index], 0);
+        while variant < n_opcodes(form) {
+            note_sequel(form, &mut table[form.escape as usize][(form.opcode + variant) as usize]);
+            variant += 1;
         }
         index += 1;
     }
     table
 };
 
-/// The length of the head that `word` opens with, which is at most 8. The order of instructions is too varied to
-/// predict, so this has no branches.
+/// How many opcodes a form has, counting up from its own.
+const fn n_opcodes(form: &Form) -> u8 {
+    match form.operands {
+        _ if form.conditional => 16,
+        [Operand::OpcodeReg(_), ..] => 8,
+        _ => 1,
+    }
+}
+
+const fn note_sequel(form: &Form, sequel: &mut Sequel) {
+    let mut operands = form.operands;
+    while let [operand, rest @ ..] = operands {
+        sequel.has_modrm |= matches!(operand, Operand::Rm(_) | Operand::XmmRm(_) | Operand::Address);
+        operands = rest;
+    }
+    let [narrow, wide] = match form.operands.last() {
+        Some(Operand::Imm8 | Operand::UnsignedImm8 | Operand::Rel8) => [1, 1],
+        Some(Operand::Imm32 | Operand::Rel32) => [4, 4],
+        Some(Operand::ImmByRex) => [4, 8],
+        _ => [0, 0],
+    };
+    match form.digit {
+        Some(digit) => (sequel.tails[0][digit as usize], sequel.tails[1][digit as usize]) = (narrow, wide),
+        None => sequel.tails = [[narrow; 8], [wide; 8]],
+    }
+}
+
+pub struct Lengths {
+    /// At most 8.
+    pub head: usize,
+    pub has_gap: bool,
+    pub tail: u8,
+}
+
+/// Measures the instruction that `word` opens with. The next one cannot start until this is known, and their order
+/// is too varied to predict, so it has no branches and does not wait for the search for a template.
 #[inline(always)]
-pub fn head_len(word: u64) -> usize {
-    let byte = |at: usize| (word >> (8 * at)) as u8;
-    let mut at = usize::from((byte(0) == 0x66) | (byte(0) & 0xFE == 0xF2));
-    at += usize::from(byte(at) & 0xF0 == 0x40);
-    let rest = word >> (8 * at);
-    let escapes = usize::from(rest as u8 == 0x0F) + usize::from(rest as u16 == 0x3A0F);
-    at += escapes;
-    let modrm = byte(at + 1);
-    let after_modrm = usize::from((modrm < 0xC0) & (modrm & 7 == 4)) + usize::from(modrm >> 6 == 1);
-    at + 1 + usize::from(HAS_MODRM[escapes][usize::from(byte(at))]) * (1 + after_modrm)
+pub fn lengths(word: u64) -> Lengths {
+    let skip = |word: u64, is_present: bool| select_unpredictable(is_present, word >> 8, word);
+    let has_prefix = (word as u8 == 0x66) | (word as u8 & 0xFE == 0xF2);
+    let word = skip(word, has_prefix);
+    let (has_rex, is_wide) = (word as u8 & 0xF0 == 0x40, word as u8 & 0xF8 == 0x48);
+    let word = skip(word, has_rex);
+    let (has_escape, has_second_escape) = (word as u8 == 0x0F, word as u16 == 0x3A0F);
+    let escapes = usize::from(has_escape) + usize::from(has_second_escape);
+    let [opcode, modrm, sib, ..] = skip(skip(word, has_escape), has_second_escape).to_le_bytes();
+
+    let sequel = &SEQUELS[escapes][usize::from(opcode)];
+    let has_sib = (modrm < 0xC0) & (modrm & 7 == 4);
+    let has_no_base = (modrm < 0x40) & (select_unpredictable(has_sib, sib, modrm) & 7 == 5);
+    let location = select_unpredictable(sequel.has_modrm, 1 + usize::from(has_sib) + usize::from(modrm >> 6 == 1), 0);
+    Lengths {
+        head: usize::from(has_prefix) + usize::from(has_rex) + escapes + 1 + location,
+        has_gap: sequel.has_modrm & (has_no_base | (modrm >> 6 == 2)),
+        tail: sequel.tails[usize::from(is_wide)][usize::from(modrm >> 3 & 7)],
+    }
 }
 
 pub struct Head {
@@ -81,9 +131,7 @@ impl Head {
         };
         let opcode = rest[0];
         let matches = |form: &&&Form| {
-            let in_opcode = matches!(form.operands.first(), Some(Operand::OpcodeReg(_)));
-            let variants = if form.conditional { 16 } else { 1 + 7 * u8::from(in_opcode) };
-            opcode.wrapping_sub(form.opcode) < variants
+            opcode.wrapping_sub(form.opcode) < n_opcodes(form)
                 && (form.prefix, form.escape) == (prefix, escape)
                 && form.digit.is_none_or(|digit| digit == rest[1] >> 3 & 7)
                 && form.rex_w != if rex & 8 == 0 { RexW::Always } else { RexW::Never }

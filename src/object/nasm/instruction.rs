@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::decode::{Head, head_len};
+use super::decode::{Head, lengths};
 use super::template::{Gap, Style, Tail, Template};
 use super::text::Text;
 
@@ -38,12 +38,11 @@ impl Speller {
         mut refer: impl FnMut(Reference, &mut Vec<u8>),
     ) -> usize {
         let word = word_at(code, at);
-        let len = head_len(word);
-        let (head, mut field) = (word & u64::MAX >> (64 - 8 * len), at + len);
+        let lengths = lengths(word);
+        let (head, mut field) = (word & u64::MAX >> (64 - 8 * lengths.head), at + lengths.head);
+        let end = field + 4 * usize::from(lengths.has_gap) + usize::from(lengths.tail);
         let mut template = self.template(head, false);
-        if template.gap == Gap::None {
-            text.put_snippet(&template.opening);
-        } else {
+        if lengths.has_gap {
             let distance = signed_at(code, field, 4);
             if template.gap == Gap::Displacement && i8::try_from(distance).is_ok() {
                 template = self.template(head, true);
@@ -52,22 +51,22 @@ impl Speller {
             if template.gap == Gap::Displacement {
                 text.put_offset(distance);
             } else {
-                refer(Reference { field, end: field + 4 + usize::from(template.tail_len), distance }, text);
+                refer(Reference { field, end, distance }, text);
             }
             text.put_snippet(&template.closing);
             field += 4;
-        }
-        if template.tail == Tail::None {
-            return field;
-        }
-        let end = field + usize::from(template.tail_len);
-        let value = signed_at(code, field, template.tail_len);
-        if template.tail == Tail::Distance {
-            refer(Reference { field, end, distance: value }, text);
         } else {
-            put_immediate(template.tail, value, text);
+            text.put_snippet(&template.opening);
         }
-        text.push(b'\n');
+        if lengths.tail > 0 {
+            let value = signed_at(code, field, lengths.tail);
+            if template.tail == Tail::Distance {
+                refer(Reference { field, end, distance: value }, text);
+            } else {
+                put_immediate(template.tail, value, text);
+            }
+            text.push(b'\n');
+        }
         end
     }
 

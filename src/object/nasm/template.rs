@@ -50,7 +50,6 @@ pub struct Template {
     pub closing: Snippet<16>,
     pub gap: Gap,
     pub tail: Tail,
-    pub tail_len: u8,
 }
 
 #[derive(Clone, Copy)]
@@ -68,15 +67,14 @@ impl Template {
             style,
             text: Vec::with_capacity(80),
             gap: None,
-            tail: (Tail::None, 0),
+            tail: Tail::None,
             needs_rex: head.rex & 15 != 0,
         };
         draft.instruction();
         let (gap, at) = draft.gap.unwrap_or((Gap::None, draft.text.len()));
         let padding = if style.keeps_lengths { draft.bytes_saved() } else { 0 };
         let opening = [&b"\tnop\n".repeat(padding), &draft.text[..at]].concat();
-        let (tail, tail_len) = draft.tail;
-        Template { opening: Snippet::new(&opening), closing: Snippet::new(&draft.text[at..]), gap, tail, tail_len }
+        Template { opening: Snippet::new(&opening), closing: Snippet::new(&draft.text[at..]), gap, tail: draft.tail }
     }
 }
 
@@ -86,7 +84,7 @@ struct Draft<'a> {
     text: Vec<u8>,
     /// With where it is in the text.
     gap: Option<(Gap, usize)>,
-    tail: (Tail, u8),
+    tail: Tail,
     needs_rex: bool,
 }
 
@@ -102,7 +100,7 @@ impl Draft<'_> {
             self.text.put(if position == 0 { " " } else { ", " });
             self.operand(operand);
         }
-        if self.tail.0 == Tail::None {
+        if self.tail == Tail::None {
             self.text.push(b'\n');
         }
     }
@@ -125,25 +123,25 @@ impl Draft<'_> {
             }
             (Operand::Rm(_) | Operand::XmmRm(_) | Operand::Address, _) => self.memory(),
             (Operand::Cl, _) => self.text.put("cl"),
-            (Operand::Imm8, _) => self.tail = (Tail::Signed, 1),
-            (Operand::UnsignedImm8, _) if form.opcode == forms::SHL_IMM.opcode => self.tail = (Tail::ShiftCount, 1),
-            (Operand::UnsignedImm8, _) => self.tail = (Tail::Unsigned, 1),
+            (Operand::Imm8, _) => self.tail = Tail::Signed,
+            (Operand::UnsignedImm8, _) if form.opcode == forms::SHL_IMM.opcode => self.tail = Tail::ShiftCount,
+            (Operand::UnsignedImm8, _) => self.tail = Tail::Unsigned,
             (Operand::Imm32, Location::Register(_)) if form == forms::MOV_IMM32 && head.is_wide() => {
-                self.tail = (Tail::Narrowable, 4);
+                self.tail = Tail::Narrowable;
             }
-            (Operand::Imm32, _) if matches!(form.mnemonic, "mov" | "test") => self.tail = (Tail::Signed, 4),
-            (Operand::Imm32, _) => self.tail = (Tail::Shrinkable, 4),
-            (Operand::ImmByRex, _) if head.is_wide() => self.sized_tail("strict qword ", Tail::Signed, 8),
-            (Operand::ImmByRex, _) => self.tail = (Tail::Signed, 4),
-            (Operand::Rel8, _) => self.sized_tail("short ", Tail::Distance, 1),
-            (Operand::Rel32, _) if form == forms::CALL => self.tail = (Tail::Distance, 4),
-            (Operand::Rel32, _) => self.sized_tail("strict near ", Tail::Distance, 4),
+            (Operand::Imm32, _) if matches!(form.mnemonic, "mov" | "test") => self.tail = Tail::Signed,
+            (Operand::Imm32, _) => self.tail = Tail::Shrinkable,
+            (Operand::ImmByRex, _) if head.is_wide() => self.sized_tail("strict qword ", Tail::Signed),
+            (Operand::ImmByRex, _) => self.tail = Tail::Signed,
+            (Operand::Rel8, _) => self.sized_tail("short ", Tail::Distance),
+            (Operand::Rel32, _) if form == forms::CALL => self.tail = Tail::Distance,
+            (Operand::Rel32, _) => self.sized_tail("strict near ", Tail::Distance),
         }
     }
 
-    fn sized_tail(&mut self, size: &str, tail: Tail, len: u8) {
+    fn sized_tail(&mut self, size: &str, tail: Tail) {
         self.text.put(size);
-        self.tail = (tail, len);
+        self.tail = tail;
     }
 
     fn resolve(&self, size: Size) -> Size {
