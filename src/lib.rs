@@ -29,6 +29,7 @@ pub use compiler::{Compiler, Program};
 pub use diagnostic::Diagnostic;
 pub use error::Error;
 pub use file_loader::FileLoader;
+pub use opt::listing as passes;
 pub use options::{Emit, OptLevel, Options};
 pub use source::{Loader, Source};
 pub use timing::{Event, Fallback, FunctionTiming, PassTiming, Timings};

@@ -146,6 +146,16 @@ fn bad_options_and_writers_are_errors() {
 }
 
 #[test]
+fn a_panic_is_an_internal_error_after_which_the_compiler_still_works() {
+    let mut compiler = compiler(OptLevel::O1);
+    let expected = compile(&mut compiler, 0);
+    let mut loader = |_: &Path, _: &Path| -> io::Result<Source> { panic!("planted") };
+    let error = compiler.open(Source::new("a.si", "import \"b.si\";"), &mut loader).err().unwrap();
+    assert!(matches!(&error, Error::Internal(text) if text.contains("outline") && text.contains("planted")), "{error}");
+    assert!(compile(&mut compiler, 0) == expected);
+}
+
+#[test]
 fn timings_are_given_on_request() {
     for wanted in [false, true] {
         let mut options = Options::default();

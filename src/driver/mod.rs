@@ -79,7 +79,7 @@ fn execute(executable: &File, source: &Path) -> Failure {
 fn reference_text(arguments: &Arguments) -> Option<Vec<u8>> {
     let mut text = Vec::new();
     if arguments.list_passes {
-        for (name, level, summary) in crate::opt::listing() {
+        for (name, level, summary) in crate::passes() {
             writeln!(text, "{name:<20} -{level:?}  {summary}").ok()?;
         }
     } else if let Some(shell) = arguments.completions {
