@@ -4,13 +4,10 @@ use super::lowering::{Lowering, State};
 use super::top_level::Program;
 use crate::ir::{Function, FunctionId};
 use crate::source::{File, MAX_PROBLEMS, Problem, Span};
-use crate::syntax::lexer::{Cut, LOOKAHEAD, Pieces};
+use crate::syntax::lexer::{Cut, LOOKAHEAD, MAX_TOKENS, Pieces};
 use crate::syntax::outline::Outline;
 use crate::syntax::{Parser, Token};
 use crate::timing::Meter;
-
-/// A token makes only a few instructions, so with this many their indices still fit in 31 bits.
-const MAX_FUNCTION_TOKENS: usize = 1 << 28;
 
 /// One thread's front end. Its memory is cleared, never freed.
 #[derive(Default)]
@@ -51,13 +48,14 @@ impl Checker {
         self.parser.begin();
         let (mut pieces, mut token_count) = (Pieces::new(file, body, Cut::BetweenStatements), 0);
         while !pieces.is_finished() && self.problem_count() <= MAX_PROBLEMS {
-            self.parse_piece(file, &mut pieces, meter);
+            self.lex_piece(&mut pieces, meter);
             token_count += self.tokens.len();
-            if token_count > MAX_FUNCTION_TOKENS {
-                let message = format!("this function is too large: the limit is {MAX_FUNCTION_TOKENS} tokens");
+            if token_count > MAX_TOKENS {
+                let message = format!("this function is too large: the limit is {MAX_TOKENS} tokens");
                 self.state.problems.push(Problem::new(declaration.name, message).with_help("split it into several"));
                 break;
             }
+            self.parse_piece(file, &pieces, meter);
             let lap = meter.begin("check-and-lower", || self.parser.nodes.len());
             let before = self.state.builder.function.insts.len();
             Lowering { state: &mut self.state, program, file, nodes: &self.parser.nodes }.run(positions);
@@ -71,16 +69,19 @@ impl Checker {
         self.parser.begin();
         let mut pieces = Pieces::new(file, body, Cut::BetweenStatements);
         while !pieces.is_finished() && self.problem_count() <= MAX_PROBLEMS {
-            self.parse_piece(file, &mut pieces, meter);
+            self.lex_piece(&mut pieces, meter);
+            self.parse_piece(file, &pieces, meter);
         }
     }
 
-    fn parse_piece(&mut self, file: File, pieces: &mut Pieces, meter: &mut Meter) {
+    fn lex_piece(&mut self, pieces: &mut Pieces, meter: &mut Meter) {
         let start = pieces.position();
         let lap = meter.begin("lex", || 0);
         pieces.lex_next(&mut self.tokens);
         meter.end(lap.with_items_in(|| (pieces.position() - start) as usize), || self.tokens.len() - LOOKAHEAD);
+    }
 
+    fn parse_piece(&mut self, file: File, pieces: &Pieces, meter: &mut Meter) {
         let lap = meter.begin("parse", || self.tokens.len() - LOOKAHEAD);
         self.parser.parse_body(file, &self.tokens, pieces.is_finished());
         meter.end(lap, || self.parser.nodes.len());

@@ -12,6 +12,9 @@ const PIECE_BYTES: u32 = 32 * 1024;
 /// Every piece closes with this many `End` tokens, so that the parser may look ahead freely.
 pub const LOOKAHEAD: usize = 4;
 
+/// The most tokens in a function or a constant. Each makes only a few instructions, whose indices then fit in 31 bits.
+pub const MAX_TOKENS: usize = 1 << 28;
+
 /// Where a piece may end.
 #[derive(Clone, Copy)]
 pub enum Cut {
@@ -65,6 +68,11 @@ impl<'a> Pieces<'a> {
             let searched = tokens.len();
             self.position = lex(self.file, self.position, self.end.min(self.position + PIECE_BYTES), tokens);
             if self.is_finished() {
+                self.position = self.end;
+                break;
+            }
+            // Whoever asked refuses so many, and the rest would only take memory.
+            if tokens.len() > MAX_TOKENS {
                 self.position = self.end;
                 break;
             }

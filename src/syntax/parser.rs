@@ -2,6 +2,7 @@
 
 use super::complaint;
 use super::expression::Waiting;
+use super::lexer::MAX_TOKENS;
 use super::statement::Open;
 use super::token::{Kind, Token};
 use super::tree::{Node, Role};
@@ -64,6 +65,13 @@ impl Parser {
     ) -> Option<usize> {
         self.nodes.clear();
         let mut cursor = Cursor { parser: self, file, tokens, at };
+        if tokens.len() > MAX_TOKENS {
+            let span = tokens[at].span(file);
+            cursor.report(span.start, || {
+                Problem::new(span, format!("this is too large: the limit is {MAX_TOKENS} tokens"))
+            });
+            return None;
+        }
         cursor.expression().ok()?;
         if !closers.contains(&cursor.peek().kind) {
             cursor.fail::<()>(wanted).ok()?;

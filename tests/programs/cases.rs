@@ -53,8 +53,8 @@ fn errors_are_placed_and_leave_no_output() {
     let cases = case::all();
     let failures = cases.iter().filter(|case| case.error.is_some()).flat_map(|case| {
         let modes = ["-O0", "-O2", "--check", "--emit=wasm"];
-        // A library is checked too, so `--check` asks for no `main`.
-        let applies = |mode: &&str| *mode != "--check" || case.name() != "error_main_is_missing";
+        // Only an executable needs a `main`.
+        let applies = |mode: &&str| mode.starts_with("-O") || case.name() != "error_main_is_missing";
         modes.into_iter().filter(applies).find_map(|mode| check_error(case, mode).err())
     });
     expect_none(failures);

@@ -9,4 +9,5 @@ mod deep;
 mod ir_text;
 mod mends;
 mod mutation;
+mod spacing;
 mod threads;

@@ -1,0 +1,36 @@
+//! What both fuzz targets do with an input.
+
+use sic::{Compiler, Emit, Error, OptLevel, Options, Source};
+
+const LEVELS: [OptLevel; 3] = [OptLevel::O0, OptLevel::O1, OptLevel::O2];
+const OUTPUTS: [Emit; 7] =
+    [Emit::Executable, Emit::Object, Emit::Assembly, Emit::Wasm, Emit::Ir, Emit::Header, Emit::Ast];
+
+/// Panics unless `text` compiles or gets diagnostics, and any IR that it prints reads back. The length chooses the
+/// options, so that an input stays a file that `sic` takes.
+pub fn check(name: &str, text: &[u8]) {
+    let mut options = Options::default();
+    options.opt_level = LEVELS[text.len() % LEVELS.len()];
+    options.debug_info = text.len().is_multiple_of(2);
+    options.verify_each = true;
+    let emit = OUTPUTS[text.len() % OUTPUTS.len()];
+    match compile(options, name, text, emit) {
+        Ok(printed) if emit == Emit::Ir => {
+            let mut options = Options::default();
+            options.opt_level = OptLevel::O0;
+            let again = compile(options, "printed.sir", &printed, Emit::Ir).expect("printed IR reads back");
+            assert_eq!(String::from_utf8_lossy(&printed), String::from_utf8_lossy(&again));
+        }
+        // IR text has no syntax tree, and a program with an `extern` needs a linker.
+        Ok(_) | Err(Error::Options(_)) => {}
+        Err(Error::Program(diagnostics)) => {
+            assert!(!diagnostics.is_empty());
+            assert!(diagnostics.iter().all(|diagnostic| diagnostic.render(false).starts_with(name)));
+        }
+        Err(error) => panic!("{error}"),
+    }
+}
+
+fn compile(options: Options, name: &str, text: &[u8], emit: Emit) -> Result<Vec<u8>, Error> {
+    Compiler::new(options)?.compile(Source::new(name, text.to_vec()), emit)
+}
