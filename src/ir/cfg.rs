@@ -18,6 +18,7 @@ pub struct Cfg {
     /// A place in `preorder`, and how many of that block's edges are still to be followed.
     stack: Vec<(u32, u32)>,
     last_source: Table<Block, u32>,
+    unsorted: Vec<(BlockId, BlockId)>,
 }
 
 impl Cfg {
@@ -25,6 +26,12 @@ impl Cfg {
 
     pub fn compute(&mut self, function: &Function) {
         self.walk(function);
+        self.find_predecessors(function);
+    }
+
+    /// For a function in normal form, fills in only the predecessors, in the order of the layout.
+    pub fn compute_predecessors(&mut self, function: &Function) {
+        self.order.clone_from(&function.layout);
         self.find_predecessors(function);
     }
 
@@ -79,30 +86,29 @@ impl Cfg {
     }
 
     fn find_predecessors(&mut self, function: &Function) {
-        let Cfg { starts, edges, order, last_source, .. } = self;
+        let Cfg { starts, edges, order, last_source, unsorted, .. } = self;
         let block_count = function.blocks.len();
-        let mut for_each_edge = |visit: &mut dyn FnMut(BlockId, usize)| {
-            last_source.reset(block_count, u32::MAX);
-            for &from in order.iter() {
-                function.for_each_successor(from, |to| {
-                    if std::mem::replace(&mut last_source[to], index(from) as u32) != index(from) as u32 {
-                        visit(from, index(to));
-                    }
-                });
-            }
-        };
+        last_source.reset(block_count, u32::MAX);
         starts.clear();
         starts.resize(block_count + 2, 0);
-        for_each_edge(&mut |_, to| starts[to + 2] += 1);
+        unsorted.clear();
+        for &from in order.iter() {
+            function.for_each_successor(from, |to| {
+                if std::mem::replace(&mut last_source[to], index(from) as u32) != index(from) as u32 {
+                    starts[index(to) + 2] += 1;
+                    unsorted.push((from, to));
+                }
+            });
+        }
         for at in 2..starts.len() {
             starts[at] += starts[at - 1];
         }
         edges.clear();
-        edges.resize(starts[block_count + 1] as usize, Function::ENTRY);
-        for_each_edge(&mut |from, to| {
-            edges[starts[to + 1] as usize] = from;
-            starts[to + 1] += 1;
-        });
+        edges.resize(unsorted.len(), Function::ENTRY);
+        for &(from, to) in unsorted.iter() {
+            edges[starts[index(to) + 1] as usize] = from;
+            starts[index(to) + 1] += 1;
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use la_arena::{Arena, Idx, IdxRange};
 
-use super::{Effect, Inst, Op, Type, Value, eval, id};
+use super::{Effect, Inst, Op, Type, Value, eval, id, index};
 use crate::source::Span;
 
 pub type BlockId = Idx<Block>;
@@ -94,6 +94,8 @@ pub struct Function {
     /// `Phi`, `Param` or `TailCall`; no variable is stored between a load of it and that load's last use; and no
     /// loop begins or ends between a value and its last use.
     pub as_lowered: bool,
+    /// Whether it is in the normal form that [`Editor`](super::Editor) leaves.
+    pub is_normal: bool,
 }
 
 impl Function {
@@ -114,6 +116,29 @@ impl Function {
         self.variable_bytes = 0;
         self.array_bytes = 0;
         self.as_lowered = false;
+        self.is_normal = false;
+    }
+
+    /// Appends an instruction that is in no block yet, with the source position of `origin`.
+    #[inline]
+    pub fn append(&mut self, origin: Value, inst: Inst) -> Value {
+        if let Some(&position) = self.positions.get(index(origin)) {
+            self.positions.push(position);
+        }
+        self.insts.alloc(inst)
+    }
+
+    /// Appends a constant, which the next commit puts in the entry.
+    #[inline]
+    pub fn new_constant(&mut self, ty: Type, bits: u64) -> Value {
+        self.append(id(0), Inst::constant(ty, ty.wrap(bits)))
+    }
+
+    /// The input of `phi` for the predecessor `from`, in the normal form.
+    #[inline]
+    pub fn phi_input(&self, phi: Value, from: BlockId) -> Value {
+        let inputs = &self.phi_inputs[self.insts[phi].run()];
+        inputs[inputs.partition_point(|input| input.from < from)].value
     }
 
     #[inline(always)]

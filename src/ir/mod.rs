@@ -2,6 +2,7 @@
 
 mod cfg;
 mod dominators;
+mod editor;
 pub mod eval;
 mod function;
 mod inst;
@@ -12,6 +13,7 @@ pub mod verify;
 
 pub use cfg::Cfg;
 pub use dominators::Dominators;
+pub use editor::Editor;
 pub use function::{Block, BlockId, BlockKind, Case, Function, PhiInput, Variable, VariableId};
 pub use inst::{Effect, Inst, Op, Value};
 pub use module::{

@@ -22,5 +22,6 @@ pub fn fold_terminators(function: &mut Function) -> bool {
             changed = true;
         }
     }
+    function.is_normal &= !changed;
     changed
 }

@@ -2,7 +2,6 @@
 
 mod branches;
 mod dead_instructions;
-mod editor;
 mod fold;
 mod optimizer;
 mod plan;

@@ -2,13 +2,12 @@
 
 use std::fmt::Write;
 
-use super::editor::Editor;
 use super::plan::Plan;
 use super::table::Work;
 use super::{dead_instructions, fold, unreachable};
 use crate::backend::Context;
 use crate::ir::verify::Verifier;
-use crate::ir::{Function, FunctionId};
+use crate::ir::{Editor, Function, FunctionId};
 use crate::sir;
 use crate::timing::Meter;
 

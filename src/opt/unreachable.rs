@@ -36,6 +36,7 @@ pub fn run(scratch: &mut optimizer::Scratch, _: &Job, function: &mut Function) {
     if reached_count == function.layout.len() {
         return;
     }
+    function.is_normal = false;
     let Function { layout, blocks, insts, .. } = function;
     layout.retain(|&block| {
         let is_reached = reached[index(block)];

@@ -9,7 +9,7 @@
 
 use la_arena::Arena;
 
-use crate::ir::{Block, BlockId, BlockKind, Case, Cfg, Function, Inst, Op, PhiInput, Table, Type, Value, id, index};
+use super::{Block, BlockId, BlockKind, Case, Cfg, Function, Inst, Op, PhiInput, Table, Value, id, index};
 
 const GONE: u32 = u32::MAX;
 
@@ -46,20 +46,6 @@ struct Copy {
     phis: Vec<(Value, BlockId)>,
 }
 
-/// Appends an instruction that is in no block yet, with the source position of `origin`.
-#[inline]
-pub fn append(function: &mut Function, origin: Value, inst: Inst) -> Value {
-    if let Some(&position) = function.positions.get(index(origin)) {
-        function.positions.push(position);
-    }
-    function.insts.alloc(inst)
-}
-
-#[inline]
-pub fn constant(function: &mut Function, ty: Type, bits: u64) -> Value {
-    append(function, id(0), Inst::constant(ty, bits))
-}
-
 impl Editor {
     /// Forgets what a failed compile left behind.
     pub fn clear(&mut self) {
@@ -77,7 +63,7 @@ impl Editor {
     /// Adds `inst` just before `anchor`, which is an instruction of a block, after any added there earlier.
     #[inline]
     pub fn insert(&mut self, function: &mut Function, anchor: Value, inst: Inst) -> Value {
-        let value = append(function, anchor, inst);
+        let value = function.append(anchor, inst);
         self.insertions.push((anchor, inst.op != Op::Phi, value));
         value
     }
@@ -134,6 +120,12 @@ impl Editor {
         }
     }
 
+    pub fn normalise(&mut self, function: &mut Function) {
+        if !function.is_normal {
+            self.commit(function);
+        }
+    }
+
     pub fn commit_if_changed(&mut self, function: &mut Function) {
         if self.has_changes() {
             self.commit(function);
@@ -153,7 +145,7 @@ impl Editor {
         std::mem::swap(&mut function.positions, &mut copy.positions);
         function.layout.clear();
         function.layout.extend((0..function.blocks.len() as u32).map(id::<Block>));
-        function.as_lowered = false;
+        (function.as_lowered, function.is_normal) = (false, true);
         self.clear();
     }
 
