@@ -1,7 +1,7 @@
 //! The pool of distinct eight-byte constants.
 
 /// Numbers constants in the order of their first use. A generated model has hundreds of thousands, so the table
-/// takes five bytes for each use where a `HashMap` would take some thirty.
+/// takes six bytes for each use where a `HashMap` would take some thirty.
 pub struct Constants {
     values: Vec<u64>,
     /// Open addressing. A slot is 0, or one more than a value's number under `number_mask`, with bits of the value's
@@ -10,26 +10,41 @@ pub struct Constants {
     number_mask: u32,
 }
 
+const BATCH: usize = 64;
+
 pub fn join([low, high]: [u32; 2]) -> u64 {
     u64::from(high) << 32 | u64::from(low)
 }
 
 impl Constants {
-    /// A pool for at most `uses` calls of [`Constants::insert`].
-    pub fn new(uses: usize) -> Self {
-        let number_mask = ((uses + 1).next_power_of_two() - 1) as u32;
-        Constants { values: Vec::with_capacity(uses), slots: vec![0; uses + uses / 4 + 1], number_mask }
+    /// The pool for `uses`, of which there are at most `limit`.
+    pub fn new(uses: impl Iterator<Item = u64>, limit: usize) -> Self {
+        let number_mask = ((limit + 1).next_power_of_two() - 1) as u32;
+        let mut pool =
+            Constants { values: Vec::with_capacity(limit), slots: vec![0; limit + limit / 2 + 1], number_mask };
+        let mut batch = Vec::with_capacity(BATCH);
+        uses.for_each(|value| {
+            batch.push(value);
+            if batch.len() == BATCH {
+                pool.insert_all(&mut batch);
+            }
+        });
+        pool.insert_all(&mut batch);
+        pool
     }
 
     pub fn values(&self) -> &[u64] {
         &self.values
     }
 
-    #[inline]
-    pub fn insert(&mut self, value: u64) {
-        if let Err((slot, tag)) = self.find(value) {
-            self.values.push(value);
-            self.slots[slot] = tag | self.values.len() as u32;
+    fn insert_all(&mut self, batch: &mut Vec<u64>) {
+        // Reading each first slot with no branch between lets the cache misses overlap.
+        std::hint::black_box(batch.iter().fold(0, |all, &value| all | self.slots[self.start(value).0]));
+        for value in batch.drain(..) {
+            if let Err((slot, tag)) = self.find(value) {
+                self.values.push(value);
+                self.slots[slot] = tag | self.values.len() as u32;
+            }
         }
     }
 
@@ -44,14 +59,19 @@ impl Constants {
         self.find(value).expect("every constant was inserted")
     }
 
-    /// The value's number, or else the free slot for it and its bits of hash.
+    /// The first slot to try for a value, and its bits of hash.
     #[inline]
-    fn find(&self, value: u64) -> Result<usize, (usize, u32)> {
+    fn start(&self, value: u64) -> (usize, u32) {
         // Floats may differ only at the top or only at the bottom, so both halves of the product are used.
         let product = u128::from(value) * 0x9E37_79B9_7F4A_7C15;
         let hash = (product as u64 ^ (product >> 64) as u64).wrapping_mul(0xD6E8_FEB8_6659_FD93);
-        let tag = hash as u32 & !self.number_mask;
-        let mut slot = ((u128::from(hash) * self.slots.len() as u128) >> 64) as usize;
+        (((u128::from(hash) * self.slots.len() as u128) >> 64) as usize, hash as u32 & !self.number_mask)
+    }
+
+    /// The value's number, or else the free slot for it and its bits of hash.
+    #[inline]
+    fn find(&self, value: u64) -> Result<usize, (usize, u32)> {
+        let (mut slot, tag) = self.start(value);
         loop {
             let entry = self.slots[slot];
             if entry == 0 {
@@ -73,8 +93,7 @@ mod tests {
     #[test]
     fn equal_values_share_a_number_in_any_order_of_asking() {
         let uses: Vec<u64> = (0..5000).map(|n| f64::from(n % 1777).to_bits()).collect();
-        let mut pool = Constants::new(uses.len());
-        uses.iter().for_each(|&value| pool.insert(value));
+        let pool = Constants::new(uses.iter().copied(), uses.len());
         assert_eq!(pool.values(), &uses[..1777]);
         let mut unseen = 0;
         for &value in uses.iter().rev().chain(&uses) {

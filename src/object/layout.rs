@@ -10,7 +10,7 @@ use crate::ir::{Declaration, FunctionId, Global, GlobalId, Linkage, Module, Tabl
 use crate::source::{Problem, Sources, Span};
 use crate::syntax::literal::unescape;
 use crate::x86::Generator;
-use crate::x86::code::{FunctionCode, Symbol};
+use crate::x86::code::{FunctionCode, Relocation, Symbol};
 
 /// What 32-bit displacements span, less room for headers and the gaps between segments.
 const MAX_IMAGE_BYTES: u64 = (1 << 31) - (1 << 20);
@@ -77,8 +77,6 @@ pub struct Layout<'a> {
 impl<'a> Layout<'a> {
     pub fn new(compiled: &Compiled<'a, Generator>) -> Result<Self, WriteError> {
         let &Compiled { module, sources, backends, bodies } = compiled;
-        let relocations = backends.iter().flat_map(|backend| &backend.code.relocations);
-        let constant_uses = relocations.filter(|relocation| matches!(relocation.symbol, Symbol::Constant(_))).count();
         let mut layout = Layout {
             module,
             sources,
@@ -88,7 +86,7 @@ impl<'a> Layout<'a> {
             imports: Vec::new(),
             outward_references: 0,
             masks: Vec::new(),
-            constants: Constants::new(constant_uses),
+            constants: constants(compiled),
             strings: Vec::new(),
             string_offsets: FxHashMap::default(),
             globals: Table::default(),
@@ -122,7 +120,7 @@ impl<'a> Layout<'a> {
                     Symbol::Function(function) if self.module.functions[function].has_body() => continue,
                     Symbol::Function(function) | Symbol::Got(function) => self.import(function),
                     Symbol::Global(global) => self.globals[global] = Some(Place { area: Area::Zeros, offset: 0 }),
-                    Symbol::Constant(halves) => self.constants.insert(join(halves)),
+                    Symbol::Constant(_) => {}
                     // There are only the few that negate and take absolute values.
                     Symbol::Mask(halves) if self.masks.contains(&join(halves)) => {}
                     Symbol::Mask(halves) => self.masks.push(join(halves)),
@@ -191,7 +189,7 @@ impl<'a> Layout<'a> {
     }
 
     /// Where `symbol` is, unless it is imported. `unseen` is as for [`Constants::number`].
-    #[inline]
+    #[inline(always)]
     pub fn place(&self, symbol: Symbol, unseen: &mut usize) -> Option<Place> {
         let offset = match symbol {
             Symbol::Function(function) if self.module.functions[function].has_body() => {
@@ -209,6 +207,18 @@ impl<'a> Layout<'a> {
     fn strings_start(&self) -> usize {
         16 * self.masks.len() + 8 * self.constants.values().len()
     }
+}
+
+fn constants(&Compiled { backends, bodies, .. }: &Compiled<Generator>) -> Constants {
+    let constant = |relocation: &Relocation| match relocation.symbol {
+        Symbol::Constant(halves) => Some(join(halves)),
+        _ => None,
+    };
+    let limit = backends.iter().flat_map(|backend| &backend.code.relocations).filter_map(constant).count();
+    let bodies = if limit == 0 { &[] } else { bodies };
+    let relocations =
+        bodies.iter().flat_map(|body| backends[body.backend as usize].code.function(body.number).relocations);
+    Constants::new(relocations.filter_map(constant), limit)
 }
 
 pub fn alignment(global: &Global) -> u64 {

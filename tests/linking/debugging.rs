@@ -115,6 +115,29 @@ fn every_instruction_can_be_unwound() {
 }
 
 #[test]
+fn an_executable_indexes_its_frames_for_profilers() {
+    if !require_all(&["readelf", "objcopy"]) {
+        return;
+    }
+    let project = project();
+    project.run("sic -g main.si");
+    let hex = |text: &str| i64::from_str_radix(text.trim_start_matches("0x"), 16).unwrap();
+    let field = |table: &str, name: &str, after: usize| {
+        hex(table.split_whitespace().skip_while(|&word| word != name).nth(after).unwrap())
+    };
+    let index = field(&project.run("readelf -lW main"), "GNU_EH_FRAME", 2);
+    let frames = field(&project.run("readelf -SW main"), ".eh_frame", 2);
+    let listing = project.run("readelf --debug-dump=frames main");
+    let entries = listing.lines().filter(|line| line.contains(" FDE "));
+    let pair = |line: &str| [hex(&line.split_once("pc=").unwrap().1[..16]) - index, frames + hex(&line[..8]) - index];
+    let pairs: Vec<i64> = entries.flat_map(pair).collect();
+    project.run("objcopy --dump-section .eh_frame_hdr=index main copy");
+    let bytes = project.read("index");
+    let words: Vec<i64> = bytes[4..].as_chunks().0.iter().map(|&word| i32::from_le_bytes(word).into()).collect();
+    assert_eq!(words, [&[frames - index - 4, pairs.len() as i64 / 2], &pairs[..]].concat());
+}
+
+#[test]
 fn paths_are_recorded_as_given_or_as_mapped() {
     let (here, elsewhere) = (project(), project());
     for project in [&here, &elsewhere] {

@@ -1,5 +1,6 @@
 //! ELF executables and objects. Every size is worked out first, so the file is written in one pass from its start.
 
+mod frame_index;
 mod relocations;
 mod sections;
 mod symbols;
@@ -8,7 +9,7 @@ use object::elf;
 use object::write::WritableBuffer;
 use object::write::elf::{FileHeader, FileHeaderLayout, SectionHeader};
 
-use super::annex::{Annex, annexes};
+use super::annex::{Annex, Purpose, annexes};
 use super::contents::{write_data, write_text};
 use super::layout::{Area, Layout};
 use super::stream::Stream;
@@ -16,7 +17,7 @@ use crate::backend::WriteError;
 use crate::ir::RuntimeFunction;
 use crate::options::Options;
 use crate::source::Problem;
-use sections::{Content, N_SEGMENTS, Sections, encoder, index_of, index_of_annex};
+use sections::{Content, Sections, encoder, index_of, index_of_annex};
 use symbols::Symbols;
 
 pub struct ElfFile<'a> {
@@ -26,6 +27,8 @@ pub struct ElfFile<'a> {
     sections: Sections,
     /// For an executable, the offset of its entry point in the text.
     entry: Option<u32>,
+    /// For an executable with unwind tables, which annex is their index. They are the annex before it.
+    frame_index: Option<usize>,
     section_headers_offset: u64,
 }
 
@@ -37,9 +40,13 @@ impl<'a> ElfFile<'a> {
         }
         let start = layout.module.runtime(RuntimeFunction::Start).expect("an executable's layer has an entry point");
         let mut file = ElfFile::new(layout, options, Some(layout.positions[start]))?;
-        let text = file.sections.header(index_of(Area::Text)).sh_addr;
+        let (text, address) = (file.address(Area::Text), |annex| file.sections.header(index_of_annex(annex)).sh_addr);
         for (index, annex) in file.annexes.iter_mut().enumerate() {
-            relocations::apply(annex, file.sections.header(index_of_annex(index)).sh_addr, text);
+            relocations::apply(annex, address(index), text);
+        }
+        if let Some(index) = file.frame_index {
+            let addresses = [address(index), address(index - 1), text];
+            file.annexes[index].bytes = frame_index::contents(&file.annexes[index - 1], addresses);
         }
         Ok(file)
     }
@@ -49,7 +56,12 @@ impl<'a> ElfFile<'a> {
     }
 
     fn new(layout: &'a Layout<'a>, options: &Options, entry: Option<u32>) -> Result<Self, WriteError> {
-        let annexes = annexes(layout, options)?;
+        let mut annexes = annexes(layout, options)?;
+        let frames = annexes.iter().position(|annex| annex.purpose == Purpose::Unwinding && entry.is_some());
+        let frame_index = frames.map(|frames| {
+            annexes.insert(frames + 1, frame_index::reserve(&annexes[frames]));
+            frames + 1
+        });
         let mut sections = Sections::new(layout, &annexes);
         let symbols = Symbols::new(layout, if entry.is_some() { 0 } else { sections.all.len() as u32 });
         let sized = |header, sh_size| SectionHeader { sh_size, ..header };
@@ -68,10 +80,10 @@ impl<'a> ElfFile<'a> {
         let names = sized(encoder().strtab_section_header(), (sections.names.len() + last.len() + 1) as u64);
         sections.add(last, names, Content::SectionNames);
 
-        let n_segments = if entry.is_some() { N_SEGMENTS as u64 } else { 0 };
+        let n_segments = entry.map_or(0, |_| sections::n_segments(frame_index.is_some()));
         let headers_size = encoder().file_header_size() + n_segments * encoder().program_header_size();
         let section_headers_offset = sections.place(headers_size, entry.is_some()).next_multiple_of(8);
-        Ok(ElfFile { layout, annexes, symbols, sections, entry, section_headers_offset })
+        Ok(ElfFile { layout, annexes, symbols, sections, entry, frame_index, section_headers_offset })
     }
 
     pub fn size(&self) -> u64 {
@@ -98,7 +110,7 @@ impl<'a> ElfFile<'a> {
     }
 
     fn write_headers(&self, stream: &mut Stream) -> FileHeaderLayout {
-        let segments = self.entry.map(|_| self.sections.segments());
+        let segments = self.entry.map(|_| self.sections.segments(self.frame_index.map(index_of_annex)));
         let header = FileHeader {
             e_type: if self.entry.is_some() { elf::ET_EXEC } else { elf::ET_REL },
             e_machine: elf::EM_X86_64,

@@ -13,8 +13,10 @@ const PAGE: u64 = 4096;
 /// For code, read-only data and writable data.
 const N_LOADS: usize = 3;
 
-/// The loaded ones, and one that keeps the stack from being executable.
-pub const N_SEGMENTS: usize = N_LOADS + 1;
+/// The loaded ones, one that keeps the stack from being executable, and perhaps one for the index of frames.
+pub fn n_segments(has_frame_index: bool) -> u64 {
+    N_LOADS as u64 + 1 + u64::from(has_frame_index)
+}
 
 pub fn encoder() -> Encoder<LittleEndian> {
     Encoder::new(LittleEndian, true, elf::EM_X86_64)
@@ -131,7 +133,7 @@ impl Sections {
         offset
     }
 
-    pub fn segments(&self) -> [ProgramHeader; N_SEGMENTS] {
+    pub fn segments(&self, frame_index: Option<u32>) -> Vec<ProgramHeader> {
         let blank = |p_type, p_flags: ProgramFlags, p_align| ProgramHeader {
             p_type,
             p_flags,
@@ -156,6 +158,15 @@ impl Sections {
             header
         };
         let writable = elf::PF_R | elf::PF_W;
-        [load(0, elf::PF_R | elf::PF_X), load(1, elf::PF_R), load(2, writable), blank(elf::PT_GNU_STACK, writable, 16)]
+        let frame_index = frame_index.map(|section| self.header(section)).map(|section| ProgramHeader {
+            p_offset: section.sh_offset,
+            p_vaddr: section.sh_addr,
+            p_paddr: section.sh_addr,
+            p_filesz: section.sh_size,
+            p_memsz: section.sh_size,
+            ..blank(elf::PT_GNU_EH_FRAME, elf::PF_R, 4)
+        });
+        let loads = [load(0, elf::PF_R | elf::PF_X), load(1, elf::PF_R), load(2, writable)];
+        loads.into_iter().chain([blank(elf::PT_GNU_STACK, writable, 16)]).chain(frame_index).collect()
     }
 }
