@@ -4,7 +4,7 @@ use super::lowering::{Lowering, State};
 use super::top_level::Program;
 use crate::ir::{Function, FunctionId};
 use crate::source::{File, MAX_PROBLEMS, Problem, Span};
-use crate::syntax::lexer::{Cut, LOOKAHEAD, MAX_TOKENS, Pieces};
+use crate::syntax::lexer::{self, Cut, LOOKAHEAD, MAX_TOKENS, Pieces};
 use crate::syntax::outline::Outline;
 use crate::syntax::{Parser, Token};
 use crate::timing::Meter;
@@ -62,6 +62,10 @@ impl Checker {
             meter.end(lap, || self.state.builder.function.insts.len() - before);
         }
         (self.problem_count() == 0).then_some(&mut self.state.builder.function)
+    }
+
+    pub fn has_at_most(&mut self, file: File, body: Span, tokens: usize) -> bool {
+        lexer::has_at_most(file, body, tokens, &mut self.tokens)
     }
 
     /// Looks only for syntax errors in `body`.

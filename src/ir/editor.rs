@@ -57,7 +57,7 @@ impl Editor {
     }
 
     pub fn has_changes(&self) -> bool {
-        !self.replacements.is_empty() || !self.insertions.is_empty() || !self.placed_blocks.is_empty()
+        self.replacements.len() + self.insertions.len() + self.placed_blocks.len() + self.merged_blocks.len() > 0
     }
 
     /// Adds `inst` just before `anchor`, which is an instruction of a block, after any added there earlier.
@@ -130,6 +130,13 @@ impl Editor {
         if self.has_changes() {
             self.commit(function);
         }
+    }
+
+    /// A commit of changes that leave every block and edge as it is, so that the analyses of them still hold.
+    pub fn commit_instructions(&mut self, function: &mut Function) {
+        let generation = self.generation;
+        self.commit(function);
+        self.generation = generation;
     }
 
     pub fn commit(&mut self, function: &mut Function) {

@@ -8,7 +8,7 @@ use crate::source::Span;
 pub type BlockId = Idx<Block>;
 pub type VariableId = Idx<Variable>;
 
-/// Why a block exists. It only names the block in IR text: the kind, then the block's id less one.
+/// Why a block exists. It names the block in IR text: the kind, then the block's id less one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BlockKind {
     Entry,
@@ -21,6 +21,8 @@ pub enum BlockKind {
     LoopEnd,
     Case,
     SwitchEnd,
+    /// It is bound to end in a trap, so its speed does not matter.
+    Doomed,
     Other,
 }
 
@@ -134,6 +136,13 @@ impl Function {
         self.append(id(0), Inst::constant(ty, ty.wrap(bits)))
     }
 
+    /// Adds a variable that shares its place with no other.
+    pub fn new_variable(&mut self, ty: Type) -> VariableId {
+        let offset = self.variable_bytes.next_multiple_of(8);
+        self.variable_bytes = offset + 8;
+        self.variables.alloc(Variable { name: Span::default(), ty, offset, weight: 1 })
+    }
+
     /// The input of `phi` for the predecessor `from`, in the normal form.
     #[inline]
     pub fn phi_input(&self, phi: Value, from: BlockId) -> Value {
@@ -148,7 +157,19 @@ impl Function {
 
     /// Whether the function has a `Phi` or a `Param`.
     pub fn is_in_ssa(&self) -> bool {
-        !self.as_lowered && self.insts.values().any(|inst| matches!(inst.op, Op::Phi | Op::Param))
+        !self.as_lowered && (!self.phi_inputs.is_empty() || self.insts.values().any(|inst| inst.op == Op::Param))
+    }
+
+    #[inline]
+    pub fn has_any(&self, ops: &[Op]) -> bool {
+        self.insts.values().any(|inst| inst.op.is_among(ops))
+    }
+
+    /// Whether an argument of `call` may point into this function's frame.
+    pub fn may_pass_own_array(&self, call: Inst) -> bool {
+        let is_elsewhere =
+            |inst: Inst| inst.ty != Type::Ptr || matches!(inst.op, Op::Param | Op::GlobalAddress | Op::StringAddress);
+        self.array_bytes > 0 && !self.arguments[call.run()].iter().all(|&argument| is_elsewhere(self.insts[argument]))
     }
 
     /// The phis that open `block`.
@@ -192,6 +213,18 @@ impl Function {
                 visit(terminator.other_target());
             }
             Op::Switch => self.cases[terminator.run()].iter().for_each(|case| visit(case.target)),
+            _ => {}
+        }
+    }
+
+    /// Replaces each target of `terminator`.
+    #[inline]
+    pub fn redirect(&mut self, terminator: Value, map: impl Fn(BlockId) -> BlockId) {
+        let inst = &mut self.insts[terminator];
+        match inst.op {
+            Op::Jump => *inst = Inst::jump(map(inst.target())),
+            Op::Branch => *inst = Inst::branch(inst.value(0), map(inst.target()), map(inst.other_target())),
+            Op::Switch => self.cases[inst.run()].iter_mut().for_each(|case| case.target = map(case.target)),
             _ => {}
         }
     }

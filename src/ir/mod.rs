@@ -6,6 +6,7 @@ mod editor;
 pub mod eval;
 mod function;
 mod inst;
+mod loops;
 mod module;
 mod table;
 mod types;
@@ -16,6 +17,7 @@ pub use dominators::Dominators;
 pub use editor::Editor;
 pub use function::{Block, BlockId, BlockKind, Case, Function, PhiInput, Variable, VariableId};
 pub use inst::{Effect, Inst, Op, Value};
+pub use loops::{Loop, Loops};
 pub use module::{
     Declaration, FunctionId, Global, GlobalId, Linkage, Module, Parameter, RuntimeFunction, RuntimeLayer, Shape,
 };

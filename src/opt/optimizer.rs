@@ -2,12 +2,17 @@
 
 use std::fmt::Write;
 
-use super::plan::Plan;
-use super::table::Work;
-use super::{dead_instructions, fold, unreachable};
+use bumpalo::Bump;
+
+use super::analyses::Analyses;
+use super::early::library::{Frozen, Library};
+use super::plan::{Plan, Step};
+use super::ssa::simplify;
+use super::table::{Pass, Work};
+use super::{dead_instructions, early, fold, loops, ssa, unreachable};
 use crate::backend::Context;
 use crate::ir::verify::Verifier;
-use crate::ir::{Editor, Function, FunctionId};
+use crate::ir::{Editor, Function, FunctionId, Op, RuntimeLayer};
 use crate::sir;
 use crate::timing::Meter;
 
@@ -16,13 +21,30 @@ use crate::timing::Meter;
 pub struct Job<'a> {
     pub context: &'a Context<'a>,
     pub plan: &'a Plan,
+    pub library: Library<'a>,
     pub id: FunctionId,
+}
+
+impl Job<'_> {
+    pub fn is_recursive(&self, function: &Function) -> bool {
+        function.insts.values().any(|inst| (inst.op == Op::Call) & (inst.callee() == self.id))
+    }
+
+    pub fn is_for_wasm(&self) -> bool {
+        matches!(self.context.module.layer, RuntimeLayer::WasiCommand | RuntimeLayer::WasiLibrary)
+    }
 }
 
 /// The memory of every pass. It is cleared, never freed.
 #[derive(Default)]
 pub struct Scratch {
     pub editor: Editor,
+    pub analyses: Analyses,
+    /// Whether the pass has run out of its budget of work.
+    pub fell_back: bool,
+    pub early: early::Scratch,
+    pub ssa: ssa::Scratch,
+    pub loops: loops::Scratch,
     pub fold: fold::Scratch,
     pub unreachable: unreachable::Scratch,
     pub dead_instructions: dead_instructions::Scratch,
@@ -41,20 +63,58 @@ impl Optimizer {
     pub fn run(&mut self, job: &Job, function: &mut Function, meter: &mut Meter) {
         self.scratch.editor.clear();
         self.verify(job, function);
-        for step in &job.plan.steps {
-            if step.dump_before {
+        let share_a_walk =
+            |one: &Step, next: &Step| matches!((one.pass.work, next.pass.work), (Work::Shared(_), Work::Shared(_)));
+        for steps in job.plan.steps.chunk_by(share_a_walk) {
+            for step in steps.iter().filter(|step| step.dump_before) {
                 self.dump(job, function, "before", step.pass.name);
             }
-            if let Work::Function(run) = step.pass.work {
-                let lap = meter.begin(step.pass.name, || function.size());
-                run(&mut self.scratch, job, function);
-                meter.end(lap, || function.size());
-                self.verify(job, function);
-            }
-            if step.dump_after {
+            self.walk(steps, job, function, meter);
+            for step in steps.iter().filter(|step| step.dump_after) {
                 self.dump(job, function, "after", step.pass.name);
             }
         }
+    }
+
+    /// The first of the passes that share a walk is given its time.
+    #[inline]
+    fn walk(&mut self, steps: &[Step], job: &Job, function: &mut Function, meter: &mut Meter) {
+        let Pass { name, work, .. } = *steps[0].pass;
+        if matches!(work, Work::Program) {
+            return;
+        }
+        let lap = meter.begin(name, || function.size());
+        if let Work::Function(run) | Work::BeforeSsa(run) = work {
+            run(&mut self.scratch, job, function);
+        } else {
+            let part = |step: &Step| if let Work::Shared(part) = step.pass.work { part } else { 0 };
+            simplify::run(&mut self.scratch, job, function, steps.iter().fold(0, |parts, step| parts | part(step)));
+        }
+        meter.end(lap, || function.size());
+        if std::mem::take(&mut self.scratch.fell_back) {
+            meter.fell_back.push(name);
+        }
+        self.verify(job, function);
+        for step in &steps[1..] {
+            let lap = meter.begin(step.pass.name, || function.size());
+            meter.end(lap, || function.size());
+        }
+    }
+
+    /// Runs the plan, and keeps the result in `bump` if it is fit to inline.
+    pub fn freeze<'a>(
+        &mut self,
+        job: &Job,
+        function: &mut Function,
+        meter: &mut Meter,
+        bump: &'a Bump,
+    ) -> Option<Frozen<'a>> {
+        self.run(job, function, meter);
+        if function.size() > job.plan.inline_limits.in_loop {
+            return None;
+        }
+        self.scratch.editor.commit(function);
+        Frozen::new(function, bump)
     }
 
     /// Malformed IR is a fault of the phase that made it, so it is reported as any internal error is.

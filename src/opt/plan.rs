@@ -1,13 +1,19 @@
 //! Which passes one compiler runs, and what it watches.
 
-use super::table::{PASSES, Pass, Work};
-use crate::options::Options;
+use super::table::{INLINE, LAST_BEFORE_FREEZING, PASSES, Pass, REPEATS, SSA, Work};
+use crate::options::{OptLevel, Options};
 
-/// One walk over a function.
 pub struct Step {
     pub pass: &'static Pass,
     pub dump_before: bool,
     pub dump_after: bool,
+}
+
+/// The largest callees to inline, in instructions.
+#[derive(Clone, Copy, Default)]
+pub struct InlineLimits {
+    pub in_loop: usize,
+    pub elsewhere: usize,
 }
 
 #[derive(Default)]
@@ -16,6 +22,8 @@ pub struct Plan {
     pub drops_dead_functions: bool,
     pub verifies: bool,
     pub dump_function: Option<String>,
+    /// Zeros if nothing is inlined.
+    pub inline_limits: InlineLimits,
 }
 
 impl Plan {
@@ -24,12 +32,16 @@ impl Plan {
     pub fn new(options: &Options) -> Result<Plan, String> {
         let mut passes = match &options.passes {
             Some(names) => find_all(names)?,
-            None => PASSES.iter().filter(|pass| pass.level <= options.opt_level).collect(),
+            None => passes_of(options.opt_level)?,
         };
         let disabled = find_all(&options.disabled_passes)?;
         passes.retain(|pass| disabled.iter().all(|other| other.name != pass.name));
         for name in options.dump_before.iter().chain(&options.dump_after).filter(|name| *name != "all") {
             find(name)?;
+        }
+        let mut from_ssa = passes.iter().skip_while(|pass| pass.name != SSA);
+        if let Some(Pass { name, .. }) = from_ssa.find(|pass| matches!(pass.work, Work::BeforeSsa(_))) {
+            return Err(format!("`{name}` cannot run after `{SSA}`: it copies code, which needs variables"));
         }
 
         let is_among = |names: &[String], pass: &Pass| names.iter().any(|name| name == "all" || name == pass.name);
@@ -37,6 +49,10 @@ impl Plan {
             Plan { verifies: options.verify_each, dump_function: options.dump_function.clone(), ..Plan::default() };
         for pass in passes {
             plan.drops_dead_functions |= matches!(pass.work, Work::Program);
+            if pass.name == INLINE {
+                let limit = |default| options.inline_threshold.unwrap_or(default) as usize;
+                plan.inline_limits = InlineLimits { in_loop: limit(160), elsewhere: limit(40) };
+            }
             let dump_before = is_among(&options.dump_before, pass);
             plan.steps.push(Step { pass, dump_before, dump_after: is_among(&options.dump_after, pass) });
         }
@@ -47,6 +63,25 @@ impl Plan {
     pub fn for_runtime(options: &Options) -> Plan {
         Plan::new(&Options { verify_each: options.verify_each, ..Options::default() }).unwrap_or_default()
     }
+
+    /// The part of this plan that a small function goes through before it is frozen.
+    pub fn for_callees(&self) -> Plan {
+        let early = PASSES.split_inclusive(|pass| pass.name == LAST_BEFORE_FREEZING).next().unwrap_or_default();
+        let steps = self.steps.iter().take_while(|step| early.iter().any(|pass| pass.name == step.pass.name));
+        let steps = steps.map(|step| Step { pass: step.pass, dump_before: false, dump_after: false }).collect();
+        Plan { steps, dump_function: None, ..*self }
+    }
+}
+
+fn passes_of(level: OptLevel) -> Result<Vec<&'static Pass>, String> {
+    let mut passes = Vec::new();
+    for pass in PASSES.iter().filter(|pass| pass.level <= level) {
+        passes.push(pass);
+        for name in REPEATS.iter().filter(|(after, _)| *after == pass.name).flat_map(|(_, names)| *names) {
+            passes.push(find(name)?);
+        }
+    }
+    Ok(passes)
 }
 
 fn find(name: &str) -> Result<&'static Pass, String> {

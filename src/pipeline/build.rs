@@ -6,12 +6,13 @@ use std::time::Instant;
 use bitvec::vec::BitVec;
 
 use super::Failure;
+use super::freeze::Freezer;
 use super::schedule::Batches;
 use super::unit::Unit;
 use super::worker::Worker;
 use crate::backend::{Backend, Body, Compiled, Context};
 use crate::ir::{FunctionId, Linkage, RuntimeFunction, RuntimeLayer, id, index, reset_bits};
-use crate::opt::{DEAD_FUNCTIONS, Job, Plan};
+use crate::opt::{DEAD_FUNCTIONS, Job, Library, Plan};
 use crate::options::{OptLevel, Options};
 use crate::source::{MAX_PROBLEMS, Problem, Span};
 use crate::timing::{Meter, Timings};
@@ -31,7 +32,9 @@ pub struct Target {
 #[derive(Default)]
 pub struct Crew {
     plan: Plan,
+    callee_plan: Plan,
     runtime_plan: Plan,
+    freezer: Freezer,
     workers: Vec<Worker>,
     batches: Batches,
     /// By function.
@@ -47,7 +50,13 @@ impl Crew {
     /// Why the options cannot be followed.
     pub fn new(options: &Options) -> Result<Crew, String> {
         let (plan, runtime_plan) = (Plan::new(options)?, Plan::for_runtime(options));
-        Ok(Crew { plan, runtime_plan, workers: vec![Worker::default()], ..Crew::default() })
+        Ok(Crew {
+            callee_plan: plan.for_callees(),
+            plan,
+            runtime_plan,
+            workers: vec![Worker::default()],
+            ..Crew::default()
+        })
     }
 
     /// The meter of the caller's thread.
@@ -58,6 +67,7 @@ impl Crew {
     /// Drops the scratch memory that a panic may have left in any state.
     pub fn recover(&mut self) {
         self.workers = vec![Worker::default()];
+        self.freezer = Freezer::default();
     }
 
     /// Builds `unit`, leaving its code in `backends`.
@@ -88,7 +98,7 @@ impl Crew {
         let context = Context { module: &unit.module, sources: &unit.sources, thorough, unwind, text };
         let (mut is_broken, backends) = (unit.is_broken, &mut backends[..threads]);
         loop {
-            self.run_workers(unit, &context, options, target.needs_code, is_broken, backends);
+            self.run_workers(unit, &context, options, target.needs_code, is_broken, backends)?;
             match self.problems(unit)? {
                 (problems, _) if problems.is_empty() => break,
                 (_, true) if !is_broken => is_broken = true,
@@ -115,7 +125,7 @@ impl Crew {
         needs_code: bool,
         only_syntax: bool,
         backends: &mut [B],
-    ) {
+    ) -> Result<(), Failure> {
         for (number, worker) in (0..).zip(&mut self.workers) {
             worker.number = number;
             worker.results.clear();
@@ -123,13 +133,25 @@ impl Crew {
                 worker.meter.timings.get_or_insert_default();
             }
         }
-        let Crew { plan, batches, workers, .. } = self;
+        let Crew { plan, callee_plan, freezer, batches, workers, .. } = self;
+        let library = match needs_code && !only_syntax {
+            true => freezer.freeze(
+                unit,
+                context,
+                callee_plan,
+                options.debug_info,
+                batches,
+                &mut workers[..backends.len()],
+            )?,
+            false => Library::default(),
+        };
         let needs_code = AtomicBool::new(needs_code && unit.problems.is_empty());
         batches.share(workers.iter_mut().zip(backends), |(worker, backend)| {
             while let Some(batch) = batches.take() {
                 let start = worker.meter.timings.is_some().then(Instant::now);
                 for id in batch.clone().map(id).filter(|&id| unit.bodies[index(id)].len > 0) {
-                    let (job, backend) = (Job { context, plan, id }, needs_code.load(Relaxed).then_some(&mut *backend));
+                    let (job, backend) =
+                        (Job { context, plan, library, id }, needs_code.load(Relaxed).then_some(&mut *backend));
                     worker.guarded(unit, id, |worker| match only_syntax {
                         true => worker.parse(unit, id),
                         false => worker.compile(unit, &job, options.debug_info, backend),
@@ -151,6 +173,7 @@ impl Crew {
         if let Some(timings) = &mut first.meter.timings {
             others.iter_mut().filter_map(|worker| worker.meter.timings.take()).for_each(|other| timings.merge(other));
         }
+        Ok(())
     }
 
     /// The first problems, and whether one of them shows that the outline took two functions for one.
@@ -197,7 +220,8 @@ impl Crew {
         roots.map(|(id, _)| id).chain(entries.into_iter().flatten()).for_each(|root| reach(worklist, root));
         while let Some(id) = worklist.pop() {
             if unit.is_runtime(id) {
-                let (job, worker) = (Job { context, plan: runtime_plan, id }, &mut workers[0]);
+                let (job, worker) =
+                    (Job { context, plan: runtime_plan, library: Library::default(), id }, &mut workers[0]);
                 let timings: Option<Timings> = worker.meter.timings.take();
                 worker.guarded(unit, id, |worker| worker.compile(unit, &job, false, Some(&mut backends[0])));
                 worker.meter.timings = timings;

@@ -2,6 +2,7 @@
 //! on any number of threads, from text to code.
 
 mod build;
+mod freeze;
 mod guard;
 mod schedule;
 mod unit;

@@ -2,12 +2,14 @@
 
 use std::time::Instant;
 
+use bumpalo::Bump;
+
 use super::guard;
 use super::unit::Unit;
 use crate::backend::{Backend, Body};
 use crate::check::Checker;
 use crate::ir::{FunctionId, index};
-use crate::opt::{Job, Optimizer};
+use crate::opt::{Frozen, Job, Optimizer};
 use crate::sir;
 use crate::source::Problem;
 use crate::timing::{Fallback, Meter};
@@ -88,6 +90,28 @@ impl Worker {
             self.record_time(unit, id, start);
         }
         self.meter.fell_back.clear();
+    }
+
+    /// The frozen body of a function that is small, correct and fit to inline. Its size is first judged by its tokens,
+    /// so that the layout of the text does not matter.
+    pub fn prepare_callee<'a>(
+        &mut self,
+        unit: &Unit,
+        job: &Job,
+        positions: bool,
+        bump: &'a Bump,
+    ) -> Option<Frozen<'a>> {
+        let (id, body) = (job.id, Some(unit.bodies[index(job.id)]).filter(|body| body.len > 0)?);
+        let most_tokens = job.plan.inline_limits.in_loop * 3 / 2 + 32;
+        let function = match &unit.ir_names {
+            Some(names) => self.reader.function(job.context, names, id, body).ok(),
+            None if !self.checker.has_at_most(unit.sources.file_at(body.start), body, most_tokens) => None,
+            None => self.checker.lower(unit.scope_of(id), id, body, positions, &mut self.meter),
+        };
+        let frozen = function.and_then(|function| self.optimizer.freeze(job, function, &mut self.meter, bump));
+        self.checker.take_found_function();
+        self.checker.take_problems().for_each(drop);
+        frozen
     }
 
     /// Looks only for syntax errors.

@@ -5,7 +5,7 @@ use std::fmt;
 use crate::ir::{BlockKind, RuntimeFunction, Type, eval};
 use crate::syntax::literal;
 
-pub const BLOCK_KINDS: [(BlockKind, &str); 11] = [
+pub const BLOCK_KINDS: [(BlockKind, &str); 12] = [
     (BlockKind::Entry, "entry"),
     (BlockKind::IfThen, "if_then"),
     (BlockKind::IfElse, "if_else"),
@@ -16,6 +16,7 @@ pub const BLOCK_KINDS: [(BlockKind, &str); 11] = [
     (BlockKind::LoopEnd, "loop_end"),
     (BlockKind::Case, "case"),
     (BlockKind::SwitchEnd, "switch_end"),
+    (BlockKind::Doomed, "doomed"),
     (BlockKind::Other, "block"),
 ];
 

@@ -87,6 +87,17 @@ impl<'a> Pieces<'a> {
     }
 }
 
+/// Whether `span` has at most `most` tokens. It lexes little more than that, into `tokens`.
+pub fn has_at_most(file: File, span: Span, most: usize, tokens: &mut Vec<Token>) -> bool {
+    const STRIDE: u32 = 512;
+    tokens.clear();
+    let mut position = span.start;
+    while span.len as usize > most && position < span.end() && tokens.len() <= most {
+        position = lex(file, position, span.end().min(position + STRIDE), tokens);
+    }
+    tokens.len() <= most
+}
+
 /// Appends the tokens that begin in `position..limit`, and returns a position between them and the next.
 pub fn lex(file: File, mut position: u32, limit: u32, tokens: &mut Vec<Token>) -> u32 {
     #[cfg(target_arch = "x86_64")]

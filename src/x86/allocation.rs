@@ -61,3 +61,9 @@ pub fn stack_bytes(function: &Function, call: Inst) -> u32 {
     }
     arguments.stack_bytes
 }
+
+/// The bytes that an `Element` adds to its base, if that is a constant small enough to join any other displacement.
+pub fn displacement(function: &Function, element: Inst) -> Option<i32> {
+    let index = i16::try_from(function.constant(element.value(1))? as i64).ok()?;
+    Some(i32::from(index) * element.args[2] as i32)
+}

@@ -39,7 +39,7 @@ impl Location {
     pub const LEAF: Location = Location(32);
     /// A comparison that its user makes.
     pub const FLAGS: Location = Location(33);
-    /// A load that its user makes.
+    /// A load that its user makes, or an `Element` that is a displacement in its users.
     pub const FOLDED: Location = Location(34);
     pub const NONE: Location = Location(35);
     pub const FIRST_SLOT: u32 = 64;

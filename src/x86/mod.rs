@@ -48,7 +48,7 @@ impl Backend for Generator {
 
         let lap = meter.begin("allocate-registers", || function.size());
         allocation.clear();
-        if function.as_lowered {
+        if function.as_lowered && !context.thorough {
             self.quick.allocate(function, allocation);
         } else {
             self.global.allocate(function, allocation);

@@ -71,7 +71,9 @@ impl Assigner {
     fn sort(&mut self, webs: &Webs) {
         let mut starts = [0u32; CLASSES + 1];
         self.leaders.clear();
-        for (value, web) in (0..).zip(webs.webs.iter()).filter(|(value, web)| web.range_count > 0 && web.leader == *value) {
+        for (value, web) in
+            (0..).zip(webs.webs.iter()).filter(|(value, web)| web.range_count > 0 && web.leader == *value)
+        {
             let length: u32 = webs.ranges_of(id(value)).map(|range| range.end - range.start).sum();
             let squared = web.weight * web.weight / length as f32;
             let class = (squared.to_bits() >> 22).saturating_sub(2 * (127 - 40)).min(CLASSES as u32 - 1) as u8;
@@ -100,7 +102,8 @@ impl Assigner {
             free &= !self.occupancy.within(range.start, range.end);
             calls += calls_before(range.end) - calls_before(range.start);
         }
-        let mut register_of = |value: u32| if value == NONE { 0 } else { allocation.locations[webs.leader(id(value))].bit() };
+        let mut register_of =
+            |value: u32| if value == NONE { 0 } else { allocation.locations[webs.leader(id(value))].bit() };
         let hints = [register_of(web.source), register_of(web.user), web.suggestion.bit()];
 
         let (caller_saved, paid_for) = (free & !CALLEE_SAVED, free & CALLEE_SAVED & allocation.used_registers);
@@ -133,7 +136,8 @@ impl Assigner {
             allocation.locations[leader] = Location::LEAF;
             return;
         }
-        let (start, end) = (webs.ranges[index(leader)].start, webs.ranges_of(leader).last().map_or(0, |range| range.end));
+        let (start, end) =
+            (webs.ranges[index(leader)].start, webs.ranges_of(leader).last().map_or(0, |range| range.end));
         let slot = match self.slots.peek_mut().filter(|soonest| soonest.0.0 <= start) {
             Some(soonest) => Location(std::collections::binary_heap::PeekMut::pop(soonest).0.1),
             None => allocation.new_slot(),

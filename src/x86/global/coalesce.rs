@@ -22,11 +22,14 @@ pub struct Coalescer {
 impl Coalescer {
     pub fn run(&mut self, function: &Function, schedule: &Schedule, webs: &mut Webs) {
         self.copies.clear();
-        for phi in function.layout.iter().filter(|_| !function.phi_inputs.is_empty()).flat_map(|&block| function.phis(block)) {
+        for phi in
+            function.layout.iter().filter(|_| !function.phi_inputs.is_empty()).flat_map(|&block| function.phis(block))
+        {
             for input in &function.phi_inputs[function.insts[phi].run()] {
                 let frequency = schedule.spans[input.from].frequency;
                 webs.webs[phi].weight += frequency;
-                let needs_place = |value: Value| webs.webs[value].range_count > 0 && function.insts[value].op != Op::GlobalAddress;
+                let needs_place =
+                    |value: Value| webs.webs[value].range_count > 0 && function.insts[value].op != Op::GlobalAddress;
                 if needs_place(phi) && needs_place(input.value) {
                     self.copies.push((Reverse(frequency.to_bits()), phi, input.value));
                 }
@@ -39,7 +42,8 @@ impl Coalescer {
             let (one, other) = (webs.leader(phi), webs.leader(input));
             let (first, second) = (one.min(other), one.max(other));
             if first != second {
-                let cost = (webs.webs[first].range_count + webs.webs[second].range_count).saturating_sub(ALWAYS_JOINED_RANGES);
+                let cost =
+                    (webs.webs[first].range_count + webs.webs[second].range_count).saturating_sub(ALWAYS_JOINED_RANGES);
                 let is_affordable = cost <= budget;
                 budget -= if is_affordable { cost } else { 0 };
                 if !(is_affordable && self.join(webs, first, second)) {

@@ -4,13 +4,14 @@
 //! position of its own, for its phis. So has the middle of a call or division, where registers are overwritten.
 
 use super::web::{NONE, Range, Webs};
-use crate::ir::{Block, BlockId, Cfg, Function, Inst, Op, Table, Value, id, index};
-use crate::x86::allocation::{Allocation, stack_bytes};
+use crate::ir::{Block, BlockId, BlockKind, Cfg, Function, Inst, Op, Table, Value, id, index};
+use crate::x86::allocation::{Allocation, displacement, stack_bytes};
 use crate::x86::location::{Argument, Arguments, Location};
 
 /// How many times more often the body of a loop is taken to run, down to `DEEPEST_WEIGHED` loops.
 const LOOP_FACTOR: f32 = 8.0;
 const DEEPEST_WEIGHED: usize = 8;
+const DOOMED_FREQUENCY: f32 = 1.0 / 64.0;
 
 #[derive(Clone, Copy, Default)]
 pub struct Span {
@@ -50,7 +51,7 @@ pub struct Call {
 #[derive(Clone, Copy, Default)]
 struct Uses {
     count: u32,
-    /// Those that are not the condition of a branch or select.
+    /// Those that are not the condition of a branch or select, or the array of a load or store.
     as_data: u32,
 }
 
@@ -95,7 +96,8 @@ impl Schedule {
         self.find_loops(function, cfg);
         self.classify(function, allocation);
 
-        let mut walk = Walk { schedule: self, function, webs, allocation, block: Function::ENTRY, frequency: 1.0, position: 0 };
+        let mut walk =
+            Walk { schedule: self, function, webs, allocation, block: Function::ENTRY, frequency: 1.0, position: 0 };
         function.layout.iter().for_each(|&block| walk.block(block));
         self.position_count = walk.position;
     }
@@ -125,7 +127,7 @@ impl Schedule {
                 self.uses[operand].count += 1;
                 self.uses[operand].as_data += 1;
             });
-            if inst.op.is_among(&[Op::Branch, Op::Select]) {
+            if inst.op.is_among(&[Op::Branch, Op::Select, Op::LoadElement, Op::StoreElement]) {
                 self.uses[inst.value(0)].as_data -= 1;
             }
             has_variables |= inst.op.is_among(&[Op::Load, Op::Store]);
@@ -135,6 +137,9 @@ impl Schedule {
                 Location::LEAF
             } else if inst.op.is_comparison() & (self.uses[value].as_data == 0) {
                 Location::FLAGS
+            } else if inst.op == Op::Element && self.uses[value].as_data == 0 && displacement(function, *inst).is_some()
+            {
+                Location::FOLDED
             } else {
                 Location::NONE
             }
@@ -159,6 +164,10 @@ impl Walk<'_> {
             open_loops.push(block);
         }
         self.frequency = LOOP_FACTOR.powi(open_loops.len().min(DEEPEST_WEIGHED) as i32);
+        if self.function.blocks[block].kind == BlockKind::Doomed {
+            self.allocation.hot_loops.pop_if(|last| *last == block);
+            self.frequency = DOOMED_FREQUENCY;
+        }
         self.block = block;
         let (start, first_step) = (self.position, self.allocation.steps.len());
         let mut parameters = (Arguments::default(), 0);
@@ -189,7 +198,8 @@ impl Walk<'_> {
     fn suggest_arrival(&mut self, parameter: Value, (places, placed): &mut (Arguments, u32)) {
         while *placed as usize <= index(self.function.insts[parameter].variable()) {
             let place = places.next(self.function.variables[id(*placed)].ty);
-            self.webs.webs[parameter].suggestion = if let Argument::Register(register) = place { register } else { Location::NONE };
+            self.webs.webs[parameter].suggestion =
+                if let Argument::Register(register) = place { register } else { Location::NONE };
             *placed += 1;
         }
     }
@@ -233,7 +243,8 @@ impl Walk<'_> {
             }
         }
         self.allocation.reserve_arguments(self.function, inst);
-        let is_jump = inst.op == Op::TailCall && stack_bytes(self.function, inst) == 0 && self.function.result.size() != 1;
+        let is_jump =
+            inst.op == Op::TailCall && stack_bytes(self.function, inst) == 0 && self.function.result.size() != 1;
         self.allocation.has_calls |= !is_jump;
         self.schedule.calls.push(Call { value, position: self.position, frequency: self.frequency });
         self.position += 1;
@@ -244,14 +255,22 @@ impl Walk<'_> {
     fn fold_load(&mut self, mut user: Inst) {
         let Some(&load) = self.allocation.steps.last() else { return };
         let loaded = self.function.insts[load];
-        if !loaded.op.is_among(&[Op::LoadElement, Op::LoadGlobal]) || loaded.ty.size() < 4 || self.schedule.uses[load].count != 1 {
+        if !loaded.op.is_among(&[Op::LoadElement, Op::LoadGlobal])
+            || loaded.ty.size() < 4
+            || self.schedule.uses[load].count != 1
+        {
             return;
         }
-        if user.op == Op::Branch && self.allocation.locations[user.value(0)] == Location::FLAGS && self.schedule.uses[user.value(0)].count == 1 {
+        if user.op == Op::Branch
+            && self.allocation.locations[user.value(0)] == Location::FLAGS
+            && self.schedule.uses[user.value(0)].count == 1
+        {
             user = self.function.insts[user.value(0)];
         }
         use Op::{Add, And, Mul, Or, Sub, Xor};
-        let takes_memory = user.op.is_comparison() || user.op.is_among(&[Add, Sub, Mul, And, Or, Xor]) || (user.op.is_binary() && user.ty.is_float());
+        let takes_memory = user.op.is_comparison()
+            || user.op.is_among(&[Add, Sub, Mul, And, Or, Xor])
+            || (user.op.is_binary() && user.ty.is_float());
         if !takes_memory || !(user.value(1) == load || (user.value(0) == load && user.op.swapped().is_some())) {
             return;
         }
@@ -273,7 +292,7 @@ impl Walk<'_> {
         (web.range_count, web.weight) = (1, weight);
     }
 
-    /// A comparison's operand may be a load, so this goes at most two levels down.
+    /// A comparison's operand may be a load, whose array may be folded too, so this goes at most three levels down.
     #[inline]
     fn read(&mut self, operand: Value) {
         match self.allocation.locations[operand] {
@@ -309,7 +328,8 @@ impl Walk<'_> {
         far_uses.push(FarUse { block, position: self.position, earlier: far.last_use });
         far.last_use = far_uses.len() as u32 - 1;
         let outermost = open_loops.get(open_loops.partition_point(|&header| index(header) <= home as usize));
-        far.last_block = far.last_block.max(outermost.map_or(index(block) as u32, |&header| spans[header].loop_end - 1));
+        far.last_block =
+            far.last_block.max(outermost.map_or(index(block) as u32, |&header| spans[header].loop_end - 1));
     }
 
     /// The inputs of phis live to the end of the block that they come from.

@@ -37,7 +37,8 @@ pub struct Webs {
 
 impl Webs {
     pub fn reset(&mut self, count: usize) {
-        let unplaced = Web { leader: 0, range_count: 0, weight: 0.0, source: NONE, user: NONE, suggestion: Location::NONE };
+        let unplaced =
+            Web { leader: 0, range_count: 0, weight: 0.0, source: NONE, user: NONE, suggestion: Location::NONE };
         self.webs.clear();
         self.webs.extend((0..count as u32).map(|leader| Web { leader, ..unplaced }));
         self.ranges.clear();

@@ -5,6 +5,7 @@ use super::control::Trap;
 use super::integer::SUB_IMM;
 use super::operand::sized;
 use crate::ir::{Inst, Op, Type, Value};
+use crate::x86::allocation::displacement;
 use crate::x86::assembler::Condition;
 use crate::x86::code::Symbol;
 use crate::x86::encoder::{Rm, Width};
@@ -36,18 +37,22 @@ impl Selector<'_> {
     }
 
     /// An element in memory. It may overwrite `RAX` and `RCX`, and may then refer to `RCX`.
-    fn element_of(&mut self, base: Value, index: Value, size: u32) -> Rm {
+    fn element_of(&mut self, mut base: Value, index: Value, size: u32) -> Rm {
+        let mut offset = 0;
+        if self.location(base) == Location::FOLDED {
+            (offset, base) = (displacement(self.function, self.inst(base)).unwrap_or(0), self.inst(base).value(0));
+        }
         let leaf = (self.location(base) == Location::LEAF).then(|| self.inst(base));
         if let Some(index) = self.function.constant(index).filter(|&index| index < NEAR_INDEX) {
-            let offset = index as i32 * size as i32;
+            let offset = offset + index as i32 * size as i32;
             return match leaf {
                 Some(leaf) => self.address_of(leaf, offset),
                 None => Rm::at(self.in_register(base, RCX), offset),
             };
         }
         let (base, offset) = match leaf {
-            Some(leaf) if leaf.op == Op::ArrayAddress => (RSP, (self.frame.arrays + leaf.args[1]) as i32),
-            _ => (self.in_register(base, RCX), 0),
+            Some(leaf) if leaf.op == Op::ArrayAddress => (RSP, offset + (self.frame.arrays + leaf.args[1]) as i32),
+            _ => (self.in_register(base, RCX), offset),
         };
         let index = self.in_register(index, if base == RCX { RAX } else { RCX });
         let element = Rm::indexed(base, index, size, offset);

@@ -1,0 +1,69 @@
+//! The frozen bodies of small functions, which every thread may inline.
+
+use bumpalo::Bump;
+
+use crate::ir::{Block, Case, Function, FunctionId, Inst, Op, Type, Value, Variable, id, index};
+
+/// A function in normal form, before SSA.
+#[derive(Clone, Copy)]
+pub struct Frozen<'a> {
+    pub insts: &'a [Inst],
+    pub blocks: &'a [Block],
+    pub variables: &'a [Variable],
+    pub arguments: &'a [Value],
+    pub cases: &'a [Case],
+    pub positions: &'a [u32],
+    pub parameter_count: u32,
+    pub result: Type,
+    pub variable_bytes: u32,
+}
+
+impl<'a> Frozen<'a> {
+    /// `None` for a function that is never inlined. Local arrays would weigh on every frame of a recursive caller.
+    pub fn new(function: &Function, bump: &'a Bump) -> Option<Self> {
+        let is_fit = |inst: &Inst| !matches!(inst.op, Op::Phi | Op::Param | Op::TailCall | Op::ArrayAddress);
+        function.insts.values().all(is_fit).then(|| Frozen {
+            insts: bump.alloc_slice_copy(function.all_insts()),
+            blocks: bump.alloc_slice_fill_iter(function.blocks.values().copied()),
+            variables: bump.alloc_slice_fill_iter(function.variables.values().copied()),
+            arguments: bump.alloc_slice_copy(&function.arguments),
+            cases: bump.alloc_slice_copy(&function.cases),
+            positions: bump.alloc_slice_copy(&function.positions),
+            parameter_count: function.parameter_count,
+            result: function.result,
+            variable_bytes: function.variable_bytes,
+        })
+    }
+
+    pub fn thaw(&self, function: &mut Function) {
+        function.clear();
+        function.insts.extend(self.insts.iter().copied());
+        function.blocks.extend(self.blocks.iter().copied());
+        function.layout.extend((0..self.blocks.len() as u32).map(id::<Block>));
+        function.variables.extend(self.variables.iter().copied());
+        function.arguments.extend(self.arguments);
+        function.cases.extend(self.cases);
+        function.positions.extend(self.positions);
+        (function.parameter_count, function.result) = (self.parameter_count, self.result);
+        (function.variable_bytes, function.is_normal) = (self.variable_bytes, true);
+    }
+
+    /// The place and callee of the first call from the instruction at `start` on.
+    pub fn next_call(&self, start: usize) -> Option<(usize, FunctionId)> {
+        (start..).zip(&self.insts[start..]).find(|(_, inst)| inst.op == Op::Call).map(|(at, call)| (at, call.callee()))
+    }
+
+    pub fn callees(&self) -> impl Iterator<Item = FunctionId> + use<'a> {
+        self.insts.iter().filter(|inst| inst.op == Op::Call).map(Inst::callee)
+    }
+}
+
+/// By function. It may be shorter than the module.
+#[derive(Clone, Copy, Default)]
+pub struct Library<'a>(pub &'a [Option<&'a Frozen<'a>>]);
+
+impl<'a> Library<'a> {
+    pub fn get(self, function: FunctionId) -> Option<&'a Frozen<'a>> {
+        *self.0.get(index(function))?
+    }
+}

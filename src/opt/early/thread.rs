@@ -1,0 +1,92 @@
+//! `thread-jumps`: sends an edge straight to where it would end up, past empty blocks and past a test of a variable
+//! that was just given a constant. A loop keeps its one entry and the block before it.
+
+use smallvec::SmallVec;
+
+use super::duplicate::copy_over;
+use crate::ir::{BlockId, Function, Inst, Op, Value, VariableId, eval, index};
+use crate::opt::optimizer::{Job, Scratch};
+
+const LARGEST_TEST: usize = 16;
+
+pub fn run(scratch: &mut Scratch, _: &Job, function: &mut Function) {
+    let (editor, early) = (&mut scratch.editor, &mut scratch.early);
+    if function.is_in_ssa() {
+        return;
+    }
+    early.back_edges.find(function);
+    skip_empty_blocks(early, function);
+    early.duplicator.begin();
+    for at in 0..function.layout.len() {
+        let (range, jump) = (function.blocks[function.layout[at]], function.terminator(function.layout[at]));
+        if jump.op != Op::Jump || range.end - range.start < 2 || early.back_edges.ends[jump.target()] != 0 {
+            continue;
+        }
+        let store = function.all_insts()[range.end as usize - 2];
+        if store.op == Op::Store
+            && let Some(bits) = function.constant(store.value(0))
+            && let Some(destination) = decide(function, jump.target(), store.variable(), bits)
+            && early.duplicator.can_copy(function, jump.target())
+        {
+            copy_over(editor, function, range.terminator(), jump.target());
+            function.insts[range.terminator()] = Inst::jump(destination);
+        }
+    }
+    editor.commit_if_changed(function);
+}
+
+fn skip_empty_blocks(early: &mut super::Scratch, function: &mut Function) {
+    let destinations = &mut early.destinations;
+    destinations.clear();
+    destinations.extend(function.blocks.iter().map(|(block, _)| block));
+    let mut skips_any = false;
+    for at in (0..function.layout.len()).rev() {
+        let (block, range) = (function.layout[at], function.blocks[function.layout[at]]);
+        if skips_any {
+            function.redirect(range.terminator(), |target| destinations[target]);
+        }
+        let jump = function.terminator(block);
+        let is_header = |block| early.back_edges.ends[block] != 0;
+        if jump.op == Op::Jump
+            && function.all_insts()[range.start as usize..range.end as usize - 1].iter().all(|inst| inst.op == Op::Nop)
+            && !is_header(block)
+            && !is_header(jump.target())
+            && at > 0
+        {
+            destinations[block] = jump.target();
+            skips_any = true;
+        }
+    }
+    function.is_normal &= !skips_any;
+}
+
+/// Where `block` branches to if `variable` holds `bits` on entry, if that alone decides it.
+fn decide(function: &Function, block: BlockId, variable: VariableId, bits: u64) -> Option<BlockId> {
+    let (range, branch) = (function.blocks[block], function.terminator(block));
+    if branch.op != Op::Branch || range.values().len() > LARGEST_TEST {
+        return None;
+    }
+    let mut variables = SmallVec::<[(VariableId, Option<u64>); LARGEST_TEST]>::from_slice(&[(variable, Some(bits))]);
+    let mut values = [None; LARGEST_TEST];
+    let known = |values: &[Option<u64>], value: Value| {
+        let own = index(value).checked_sub(range.start as usize).and_then(|at| *values.get(at)?);
+        own.or(function.constant(value))
+    };
+    for (at, value) in range.values().enumerate() {
+        let inst = function.insts[value];
+        let operand = |position| known(&values, inst.value(position));
+        values[at] = match inst.op {
+            Op::Load => variables.iter().rfind(|(held, _)| *held == inst.variable()).and_then(|&(_, bits)| bits),
+            Op::Store => {
+                variables.push((inst.variable(), operand(0)));
+                None
+            }
+            Op::Not => operand(0).map(|bits| bits ^ 1),
+            op if op.is_comparison() => {
+                operand(0).zip(operand(1)).and_then(|(a, b)| eval::binary(op, function.ty(inst.value(0)), a, b))
+            }
+            _ => None,
+        };
+    }
+    Some(function.target_for(branch, known(&values, branch.value(0))?))
+}

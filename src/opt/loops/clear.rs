@@ -1,0 +1,53 @@
+//! `clear-loops`: a loop that only stores zero in one element after another becomes one `zero`.
+
+use super::closed_form::leave_at_once;
+use super::induction::SimpleLoop;
+use crate::ir::{Function, Inst, Op, Type, Value};
+use crate::opt::emit::Emitter;
+use crate::opt::optimizer::{Job, Scratch};
+
+pub fn run(scratch: &mut Scratch, _: &Job, function: &mut Function) {
+    let Scratch { editor, analyses, .. } = scratch;
+    if !function.has_any(&[Op::StoreElement]) || !analyses.need_loops(editor, function) {
+        return;
+    }
+    for whole in analyses.loops.all.iter().filter(|whole| whole.latch == Some(whole.header)) {
+        let Some(the_loop) = SimpleLoop::innermost(function, analyses, whole) else { continue };
+        let Some(counter) = the_loop.counter(function, analyses) else { continue };
+        let Some(value) = only_store(function, &the_loop) else { continue };
+        let store = function.insts[value];
+        let (base, index, ty) = (store.value(0), store.value(1), function.ty(store.value(2)));
+        let sum = function.insts[index];
+        let is_offset = |at: usize| sum.value(at) == counter.phi && the_loop.is_invariant(function, sum.value(1 - at));
+        let clears = (index == counter.phi || (sum.op == Op::Add && (is_offset(0) || is_offset(1))))
+            && the_loop.is_invariant(function, base)
+            && function.constant(store.value(2)) == Some(0)
+            && function.phis(whole.header).count() == 1;
+        // Bytes may wrap from one index in bounds to another.
+        if !clears || counter.step != 1 || counter.ty == Type::Byte || !counter.is_exact(function) {
+            continue;
+        }
+        let anchor = the_loop.entrance(function);
+        let out = &mut Emitter { editor, function, anchor };
+        let (first, _) = the_loop.emit_affine(out, index);
+        let mut element = Inst::binary(Op::Element, Type::Ptr, base, first);
+        element.args[2] = ty.size();
+        let (start, repeats) = (out.add(element), counter.emit_repeats(out));
+        let count = out.with_constant(Op::Add, repeats, 1);
+        let bytes = out.with_constant(Op::Mul, count, ty.size().into());
+        out.add(Inst::binary(Op::Zero, Type::Void, start, bytes));
+        let steps = out.convert(repeats, counter.ty);
+        let last = out.binary(Op::Add, counter.first, steps);
+        function.phi_inputs[function.insts[counter.phi].run().start].value = last;
+        function.insts[value] = Inst::NOP;
+        leave_at_once(function, &the_loop);
+    }
+    editor.normalise(function);
+}
+
+/// The loop's store to an element, if nothing else in it touches memory or has an effect.
+fn only_store(function: &Function, the_loop: &SimpleLoop) -> Option<Value> {
+    let is_plain = |inst: Inst| inst.op == Op::Branch || (function.is_removable(inst) && inst.op != Op::LoadElement);
+    let mut others = the_loop.values().filter(|&value| !is_plain(function.insts[value]));
+    others.next().filter(|&store| function.insts[store].op == Op::StoreElement && others.next().is_none())
+}

@@ -1,0 +1,116 @@
+//! `hoist`: moves an instruction out to just before the outermost loop that does not change it.
+//!
+//! One that may trap, or that reads an element, leaves only from a loop's first block, which runs whenever the loop is
+//! entered, and only past instructions that cannot tell.
+
+use crate::ir::{BlockId, Effect, Function, Inst, Loop, Op, Table, Value, id, index};
+use crate::opt::analyses::Analyses;
+use crate::opt::optimizer::{self, Job};
+use crate::opt::ssa::memory;
+
+#[derive(Default)]
+pub struct Scratch {
+    open: Vec<Loop>,
+    loop_writes: Vec<u64>,
+    /// For each hoisted instruction, in order, the index of the instruction that it now stands before.
+    new_places: Table<Inst, u32>,
+}
+
+/// What has stayed in a loop's first block so far. Each hinders more than the one before.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Passed {
+    Nothing,
+    /// All index traps look alike, so one may pass another.
+    IndexCheck,
+    Anything,
+}
+
+pub fn run(scratch: &mut optimizer::Scratch, job: &Job, function: &mut Function) {
+    let optimizer::Scratch { editor, analyses, loops, .. } = scratch;
+    if !analyses.need_loops(editor, function) {
+        return;
+    }
+    let (scratch, module, old_count) = (&mut loops.hoist, job.context.module, function.insts.len());
+    scratch.open.clear();
+    scratch.loop_writes.clear();
+    scratch.new_places.clear();
+    for at in 0..function.layout.len() {
+        let block = function.layout[at];
+        analyses.loops.track(&mut scratch.open, block);
+        let Some(&innermost) = scratch.open.last() else { continue };
+        let last_latch = analyses.cfg.predecessors(innermost.header).last().copied().unwrap_or(block);
+        let always_runs = analyses.dominators.dominates(block, last_latch);
+        let mut passed = if block == innermost.header { Passed::Nothing } else { Passed::Anything };
+        let mut is_unchecked = block == innermost.header;
+        for value in function.blocks[block].values() {
+            editor.resolve_operands(function, value);
+            let inst = function.insts[value];
+            let is_check = matches!(inst.op, Op::CheckIndex | Op::CheckBound);
+            let only_innermost = scratch.open.len() - 1;
+            let outermost = match inst.op.effect() {
+                // A comparison is made again where its flags are needed, so moving it gains nothing.
+                _ if inst.op == Op::Nop || inst.op.is_comparison() => continue,
+                Effect::Pure | Effect::Traps if !function.may_trap(inst) => {
+                    (always_runs || inst.op == Op::GlobalAddress).then_some(0)
+                }
+                Effect::Traps => {
+                    (passed <= if is_check { Passed::IndexCheck } else { Passed::Nothing }).then_some(only_innermost)
+                }
+                _ if (inst.op == Op::LoadGlobal && always_runs) || (inst.op == Op::LoadElement && is_unchecked) => {
+                    if scratch.loop_writes.is_empty() {
+                        memory::find_loop_writes(module, function, &analyses.loops, &mut scratch.loop_writes);
+                    }
+                    let reads = memory::reads(module, function, inst);
+                    let changing =
+                        scratch.open.partition_point(|it| scratch.loop_writes[it.number as usize] & reads != 0);
+                    Some(changing.max(if inst.op == Op::LoadGlobal { 0 } else { only_innermost }))
+                }
+                _ => None,
+            };
+            if let Some(anchor) =
+                outermost.and_then(|it| scratch.destination(function, analyses, block, inst, it, old_count))
+            {
+                let hoisted = editor.insert(function, anchor, inst);
+                scratch.new_places.push(index(anchor) as u32);
+                editor.replace(function, value, hoisted);
+            } else if is_check {
+                (passed, is_unchecked) = (if passed == Passed::Anything { passed } else { Passed::IndexCheck }, false);
+            } else if !function.is_removable(inst) {
+                passed = Passed::Anything;
+                is_unchecked &= inst.op.effect() == Effect::Writes;
+            }
+        }
+    }
+    if editor.has_changes() {
+        editor.commit_instructions(function);
+    }
+}
+
+impl Scratch {
+    /// The instruction to put `inst` before, if it can leave one of `open[outermost..]`.
+    fn destination(
+        &self,
+        function: &Function,
+        analyses: &Analyses,
+        block: BlockId,
+        inst: Inst,
+        outermost: usize,
+        old_count: usize,
+    ) -> Option<Value> {
+        let place = |operand: u32| {
+            (operand as usize).checked_sub(old_count).map_or(operand, |new| self.new_places[id(new as u32)])
+        };
+        let latest = inst.args[..inst.op.value_count()].iter().map(|&operand| place(operand)).max().unwrap_or(0);
+        if latest >= function.blocks[self.open.last()?.header].start {
+            return None;
+        }
+        let outermost = outermost.max(self.open.partition_point(|it| function.blocks[it.header].start <= latest));
+        self.open.iter().skip(outermost).take(2).find_map(|left| {
+            let is_entered_once = |&preheader: &BlockId| {
+                analyses.dominators.parent(left.header) == preheader
+                    && analyses.dominators.dominates(left.header, block)
+            };
+            Some(function.blocks[left.preheader.filter(is_entered_once)?].terminator())
+        })
+    }
+}

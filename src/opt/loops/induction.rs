@@ -1,0 +1,191 @@
+//! Values that change by a fixed step in each iteration, and how often a loop runs.
+
+use std::ops::Range;
+
+use crate::ir::{BlockId, Function, Inst, Loop, Op, Type, Value, id, index};
+use crate::opt::analyses::Analyses;
+use crate::opt::emit::Emitter;
+
+/// How deep an expression may be and still be seen as affine.
+const DEEPEST_AFFINE: u32 = 4;
+
+/// A loop with one way in and one way back.
+pub struct SimpleLoop {
+    pub whole: Loop,
+    pub preheader: BlockId,
+    pub latch: BlockId,
+    pub insts: Range<usize>,
+}
+
+impl SimpleLoop {
+    pub fn new(function: &Function, analyses: &Analyses, whole: &Loop) -> Option<SimpleLoop> {
+        let (preheader, latch) = whole.preheader.zip(whole.latch)?;
+        let is_natural = analyses.dominators.dominates(whole.header, latch);
+        is_natural.then(|| SimpleLoop { whole: *whole, preheader, latch, insts: whole.insts(function) })
+    }
+
+    /// The innermost loops that are simple.
+    pub fn innermost(function: &Function, analyses: &Analyses, whole: &Loop) -> Option<SimpleLoop> {
+        whole.is_innermost.then(|| SimpleLoop::new(function, analyses, whole))?
+    }
+
+    /// Whether a value that the loop uses is made before it.
+    pub fn is_invariant(&self, function: &Function, value: Value) -> bool {
+        index(value) < self.insts.start || function.insts[value].op == Op::Const
+    }
+
+    pub fn is_header_phi(&self, function: &Function, value: Value) -> bool {
+        let header = function.blocks[self.whole.header];
+        function.insts[value].op == Op::Phi && (header.start..header.end).contains(&(index(value) as u32))
+    }
+
+    /// Whether `block` runs in every iteration that goes on to another.
+    pub fn always_runs(&self, analyses: &Analyses, block: BlockId) -> bool {
+        analyses.dominators.dominates(self.whole.header, block) && analyses.dominators.dominates(block, self.latch)
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = Value> + use<> {
+        (self.insts.start as u32..self.insts.end as u32).map(id)
+    }
+
+    /// Where code that runs once, before the loop, goes.
+    pub fn entrance(&self, function: &Function) -> Value {
+        function.blocks[self.preheader].terminator()
+    }
+
+    /// The invariant that each iteration adds to `phi`.
+    fn step_of(&self, function: &Function, phi: Value) -> Option<Value> {
+        let next = function.insts[self.is_header_phi(function, phi).then(|| function.phi_input(phi, self.latch))?];
+        let step = (next.op == Op::Add).then(|| next.value(usize::from(next.value(0) == phi)))?;
+        ((next.value(0) == phi || next.value(1) == phi) && self.is_invariant(function, step)).then_some(step)
+    }
+
+    /// If the integer `value` changes by the same amount in each iteration, how many multiplications it takes.
+    pub fn affine_cost(&self, function: &Function, value: Value) -> Option<u32> {
+        function.ty(value).is_integer().then(|| self.cost_within(function, value, DEEPEST_AFFINE))?
+    }
+
+    fn cost_within(&self, function: &Function, value: Value, depth: u32) -> Option<u32> {
+        if self.is_invariant(function, value) || self.step_of(function, value).is_some() {
+            return Some(0);
+        }
+        let inst = function.insts[value];
+        let cost = |position| self.cost_within(function, inst.value(position), depth.checked_sub(1)?);
+        let is_invariant = |position| self.is_invariant(function, inst.value(position));
+        match inst.op {
+            Op::Add | Op::Sub => Some(cost(0)? + cost(1)?),
+            Op::Mul if is_invariant(0) || is_invariant(1) => {
+                let is_cheap = function.constant(inst.value(1)).is_some_and(|it| it <= 5 || it.is_power_of_two());
+                Some(cost(0)? + cost(1)? + u32::from(!is_cheap))
+            }
+            Op::ShiftLeft if is_invariant(1) => cost(0),
+            _ => None,
+        }
+    }
+
+    /// Emits the first value of one that has an [`SimpleLoop::affine_cost`], and what each iteration adds to it.
+    pub fn emit_affine(&self, out: &mut Emitter, value: Value) -> (Value, Value) {
+        let inst = out.function.insts[value];
+        if self.is_invariant(out.function, value) {
+            return (value, out.constant(inst.ty, 0));
+        } else if let Some(step) = self.step_of(out.function, value) {
+            return (out.function.phi_input(value, self.preheader), step);
+        }
+        let [(left, left_step), (right, right_step)] = [0, 1].map(|at| self.emit_affine(out, inst.value(at)));
+        let step = match inst.op {
+            Op::Add | Op::Sub => out.binary(inst.op, left_step, right_step),
+            _ if self.is_invariant(out.function, inst.value(1)) => out.binary(inst.op, left_step, right),
+            _ => out.binary(Op::Mul, right_step, left),
+        };
+        (out.binary(inst.op, left, right), step)
+    }
+
+    /// The phi that decides at the latch whether the loop goes on.
+    pub fn counter(&self, function: &Function, analyses: &Analyses) -> Option<Counter> {
+        let (test, mut next, mut limit) = edge_test(function, self.latch, self.whole.header)?;
+        let is_swapped = self.is_invariant(function, next);
+        let test = if is_swapped { test.swapped()? } else { test };
+        if is_swapped {
+            (next, limit) = (limit, next);
+        }
+        let (sum, ty) = (function.insts[next], function.ty(next));
+        let phi = (sum.op == Op::Add && self.is_invariant(function, limit)).then(|| sum.value(0))?;
+        let unused_bits = 64 - ty.bits();
+        let step = (function.constant(self.step_of(function, phi)?)? << unused_bits) as i64 >> unused_bits;
+        let counts = match test {
+            Op::Less | Op::LessEqual => step > 0,
+            Op::Greater | Op::GreaterEqual => step < 0,
+            _ => test == Op::NotEqual && step.unsigned_abs() == 1,
+        };
+        if !counts || function.phi_input(phi, self.latch) != next {
+            return None;
+        }
+        let first = function.phi_input(phi, self.preheader);
+        let guard = match analyses.cfg.predecessors(self.preheader) {
+            &[guard] => edge_test(function, guard, self.preheader),
+            _ => None,
+        };
+        let is_guarded = match function.constant(first).zip(function.constant(limit)) {
+            Some((first, limit)) => crate::ir::eval::binary(test, ty, first, limit) == Some(1),
+            None => guard == Some((test, first, limit)) || guard == Some((test.swapped()?, limit, first)),
+        };
+        Some(Counter { phi, ty, first, step, test, limit, is_guarded })
+    }
+}
+
+/// The comparison of integers that holds on the edge from `from` to `to`.
+pub fn edge_test(function: &Function, from: BlockId, to: BlockId) -> Option<(Op, Value, Value)> {
+    let branch = function.terminator(from);
+    let test = function.insts
+        [(branch.op == Op::Branch && branch.target() != branch.other_target()).then(|| branch.value(0))?];
+    let inverse = test.op.inverted().filter(|_| function.ty(test.value(0)).is_integer())?;
+    Some((if branch.target() == to { test.op } else { inverse }, test.value(0), test.value(1)))
+}
+
+/// The loop goes on while `phi + step` and `limit` pass `test`.
+pub struct Counter {
+    pub phi: Value,
+    pub ty: Type,
+    pub first: Value,
+    pub step: i64,
+    pub test: Op,
+    pub limit: Value,
+    /// Whether `first` is known to pass the test too, and so every value of the phi.
+    pub is_guarded: bool,
+}
+
+impl Counter {
+    fn is_strict(&self) -> bool {
+        !matches!(self.test, Op::LessEqual | Op::GreaterEqual)
+    }
+
+    /// Whether no step wraps, given the least and the greatest that the limit may be.
+    pub fn stays_in_range(&self, (least, greatest): (i128, i128)) -> bool {
+        let overshoot = i128::from(self.step.unsigned_abs()) - i128::from(self.is_strict());
+        let has_room =
+            if self.step > 0 { greatest + overshoot <= self.ty.max() } else { least - overshoot >= self.ty.min() };
+        self.is_guarded && self.test != Op::NotEqual && has_room
+    }
+
+    /// Whether the latch goes back just [`Counter::emit_repeats`] times.
+    pub fn is_exact(&self, function: &Function) -> bool {
+        let limit = function.constant(self.limit).map(|bits| self.ty.number(bits));
+        self.test == Op::NotEqual
+            || self.stays_in_range((limit.unwrap_or(self.ty.min()), limit.unwrap_or(self.ty.max())))
+    }
+
+    /// Emits, as a `ulong`, how often the latch goes back before the counter fails the test or, unless the test is
+    /// `NotEqual`, wraps.
+    pub fn emit_repeats(&self, out: &mut Emitter) -> Value {
+        let (high, low) = if self.step > 0 { (self.limit, self.first) } else { (self.first, self.limit) };
+        let mut distance = out.binary(Op::Sub, high, low);
+        distance = out.with_constant(Op::Sub, distance, self.is_strict().into());
+        if !self.is_guarded && self.test != Op::NotEqual {
+            let (passes, zero) = (out.binary(self.test, self.first, self.limit), out.constant(self.ty, 0));
+            distance = out.add(Inst::ternary(Op::Select, self.ty, passes, distance, zero));
+        }
+        let unsigned = out.convert(distance, if self.ty == Type::Int { Type::Uint } else { self.ty });
+        let wide = out.convert(unsigned, Type::Ulong);
+        out.with_constant(Op::Div, wide, self.step.unsigned_abs())
+    }
+}

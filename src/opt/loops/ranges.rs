@@ -1,0 +1,249 @@
+//! What is known of integers at one point of a walk through the layout: from how they are made, from the branches and
+//! checks that dominate the point, and from the counters of loops. A question takes a bounded number of steps.
+
+use super::induction::{SimpleLoop, edge_test};
+use crate::ir::{BlockId, Function, Inst, Op, Table, Type, Value, id, index};
+use crate::opt::analyses::Analyses;
+
+const NONE: u32 = u32::MAX;
+const STEPS: u32 = 160;
+const DEPTH: u32 = 6;
+/// How many of a value's latest facts a question looks at.
+const FACTS_SEEN: usize = 8;
+
+/// The least and the greatest that a value may be.
+pub type Range = (i128, i128);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Low,
+    High,
+    Both,
+}
+
+/// In `block` and those it dominates, a value is bounded on one side by `other`, or by zero if there is none.
+#[derive(Clone, Copy)]
+struct Fact {
+    side: Side,
+    other: Option<Value>,
+    is_strict: bool,
+    block: BlockId,
+    earlier: u32,
+}
+
+#[derive(Default)]
+pub struct Facts {
+    latest: Table<Inst, u32>,
+    all: Vec<Fact>,
+}
+
+impl Facts {
+    pub fn begin(&mut self, function: &Function) {
+        self.latest.reset(function.insts.len(), NONE);
+        self.all.clear();
+    }
+
+    pub fn enter(&mut self, function: &Function, analyses: &Analyses, block: BlockId) {
+        if let &[from] = analyses.cfg.predecessors(block) {
+            edge_test(function, from, block).inspect(|&(test, left, right)| self.note(block, test, left, right));
+        } else if let Some(headed) = analyses.loops.headed_by(block)
+            && let Some(counter) =
+                SimpleLoop::new(function, analyses, headed).and_then(|it| it.counter(function, analyses))
+            && counter.is_guarded
+        {
+            if counter.stays_in_range(self.ask(function, analyses, block).range(counter.limit)) {
+                self.note(
+                    block,
+                    if counter.step > 0 { Op::GreaterEqual } else { Op::LessEqual },
+                    counter.phi,
+                    counter.first,
+                );
+            }
+            self.note(block, counter.test, counter.phi, counter.limit);
+        }
+    }
+
+    pub fn note_not_negative(&mut self, block: BlockId, value: Value) {
+        self.add(value, Fact { side: Side::Low, other: None, is_strict: false, block, earlier: NONE });
+    }
+
+    /// Records that `left` and `right` pass `test`.
+    pub fn note(&mut self, block: BlockId, test: Op, left: Value, right: Value) {
+        let is_strict = matches!(test, Op::Less | Op::Greater);
+        let orders = [(Op::Less, Op::LessEqual, left, right), (Op::Greater, Op::GreaterEqual, right, left)];
+        for (_, _, low, high) in orders.into_iter().filter(|it| [it.0, it.1, Op::Equal].contains(&test)) {
+            self.add(low, Fact { side: Side::High, other: Some(high), is_strict, block, earlier: NONE });
+            self.add(high, Fact { side: Side::Low, other: Some(low), is_strict, block, earlier: NONE });
+        }
+    }
+
+    fn add(&mut self, value: Value, fact: Fact) {
+        if let Some(latest) = self.latest.get_mut(index(value)) {
+            self.all.push(Fact { earlier: std::mem::replace(latest, self.all.len() as u32), ..fact });
+        }
+    }
+
+    pub fn ask<'a>(&'a self, function: &'a Function, analyses: &'a Analyses, block: BlockId) -> Question<'a> {
+        Question { facts: self, function, analyses, block, steps: STEPS }
+    }
+}
+
+pub struct Question<'a> {
+    facts: &'a Facts,
+    function: &'a Function,
+    analyses: &'a Analyses,
+    block: BlockId,
+    steps: u32,
+}
+
+impl<'a> Question<'a> {
+    pub fn range(&mut self, value: Value) -> Range {
+        self.range_of(value, Side::Both, DEPTH)
+    }
+
+    pub fn is_not_negative(&mut self, value: Value) -> bool {
+        let inst = self.function.insts[value];
+        self.low(value) >= 0
+            || (inst.op == Op::Sub && self.low(inst.value(1)) >= 0 && self.is_within(inst.value(1), inst.value(0), 0))
+    }
+
+    /// Whether `left - right <= slack`, as plain numbers.
+    pub fn is_within(&mut self, left: Value, right: Value, slack: i128) -> bool {
+        self.follows(left, right, slack, DEPTH) || self.range_of(left, Side::High, DEPTH).1 - self.low(right) <= slack
+    }
+
+    fn low(&mut self, value: Value) -> i128 {
+        self.range_of(value, Side::Low, DEPTH).0
+    }
+
+    /// Takes a step, and gives the depth that is left.
+    fn descend(&mut self, depth: u32) -> Option<u32> {
+        self.steps = self.steps.checked_sub(1)?;
+        depth.checked_sub(1)
+    }
+
+    fn facts_about(&self, value: Value, side: Side) -> impl Iterator<Item = &'a Fact> + use<'a> {
+        let Question { facts, analyses, block, .. } = *self;
+        let latest = facts.latest.get(index(value)).and_then(|&latest| facts.all.get(latest as usize));
+        let recent = std::iter::successors(latest, |fact| facts.all.get(fact.earlier as usize)).take(FACTS_SEEN);
+        recent.filter(move |fact| {
+            (side == fact.side || side == Side::Both) && analyses.dominators.dominates(fact.block, block)
+        })
+    }
+
+    /// As [`Question::is_within`], by a chain of values from `left` up to `right`.
+    fn follows(&mut self, left: Value, right: Value, slack: i128, depth: u32) -> bool {
+        let (inst, bound) = (self.function.insts[left], self.function.insts[right]);
+        if left == right || inst.op == Op::Const {
+            return left == right && slack >= 0;
+        }
+        let Some(depth) = self.descend(depth) else { return false };
+        let mut bounds = self.facts_about(left, Side::High);
+        let is_bounded = |fact: &Fact| {
+            fact.other.is_some_and(|other| self.follows(other, right, slack + i128::from(fact.is_strict), depth))
+        };
+        if bounds.any(is_bounded) {
+            return true;
+        }
+        let [first, second] = [0, 1].map(|position| id(inst.args[position]));
+        let by_definition = match inst.op {
+            // A sum that wraps at the top only gets smaller.
+            Op::Add | Op::Sub => {
+                let (least, greatest) = self.range_of(second, Side::Both, depth);
+                let (least, greatest) = if inst.op == Op::Add { (least, greatest) } else { (-greatest, -least) };
+                self.follows(first, right, slack - greatest, depth)
+                    && (least >= 0 || self.range_of(first, Side::Low, depth).0 + least >= inst.ty.min())
+            }
+            Op::Rem => self.follows(second, right, slack + 1, depth) && self.low(second) >= 0,
+            Op::And => self.follows(second, right, slack, depth) && self.low(second) >= 0,
+            Op::Min => self.follows(first, right, slack, depth) || self.follows(second, right, slack, depth),
+            Op::Convert => self.follows(first, right, slack, depth) && self.keeps_value(inst, depth),
+            _ => false,
+        };
+        by_definition
+            || (bound.op == Op::Add
+                && self.function.constant(bound.value(1)).map(|bits| bound.ty.number(bits)).is_some_and(|added| {
+                    self.follows(left, bound.value(0), slack + added, depth)
+                        && self.range_of(bound.value(0), Side::High, depth).1 + added <= bound.ty.max()
+                }))
+    }
+
+    fn keeps_value(&mut self, conversion: Inst, depth: u32) -> bool {
+        self.function.ty(conversion.value(0)).is_integer()
+            && fits(conversion.ty, self.range_of(conversion.value(0), Side::Both, depth))
+    }
+
+    /// Only the `side` that is asked for need be tight.
+    fn range_of(&mut self, value: Value, side: Side, depth: u32) -> Range {
+        let inst = self.function.insts[value];
+        let whole = (inst.ty.min(), inst.ty.max());
+        if inst.op == Op::Const {
+            return (inst.ty.number(inst.bits()), inst.ty.number(inst.bits()));
+        }
+        let Some(depth) = self.descend(depth) else { return whole };
+        let (mut low, mut high) = whole;
+        for fact in self.facts_about(value, side) {
+            let (least, greatest) = fact.other.map_or((0, 0), |other| self.range_of(other, fact.side, depth));
+            match fact.side {
+                Side::Low => low = low.max(least + i128::from(fact.is_strict)),
+                _ => high = high.min(greatest - i128::from(fact.is_strict)),
+            }
+        }
+        let (least, greatest) = self.by_definition(value, depth).filter(|&range| fits(inst.ty, range)).unwrap_or(whole);
+        (low.max(least), high.min(greatest))
+    }
+
+    /// The range of the result before it wraps.
+    fn by_definition(&mut self, value: Value, depth: u32) -> Option<Range> {
+        let function = self.function;
+        let inst = function.insts[value];
+        let mut of = |operand| self.range_of(operand, Side::Both, depth);
+        let join = |one: Range, other: Range| (one.0.min(other.0), one.1.max(other.1));
+        match inst.op {
+            Op::Convert if function.ty(inst.value(0)) == Type::Bool => Some((0, 1)),
+            Op::Convert => function.ty(inst.value(0)).is_integer().then(|| of(inst.value(0))),
+            Op::Select => Some(join(of(inst.value(1)), of(inst.value(2)))),
+            Op::Phi => {
+                let inputs = &function.phi_inputs[inst.run()];
+                let is_choice = inputs.len() <= 4
+                    && inputs.iter().all(|input| function.blocks[input.from].end as usize <= index(value));
+                inputs.iter().filter(|_| is_choice).map(|input| of(input.value)).reduce(join)
+            }
+            op if op.is_binary() => {
+                let right = of(inst.value(1));
+                binary_range(op, inst.ty, of(inst.value(0)), right)
+            }
+            _ => None,
+        }
+    }
+}
+
+fn fits(ty: Type, (least, greatest): Range) -> bool {
+    ty.min() <= least && greatest <= ty.max()
+}
+
+fn binary_range(op: Op, ty: Type, (a, b): Range, (c, d): Range) -> Option<Range> {
+    let corners = |combine: fn(i128, i128) -> i128| {
+        let all = [combine(a, c), combine(a, d), combine(b, c), combine(b, d)];
+        all.into_iter().min().zip(all.into_iter().max())
+    };
+    let counts = 0..i128::from(ty.bits());
+    let is_plain_count = counts.contains(&c) && counts.contains(&d);
+    match op {
+        Op::Add => Some((a + c, b + d)),
+        Op::Sub => Some((a - d, b - c)),
+        Op::Mul => corners(i128::saturating_mul),
+        Op::Div if c > 0 && d > 0 => corners(|x, y| x / y),
+        Op::Rem if c >= 0 => Some((a.min(0).max(1 - d), b.max(0).min(d - 1))),
+        Op::And if a >= 0 && c >= 0 => Some((0, b.min(d))),
+        Op::And if a >= 0 || c >= 0 => Some((0, if a >= 0 { b } else { d })),
+        Op::Or | Op::Xor if a >= 0 && c >= 0 => {
+            Some((0, (b.max(d).max(0) as u128 + 1).next_power_of_two() as i128 - 1))
+        }
+        Op::Min => Some((a.min(c), b.min(d))),
+        Op::Max => Some((a.max(c), b.max(d))),
+        Op::ShiftLeft if is_plain_count => corners(|x, count| x.saturating_mul(1 << count)),
+        Op::ShiftRight if is_plain_count => corners(|x, count| x >> count),
+        _ => None,
+    }
+}

@@ -1,0 +1,111 @@
+//! `reduce-strength`: in an innermost loop, a product that grows by a fixed step becomes a running sum, and the
+//! invariant part of an index moves into the array's address.
+
+use super::induction::SimpleLoop;
+use crate::ir::{Editor, Function, Inst, Op, PhiInput, Type, Value, id};
+use crate::opt::analyses::Analyses;
+use crate::opt::emit::Emitter;
+use crate::opt::optimizer::{Job, Scratch};
+
+/// Each takes a register for the whole loop.
+const MOST_SUMS: usize = 3;
+const MOST_ADDRESSES: usize = 12;
+
+pub fn run(scratch: &mut Scratch, job: &Job, function: &mut Function) {
+    let Scratch { editor, analyses, .. } = scratch;
+    if !analyses.need_loops(editor, function) {
+        return;
+    }
+    for whole in &analyses.loops.all {
+        if let Some(the_loop) = SimpleLoop::innermost(function, analyses, whole) {
+            the_loop.values().for_each(|value| editor.resolve_operands(function, value));
+            // WebAssembly has no scaled index for this to fill.
+            if !job.is_for_wasm() {
+                move_offsets(editor, function, analyses, &the_loop);
+            }
+            replace_products(editor, function, analyses, &the_loop);
+        }
+    }
+    if editor.has_changes() {
+        editor.commit_instructions(function);
+    }
+}
+
+/// It goes backward, so that it meets a whole expression before its parts.
+fn replace_products(editor: &mut Editor, function: &mut Function, analyses: &Analyses, the_loop: &SimpleLoop) {
+    let mut sums = 0;
+    for block in the_loop.whole.blocks().rev().filter(|&block| the_loop.always_runs(analyses, block)) {
+        for value in function.blocks[block].values().rev() {
+            let ty = function.ty(value);
+            if !function.insts[value].op.is_among(&[Op::Add, Op::Sub, Op::Mul])
+                || the_loop.affine_cost(function, value).unwrap_or(0) == 0
+            {
+                continue;
+            }
+            let anchor = the_loop.entrance(function);
+            let (first, step) = the_loop.emit_affine(&mut Emitter { editor, function, anchor }, value);
+            let (start, opening) = (function.phi_inputs.len(), id(function.blocks[the_loop.whole.header].start));
+            let phi = editor.insert(function, opening, Inst::pooled(Op::Phi, ty, id::<()>(0), start..start + 2));
+            let next = editor.insert(
+                function,
+                function.blocks[the_loop.latch].terminator(),
+                Inst::binary(Op::Add, ty, phi, step),
+            );
+            function.phi_inputs.extend([
+                PhiInput { from: the_loop.preheader, value: first },
+                PhiInput { from: the_loop.latch, value: next },
+            ]);
+            editor.replace(function, value, phi);
+            sums += 1;
+            if sums == MOST_SUMS {
+                return;
+            }
+        }
+    }
+}
+
+/// An `int` index in bounds that is a counter of at least zero plus an offset is their sum without wrapping.
+fn move_offsets(editor: &mut Editor, function: &mut Function, analyses: &Analyses, the_loop: &SimpleLoop) {
+    let is_access = |inst: Inst| inst.op.is_among(&[Op::LoadElement, Op::StoreElement]);
+    let insts = || the_loop.values().map(|value| function.insts[value]);
+    if !insts().any(is_access)
+        || insts().any(|inst| inst.op == Op::CheckIndex)
+        || insts().filter(|&inst| is_access(inst)).count() > MOST_ADDRESSES
+    {
+        return;
+    }
+    let Some(counter) = the_loop.counter(function, analyses).filter(|counter| counter.ty == Type::Int) else { return };
+    let is_natural = |value| function.constant(value).is_some_and(|bits| bits as i64 >= 0);
+    let starts_or_ends_natural = counter.is_exact(function)
+        && counter.test != Op::NotEqual
+        && is_natural(if counter.step > 0 { counter.first } else { counter.limit });
+    if !starts_or_ends_natural {
+        return;
+    }
+    for value in the_loop.values() {
+        let access = function.insts[value];
+        if !is_access(access) || !the_loop.is_invariant(function, access.value(0)) {
+            continue;
+        }
+        let out = &mut Emitter { anchor: the_loop.entrance(function), editor, function };
+        let Some(offset) = emit_offset(out, the_loop, counter.phi, access.value(1), 2) else { continue };
+        let offset = out.convert(offset, Type::Long);
+        let mut moved = Inst::binary(Op::Element, Type::Ptr, access.value(0), offset);
+        moved.args[2] = if access.op == Op::LoadElement { access.ty } else { out.function.ty(access.value(2)) }.size();
+        let base = out.add(moved);
+        function.insts[value].set_value(0, base);
+        function.insts[value].set_value(1, counter.phi);
+    }
+}
+
+/// Emits `sum - phi`, if `sum` adds up to `depth` invariants to `phi`.
+fn emit_offset(out: &mut Emitter, the_loop: &SimpleLoop, phi: Value, sum: Value, depth: u32) -> Option<Value> {
+    let inst = Some(out.function.insts[sum]).filter(|inst| inst.op == Op::Add && depth > 0)?;
+    let invariant = (0..2).find(|&at| the_loop.is_invariant(out.function, inst.value(at)))?;
+    let (offset, rest) = (inst.value(invariant), inst.value(1 - invariant));
+    if rest == phi {
+        return Some(offset);
+    }
+    let inner = emit_offset(out, the_loop, phi, rest, depth - 1)?;
+    Some(out.binary(Op::Add, inner, offset))
+}

@@ -1,0 +1,248 @@
+//! `ssa`: promotes variables to values, with phis at the iterated dominance frontiers of their stores.
+//!
+//! A variable that is always stored before it is loaded within a block needs no phi. Any other needs phis only below
+//! the block that dominates all its accesses, which keeps the variables of nested scopes linear.
+
+use crate::ir::{Block, BlockId, Editor, Function, Inst, Op, PhiInput, Table, Value, Variable, VariableId, id, index};
+use crate::opt::analyses::Analyses;
+use crate::opt::optimizer::{self, Job};
+
+const NONE: u32 = u32::MAX;
+/// The steps that frontiers and phi inputs may take together. Variables beyond it stay in memory.
+const BUDGET_PER_INSTRUCTION: usize = 6;
+const BASE_BUDGET: usize = 200_000;
+
+/// Lists of blocks that share one pool.
+#[derive(Default)]
+struct Lists(Vec<(BlockId, u32)>);
+
+impl Lists {
+    /// Says whether `block` is new, as far as the head of the list shows.
+    #[inline]
+    fn push(&mut self, head: &mut u32, block: BlockId) -> bool {
+        let is_new = self.0.get(*head as usize).is_none_or(|&(newest, _)| newest != block);
+        if is_new {
+            self.0.push((block, std::mem::replace(head, self.0.len() as u32)));
+        }
+        is_new
+    }
+
+    fn iter(&self, head: u32) -> impl Iterator<Item = BlockId> {
+        std::iter::successors(self.0.get(head as usize), |(_, next)| self.0.get(*next as usize))
+            .map(|&(block, _)| block)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Accesses {
+    /// The list of blocks that store it.
+    stores: u32,
+    /// The last block that accessed it, and the block that dominates all that did.
+    last: u32,
+    top: BlockId,
+    crosses_blocks: bool,
+    is_promoted: bool,
+    /// Its value at this point of the renaming.
+    current: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Site {
+    frontier: u32,
+    /// Its last entry in `phis`.
+    phis: u32,
+    /// The last variable that was given a phi here.
+    marked_for: u32,
+    /// The last predecessor that filled in its phis.
+    filled_from: u32,
+}
+
+#[derive(Default)]
+pub struct Scratch {
+    variables: Table<Variable, Accesses>,
+    sites: Table<Block, Site>,
+    lists: Lists,
+    /// A phi, its variable, and the entry for the phi before it in the same block.
+    phis: Vec<(Value, VariableId, u32)>,
+    worklist: Vec<BlockId>,
+    joins: Vec<BlockId>,
+    undo: Vec<(VariableId, u32)>,
+    /// The dominators of the current block, each with the length of `undo` before it.
+    scopes: Vec<(BlockId, usize)>,
+}
+
+pub fn run(scratch: &mut optimizer::Scratch, _: &Job, function: &mut Function) {
+    let optimizer::Scratch { editor, analyses, ssa, fell_back, .. } = scratch;
+    analyses.need_dominators(editor, function);
+    let scratch = &mut ssa.construct;
+    scratch.find_accesses(function, analyses);
+    let mut budget = BASE_BUDGET + BUDGET_PER_INSTRUCTION * function.insts.len();
+    let has_frontiers = scratch.find_frontiers(function, analyses, &mut budget).is_some();
+    for variable in (0..function.variables.len() as u32).map(id) {
+        let Accesses { crosses_blocks, stores, .. } = scratch.variables[variable];
+        if crosses_blocks && stores != NONE {
+            if has_frontiers && scratch.find_joins(analyses, variable, &mut budget).is_some() {
+                scratch.add_phis(editor, function, analyses, variable);
+            } else {
+                (scratch.variables[variable].is_promoted, *fell_back) = (false, true);
+            }
+        }
+    }
+    scratch.rename(editor, function, analyses);
+    editor.commit_instructions(function);
+}
+
+impl Scratch {
+    fn find_accesses(&mut self, function: &Function, analyses: &Analyses) {
+        let top = Function::ENTRY;
+        let untouched =
+            Accesses { stores: NONE, last: NONE, top, crosses_blocks: false, is_promoted: true, current: NONE };
+        self.variables.reset(function.variables.len(), untouched);
+        self.lists.0.clear();
+        self.phis.clear();
+        for &block in &function.layout {
+            let range = function.blocks[block];
+            for inst in function.all_insts()[range.start as usize..range.end as usize]
+                .iter()
+                .filter(|inst| inst.op.is_among(&[Op::Load, Op::Store]))
+            {
+                let variable = &mut self.variables[inst.variable()];
+                if variable.last != index(block) as u32 {
+                    if variable.last == NONE && index(inst.variable()) >= function.parameter_count as usize {
+                        variable.top = block;
+                    }
+                    while !analyses.dominators.dominates(variable.top, block) {
+                        variable.top = analyses.dominators.parent(variable.top);
+                    }
+                    variable.crosses_blocks |= inst.op == Op::Load;
+                    variable.last = index(block) as u32;
+                }
+                if inst.op == Op::Store {
+                    self.lists.push(&mut variable.stores, block);
+                }
+            }
+        }
+    }
+
+    fn find_frontiers(&mut self, function: &Function, analyses: &Analyses, budget: &mut usize) -> Option<()> {
+        self.sites
+            .reset(function.blocks.len(), Site { frontier: NONE, phis: NONE, marked_for: NONE, filled_from: NONE });
+        for &join in function.layout.iter().filter(|&&block| analyses.cfg.predecessors(block).len() > 1) {
+            for &(mut runner) in analyses.cfg.predecessors(join) {
+                while runner != analyses.dominators.parent(join)
+                    && self.lists.push(&mut self.sites[runner].frontier, join)
+                {
+                    *budget = budget.checked_sub(1)?;
+                    runner = analyses.dominators.parent(runner);
+                }
+            }
+        }
+        Some(())
+    }
+
+    /// Fills `joins` with the blocks where `variable` needs a phi, unless the budget runs out.
+    fn find_joins(&mut self, analyses: &Analyses, variable: VariableId, budget: &mut usize) -> Option<()> {
+        let Accesses { stores, top, .. } = self.variables[variable];
+        self.joins.clear();
+        self.worklist.clear();
+        self.worklist.extend(self.lists.iter(stores));
+        while let Some(block) = self.worklist.pop() {
+            for join in self.lists.iter(self.sites[block].frontier) {
+                *budget = budget.checked_sub(1)?;
+                if join != top
+                    && analyses.dominators.dominates(top, join)
+                    && std::mem::replace(&mut self.sites[join].marked_for, index(variable) as u32)
+                        != index(variable) as u32
+                {
+                    *budget = budget.checked_sub(analyses.cfg.predecessors(join).len())?;
+                    self.joins.push(join);
+                    self.worklist.push(join);
+                }
+            }
+        }
+        Some(())
+    }
+
+    fn add_phis(&mut self, editor: &mut Editor, function: &mut Function, analyses: &Analyses, variable: VariableId) {
+        for &join in &self.joins {
+            let (start, anchor) = (function.phi_inputs.len(), id(function.blocks[join].start));
+            function
+                .phi_inputs
+                .extend(analyses.cfg.predecessors(join).iter().map(|&from| PhiInput { from, value: anchor }));
+            let phi =
+                Inst::pooled(Op::Phi, function.variables[variable].ty, id::<()>(0), start..function.phi_inputs.len());
+            let earlier = std::mem::replace(&mut self.sites[join].phis, self.phis.len() as u32);
+            self.phis.push((editor.insert(function, anchor, phi), variable, earlier));
+        }
+    }
+
+    fn rename(&mut self, editor: &mut Editor, function: &mut Function, analyses: &Analyses) {
+        self.undo.clear();
+        self.scopes.clear();
+        for variable in (0..function.parameter_count).map(id) {
+            if self.variables[variable].crosses_blocks && self.variables[variable].is_promoted {
+                let parameter =
+                    function.append(id(0), Inst::read(Op::Param, function.variables[variable].ty, variable));
+                self.variables[variable].current = index(parameter) as u32;
+            }
+        }
+        for &block in &analyses.dominators.preorder {
+            if let Some(&(_, kept)) = self.scopes.get(analyses.dominators.depth(block) as usize) {
+                self.undo.drain(kept..).rev().for_each(|(variable, old)| self.variables[variable].current = old);
+                self.scopes.truncate(analyses.dominators.depth(block) as usize);
+            }
+            self.scopes.push((block, self.undo.len()));
+            let mut next = self.sites[block].phis;
+            while let Some(&(phi, variable, earlier)) = self.phis.get(next as usize) {
+                self.set(variable, phi);
+                next = earlier;
+            }
+            for value in function.blocks[block].values() {
+                let inst = function.insts[value];
+                if !inst.op.is_among(&[Op::Load, Op::Store]) || !self.variables[inst.variable()].is_promoted {
+                } else if inst.op == Op::Load {
+                    let current = self.get(function, inst.variable());
+                    editor.replace(function, value, current);
+                } else {
+                    self.set(inst.variable(), editor.resolve(inst.value(0)));
+                    function.insts[value] = Inst::NOP;
+                }
+            }
+            self.fill_phis(function, analyses, block);
+        }
+    }
+
+    #[inline]
+    fn set(&mut self, variable: VariableId, value: Value) {
+        self.undo.push((variable, std::mem::replace(&mut self.variables[variable].current, index(value) as u32)));
+    }
+
+    /// Nothing reads a variable where it has no value, so any will do there.
+    #[inline]
+    fn get(&self, function: &mut Function, variable: VariableId) -> Value {
+        match self.variables[variable].current {
+            NONE => function.new_constant(function.variables[variable].ty, 0),
+            current => id(current),
+        }
+    }
+
+    fn fill_phis(&mut self, function: &mut Function, analyses: &Analyses, block: BlockId) {
+        self.joins.clear();
+        function.for_each_successor(block, |join| {
+            let site = &mut self.sites[join];
+            if site.phis != NONE && std::mem::replace(&mut site.filled_from, index(block) as u32) != index(block) as u32
+            {
+                self.joins.push(join);
+            }
+        });
+        for &join in &self.joins {
+            let place = analyses.cfg.predecessors(join).partition_point(|&from| from < block);
+            let mut next = self.sites[join].phis;
+            while let Some(&(phi, variable, earlier)) = self.phis.get(next as usize) {
+                let (input, value) = (function.insts[phi].run().start + place, self.get(function, variable));
+                function.phi_inputs[input].value = value;
+                next = earlier;
+            }
+        }
+    }
+}
