@@ -111,10 +111,11 @@ impl Lowering<'_> {
                     }
                 }
             }
-            BuiltIn::Len => {
-                let array = self.pop_sequence();
-                self.push(at, Class::Typed, Type::Int, array.length());
-            }
+            BuiltIn::Len => match self.pop_sequence() {
+                // It has no instruction for its length.
+                array if array.is_invalid() => self.push_invalid(at),
+                array => self.push(at, Class::Typed, Type::Int, array.length()),
+            },
             BuiltIn::OfFloat(op) => {
                 let mut argument = self.pop_settled();
                 if !argument.is(Type::is_float) {
