@@ -2,6 +2,9 @@
 
 use std::process::ExitCode;
 
+#[global_allocator]
+static ALLOCATOR: sic::driver::Allocator = sic::driver::Allocator;
+
 fn main() -> ExitCode {
     sic::driver::main()
 }

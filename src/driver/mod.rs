@@ -1,5 +1,6 @@
 //! The `sic` command: everything that touches processes, signals and the terminal.
 
+mod allocator;
 mod arguments;
 mod batch;
 mod depfile;
@@ -24,6 +25,7 @@ use std::time::Instant;
 
 use clap::{CommandFactory, Parser};
 
+pub use self::allocator::Allocator;
 use self::arguments::{Arguments, ErrorFormat};
 use self::failure::Failure;
 use self::plan::Plan;

@@ -65,14 +65,19 @@ pub fn survive_file_size_limit() {
 /// Reading a mapped file that has since been cut short raises SIGBUS.
 pub fn explain_bus_errors() {
     extern "C" fn explain(_: c_int) {
-        let message = b"sic: error: a source file shrank or became unreadable during the compile\n";
-        // SAFETY: the pointer and length are those of `message`, and both calls are allowed in a signal handler.
-        unsafe {
-            libc::write(libc::STDERR_FILENO, message.as_ptr().cast(), message.len());
-            libc::_exit(1);
-        }
+        fail_at_once(b"sic: error: a source file shrank or became unreadable during the compile\n");
     }
     handle(libc::SIGBUS, explain);
+}
+
+/// Prints `message` and exits with status 1. It takes no lock and no memory.
+#[cold]
+pub fn fail_at_once(message: &[u8]) -> ! {
+    // SAFETY: the pointer and length are those of `message`, and both calls are allowed in a signal handler.
+    unsafe {
+        libc::write(libc::STDERR_FILENO, message.as_ptr().cast(), message.len());
+        libc::_exit(1)
+    }
 }
 
 /// Sets a handler, unless the parent chose to ignore the signal, as `nohup` does.

@@ -111,6 +111,14 @@ fn a_source_past_the_limit_is_refused_unread() {
 }
 
 #[test]
+fn running_out_of_memory_leaves_the_old_file() {
+    let long_function = format!("pub fn f(x: int): int {{ return x{}; }}", "/x".repeat(10_000_000));
+    let project = Project::new(&[("a.si", &long_function), ("a.o", "old")]);
+    expect_failure(&project.shell("ulimit -v 100000; \"$SIC\" -j1 -c a.si"), 1, "sic: error: out of memory");
+    assert_eq!((project.text("a.o").as_str(), project.list("").as_str()), ("old", "a.o a.si"));
+}
+
+#[test]
 fn a_path_need_not_be_utf8() {
     use std::os::unix::ffi::OsStrExt;
     let project = Project::new(&[]);
