@@ -197,7 +197,12 @@ pub fn misfit(file: File, node: Node, ty: Type) -> Problem {
         _ if ty.is_float() => problem(format!("`{ty}` cannot hold the literal `{text}` exactly"))
             .with_help(format!("to round it, write a float literal or use `as {ty}`")),
         _ => {
-            let mend = if ty.size() < 8 { "; give it a wider type, as in `3000000000 as long`" } else { "" };
+            let mend = match ty {
+                Type::Long | Type::Ulong => String::new(),
+                // A literal is an `int` by default, so its writer may not have chosen the type.
+                Type::Int => format!("; give it a wider type, as in `{text} as long`"),
+                _ => format!("; use another type, or wrap it with `{text} as {ty}`"),
+            };
             problem(format!("the literal `{text}` does not fit in `{ty}`")).with_help(format!(
                 "`{ty}` holds {} to {}{mend}",
                 ty.min(),

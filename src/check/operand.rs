@@ -162,6 +162,9 @@ impl Lowering<'_> {
             (Shape::Scalar, Shape::Slice { writable: false }) if ty == Type::Byte => {
                 Some("a string has double quotes; `out` prints a number, and `put` one byte".into())
             }
+            (Shape::Slice { writable: false }, Shape::Scalar) if operand.ty == Type::Byte && ty == Type::Byte => {
+                Some("one character has single quotes, as in `'a'`; `print` writes a whole string".into())
+            }
             (Shape::Slice { .. } | Shape::Array { .. }, Shape::Scalar) if operand.ty == ty => {
                 Some("take one element, as in `a[0]`".into())
             }

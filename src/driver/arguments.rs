@@ -98,7 +98,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE", help_heading = "Measuring")]
     pub time_trace: Option<PathBuf>,
     /// Threads, across files and within one [default: the cores, or the jobserver's tokens]
-    #[arg(short, long, value_name = "N", help_heading = "Measuring")]
+    #[arg(short, long, value_name = "N", value_parser = thread_count, help_heading = "Measuring")]
     pub jobs: Option<NonZeroUsize>,
 
     /// Write a depfile beside the output (also -MD)
@@ -217,6 +217,10 @@ fn level(text: &str) -> Result<OptLevel, String> {
         "2" => Ok(OptLevel::O2),
         _ => Err(format!("unknown optimizer level: {text}")),
     }
+}
+
+fn thread_count(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().map_err(|_| "expected a number of threads, at least 1")
 }
 
 /// Splits at the last `=`, as gcc does.

@@ -71,6 +71,10 @@ fn stray(file: File, start: u32) -> Problem {
             Problem::new(span, format!("unexpected character `{other}` (U+{:04X})", other as u32))
                 .with_help("names are made of ASCII letters, digits and `_`")
         }
+        Some(space) if space.is_whitespace() || matches!(space, '\u{200B}' | '\u{FEFF}') => {
+            Problem::new(span, format!("unexpected invisible character U+{:04X}", space as u32))
+                .with_help("replace it with an ordinary space")
+        }
         Some(other) => Problem::new(span, format!("unexpected character U+{:04X}", other as u32)),
     }
 }

@@ -14,7 +14,7 @@ fn a_bad_command_line_has_status_2_and_writes_nothing() {
         ("--passes=magic a.si", "unknown optimizer pass: magic"),
         ("--disable-pass=magic a.si", "unknown optimizer pass: magic"),
         ("--emit=pdf a.si", "pdf"),
-        ("-j0 a.si", "'0'"),
+        ("-j0 a.si", "at least 1"),
         ("a.si b.si -o x", "--out-dir"),
         ("--emit=obj,header a.si -o x", "--out-dir"),
         ("a.si -o new/", "--out-dir"),
