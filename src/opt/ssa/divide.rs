@@ -18,6 +18,9 @@ pub fn run(scratch: &mut Scratch, job: &Job, function: &mut Function) {
         if !inst.op.is_among(&[Op::Mul, Op::Div, Op::Rem]) || !inst.ty.is_integer() {
             continue;
         }
+        // An operand may be a quotient that has just been replaced.
+        editor.resolve_operands(function, anchor);
+        let inst = function.insts[anchor];
         let Some(bits) = function.constant(inst.value(1)) else { continue };
         if inst.op == Op::Mul {
             if bits.is_power_of_two() && bits > 2 {
