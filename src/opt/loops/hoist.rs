@@ -32,7 +32,10 @@ pub fn run(scratch: &mut optimizer::Scratch, job: &Job, function: &mut Function)
     }
     let (scratch, module, old_count) = (&mut loops.hoist, job.context.module, function.insts.len());
     scratch.open.clear();
-    scratch.loop_writes.clear();
+    // This cannot wait until a load needs it: by then a store's operands may have moved, and left no type behind.
+    if function.has_any(&[Op::LoadElement, Op::LoadGlobal]) {
+        memory::find_loop_writes(module, function, &analyses.loops, &mut scratch.loop_writes);
+    }
     scratch.new_places.clear();
     for at in 0..function.layout.len() {
         let block = function.layout[at];
@@ -57,9 +60,6 @@ pub fn run(scratch: &mut optimizer::Scratch, job: &Job, function: &mut Function)
                     (passed <= if is_check { Passed::IndexCheck } else { Passed::Nothing }).then_some(only_innermost)
                 }
                 _ if (inst.op == Op::LoadGlobal && always_runs) || (inst.op == Op::LoadElement && is_unchecked) => {
-                    if scratch.loop_writes.is_empty() {
-                        memory::find_loop_writes(module, function, &analyses.loops, &mut scratch.loop_writes);
-                    }
                     let reads = memory::reads(module, function, inst);
                     let changing =
                         scratch.open.partition_point(|it| scratch.loop_writes[it.number as usize] & reads != 0);
