@@ -45,7 +45,9 @@ impl Assigner {
         if schedule.spans.iter().any(|span| span.loop_end != 0) {
             self.avoid_moves(function, schedule, webs, allocation);
         }
-        let kept = schedule.calls.iter().map(|call| (call.value, self.occupancy.at(call.position) & !CALLEE_SAVED));
+        // Nothing outlives a tail call, though an inexact range may span one.
+        let returning = schedule.calls.iter().filter(|call| function.insts[call.value].op != Op::TailCall);
+        let kept = returning.map(|call| (call.value, self.occupancy.at(call.position) & !CALLEE_SAVED));
         allocation.saves.extend(kept.filter(|&(_, set)| set != 0));
         for (value, inst) in function.insts.iter().take_while(|(_, inst)| matches!(inst.op, Op::Param | Op::Nop)) {
             if allocation.locations[value].is_place() {
