@@ -15,6 +15,7 @@ pub fn run(scratch: &mut Scratch, job: &Job, function: &mut Function) {
         return;
     }
     duplicator.begin();
+    let mut has_copied = false;
     for at in 0..function.layout.len() {
         let block = function.layout[at];
         let Some(call) = last_call(function, block).filter(|_| function.terminator(block).op == Op::Jump) else {
@@ -44,10 +45,13 @@ pub fn run(scratch: &mut Scratch, job: &Job, function: &mut Function) {
         if last.op != Op::Jump {
             let jump = function.blocks[block].terminator();
             path.into_iter().for_each(|next| copy_over(editor, function, jump, next));
-            function.is_normal = false;
+            has_copied = true;
         }
     }
-    editor.commit_if_changed(function);
+    // A copy may insert nothing, and yet use a constant that the commit must move ahead of it.
+    if has_copied {
+        editor.commit(function);
+    }
 }
 
 /// Whether `inst` touches nothing but values and variables, so that no call can affect it or be affected.

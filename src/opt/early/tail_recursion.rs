@@ -21,7 +21,8 @@ enum Taint {
 const MOST_TAINTED: usize = 32;
 
 pub fn run(scratch: &mut Scratch, job: &Job, function: &mut Function) {
-    if !job.is_recursive(function) || function.is_in_ssa() {
+    // The result of a `TailCall` would miss the accumulator.
+    if !job.is_recursive(function) || function.is_in_ssa() || function.has_any(&[Op::TailCall]) {
         return;
     }
     let (editor, ty) = (&mut scratch.editor, function.result);

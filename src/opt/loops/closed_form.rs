@@ -48,12 +48,13 @@ pub fn run(scratch: &mut optimizer::Scratch, _: &Job, function: &mut Function) {
         if phis.len() < MOST_PHIS && loops.closed_form.solve(function, &the_loop, &counter, &phis) {
             let anchor = the_loop.entrance(function);
             loops.closed_form.skip_ahead(&mut Emitter { editor, function, anchor }, &the_loop, &counter, &phis);
+            // Even if every new value is a constant, the commit must place them.
+            function.is_normal = false;
             if counter.is_exact(function) {
                 leave_at_once(function, &the_loop);
             }
         }
     }
-    editor.commit_if_changed(function);
     editor.normalise(function);
 }
 
