@@ -16,7 +16,9 @@ use crate::reference::{Refusal, interpret};
 use crate::shrink::shrink;
 
 /// Seeds that share one run of sic and one choice of routes.
-const BATCH: u64 = 20;
+pub const BATCH: u64 = 20;
+/// Of this many seeds, the first gives a program of random code, and the others give drills.
+const GROUP: u64 = 4;
 /// NASM is slow, so only one batch in this many takes that route.
 const NASM_SHARE: u64 = 8;
 const STEPS: u64 = 60_000;
@@ -27,12 +29,15 @@ const MOST_FAILURES: usize = 4;
 /// The program for a seed, and what it must do.
 pub fn sample(seed: u64) -> (String, Behaviour) {
     let mut rng = Rng::with_seed(seed);
-    let risky = seed % 5 < 2;
+    let (group, risky) = (seed / GROUP, seed / GROUP % 5 < 2);
     loop {
-        let source = generator::program(&mut rng, risky);
+        let source = match seed % GROUP {
+            0 => generator::program(&mut rng, risky),
+            place => generator::drill(&mut rng, (group * (GROUP - 1) + place) as usize),
+        };
         match interpret(&source, INPUT, STEPS) {
             // An early trap would leave most of the program untested.
-            Ok(behaviour) if matches!(behaviour.end, End::Trap(_)) && behaviour.stdout.len() < 40 => {}
+            Ok(behaviour) if matches!(behaviour.end, End::Trap(_)) && behaviour.stdout.len() < 20 => {}
             Ok(behaviour) => return (source, behaviour),
             Err(Refusal::TooLong) => {}
             Err(Refusal::Invalid(why)) if why.contains("no constant value") => {}
@@ -65,10 +70,11 @@ pub fn run(seeds: Range<u64>) -> Vec<String> {
     failures.into_inner().unwrap()
 }
 
-fn routes(batch: u64, passes: &[String], has_nasm: bool) -> Vec<Route> {
+pub fn routes(batch: u64, passes: &[String], has_nasm: bool) -> Vec<Route> {
     let mut rng = Rng::with_seed(batch);
     let mut routes = LEVELS.map(|level| Route::new(Target::Native, level)).to_vec();
     routes.push(some_passes(&mut rng, Target::Native, passes));
+    routes.push(any_order(&mut rng, passes));
     routes.push(match batch % 4 {
         3 => some_passes(&mut rng, Target::Wasm, passes),
         level => Route::new(Target::Wasm, LEVELS[level as usize]),
@@ -79,6 +85,8 @@ fn routes(batch: u64, passes: &[String], has_nasm: bool) -> Vec<Route> {
     // The verifier is slow, and could hide a fault by refreshing an analysis, so most routes run without it.
     let checked = rng.usize(..routes.len());
     routes[checked].flags.push("--verify-each".into());
+    // The passes must also carry each instruction's source position.
+    routes[rng.usize(2..5)].flags.push("-g".into());
     routes.into_iter().map(|route| Route { limit: RUN_LIMIT, ..route.with("-j1") }).collect()
 }
 
@@ -93,6 +101,17 @@ fn some_passes(rng: &mut Rng, target: Target, passes: &[String]) -> Route {
             return route.with(format!("--inline-threshold={threshold}"));
         }
     }
+}
+
+/// Passes at random, some of them twice. Those that must come before `ssa` are dropped after it.
+fn any_order(rng: &mut Rng, passes: &[String]) -> Route {
+    let ssa = passes.iter().position(|pass| pass == "ssa").unwrap();
+    let before_ssa = &passes[passes.iter().position(|pass| pass == "inline").unwrap()..ssa];
+    let mut draw = |most| (0..rng.usize(..most)).map(|_| rng.choice(passes).unwrap().as_str()).collect::<Vec<_>>();
+    let (mut early, mut late) = (draw(passes.len()), draw(2 * passes.len()));
+    early.retain(|&pass| pass != "ssa");
+    late.retain(|&pass| before_ssa.iter().all(|other| other != pass));
+    Route::new(Target::Native, "-O2").with(format!("--passes={}", [early, vec!["ssa"], late].concat().join(",")))
 }
 
 fn run_batch(seeds: Range<u64>, routes: &[Route]) -> Option<String> {

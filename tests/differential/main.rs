@@ -5,17 +5,29 @@ mod common;
 
 mod campaign;
 mod generator;
+mod graphs;
 mod reference;
 mod shrink;
 
 use common::case::{self, End, Trap};
+use common::route::optional_passes;
 use common::{env_number, expect_none};
 
 #[test]
 fn generated_programs_agree_with_the_interpreter() {
-    let (first, count) = (env_number("SIC_FIRST_SEED", 0), env_number("SIC_SEEDS", 400));
+    let (first, count) = (env_number("SIC_FIRST_SEED", 0), env_number("SIC_SEEDS", 1600));
     expect_none(campaign::run(first..first + count));
     println!("{count} programs agree, from seed {first}");
+}
+
+#[test]
+fn flow_graphs_agree_with_the_interpreter() {
+    let (passes, batches) = (optional_passes(), env_number("SIC_GRAPHS", 200).div_ceil(campaign::BATCH));
+    for batch in 0..batches {
+        let mut routes = campaign::routes(batch, &passes, false);
+        routes.retain(|route| route.is_native());
+        expect_none(graphs::failures(batch * campaign::BATCH..(batch + 1) * campaign::BATCH, &routes));
+    }
 }
 
 #[test]

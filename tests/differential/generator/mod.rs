@@ -17,19 +17,26 @@ const FUNCTION_COST: u32 = 700;
 
 /// A program. If `risky`, its last statements may well trap.
 pub fn program(rng: &mut Rng, risky: bool) -> String {
-    // A program with few types has many variables of each, which then interact.
-    let mut types = vec![Type::Int, Type::Bool];
-    let n_types = rng.usize(1..7);
-    types.extend((0..n_types).map(|_| rng.choice(Type::ALL).unwrap()));
-    let mut generator = Generator { rng: rng.fork(), types, ..Generator::default() };
-    generator.globals();
+    let mut generator = Generator::new(rng);
     for _ in 0..generator.rng.usize(1..5) {
         generator.function();
     }
     generator.main(risky);
-    // Items are visible everywhere, so their order must not matter.
-    rng.shuffle(&mut generator.items);
-    format!("// in: {}{}", str::from_utf8(INPUT).unwrap(), generator.items.concat())
+    generator.finish()
+}
+
+/// A program that only fills in one template, several times. Its edges are too rare among random code.
+pub fn drill(rng: &mut Rng, template: usize) -> String {
+    let mut generator = Generator::new(rng);
+    generator.types = Type::ALL.to_vec();
+    generator.open_main();
+    for risky in [false, false, false, true, true] {
+        (generator.risky, generator.body.cost) = (risky, 0);
+        generator.shape_number(template);
+        generator.line("out(hash);");
+    }
+    generator.close_main("return 0;");
+    generator.finish()
 }
 
 #[derive(Default)]
@@ -113,6 +120,22 @@ impl Variable {
 }
 
 impl Generator {
+    fn new(rng: &mut Rng) -> Generator {
+        // A program with few types has many variables of each, which then interact.
+        let mut types = vec![Type::Int, Type::Bool];
+        let n_types = rng.usize(1..7);
+        types.extend((0..n_types).map(|_| rng.choice(Type::ALL).unwrap()));
+        let mut generator = Generator { rng: rng.fork(), types, ..Generator::default() };
+        generator.globals();
+        generator
+    }
+
+    fn finish(mut self) -> String {
+        // Items are visible everywhere, so their order must not matter.
+        self.rng.shuffle(&mut self.items);
+        format!("// in: {}{}", str::from_utf8(INPUT).unwrap(), self.items.concat())
+    }
+
     fn globals(&mut self) {
         // `zero` is known only at run time, and `hash` gathers values that are too many to print.
         self.items.push("let zero: int = 1;\nlet hash: ulong;\n".into());
@@ -176,9 +199,19 @@ impl Generator {
         }
     }
 
-    fn main(&mut self, risky: bool) {
+    fn open_main(&mut self) {
         self.open("fn main(): int");
         self.line(format!("let input: [byte; 16];\n    zero = read(input) - {};", INPUT.len()));
+    }
+
+    fn close_main(&mut self, ending: &str) {
+        self.line(ending);
+        self.close();
+        self.items.push(std::mem::take(&mut self.body).text);
+    }
+
+    fn main(&mut self, risky: bool) {
+        self.open_main();
         for _ in 0..3 {
             self.declare_scalar();
         }
@@ -211,9 +244,7 @@ impl Generator {
         }
         let status = self.expression(Type::Int, 2);
         let ending = if self.chance(15) { format!("exit({status}); return 0;") } else { format!("return {status};") };
-        self.line(ending);
-        self.close();
-        self.items.push(std::mem::take(&mut self.body).text);
+        self.close_main(&ending);
     }
 
     fn line(&mut self, text: impl AsRef<str>) {

@@ -12,23 +12,32 @@ static SHAPES: LazyLock<Vec<&str>> = LazyLock::new(|| include_str!("shapes.txt")
 /// What one use of a template holds fixed.
 struct Bindings {
     suffix: String,
-    types: [(&'static str, Type); 7],
+    types: [(&'static str, Type); 8],
     length: u32,
+    divisor: String,
 }
 
 impl Generator {
     pub(super) fn shape(&mut self) {
+        let number = self.rng.usize(..SHAPES.len());
+        self.shape_number(number);
+    }
+
+    /// The templates are numbered round and round.
+    pub(super) fn shape_number(&mut self, number: usize) {
         let types = [
             ("I", self.integer_type()),
             ("J", self.integer_type()),
             ("S", self.type_where(Type::is_signed)),
             ("U", self.type_where(|ty| ty.is_integer() && !ty.is_signed())),
+            ("W", self.type_where(|ty| matches!(ty, Type::Int | Type::Uint))),
             ("F", self.type_where(Type::is_float)),
             ("N", self.number_type()),
             ("T", self.any_type()),
         ];
-        let bindings = Bindings { suffix: self.name("_"), types, length: self.rng.u32(3..10) };
-        let mut lines = self.pick(&SHAPES).lines().skip(1).filter(|line| !line.is_empty()).peekable();
+        let divisor = self.divisor(types[0].1);
+        let bindings = Bindings { suffix: self.name("_"), types, length: self.rng.u32(3..10), divisor };
+        let mut lines = SHAPES[number % SHAPES.len()].lines().skip(1).filter(|line| !line.is_empty()).peekable();
         self.body.cost += 40 * self.repeats();
 
         let caller = std::mem::take(&mut self.body);
@@ -98,6 +107,7 @@ impl Generator {
                 ("@", ..) => format!("{word}{}", bindings.suffix),
                 (.., Some(ty)) => ty.to_string(),
                 (_, "n", _) => bindings.length.to_string(),
+                (_, "d", _) => bindings.divisor.clone(),
                 (_, "compare", _) => self.pick(&COMPARISONS).into(),
                 _ => {
                     let argument;
