@@ -27,6 +27,16 @@ fn every_pass_has_tests() {
     expect_none(untested.map(|pass| format!("add tests/passes/{pass}/")));
 }
 
+#[test]
+fn a_pass_that_copies_code_is_refused_after_ssa() {
+    let input = repo_path("tests/passes/inline/small_callee.sir");
+    for pass in ["inline", "thread-jumps", "duplicate-returns", "tail-recursion", "unroll-recursion", "rotate-loops"] {
+        let outcome = run(sic().args(["--emit=ir", &format!("--passes=ssa,dead-code,{pass}")]).arg(&input));
+        let reason = format!("`{pass}` cannot run after `ssa`: it copies code");
+        assert!(outcome.status == Status::Exit(2) && outcome.stderr_text().contains(&reason), "{outcome:?}");
+    }
+}
+
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let mut paths: Vec<PathBuf> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.sort();
