@@ -2,7 +2,7 @@
 
 use super::lowering::Lowering;
 use super::operand::{Class, Operand};
-use crate::ir::{Inst, Op, Type, Value, eval};
+use crate::ir::{Inst, Op, Type, Value, eval, id, index};
 use crate::source::{File, Problem, Span};
 use crate::syntax::{Kind, Node, Role, Token, excerpt, literal};
 
@@ -20,28 +20,47 @@ impl Lowering<'_> {
             && let Some(number) = literal::short_decimal(self.file.from(node.start), node.len.into())
             && number <= i32::MAX as u64
         {
-            self.push_literal(at, Class::SmallLiteral, if negative { number.wrapping_neg() } else { number });
+            let value = self
+                .state
+                .builder
+                .add(Inst::constant(Type::Int, if negative { number.wrapping_neg() } else { number }));
+            self.push(at, Class::SmallLiteral, Type::Int, value);
         } else {
-            self.push_literal(at, Class::IntegerLiteral, 0);
+            self.push_literal(at, Class::IntegerLiteral);
         }
     }
 
     pub fn float(&mut self, at: u32) {
-        self.push_literal(at, Class::FloatLiteral, 0);
+        self.push_literal(at, Class::FloatLiteral);
     }
 
-    #[inline(always)]
-    fn push_literal(&mut self, at: u32, class: Class, bits: u64) {
-        let value = self.state.builder.add(Inst::constant(Type::Int, bits));
+    #[inline(never)]
+    fn push_literal(&mut self, at: u32, class: Class) {
+        let value = self.state.builder.add(Inst::constant(Type::Int, 0));
         self.push(at, class, Type::Int, value);
         self.state.untyped.push(Untyped { value, node: at });
     }
 
     /// Pushes the literal expression that `inst` makes of `first` and any literal operands after it.
     pub fn extend_literal(&mut self, at: u32, first: Operand, inst: Inst) {
-        let value = self.state.builder.add(inst);
+        let (first, value) = (self.spell_out(first), self.state.builder.add(inst));
         self.state.untyped.push(Untyped { value, node: at });
         self.state.operands.push(Operand { value, node: at, ..first });
+    }
+
+    /// Gives a small literal the entries in `untyped` that any other literal expression has.
+    pub fn spell_out(&mut self, operand: Operand) -> Operand {
+        if operand.class != Class::SmallLiteral {
+            return operand;
+        }
+        let (mut count, mut missing) = (0, 1);
+        while missing > 0 {
+            missing += if self.nodes[(operand.node - count) as usize].role == Role::Binary { 1 } else { -1 };
+            count += 1;
+        }
+        let entry = |back| Untyped { value: id(index(operand.value) as u32 - back), node: operand.node - back };
+        self.state.untyped.extend((0..count).rev().map(entry));
+        Operand { class: Class::IntegerLiteral, ..operand }
     }
 
     pub fn boolean(&mut self, at: u32, node: Node) {
@@ -80,6 +99,7 @@ impl Lowering<'_> {
     }
 
     fn retype(&mut self, operand: Operand, ty: Type) -> bool {
+        self.spell_out(operand);
         for entry in operand.untyped as usize..self.state.untyped.len() {
             let Untyped { value, node: at } = self.state.untyped[entry];
             let node = self.nodes[at as usize];

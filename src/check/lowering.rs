@@ -125,6 +125,8 @@ impl Lowering<'_> {
                 self.binary(at, node);
             } else if node.role == Role::Integer {
                 self.integer(at, node, false);
+            } else if node.role == Role::Assign {
+                self.assign(at, node);
             } else {
                 self.other(at, node);
             }
@@ -134,7 +136,9 @@ impl Lowering<'_> {
     #[inline(never)]
     fn other(&mut self, at: u32, node: Node) {
         match node.role {
-            Role::Variable | Role::Binary | Role::Integer => unreachable!("the walk lowers these itself"),
+            Role::Variable | Role::Binary | Role::Integer | Role::Assign => {
+                unreachable!("the walk lowers these itself")
+            }
             Role::NegativeInteger => self.integer(at, node, true),
             Role::Float => self.float(at),
             Role::String => self.string(at),
@@ -161,7 +165,6 @@ impl Lowering<'_> {
             Role::Let => self.let_value(at, node),
             Role::LetZero => self.let_zero(at, node),
             Role::LetList => self.let_list(node),
-            Role::Assign => self.assign(at, node),
             Role::Place | Role::ReadPlace => self.place(at, node.role == Role::ReadPlace),
             Role::AssignElement => self.assign_element(),
             Role::Discard => self.discard(),

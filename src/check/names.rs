@@ -74,20 +74,22 @@ pub struct NameTable<T> {
     entries: Vec<Entry<T>>,
     /// The newest entry of each bucket. The length is a power of two.
     buckets: Vec<u32>,
+    /// How many of a hash's bits are not needed to pick one.
+    shift: u32,
     long_texts: Vec<u8>,
 }
 
 impl<T> Default for NameTable<T> {
     fn default() -> Self {
-        NameTable { entries: Vec::new(), buckets: vec![NONE; 1024], long_texts: Vec::new() }
+        NameTable { entries: Vec::new(), buckets: vec![NONE; 1 << 10], shift: 64 - 10, long_texts: Vec::new() }
     }
 }
 
 impl<T> NameTable<T> {
     #[inline(always)]
     fn bucket(&self, [low, high]: [u64; 2]) -> usize {
-        let product = u128::from(low ^ 0x243F_6A88_85A3_08D3) * u128::from(high ^ 0x9E37_79B9_7F4A_7C15);
-        ((product >> 64) as usize ^ (product >> 32) as usize) & (self.buckets.len() - 1)
+        // The high bits of a product depend on every bit of the key.
+        (low.wrapping_add(high.wrapping_mul(0x243F_6A89)).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> self.shift) as usize
     }
 
     /// The index and value of the name's entry.
@@ -150,6 +152,7 @@ impl<T> NameTable<T> {
         let len = self.buckets.len() * 4;
         self.buckets.clear();
         self.buckets.resize(len, NONE);
+        self.shift -= 2;
         for index in 0..self.entries.len() {
             let bucket = self.bucket(self.entries[index].key);
             self.entries[index].next = std::mem::replace(&mut self.buckets[bucket], index as u32);

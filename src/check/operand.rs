@@ -10,7 +10,8 @@ use crate::ir::{Shape, Type, Value, id, index};
 pub enum Class {
     /// A scalar, or `void`.
     Typed,
-    /// A literal expression whose instructions are already right for `int`, the commonest type.
+    /// A literal expression whose instructions are already right for `int`, the commonest type. It is made of integers
+    /// and binary operators, with one instruction for each node, and so needs no entries in `untyped`.
     SmallLiteral,
     /// Any other literal expression with no float literal in it.
     IntegerLiteral,
@@ -120,13 +121,16 @@ impl Lowering<'_> {
     /// Pops an operand whose place takes the scalar type `ty`.
     #[inline(always)]
     pub fn pop_as(&mut self, ty: Type) -> Value {
-        let operand = self.pop();
-        if (operand.ty == ty) & (operand.class <= Class::SmallLiteral) {
-            self.state.untyped.truncate(operand.untyped as usize);
-            operand.value
-        } else {
-            self.fit(operand, ty, Shape::Scalar).value
+        match self.state.operands.pop_if(|operand| operand.ty == ty && operand.class <= Class::SmallLiteral) {
+            Some(operand) => operand.value,
+            None => self.pop_and_fit(ty),
         }
+    }
+
+    #[inline(never)]
+    fn pop_and_fit(&mut self, ty: Type) -> Value {
+        let operand = self.pop();
+        self.fit(operand, ty, Shape::Scalar).value
     }
 
     /// Checks that `operand`, the newest on the stack, can stand where a `ty` of that `shape` is wanted.
@@ -238,17 +242,18 @@ impl Lowering<'_> {
     /// and each takes the class of the two together.
     #[inline]
     pub fn unify(&mut self, left: Operand, right: Operand) -> (Operand, Operand) {
-        let mut follow = |literal: Operand, other: Operand| match other.class {
-            Class::Invalid => self.abandon(literal),
-            class => self.settle(literal, (class == Class::Typed).then_some(other.ty)),
+        let follow = |this: &mut Self, literal: Operand, other: Operand| match other.class {
+            Class::Invalid => this.abandon(literal),
+            class => this.settle(literal, (class == Class::Typed).then_some(other.ty)),
         };
         match (left.is_literal(), right.is_literal()) {
             (true, true) => {
+                let (left, right) = (self.spell_out(left), self.spell_out(right));
                 let class = left.class.max(right.class);
                 (Operand { class, ..left }, Operand { class, ..right })
             }
-            (true, false) => (follow(left, right), right),
-            (false, true) => (left, follow(right, left)),
+            (true, false) => (follow(self, left, right), right),
+            (false, true) => (left, follow(self, right, left)),
             (false, false) => (left, right),
         }
     }

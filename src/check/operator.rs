@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::literal::{Untyped, magnitude, misfit};
+use super::literal::{magnitude, misfit};
 use super::lowering::Lowering;
 use super::operand::{Class, Operand};
 use super::top_level::{INVALID, value_type};
@@ -75,13 +75,10 @@ impl Lowering<'_> {
         if !(are_plain & (left.ty == right.ty) & types.holds(left.ty)) {
             return self.mixed_binary(at, op, types);
         }
-        let stays_literal = (left.class as u8 & right.class as u8 != 0) & !op.is_comparison();
         left.ty = select_unpredictable(op.is_comparison(), Type::Bool, left.ty);
-        left.class = select_unpredictable(stays_literal, Class::SmallLiteral, Class::Typed);
+        left.class = select_unpredictable(op.is_comparison(), Class::Typed, left.class.min(right.class));
         left.value = state.builder.add(Inst::binary(op, left.ty, left.value, right.value));
         left.node = at;
-        state.untyped.push(Untyped { value: left.value, node: at });
-        state.untyped.truncate(select_unpredictable(stays_literal, usize::MAX, left.untyped as usize));
         state.operands.pop();
     }
 

@@ -239,7 +239,7 @@ impl Lowering<'_> {
         self.bind(node.token(), operand.ty, Storage::Slice { address, writable: operand.is_writable() });
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn assign(&mut self, at: u32, node: Node) {
         match self.short_scalar(node) {
             Some((variable, ty)) => self.assign_variable(variable, ty),

@@ -173,7 +173,27 @@ opcodes! {
     Unreachable = "unreachable", 0, Terminates;
 }
 
+/// A static table with an entry for each opcode, so that a hot loop looks up what it would otherwise work out.
+macro_rules! by_opcode {
+    (|$op:ident| $entry:expr) => {{
+        let $op = $crate::ir::Op::Nop;
+        let (mut table, mut at) = ([$entry; $crate::ir::Op::ALL.len()], 0);
+        while at < table.len() {
+            let $op = $crate::ir::Op::ALL[at];
+            table[at] = $entry;
+            at += 1;
+        }
+        table
+    }};
+}
+pub(crate) use by_opcode;
+
 impl Op {
+    /// For each of the first two arguments, all ones if it is a value and otherwise zero.
+    pub const fn operand_masks(self) -> [u32; 2] {
+        [u32::MAX * (self.value_count() > 0) as u32, u32::MAX * (self.value_count() > 1) as u32]
+    }
+
     /// Whether this computes its result from two operands: arithmetic, a shift or a comparison.
     #[inline(always)]
     pub const fn is_binary(self) -> bool {

@@ -16,6 +16,7 @@ pub use cfg::Cfg;
 pub use dominators::Dominators;
 pub use editor::Editor;
 pub use function::{Block, BlockId, BlockKind, Case, Function, PhiInput, Variable, VariableId};
+pub(crate) use inst::by_opcode;
 pub use inst::{Effect, Inst, Op, Value};
 pub use loops::{Loop, Loops};
 pub use module::{

@@ -34,7 +34,8 @@ impl Type {
     /// Bytes in memory, natively.
     #[inline]
     pub const fn size(self) -> u32 {
-        [0, 1, 1, 4, 4, 8, 8, 4, 8, 8][self as usize]
+        const SIZES: &[u8; Type::ALL.len()] = &[0, 1, 1, 4, 4, 8, 8, 4, 8, 8];
+        SIZES[self as usize] as u32
     }
 
     #[inline]

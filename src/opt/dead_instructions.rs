@@ -1,17 +1,17 @@
 //! `dead-instructions`: removes results that nothing uses, and variables that nothing reads, by use counts.
 //!
-//! One backward walk counts the uses of what stays, so a dead chain goes as the walk meets it. Only a variable left
-//! with no load needs the worklist.
-
-use std::hint::select_unpredictable;
+//! In one backward walk a count need only say "some", so a dead chain goes as the walk meets it. Only a variable left
+//! with no load, or a phi, needs exact counts and the worklist.
 
 use super::optimizer::{self, Job};
-use crate::ir::{Function, Inst, Op, Value, id, index};
+use crate::ir::{Effect, Function, Inst, Op, Value, Variable, by_opcode, id, index};
 
 const NONE: u32 = u32::MAX;
 
 #[derive(Default)]
 pub struct Scratch {
+    /// One for what is used: first an entry that stands for no operand, then each value, then each variable.
+    marks: Vec<u8>,
     /// The uses of each value, then the loads of each variable.
     uses: Vec<u32>,
     /// Each variable's last entry in `stores`.
@@ -22,47 +22,83 @@ pub struct Scratch {
     worklist: Vec<Value>,
 }
 
+/// How the walk treats an opcode, in a form that takes no branch.
+#[derive(Clone, Copy)]
+#[repr(C, align(16))]
+struct Rule {
+    masks: [u32; 2],
+    /// All ones if the second argument is a variable that it reads.
+    loads: u32,
+    /// It needs no closer look if this and its mark add up to more than one.
+    keeps: u8,
+}
+
+static RULES: [Rule; Op::ALL.len()] = by_opcode!(|op| Rule {
+    masks: if matches!(op, Op::Load) { [0, u32::MAX] } else { op.operand_masks() },
+    loads: if matches!(op, Op::Load) { u32::MAX } else { 0 },
+    keeps: match op.effect() {
+        _ if op.has_more_operands() => 0,
+        Effect::Writes | Effect::Terminates => 2,
+        _ => 1 + matches!(op, Op::Nop | Op::Phi) as u8,
+    },
+});
+
 pub fn run(scratch: &mut optimizer::Scratch, _: &Job, function: &mut Function) {
     let scratch = &mut scratch.dead_instructions;
-    let count = function.insts.len();
-    scratch.uses.clear();
-    scratch.uses.resize(count + function.variables.len(), 0);
-    if !function.as_lowered {
-        // These uses may come before their definitions.
-        for phi in function.insts.values().filter(|inst| inst.op == Op::Phi) {
-            function.for_each_operand(*phi, |input| scratch.uses[index(input)] += 1);
+    let first_variable = 1 + function.insts.len();
+    scratch.marks.clear();
+    scratch.marks.resize(first_variable + function.variables.len(), 0);
+    // These uses may come before their definitions.
+    function.phi_inputs.iter().for_each(|input| scratch.marks[1 + index(input.value)] = 1);
+    let mut end = function.insts.len();
+    while let Some(at) = sweep(function.all_insts(), end, &mut scratch.marks) {
+        let inst = function.all_insts()[at];
+        if scratch.marks[1 + at] == 0 && function.is_removable(inst) {
+            function.insts.as_mut()[at] = Inst::NOP;
+        } else {
+            function.for_each_operand(inst, |operand| scratch.marks[1 + index(operand)] = 1);
         }
+        end = at;
     }
-    sweep(function, &mut scratch.uses);
-    if scratch.uses[count..].contains(&0) || !function.as_lowered {
+    // A parameter that is never touched has no store to remove.
+    let is_unread = |(variable, &mark): (&Variable, &u8)| mark == 0 && (variable.weight > 0 || !function.as_lowered);
+    if function.variables.values().zip(&scratch.marks[first_variable..]).any(is_unread)
+        || !function.phi_inputs.is_empty()
+    {
+        scratch.count_uses(function);
         scratch.remove_the_rest(function);
     }
 }
 
-fn sweep(function: &mut Function, uses: &mut [u32]) {
-    use Op::*;
-    let count = function.insts.len();
-    for at in (0..count).rev() {
-        let inst = function.all_insts()[at];
-        let is_used = (uses[at] != 0) | inst.op.is_terminator() | (inst.op == Store);
-        if !is_used | inst.op.is_among(&[Select, StoreElement, Call, Syscall, TailCall, Phi, Param]) {
-            if inst.op == Phi || inst.op == Nop {
-                continue;
-            } else if is_used || !function.is_removable(inst) {
-                function.for_each_operand(inst, |operand| uses[index(operand)] += 1);
-            } else {
-                function.insts.as_mut()[at] = Inst::NOP;
-            }
-            continue;
+/// Walks back from `end`, marking operands, to the first instruction that needs a closer look.
+#[inline]
+fn sweep(insts: &[Inst], end: usize, marks: &mut [u8]) -> Option<usize> {
+    let count = insts.len() as u32;
+    assert!(end < marks.len());
+    (0..end).zip(&insts[..end]).rposition(|(at, inst)| {
+        let rule = &RULES[inst.op as usize];
+        if marks[1 + at] + rule.keeps < 2 {
+            return true;
         }
-        let (first, second) = inst.operand_pair(at as u32);
-        let first = select_unpredictable(inst.op == Load, count + inst.args[1] as usize, first as usize);
-        uses[first] += u32::from(first != at);
-        uses[second as usize] += u32::from(second as usize != at);
-    }
+        marks[(inst.args[0].wrapping_add(1) & rule.masks[0]) as usize] = 1;
+        marks[(inst.args[1].wrapping_add(1 + (count & rule.loads)) & rule.masks[1]) as usize] = 1;
+        false
+    })
 }
 
 impl Scratch {
+    fn count_uses(&mut self, function: &Function) {
+        let count = function.insts.len();
+        self.uses.clear();
+        self.uses.resize(count + function.variables.len(), 0);
+        for &inst in function.insts.values() {
+            function.for_each_operand(inst, |operand| self.uses[index(operand)] += 1);
+            if inst.op == Op::Load {
+                self.uses[count + index(inst.variable())] += 1;
+            }
+        }
+    }
+
     fn remove_the_rest(&mut self, function: &mut Function) {
         let count = function.insts.len();
         self.last_store.clear();

@@ -1,7 +1,9 @@
 //! `constant-fold`: evaluates operations on constants and applies safe identities, in place, in one forward walk.
 
+use std::hint::select_unpredictable;
+
 use super::optimizer::{self, Job};
-use crate::ir::{Function, Inst, Op, Type, Value, eval, id, index};
+use crate::ir::{Function, Inst, Op, Type, Value, by_opcode, eval, id, index};
 
 /// How far apart two loads may be for `x - x` to see that they are equal.
 const LOAD_WINDOW: usize = 16;
@@ -12,21 +14,58 @@ pub struct Scratch {
     forwarded: Vec<Value>,
 }
 
+/// When an instruction is worth a closer look: if its operands score enough. The test has no branches, because the
+/// kinds of instructions and of their operands follow no pattern that a processor could learn.
+#[derive(Clone, Copy)]
+#[repr(C, align(16))]
+struct Rule {
+    masks: [u32; 2],
+    /// The greatest constant that is taken for neutral.
+    neutral: u32,
+    needed: u8,
+    /// What it scores if its operands may be equal.
+    for_twins: u8,
+}
+
+static RULES: [Rule; Op::ALL.len()] = by_opcode!(|op| Rule {
+    masks: op.operand_masks(),
+    neutral: matches!(op, Op::Mul | Op::Div) as u32,
+    needed: match op {
+        _ if op.has_more_operands() => 0,
+        _ if op.is_unary() => 1,
+        _ if op.is_binary() => 2,
+        _ => 8,
+    },
+    for_twins: 2 * matches!(op, Op::Sub) as u8,
+});
+
+/// What an operand scores, by whether it is neutral.
+static SCORES: [[u8; 2]; Op::ALL.len()] = by_opcode!(|op| match op {
+    Op::Const => [1, 2],
+    Op::Nop => [8, 8],
+    _ => [0, 0],
+});
+
+/// Instructions are sifted in runs of this many, which a byte can index.
+const RUN: usize = 256;
+
 pub fn run(scratch: &mut optimizer::Scratch, _: &Job, function: &mut Function) {
-    let forwarded = &mut scratch.fold.forwarded;
-    let mut next = 0;
-    while let Some(value) = next_candidate(function.all_insts(), next) {
-        next = index(value) + 1;
-        if !forwarded.is_empty() {
-            follow_forwards(function, value);
-        }
-        match fold(function, function.insts[value]) {
-            Folded::Constant(bits) => function.insts[value] = Inst::constant(function.ty(value), bits),
-            Folded::Operand(operand) => {
-                function.insts[value] = Inst::unary(Op::Nop, Type::Void, operand);
-                forwarded.push(value);
+    let (forwarded, count) = (&mut scratch.fold.forwarded, function.insts.len());
+    let mut list = [0; RUN];
+    for start in (0..count).step_by(RUN) {
+        let mut operations = list_operations(&function.all_insts()[start..count.min(start + RUN)], &mut list).iter();
+        while let Some(value) = next_candidate(function.all_insts(), start, &mut operations) {
+            if !forwarded.is_empty() {
+                follow_forwards(function, value);
             }
-            Folded::Nothing => {}
+            match fold(function, function.insts[value]) {
+                Folded::Constant(bits) => function.insts[value] = Inst::constant(function.ty(value), bits),
+                Folded::Operand(operand) => {
+                    function.insts[value] = Inst::unary(Op::Nop, Type::Void, operand);
+                    forwarded.push(value);
+                }
+                Folded::Nothing => {}
+            }
         }
     }
     // A phi's input may come after it.
@@ -36,26 +75,32 @@ pub fn run(scratch: &mut optimizer::Scratch, _: &Job, function: &mut Function) {
     forwarded.drain(..).for_each(|value| function.insts[value] = Inst::NOP);
 }
 
-/// The next instruction that may fold or may use a forwarded value. The test has no branches, because the kinds of
-/// instructions and of their operands follow no pattern that a processor could learn.
+/// The places in `run` of all but the constants and loads, which are half of a function.
 #[inline]
-fn next_candidate(insts: &[Inst], from: usize) -> Option<Value> {
-    let found = (from..insts.len()).find(|&at| {
-        let inst = &insts[at];
-        let (left, right) = inst.operand_pair(at as u32);
-        let (left, right) = (&insts[left as usize], &insts[right as usize]);
-        let (left_is_constant, right_is_constant) = (left.op == Op::Const, right.op == Op::Const);
-        let neutral = u32::from(matches!(inst.op, Op::Mul | Op::Div));
-        let may_fold = (left_is_constant & (right_is_constant | (left.args[1] <= neutral)))
-            | (right_is_constant & (right.args[1] <= neutral))
-            | ((inst.op == Op::Sub) & (left.args[1] == right.args[1]));
-        let is_forwarded = (inst.op != Op::Nop) & ((left.op == Op::Nop) | (right.op == Op::Nop));
-        (may_fold & inst.op.is_binary())
-            | (left_is_constant & inst.op.is_unary())
-            | is_forwarded
-            | inst.op.has_more_operands()
-    });
-    found.map(|at| id(at as u32))
+fn list_operations<'a>(run: &[Inst], list: &'a mut [u8; RUN]) -> &'a [u8] {
+    let mut count = 0;
+    for (place, inst) in run.iter().enumerate() {
+        list[count % RUN] = place as u8;
+        count += usize::from(inst.op as u8 > Op::Load as u8);
+    }
+    &list[..count]
+}
+
+/// The next instruction that may fold or may use a forwarded value.
+#[inline]
+fn next_candidate(insts: &[Inst], start: usize, places: &mut std::slice::Iter<u8>) -> Option<Value> {
+    for &place in places {
+        let (at, inst) = (start + usize::from(place), &insts[start + usize::from(place)]);
+        let rule = &RULES[inst.op as usize];
+        let (left, right) =
+            (&insts[(inst.args[0] & rule.masks[0]) as usize], &insts[(inst.args[1] & rule.masks[1]) as usize]);
+        let score = |operand: &Inst| SCORES[operand.op as usize][usize::from(operand.args[1] <= rule.neutral)];
+        let are_twins = left.args[1] == right.args[1];
+        if score(left) + score(right) + select_unpredictable(are_twins, rule.for_twins, 0) >= rule.needed {
+            return Some(id(at as u32));
+        }
+    }
+    None
 }
 
 fn follow_forwards(function: &mut Function, user: Value) {

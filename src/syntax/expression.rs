@@ -1,6 +1,6 @@
 //! Parsing expressions by operator precedence, with a stack of operators that wait for their right operand.
 
-use super::parser::{Cursor, Parsed, Stop};
+use super::parser::{Cursor, Parsed, Parser, Stop};
 use super::token::{Kind, Token};
 use super::tree::{Node, Role};
 
@@ -25,6 +25,7 @@ enum Binding {
     Sum,
     Product,
     Prefix,
+    Nothing,
 }
 
 /// An operator or a bracket that is open, and the node that it will become.
@@ -34,10 +35,11 @@ pub(super) struct Waiting {
     binding: Binding,
 }
 
-/// `Outermost` for a token that is no plain binary operator.
-static BINARY: [Binding; Kind::COUNT] = Kind::table(
-    Binding::Outermost,
+/// The loosest operators that a plain binary operator, a `;` or a `)` closes.
+static CLOSES: [Binding; Kind::COUNT] = Kind::table(
+    Binding::Nothing,
     &[
+        (&[Kind::Semicolon, Kind::RightParen], Binding::Conditional),
         (&[Kind::EqualEqual, Kind::BangEqual], Binding::Equality),
         (&[Kind::Less, Kind::LessEqual, Kind::Greater, Kind::GreaterEqual], Binding::Ordering),
         (&[Kind::Pipe], Binding::BitOr),
@@ -71,45 +73,65 @@ enum Next {
 impl Cursor<'_> {
     pub fn expression(&mut self) -> Parsed {
         self.parser.waiting.clear();
+        let mut next = Next::Operand;
         loop {
-            let token = self.peek();
-            if let Some(role) = LEAF[token.kind as usize] {
-                self.at += 1;
-                self.add(role, token);
-            } else if token.kind == Kind::LeftParen {
-                self.wait(Role::Arguments, Binding::Parentheses);
-                continue;
-            } else if self.rare_operand(token)? == Next::Operand {
-                continue;
-            }
-
-            loop {
-                let token = self.peek();
-                let binding = BINARY[token.kind as usize];
-                if binding != Binding::Outermost {
-                    self.finish_operators(binding);
-                    self.wait(Role::Binary, binding);
-                    break;
-                }
-                let next = match token.kind {
-                    Kind::Semicolon | Kind::RightParen => match self.finish_operators(Binding::Conditional) {
-                        Binding::Outermost => return Ok(()),
-                        Binding::Parentheses if token.kind == Kind::RightParen => {
-                            self.at += 1;
-                            self.parser.waiting.pop();
-                            continue;
-                        }
-                        bracket => self.in_bracket(bracket, token)?,
-                    },
-                    _ => self.rare_operator(token)?,
-                };
-                match next {
-                    Next::Operand => break,
-                    Next::Operator => {}
-                    Next::Nothing => return Ok(()),
-                }
+            next = match self.plain_tokens(next) {
+                Next::Operand => self.rare_operand(self.peek())?,
+                Next::Operator => self.rare_operator(self.peek())?,
+                Next::Nothing => return Ok(()),
+            };
+            if next == Next::Nothing {
+                return Ok(());
             }
         }
+    }
+
+    /// Takes leaves, binary operators and parentheses, and says what the first other token should be.
+    #[inline(always)]
+    fn plain_tokens(&mut self, mut next: Next) -> Next {
+        let (tokens, mut at, Parser { nodes, waiting, .. }) = (self.tokens, self.at, &mut *self.parser);
+        // How the innermost waiting operator binds, kept here so that deciding needs no load.
+        let binding_of_last = |waiting: &Vec<Waiting>| waiting.last().map_or(Binding::Outermost, |last| last.binding);
+        let mut innermost = binding_of_last(waiting);
+        let stop = 'tokens: loop {
+            while next == Next::Operand {
+                let token = tokens[at];
+                if let Some(role) = LEAF[token.kind as usize] {
+                    nodes.push(Node::new(role, token));
+                    next = Next::Operator;
+                } else if token.kind == Kind::LeftParen {
+                    innermost = Binding::Parentheses;
+                    waiting.push(Waiting { node: Node::new(Role::Arguments, token), binding: innermost });
+                } else {
+                    break 'tokens Next::Operand;
+                }
+                at += 1;
+            }
+            let token = tokens[at];
+            let binding = CLOSES[token.kind as usize];
+            while innermost >= binding
+                && let Some(finished) = waiting.pop()
+            {
+                nodes.push(finished.node);
+                innermost = binding_of_last(waiting);
+            }
+            if binding == Binding::Conditional {
+                match innermost {
+                    Binding::Outermost => break Next::Nothing,
+                    Binding::Parentheses if token.kind == Kind::RightParen => waiting.pop(),
+                    _ => break Next::Operator,
+                };
+                innermost = binding_of_last(waiting);
+            } else if binding == Binding::Nothing {
+                break Next::Operator;
+            } else {
+                waiting.push(Waiting { node: Node::new(Role::Binary, token), binding });
+                (innermost, next) = (binding, Next::Operand);
+            }
+            at += 1;
+        };
+        self.at = at;
+        stop
     }
 
     /// Takes the next token as an operator or an opening bracket.
@@ -144,6 +166,7 @@ impl Cursor<'_> {
     }
 
     /// Handles a token that is neither a leaf nor a `(`, where an operand should be.
+    #[inline(never)]
     fn rare_operand(&mut self, token: Token) -> Parsed<Next> {
         match (token.kind, self.innermost()) {
             (Kind::Minus, _) if self.kind_ahead(1).is_integer_literal() => {
@@ -171,6 +194,7 @@ impl Cursor<'_> {
     }
 
     /// Handles a token that is no plain binary operator, after an operand.
+    #[inline(never)]
     fn rare_operator(&mut self, token: Token) -> Parsed<Next> {
         match token.kind {
             Kind::LeftParen if self.ends_with(Role::Variable) => {

@@ -46,11 +46,13 @@ pub static FIRST_BYTE: [Kind; 256] = {
 /// Finds reserved words by a perfect hash of their bytes, with no branch.
 pub struct ReservedWords {
     keys: [u64; 16],
-    kinds: [Kind; 16],
+    /// The kind of each word, then [`FIRST_BYTE`].
+    kinds: [Kind; 16 + 256],
 }
 
 pub static RESERVED: ReservedWords = {
-    let mut table = ReservedWords { keys: [0; 16], kinds: [Kind::Name; 16] };
+    let mut table = ReservedWords { keys: [0; 16], kinds: [Kind::Name; _] };
+    table.kinds.split_at_mut(16).1.copy_from_slice(&FIRST_BYTE);
     let mut word = 0;
     while word < RESERVED_WORDS.len() {
         let key = ReservedWords::key(RESERVED_WORDS[word].0.as_bytes());
@@ -79,10 +81,11 @@ impl ReservedWords {
         ((key as u32).wrapping_mul(0x6BBE_4B61) >> 28) as usize
     }
 
+    /// The kind of the word, whole number or one-byte token that has `key`.
     #[inline(always)]
-    pub fn kind_or(&self, key: u64, otherwise: Kind) -> Kind {
+    pub fn kind(&self, key: u64) -> Kind {
         let slot = Self::slot(key);
-        std::hint::select_unpredictable(self.keys[slot] == key, self.kinds[slot], otherwise)
+        self.kinds[std::hint::select_unpredictable(self.keys[slot] == key, slot, 16 + usize::from(key as u8))]
     }
 }
 
@@ -129,7 +132,7 @@ pub fn token(text: &[u8]) -> (Kind, usize) {
     match FIRST_BYTE[first as usize] {
         Kind::Name => {
             let len = word_end(text, 1);
-            (RESERVED.kind_or(ReservedWords::key(&text[..len]), Kind::Name), len)
+            (RESERVED.kind(ReservedWords::key(&text[..len])), len)
         }
         Kind::Integer => number(text),
         alone => punctuation(text, alone),

@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::*;
 
-use super::scalar::{self, FIRST_BYTE, RESERVED};
+use super::scalar::{self, RESERVED};
 use super::token::Token;
 use crate::source::File;
 
@@ -54,7 +54,7 @@ pub fn lex(file: File, mut position: u32, limit: u32, tokens: &mut Vec<Token>) -
             first_bytes &= first_bytes.wrapping_sub(1);
             last_bytes &= last_bytes.wrapping_sub(1);
             let word = u64::from_le_bytes(*window[first..].first_chunk().expect("the window has room"));
-            let kind = RESERVED.kind_or(word & LOW_BYTES[len], FIRST_BYTE[word as u8 as usize]);
+            let kind = RESERVED.kind(word & LOW_BYTES[len]);
             slot.write(Token { start: position + first as u32, len: len as u16, kind });
         }
         // SAFETY: the loop wrote `count` slots. Pushing instead would check the capacity for every token.

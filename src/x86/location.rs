@@ -101,7 +101,12 @@ pub fn registers(mut set: u32) -> impl Iterator<Item = Location> {
 
 #[inline(always)]
 pub const fn allocatable(ty: Type) -> u32 {
-    if ty.is_float() { ALLOCATABLE_FLOATS } else { ALLOCATABLE_INTEGERS }
+    const SETS: [u32; Type::ALL.len()] = {
+        let mut sets = [ALLOCATABLE_INTEGERS; Type::ALL.len()];
+        (sets[Type::Float as usize], sets[Type::Double as usize]) = (ALLOCATABLE_FLOATS, ALLOCATABLE_FLOATS);
+        sets
+    };
+    SETS[ty as usize]
 }
 
 #[derive(Clone, Copy)]

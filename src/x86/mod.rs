@@ -10,6 +10,7 @@ mod location;
 mod moves;
 mod quick;
 mod select;
+mod templates;
 
 use self::allocation::Allocation;
 use self::assembler::Assembler;
@@ -48,7 +49,8 @@ impl Backend for Generator {
 
         let lap = meter.begin("allocate-registers", || function.size());
         allocation.clear();
-        if function.as_lowered && !context.thorough {
+        function.as_lowered &= !context.thorough;
+        if function.as_lowered {
             self.quick.allocate(function, allocation);
         } else {
             self.global.allocate(function, allocation);

@@ -21,8 +21,14 @@ struct Place {
 #[derive(Default)]
 pub struct ParallelMove {
     moves: Vec<Move>,
+    ordered: Vec<Move>,
     /// All zero between uses.
     places: Vec<Place>,
+    /// The registers that the moves write, and whether any writes a slot.
+    written: u32,
+    writes_slot: bool,
+    /// Whether a move may read what an earlier one writes.
+    needs_order: bool,
 }
 
 fn key(location: Location) -> usize {
@@ -35,15 +41,32 @@ impl ParallelMove {
     pub fn add(&mut self, ty: Type, to: Location, from: Location) {
         if to != from {
             self.moves.push(Move { ty, to, from });
+            self.needs_order |= self.written & from.bit() != 0 || (self.writes_slot && from.is_slot());
+            self.written |= to.bit();
+            self.writes_slot |= to.is_slot();
         }
     }
 
-    /// Gives the moves one at a time, and forgets them. A cycle goes through the scratch register of its class.
-    pub fn resolve(&mut self, mut emit: impl FnMut(Move)) {
-        let ParallelMove { moves, places } = self;
-        if moves.len() <= 1 {
-            return moves.drain(..).for_each(emit);
+    /// Puts the moves in an order that is safe. A cycle goes through the scratch register of its class.
+    #[inline]
+    pub fn resolve(&mut self) {
+        (self.written, self.writes_slot) = (0, false);
+        if std::mem::take(&mut self.needs_order) {
+            let mut ordered = std::mem::take(&mut self.ordered);
+            self.order(&mut |step| ordered.push(step));
+            self.ordered = std::mem::replace(&mut self.moves, ordered);
+            self.ordered.clear();
         }
+        self.moves.reverse();
+    }
+
+    #[inline]
+    pub fn take_next(&mut self) -> Option<Move> {
+        self.moves.pop()
+    }
+
+    fn order(&mut self, emit: &mut impl FnMut(Move)) {
+        let ParallelMove { moves, places, .. } = self;
         for (number, step) in (1..).zip(moves.iter()) {
             let needed = key(step.to).max(key(step.from)) + 1;
             places.resize(needed.max(places.len()), Place::default());
@@ -60,17 +83,16 @@ impl ParallelMove {
                 places[place].readers -= 1;
             }
         };
-        moves.iter().for_each(|step| write_chain(places, key(step.to), &mut emit));
+        moves.iter().for_each(|step| write_chain(places, key(step.to), emit));
         for step in moves.iter() {
             if std::mem::take(&mut places[key(step.to)].writer) != 0 {
                 let scratch = Location::scratch(step.ty);
                 emit(Move { to: scratch, ..*step });
                 places[key(step.from)].readers -= 1;
-                write_chain(places, key(step.from), &mut emit);
+                write_chain(places, key(step.from), emit);
                 emit(Move { from: scratch, ..*step });
             }
         }
-        moves.clear();
     }
 }
 
@@ -88,7 +110,10 @@ mod tests {
             let source_of = |to: usize| places[choice / 5usize.pow(to as u32) % 5];
             (0..5).for_each(|to| parallel.add(Type::Long, places[to], source_of(to)));
             let mut contents: HashMap<u32, u32> = places.iter().map(|place| (place.0, place.0)).collect();
-            parallel.resolve(|step| _ = contents.insert(step.to.0, contents[&step.from.0]));
+            parallel.resolve();
+            while let Some(step) = parallel.take_next() {
+                contents.insert(step.to.0, contents[&step.from.0]);
+            }
             (0..5).for_each(|to| assert_eq!(contents[&places[to].0], source_of(to).0, "choice {choice}"));
         }
     }

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::allocation::Allocation;
 use super::location::*;
-use crate::ir::{Function, Inst, Op, Value, id, index};
+use crate::ir::{Function, Inst, Op, Value, by_opcode, id, index};
 
 /// `RDX` is left to division.
 const TEMPORARIES: u32 = (ALLOCATABLE_INTEGERS & !CALLEE_SAVED & !RDX.bit()) | ALLOCATABLE_FLOATS;
@@ -25,10 +25,9 @@ pub struct QuickAllocator {
     /// For each four bytes of variables, the weight of the integers there, and of the floats.
     weights: Vec<[u32; 2]>,
     homes: Vec<[Location; 2]>,
-    free: u32,
+    /// `NONE`, `LEAF`, then the home of each variable.
+    places: Vec<Location>,
     temporaries: u32,
-    /// The value in each register, and its last use. The extra entry takes the writes that mean nothing.
-    owners: Vec<(u32, u32)>,
     /// Slots, oldest first, each with the definition of the value that had it.
     free_slots: VecDeque<(Location, u32)>,
 }
@@ -40,10 +39,7 @@ impl QuickAllocator {
         allocation.slot_bytes = function.variable_bytes.into();
         allocation.blocks.extend(&function.layout);
         self.place_variables(function, allocation);
-        place_leaves(function, allocation);
         self.temporaries = TEMPORARIES & !allocation.used_registers;
-        self.free = self.temporaries;
-        self.owners.resize(33, (0, 0));
         self.free_slots.clear();
         self.place_temporaries(function, allocation);
     }
@@ -102,54 +98,47 @@ impl QuickAllocator {
 
     fn place_temporaries(&mut self, function: &Function, allocation: &mut Allocation) {
         let mut steps = std::mem::take(&mut allocation.steps);
-        let mut first_kept = steps.len();
-        for at in (0..steps.len()).rev() {
-            let (value, previous) = (steps[at], steps[at.saturating_sub(1)]);
-            first_kept -= 1;
-            steps[first_kept] = value;
-            let inst = &function.insts[value];
-            let result = allocation.locations[value];
-            self.free |= result.bit() & self.temporaries;
-            if inst.op.has_more_operands() | (result.0 >= Location::slot(function.variable_bytes).0) {
-                self.place_rare(function, allocation, value);
-                continue;
-            }
-            let (first, second) = inst.operand_pair(index(value) as u32);
-            let direct = direct_location(function, allocation, inst, previous);
-            let is_direct = (first == index(previous) as u32) & (allocation.locations[previous] == Location::NONE);
-            allocation.locations[previous] = select_unpredictable(is_direct, direct, allocation.locations[previous]);
-            first_kept += usize::from((is_direct & (inst.op == Op::Store)) | (result == Location::FLAGS));
-            allocation.locations[value] =
-                select_unpredictable(result == Location::NONE, Location::scratch(inst.ty), result);
-
-            // Most instructions overwrite their first operand, so the second keeps clear of the result.
-            let kept_clear = select_unpredictable(inst.op.is_among(&[Op::Add, Op::Mul]), 0, result.bit());
-            self.place(function, allocation, id(first), value, 0);
-            self.place(function, allocation, id(second), value, kept_clear);
+        self.place_leaves(function, allocation, &mut steps);
+        let (temporaries, own_slots) = (self.temporaries, Location::slot(function.variable_bytes));
+        let mut walk = Walk { end: steps.len(), first_kept: steps.len(), free: temporaries, temporaries, own_slots };
+        while let Some(value) = walk.run(function.all_insts(), &mut steps, &mut allocation.locations, &allocation.homes)
+        {
+            self.place_rare(function, allocation, value, &mut walk.free);
         }
-        steps.drain(..first_kept);
+        steps.drain(..walk.first_kept);
         allocation.steps = steps;
+        allocation.saves.reverse();
     }
 
-    /// Gives `operand` a location, unless a later use has.
-    #[inline(always)]
-    fn place(&mut self, function: &Function, allocation: &mut Allocation, operand: Value, user: Value, avoid: u32) {
-        let known = allocation.locations[operand];
-        let is_new = known == Location::NONE;
-        let register = Location::lowest(self.free & allocatable(function.ty(operand)) & !avoid);
-        if is_new & !register.is_register() {
-            allocation.locations[operand] = self.slot(allocation, index(user) as u32);
-            return;
+    /// Locates every constant, address and load, and lists the other instructions. It takes no branch on their kinds.
+    fn place_leaves(&mut self, function: &Function, allocation: &mut Allocation, steps: &mut Vec<Value>) {
+        const LEAVES: &[Op] = &[Op::Nop, Op::Const, Op::GlobalAddress, Op::ArrayAddress, Op::StringAddress];
+        /// Its place is at the first number in `places`, plus the bits of its variable that the second lets through.
+        static RULES: [[u32; 2]; Op::ALL.len()] =
+            by_opcode!(|op| if matches!(op, Op::Load) { [2, u32::MAX] } else { [op.is_among(LEAVES) as u32, 0] });
+
+        self.places.clear();
+        self.places.extend([Location::NONE, Location::LEAF]);
+        self.places.extend_from_slice(&allocation.homes);
+        let insts = function.all_insts();
+        steps.resize(insts.len(), id(0));
+        allocation.locations.resize(insts.len(), Location::NONE);
+        let (places, locations, list, mut count) =
+            (&self.places[..], &mut allocation.locations.as_mut_slice()[..insts.len()], &mut steps[..], 0);
+        for at in 0..insts.len() {
+            let [base, mask] = RULES[insts[at].op as usize];
+            locations[at] = places[(base + (insts[at].args[1] & mask)) as usize];
+            list[count] = id(at as u32);
+            count += usize::from(base == 0);
         }
-        allocation.locations[operand] = select_unpredictable(is_new, register, known);
-        self.owners[register.0 as usize] = (index(operand) as u32, index(user) as u32);
-        self.free &= !(u32::from(is_new) << (register.0 & 31));
+        steps.truncate(count);
     }
 
-    /// For a call, an instruction with three operands, or one whose result is in a slot of its own.
+    /// For any step that the walk leaves.
     #[inline(never)]
-    fn place_rare(&mut self, function: &Function, allocation: &mut Allocation, value: Value) {
+    fn place_rare(&mut self, function: &Function, allocation: &mut Allocation, value: Value, free: &mut u32) {
         let (inst, result) = (function.insts[value], allocation.locations[value]);
+        *free |= result.bit() & self.temporaries;
         if result == Location::NONE {
             allocation.locations[value] = Location::scratch(inst.ty);
         } else if result.0 >= Location::slot(function.variable_bytes).0 {
@@ -157,50 +146,104 @@ impl QuickAllocator {
         }
         if inst.op.has_arguments() {
             allocation.reserve_arguments(function, inst);
-            for register in registers(self.temporaries & !self.free) {
-                let (owner, last_use) = self.owners[register.0 as usize];
-                allocation.locations[id(owner)] = self.slot(allocation, last_use);
-            }
-            self.free = self.temporaries;
+            allocation.saves.extend(Some((value, self.temporaries & !*free)).filter(|&(_, set)| set != 0));
         }
-        function.for_each_operand(inst, |operand| self.place(function, allocation, operand, value, 0));
+        let mut arguments = Arguments::default();
+        function.for_each_operand(inst, |operand| {
+            let ty = function.ty(operand);
+            let wanted = if let Argument::Register(register) = arguments.next(ty) { register.bit() & *free } else { 0 };
+            if allocation.locations[operand] == Location::NONE {
+                let register = Location::lowest(if wanted != 0 { wanted } else { *free & allocatable(ty) });
+                *free &= !register.bit();
+                allocation.locations[operand] =
+                    if register.is_register() { register } else { self.slot(allocation, value) };
+            }
+        });
     }
 
     /// A slot that nothing else has from here to `last_use`.
     #[cold]
-    fn slot(&mut self, allocation: &mut Allocation, last_use: u32) -> Location {
-        let reusable = self.free_slots.pop_front_if(|(_, defined)| *defined >= last_use);
+    fn slot(&mut self, allocation: &mut Allocation, last_use: Value) -> Location {
+        let reusable = self.free_slots.pop_front_if(|(_, defined)| *defined as usize >= index(last_use));
         reusable.map_or_else(|| allocation.new_slot(), |(slot, _)| slot)
     }
 }
 
-/// Locates every constant, address and load, and lists the other instructions. It takes no branch on their kinds.
-fn place_leaves(function: &Function, allocation: &mut Allocation) {
-    let Allocation { locations, steps, homes, .. } = allocation;
-    steps.resize(function.insts.len(), id(0));
-    homes.push(Location::NONE);
-    let (no_home, mut count) = (homes.len() - 1, 0);
-    let (homes, list) = (homes.as_slice(), steps.as_mut_slice());
-    locations.extend(function.insts.iter().map(|(value, inst)| {
-        let is_leaf = inst.op.is_among(&[Op::Nop, Op::Const, Op::GlobalAddress, Op::ArrayAddress, Op::StringAddress]);
-        let is_load = inst.op == Op::Load;
-        list[count] = value;
-        count += usize::from(!is_leaf & !is_load);
-        select_unpredictable(
-            is_leaf,
-            Location::LEAF,
-            homes[select_unpredictable(is_load, inst.args[1] as usize, no_home)],
-        )
-    }));
-    steps.truncate(count);
+/// The backward walk over the steps, which it compacts toward their end.
+#[derive(Clone, Copy)]
+struct Walk {
+    end: usize,
+    first_kept: usize,
+    free: u32,
+    temporaries: u32,
+    /// The first slot that is no variable's.
+    own_slots: Location,
 }
 
-/// Where `user` would have the step before it leave its result, if that is its first operand and has no later use.
+impl Walk {
+    /// Places the operands of the commonest steps, and stops at any other.
+    #[inline(never)]
+    fn run(
+        &mut self,
+        insts: &[Inst],
+        steps: &mut [Value],
+        locations: &mut [Location],
+        homes: &[Location],
+    ) -> Option<Value> {
+        let Walk { mut end, mut first_kept, mut free, temporaries, own_slots } = *self;
+        let locations = &mut locations[..insts.len()];
+        let rare = loop {
+            let Some(&value) = steps.get(end.wrapping_sub(1)) else { break None };
+            (end, first_kept) = (end - 1, first_kept - 1);
+            steps[first_kept] = value;
+            let (at, inst) = (index(value), &insts[index(value)]);
+            let (first, second) = (inst.args[0] as usize, inst.args[1] as usize);
+            if inst.op.is_binary() {
+                let (result, left, right) = (locations[at], locations[first], locations[second]);
+                let result_bit = result.bit() & temporaries;
+                let choices = (free | result_bit) & allocatable(insts[first].ty);
+                // The instruction overwrites its first operand, so the second keeps clear of the result.
+                let (for_left, for_right) = (lowest(choices), lowest(choices & choices.wrapping_sub(1) & !result_bit));
+                if for_right == 0 || result == Location::NONE || result.0 >= own_slots.0 || first == second {
+                    break Some(value);
+                }
+                free = (free | result_bit)
+                    ^ give(&mut locations[first], left, for_left)
+                    ^ give(&mut locations[second], right, for_right);
+                first_kept += usize::from(result == Location::FLAGS);
+            } else if inst.op.is_among(&[Op::Store, Op::Branch, Op::Return]) {
+                // The instruction just before may leave its result right where this one wants it.
+                let (source, is_leaf) = (&insts[first], locations[first] != Location::NONE);
+                let (wanted, can) = match inst.op {
+                    Op::Store => (homes[second], true),
+                    Op::Branch => (Location::FLAGS, source.op.is_comparison()),
+                    _ => (RAX, !source.ty.is_float()),
+                };
+                if !is_leaf {
+                    if !can || first + 1 != at {
+                        break Some(value);
+                    }
+                    locations[first] = wanted;
+                    first_kept += usize::from(inst.op == Op::Store);
+                }
+            } else if inst.op != Op::Jump {
+                break Some(value);
+            }
+        };
+        (self.end, self.first_kept, self.free) = (end, first_kept, free);
+        rare
+    }
+}
+
+/// The set of just the lowest register of `set`.
 #[inline(always)]
-fn direct_location(function: &Function, allocation: &Allocation, user: &Inst, previous: Value) -> Location {
-    let previous = &function.insts[previous];
-    let no_home = allocation.homes.len() as u32 - 1;
-    let home = allocation.homes[id(select_unpredictable(user.op == Op::Store, user.args[1], no_home))];
-    let flags = select_unpredictable((user.op == Op::Branch) & previous.op.is_comparison(), Location::FLAGS, home);
-    select_unpredictable((user.op == Op::Return) & !previous.ty.is_float(), RAX, flags)
+fn lowest(set: u32) -> u32 {
+    set & set.wrapping_neg()
+}
+
+/// Gives the one register of `set` to a value whose location is not `known` yet. Returns the set that it took.
+#[inline(always)]
+fn give(location: &mut Location, known: Location, set: u32) -> u32 {
+    *location = select_unpredictable(known == Location::NONE, Location::lowest(set), known);
+    select_unpredictable(known == Location::NONE, set, 0)
 }

@@ -23,10 +23,10 @@ impl Selector<'_> {
         self.next_block();
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn branch(&mut self, inst: Inst) {
         let (mut condition, mut taken, mut other) = (self.test(inst.value(0)), inst.target(), inst.other_target());
-        let moves = [self.has_moves(taken), self.has_moves(other)];
+        let moves = if self.is_plain { [false; 2] } else { [self.has_moves(taken), self.has_moves(other)] };
         if if moves[0] == moves[1] { self.is_next(self.label_of(taken)) } else { moves[0] } {
             (condition, taken, other) = (condition.inverted(), other, taken);
         }

@@ -4,68 +4,77 @@ use std::hint::select_unpredictable;
 
 use super::Selector;
 use super::control::Trap;
-use crate::ir::{Inst, Op, Type, Value};
+use crate::ir::{Inst, Op, Type, Value, by_opcode};
 use crate::x86::assembler::Condition;
 use crate::x86::encoder::{Rm, Width};
 use crate::x86::forms::*;
 use crate::x86::location::{Location, RAX, RCX, RDX};
+use crate::x86::templates::Operation;
 
 pub const ADD_IMM: [&Form; 2] = [ADD_IMM8, ADD_IMM32];
 pub const SUB_IMM: [&Form; 2] = [SUB_IMM8, SUB_IMM32];
 pub const CMP_IMM: [&Form; 2] = [CMP_IMM8, CMP_IMM32];
 
-/// The two-operand integer instructions differ only in three bits, of the opcode or of the digit.
-#[inline(always)]
-fn group_digit(op: Op) -> u8 {
-    const DIGITS: [u8; Op::ALL.len()] = {
-        let mut digits = [0; Op::ALL.len()];
-        digits[Op::Or as usize] = OR.opcode / 8;
-        digits[Op::And as usize] = AND.opcode / 8;
-        digits[Op::Sub as usize] = SUB.opcode / 8;
-        digits[Op::Xor as usize] = XOR.opcode / 8;
-        digits
-    };
-    DIGITS[op as usize]
-}
+/// The operation of each opcode that has templates.
+pub static OPERATIONS: [Option<Operation>; Op::ALL.len()] = by_opcode!(|op| match op {
+    Op::Add => Some(Operation::Add),
+    Op::Sub => Some(Operation::Sub),
+    Op::Mul => Some(Operation::Mul),
+    Op::And => Some(Operation::And),
+    Op::Or => Some(Operation::Or),
+    Op::Xor => Some(Operation::Xor),
+    _ => None,
+});
 
 impl Selector<'_> {
-    /// `Add`, `Sub`, `Mul`, `And`, `Or` and `Xor`.
+    /// Arithmetic on 32 bits in a function as it was lowered, which is most of what the quick levels compile.
     #[inline(always)]
-    pub(super) fn arithmetic(&mut self, inst: Inst, result: Location) {
+    pub(super) fn plain_arithmetic(&mut self, operation: Operation, inst: &Inst, result: Location) {
+        let (left, right) = (self.source(inst.value(0)), self.source(inst.value(1)));
+        if result.is_register() && self.location(inst.value(1)) != result {
+            return self.code().combine(operation, false, result, left, right);
+        }
+        self.code().combine(operation, false, RAX, left, right);
+        self.copy(Type::Int, result, RAX);
+    }
+
+    #[inline(never)]
+    pub(super) fn arithmetic(&mut self, operation: Operation, inst: Inst, result: Location) {
         let (first, second) = (inst.value(0), inst.value(1));
         let swaps = (inst.op != Op::Sub) & ((self.location(second) == result) | !self.location(first).is_place());
         let (left, right) = (select_unpredictable(swaps, second, first), select_unpredictable(swaps, first, second));
-        if self.context.thorough && self.clever_arithmetic(inst, result, left, right) {
+        if self.context.thorough && self.clever_arithmetic(operation, inst, result, left, right) {
             return;
         }
-        let (width, digit) = (Width::of(inst.ty), group_digit(inst.op));
         let mut work = select_unpredictable(result.is_register(), result, RAX);
-        if let Some(immediate) = self.immediate(right) {
-            if inst.op == Op::Mul {
-                let left = self.rm(left);
-                self.code().op_immediate([IMUL_IMM8, IMUL_IMM32], width, work, left, immediate);
-            } else {
-                self.assign(work, left);
-                let short = Form { digit: Some(digit), ..*ADD_IMM8 };
-                self.code().op_immediate([&short, ADD_IMM32], width, work, work, immediate);
-            }
+        if let Some((from, other)) = self.fit_source(left).zip(self.fit_source(right)) {
+            work = select_unpredictable((self.location(right) == work) & (self.location(left) != work), RAX, work);
+            self.code().combine(operation, inst.ty.size() == 8, work, from, other);
+        } else if let Some(immediate) = self.fit_source(right).filter(|_| self.location(right) == Location::LEAF) {
+            self.assign(work, left);
+            self.code().apply(operation, inst.ty.size() == 8, work, immediate);
         } else {
             let right = self.rm(right);
             work = select_unpredictable(right.mentions(work) & (self.location(left) != work), RAX, work);
             self.assign(work, left);
-            let is_product = inst.op == Op::Mul;
-            let opcode = select_unpredictable(is_product, IMUL.opcode, ADD.opcode + 8 * digit);
-            let escape = select_unpredictable(is_product, IMUL.escape, ADD.escape);
-            self.code().op(&Form { opcode, escape, ..*ADD }, width, work, right);
+            self.code().op(operation.form_for_place(), Width::of(inst.ty), work, right);
         }
         self.deliver(inst.ty, result, work);
     }
 
-    /// Uses `lea`, a shift or an update in memory, if one does the job in less.
-    #[inline(never)]
-    fn clever_arithmetic(&mut self, inst: Inst, result: Location, left: Value, right: Value) -> bool {
+    /// Uses `lea`, three operands or an update in memory, if one does the job in less.
+    #[inline(always)]
+    fn clever_arithmetic(
+        &mut self,
+        operation: Operation,
+        inst: Inst,
+        result: Location,
+        left: Value,
+        right: Value,
+    ) -> bool {
         let (from, other, width) = (self.location(left), self.location(right), Width::of(inst.ty));
-        let (immediate, digit) = (self.immediate(right), group_digit(inst.op));
+        // The instructions that can update memory differ only in three bits, of the opcode or of the digit.
+        let (immediate, digit) = (self.immediate(right), operation.form_for_place().opcode / 8);
         if result.is_slot() && from == result && inst.op != Op::Mul && inst.ty != Type::Byte {
             if let Some(immediate) = immediate {
                 let short = Form { digit: Some(digit), ..*ADD_IMM8 };
@@ -82,6 +91,11 @@ impl Selector<'_> {
             (Op::Add, Some(offset)) if from != work => Rm::at(from, offset),
             (Op::Add, None) if from != work && other.is_register() => Rm::indexed(from, other, 1, 0),
             (Op::Mul, Some(factor @ (2 | 3 | 5 | 9))) => Rm::indexed(from, from, factor as u32 - 1, 0),
+            (Op::Mul, Some(factor)) => {
+                self.code().op_immediate([IMUL_IMM8, IMUL_IMM32], width, work, from, factor);
+                self.deliver(inst.ty, result, work);
+                return true;
+            }
             (Op::And, Some(0xFF)) => {
                 self.extend_byte(work, from);
                 self.copy(inst.ty, result, work);
@@ -230,7 +244,7 @@ impl Selector<'_> {
     }
 
     /// Makes a comparison, and returns the condition that holds if it is true.
-    #[inline]
+    #[inline(always)]
     fn compare(&mut self, inst: Inst) -> Condition {
         use Condition as C;
         const CONDITIONS: [[Condition; 6]; 2] = [
@@ -242,10 +256,16 @@ impl Selector<'_> {
             return self.compare_floats(inst, ty);
         }
         let condition = CONDITIONS[usize::from(ty.is_signed())][inst.op as usize - Op::Less as usize];
+        if self.is_plain && ty.size() == 4 {
+            let (left, right) = (self.source(inst.value(0)), self.source(inst.value(1)));
+            let work = self.work_register(Type::Int, self.location(inst.value(0)));
+            self.code().combine(Operation::Compare, false, work, left, right);
+            return condition;
+        }
         self.compare_integers(condition, Width::of(ty), inst.value(0), inst.value(1))
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn compare_integers(
         &mut self,
         mut condition: Condition,

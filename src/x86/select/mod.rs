@@ -12,13 +12,14 @@ mod switch;
 
 pub use frame::Frame;
 
+use self::integer::OPERATIONS;
 use super::allocation::Allocation;
 use super::assembler::{Assembler, Label};
 use super::encoder::Encoder;
 use super::location::{Argument, Location};
 use super::moves::ParallelMove;
 use crate::backend::Context;
-use crate::ir::{Block, BlockId, Function, FunctionId, Inst, Op, Table, Value, index};
+use crate::ir::{Block, BlockId, Function, FunctionId, Inst, Op, Table, Type, Value, index};
 
 #[derive(Default)]
 pub struct Scratch {
@@ -38,6 +39,8 @@ struct Selector<'a> {
     allocation: &'a Allocation,
     insts: &'a [Inst],
     locations: &'a [Location],
+    /// Whether the quick allocator placed the values, so that no load is folded and no edge has moves.
+    is_plain: bool,
     frame: Frame,
     assembler: Assembler,
     scratch: &'a mut Scratch,
@@ -67,6 +70,7 @@ pub fn select(
         allocation,
         insts: function.all_insts(),
         locations: &allocation.locations,
+        is_plain: function.as_lowered,
         frame,
         assembler: std::mem::take(assembler),
         scratch,
@@ -87,11 +91,13 @@ impl Selector<'_> {
             self.assembler.note_line(name);
         }
         self.prologue(id);
-        for &value in &self.allocation.steps {
-            if let Some(&position) = positions.get(index(value)) {
-                self.assembler.note_line(position);
+        if positions.is_empty() {
+            self.steps(&self.allocation.steps);
+        } else {
+            for &value in &self.allocation.steps {
+                self.assembler.note_line(positions[index(value)]);
+                self.steps(&[value]);
             }
-            self.step(value);
         }
         if !positions.is_empty() && self.traps.iter().any(Option::is_some) {
             self.assembler.note_line(name);
@@ -99,24 +105,28 @@ impl Selector<'_> {
         self.trap_stubs();
     }
 
-    #[inline(always)]
-    fn step(&mut self, value: Value) {
-        let (inst, result) = (self.insts[index(value)], self.location(value));
-        if inst.op.is_among(&[Op::Add, Op::Sub, Op::Mul, Op::And, Op::Or, Op::Xor]) & !inst.ty.is_float() {
-            return self.arithmetic(inst, result);
-        }
-        match inst.op {
-            Op::Store => self.assign(self.allocation.homes[inst.variable()], inst.value(0)),
-            Op::Jump => self.jump(inst),
-            Op::Branch => self.branch(inst),
-            Op::Return | Op::ReturnVoid => self.leave(inst),
-            _ => self.other_step(value, inst, result),
+    #[inline(never)]
+    fn steps(&mut self, steps: &[Value]) {
+        for &value in steps {
+            let (inst, result) = (&self.insts[index(value)], self.location(value));
+            match OPERATIONS[inst.op as usize] {
+                Some(operation) if self.is_plain && matches!(inst.ty, Type::Int | Type::Uint) => {
+                    self.plain_arithmetic(operation, inst, result)
+                }
+                Some(operation) if !inst.ty.is_float() => self.arithmetic(operation, *inst, result),
+                Some(_) => self.float_binary(*inst, result),
+                None if inst.op == Op::Branch => self.branch(*inst),
+                None if inst.op == Op::Jump => self.jump(*inst),
+                None => self.other_step(value, *inst, result),
+            }
         }
     }
 
     #[inline(never)]
     fn other_step(&mut self, value: Value, inst: Inst, result: Location) {
         match inst.op {
+            Op::Store => self.assign(self.allocation.homes[inst.variable()], inst.value(0)),
+            Op::Return | Op::ReturnVoid => self.leave(inst),
             Op::Less | Op::LessEqual | Op::Greater | Op::GreaterEqual | Op::Equal | Op::NotEqual => {
                 self.comparison(inst, result);
             }

@@ -8,6 +8,7 @@ use crate::x86::code::Symbol;
 use crate::x86::encoder::{Rm, Width};
 use crate::x86::forms::*;
 use crate::x86::location::{Location, RCX, RSP};
+use crate::x86::templates::{Operation, Source};
 
 /// The form of a pair, for `float` and for `double`, that suits `ty`.
 #[inline(always)]
@@ -28,6 +29,21 @@ impl Selector<'_> {
         let inst = self.inst(value);
         let low = inst.args[1] as i32;
         ((inst.op == Op::Const) & ((inst.ty.size() < 8) | (inst.bits() == low as u64))).then_some(low)
+    }
+
+    /// For a value of 32 bits or fewer that is no float.
+    #[inline(always)]
+    pub(super) fn source(&self, value: Value) -> Source {
+        self.assembler.encoder.source(self.location(value), self.inst(value).args[1])
+    }
+
+    /// For any value that is no float.
+    #[inline(always)]
+    pub(super) fn fit_source(&self, value: Value) -> Option<Source> {
+        let is_made = self.inst(value).ty.size() == 8
+            && self.location(value) == Location::LEAF
+            && self.immediate(value).is_none();
+        Some(self.source(value)).filter(|source| !source.is_unfit() && !is_made)
     }
 
     /// The value as a register or memory. It may overwrite `RAX` and `RCX`, and may then refer to `RCX`.
@@ -116,12 +132,10 @@ impl Selector<'_> {
         if ty.is_float() | (to.is_slot() & from.is_slot()) {
             return self.rare_copy(ty, to, from);
         }
-        // Whether there is anything to copy is hard to predict, so the move is written and then taken back.
-        let (is_load, before) = (to.is_register(), self.code().len);
-        let form = Form { opcode: select_unpredictable(is_load, MOV.opcode, MOV_STORE.opcode), ..*MOV };
-        let (register, place) = (select_unpredictable(is_load, to, from), select_unpredictable(is_load, from, to));
-        self.code().op(&form, Width::of(ty), register, place);
-        self.code().len = select_unpredictable(to == from, before, self.code().len);
+        let operation = select_unpredictable(to.is_register(), Operation::Move, Operation::Store);
+        let (register, place) = select_unpredictable(to.is_register(), (to, from), (from, to));
+        let place = self.code().source(place, 0);
+        self.code().apply(operation, ty.size() == 8, register, place);
     }
 
     #[inline(never)]
@@ -207,9 +221,10 @@ impl Selector<'_> {
     }
 
     pub(super) fn move_all(&mut self) {
-        let mut moves = std::mem::take(&mut self.scratch.moves);
-        moves.resolve(|step| self.copy(step.ty, step.to, step.from));
-        self.scratch.moves = moves;
+        self.scratch.moves.resolve();
+        while let Some(step) = self.scratch.moves.take_next() {
+            self.copy(step.ty, step.to, step.from);
+        }
         while let Some((to, value)) = self.scratch.leaves.pop() {
             self.assign_unplaced(to, value);
         }
