@@ -16,7 +16,7 @@ import chart
 import measure
 from bench import Bench
 from paths import CACHE, ROOT
-from sections import code, memory, scaling, throughput
+from sections import code, memory, passes, scaling, throughput
 from workloads import generated
 
 SECTIONS: dict[str, Callable[[Bench], None]] = {
@@ -27,6 +27,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "table": throughput.table,
     "styles": throughput.layouts,
     "kernels": code.kernels,
+    "passes": passes.worth,
     "real": code.real,
     "others": throughput.others,
 }

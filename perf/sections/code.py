@@ -1,5 +1,6 @@
 """How fast the compiled code runs: the kernels, and the output of real generators."""
 
+from pathlib import Path
 from statistics import geometric_mean
 
 import measure
@@ -9,11 +10,15 @@ from report import Goal, duration, megabytes
 from workloads import generated, shapes
 
 
+def kernel_sources(bench: Bench) -> list[Path]:
+    sources = sorted((PERF / "kernels").glob("*.si"))
+    return sources[:2] if bench.quick else sources
+
+
 def kernels(bench: Bench) -> None:
     """Run time of the programs in perf/kernels, bounds checks included, against their C twins."""
     grid: Grid = {}
-    sources = sorted((PERF / "kernels").glob("*.si"))
-    for si in sources[:2] if bench.quick else sources:
+    for si in kernel_sources(bench):
         c, expected = si.with_suffix(".c"), si.with_suffix(".out").read_bytes()
         builds = {**bench.sic_jobs(si, ["-O1", "-O2"]), "tcc": tcc(c, "-lm"), **gcc_and_clang(c)}
         del builds["clang -O0"]
