@@ -17,6 +17,7 @@ pub fn run(scratch: &mut Scratch, _: &Job, function: &mut Function) {
     early.back_edges.find(function);
     skip_empty_blocks(early, function);
     early.duplicator.begin();
+    let mut has_threaded = false;
     for at in 0..function.layout.len() {
         let (range, jump) = (function.blocks[function.layout[at]], function.terminator(function.layout[at]));
         if jump.op != Op::Jump || range.end - range.start < 2 || early.back_edges.ends[jump.target()] != 0 {
@@ -30,9 +31,13 @@ pub fn run(scratch: &mut Scratch, _: &Job, function: &mut Function) {
         {
             copy_over(editor, function, range.terminator(), jump.target());
             function.insts[range.terminator()] = Inst::jump(destination);
+            has_threaded = true;
         }
     }
-    editor.commit_if_changed(function);
+    // A copy may insert nothing, and yet the flow has changed.
+    if has_threaded {
+        editor.commit(function);
+    }
 }
 
 fn skip_empty_blocks(early: &mut super::Scratch, function: &mut Function) {
