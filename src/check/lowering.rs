@@ -125,8 +125,6 @@ impl Lowering<'_> {
                 self.binary(at, node);
             } else if node.role == Role::Integer {
                 self.integer(at, node, false);
-            } else if node.role == Role::Assign {
-                self.assign(at, node);
             } else {
                 self.other(at, node);
             }
@@ -136,7 +134,7 @@ impl Lowering<'_> {
     #[inline(never)]
     fn other(&mut self, at: u32, node: Node) {
         match node.role {
-            Role::Variable | Role::Binary | Role::Integer | Role::Assign => {
+            Role::Variable | Role::Binary | Role::Integer => {
                 unreachable!("the walk lowers these itself")
             }
             Role::NegativeInteger => self.integer(at, node, true),
@@ -165,6 +163,7 @@ impl Lowering<'_> {
             Role::Let => self.let_value(at, node),
             Role::LetZero => self.let_zero(at, node),
             Role::LetList => self.let_list(node),
+            Role::Assign => self.assign(at, node),
             Role::Place | Role::ReadPlace => self.place(at, node.role == Role::ReadPlace),
             Role::AssignElement => self.assign_element(),
             Role::Discard => self.discard(),

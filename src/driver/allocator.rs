@@ -7,9 +7,10 @@ use libc::{MAP_ANONYMOUS, MAP_FAILED, MAP_PRIVATE, MREMAP_FIXED, MREMAP_MAYMOVE,
 
 use super::signals;
 
-/// A block of this size or more is a mapping of its own. One fault then gives it this much, where small pages would
-/// take a third of the time of compiling one giant function.
+/// One fault gives this much, where small pages would take a quarter of the time of compiling one giant function.
 const HUGE_PAGE: usize = 2 << 20;
+/// A block of this size or more is a mapping of its own. A smaller one would waste too much of its last page.
+const LARGE: usize = 4 * HUGE_PAGE;
 
 pub struct Allocator;
 
@@ -17,20 +18,20 @@ pub struct Allocator;
 // layout tells the two apart. No type is aligned to more than a huge page.
 unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        if layout.size() >= HUGE_PAGE { map(layout.size()) } else { granted(unsafe { System.alloc(layout) }) }
+        if layout.size() >= LARGE { map(layout.size()) } else { granted(unsafe { System.alloc(layout) }) }
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        if layout.size() >= HUGE_PAGE { map(layout.size()) } else { granted(unsafe { System.alloc_zeroed(layout) }) }
+        if layout.size() >= LARGE { map(layout.size()) } else { granted(unsafe { System.alloc_zeroed(layout) }) }
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
         unsafe {
-            if layout.size().max(new_size) < HUGE_PAGE {
+            if layout.size().max(new_size) < LARGE {
                 return granted(System.realloc(block, layout, new_size));
             }
             let new = self.alloc(Layout::from_size_align_unchecked(new_size, layout.align()));
-            if layout.size().min(new_size) < HUGE_PAGE {
+            if layout.size().min(new_size) < LARGE {
                 new.copy_from_nonoverlapping(block, layout.size().min(new_size));
                 self.dealloc(block, layout);
                 return new;
@@ -45,7 +46,7 @@ unsafe impl GlobalAlloc for Allocator {
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        if layout.size() >= HUGE_PAGE {
+        if layout.size() >= LARGE {
             unsafe { libc::munmap(block.cast(), rounded(layout.size())) };
         } else {
             unsafe { System.dealloc(block, layout) }

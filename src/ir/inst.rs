@@ -1,6 +1,5 @@
 //! Instructions, and the one table that describes each opcode.
 
-use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use la_arena::Idx;
@@ -265,6 +264,8 @@ impl Op {
     }
 }
 
+static OPERAND_MASKS: [[u32; 2]; Op::ALL.len()] = by_opcode!(|op| op.operand_masks());
+
 /// Arguments that an opcode does not use are zero, so equal instructions compare equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(C)]
@@ -347,8 +348,17 @@ impl Inst {
     /// The indices of the first two operands, with `absent` for each that the opcode lacks. It takes no branch.
     #[inline(always)]
     pub fn operand_pair(&self, absent: u32) -> (u32, u32) {
-        let count = self.op.value_count();
-        (select_unpredictable(count > 0, self.args[0], absent), select_unpredictable(count > 1, self.args[1], absent))
+        let [first, second] = OPERAND_MASKS[self.op as usize];
+        (absent ^ (absent ^ self.args[0]) & first, absent ^ (absent ^ self.args[1]) & second)
+    }
+
+    /// Replaces the first two operands, with no branch. For each that the opcode lacks, `map` is given the first value
+    /// of the function, and its answer is ignored.
+    #[inline(always)]
+    pub fn map_operand_pair(&mut self, mut map: impl FnMut(Value) -> Value) {
+        let [first, second] = OPERAND_MASKS[self.op as usize];
+        self.args[0] ^= (self.args[0] ^ raw(map(id(self.args[0] & first)))) & first;
+        self.args[1] ^= (self.args[1] ^ raw(map(id(self.args[1] & second)))) & second;
     }
 
     #[inline(always)]

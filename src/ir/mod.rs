@@ -8,6 +8,7 @@ mod function;
 mod inst;
 mod loops;
 mod module;
+mod rebuild;
 mod table;
 mod types;
 pub mod verify;

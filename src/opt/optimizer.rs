@@ -16,6 +16,9 @@ use crate::ir::{Editor, Function, FunctionId, Op, RuntimeLayer};
 use crate::sir;
 use crate::timing::Meter;
 
+/// A function is tidied if one instruction in this many may be litter.
+const TIDYING_SHARE: usize = 200;
+
 /// What the passes know about the function besides its body.
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
@@ -42,6 +45,8 @@ pub struct Scratch {
     pub analyses: Analyses,
     /// Whether the pass has run out of its budget of work.
     pub fell_back: bool,
+    /// About how many instructions the passes on loops have added or left unused.
+    pub litter: usize,
     pub early: early::Scratch,
     pub ssa: ssa::Scratch,
     pub loops: loops::Scratch,
@@ -62,6 +67,7 @@ pub struct Optimizer {
 impl Optimizer {
     pub fn run(&mut self, job: &Job, function: &mut Function, meter: &mut Meter) {
         self.scratch.editor.clear();
+        self.scratch.litter = 0;
         self.verify(job, function);
         let share_a_walk =
             |one: &Step, next: &Step| matches!((one.pass.work, next.pass.work), (Work::Shared(_), Work::Shared(_)));
@@ -80,7 +86,9 @@ impl Optimizer {
     #[inline]
     fn walk(&mut self, steps: &[Step], job: &Job, function: &mut Function, meter: &mut Meter) {
         let Pass { name, work, .. } = *steps[0].pass;
-        if matches!(work, Work::Program) {
+        if matches!(work, Work::Program)
+            || (steps[0].is_tidying && self.scratch.litter * TIDYING_SHARE < function.insts.len())
+        {
             return;
         }
         let lap = meter.begin(name, || function.size());

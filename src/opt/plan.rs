@@ -5,6 +5,8 @@ use crate::options::{OptLevel, Options};
 
 pub struct Step {
     pub pass: &'static Pass,
+    /// Whether it only tidies up after the passes on loops, and so is skipped if those added little.
+    pub is_tidying: bool,
     pub dump_before: bool,
     pub dump_after: bool,
 }
@@ -51,10 +53,11 @@ impl Plan {
             plan.drops_dead_functions |= matches!(pass.work, Work::Program);
             if pass.name == INLINE {
                 let limit = |default| options.inline_threshold.unwrap_or(default) as usize;
-                plan.inline_limits = InlineLimits { in_loop: limit(160), elsewhere: limit(40) };
+                plan.inline_limits = InlineLimits { in_loop: limit(110), elsewhere: limit(30) };
             }
             let dump_before = is_among(&options.dump_before, pass);
-            plan.steps.push(Step { pass, dump_before, dump_after: is_among(&options.dump_after, pass) });
+            let is_tidying = options.passes.is_none() && plan.steps.iter().any(|step| step.pass.name == pass.name);
+            plan.steps.push(Step { pass, is_tidying, dump_before, dump_after: is_among(&options.dump_after, pass) });
         }
         Ok(plan)
     }
@@ -68,7 +71,7 @@ impl Plan {
     pub fn for_callees(&self) -> Plan {
         let early = PASSES.split_inclusive(|pass| pass.name == LAST_BEFORE_FREEZING).next().unwrap_or_default();
         let steps = self.steps.iter().take_while(|step| early.iter().any(|pass| pass.name == step.pass.name));
-        let steps = steps.map(|step| Step { pass: step.pass, dump_before: false, dump_after: false }).collect();
+        let steps = steps.map(|step| Step { dump_before: false, dump_after: false, ..*step }).collect();
         Plan { steps, dump_function: None, ..*self }
     }
 }

@@ -71,9 +71,10 @@ pub static PASSES: &[Pass] = &[
     pass(DEAD_FUNCTIONS, O1, Work::Program, "Leaves out functions that no entry point reaches"),
 ];
 
-/// A level runs its passes in the table's order. After each pass on the left, -O2 also runs these again.
+/// A level runs its passes in the table's order. After each pass on the left, -O2 runs these again, if the
+/// passes on loops have left enough to tidy.
 pub static REPEATS: &[(&str, &[&str])] =
-    &[("version-loops", &["hoist"]), ("constant-operands", &["simplify", "number-values", "dead-code"])];
+    &[("version-loops", &["hoist"]), ("reduce-strength", &["simplify", "number-values", "dead-code"])];
 
 /// A small function is frozen for inlining after the passes up to this one.
 pub const LAST_BEFORE_FREEZING: &str = "tail-recursion";

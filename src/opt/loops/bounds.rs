@@ -5,7 +5,7 @@ use crate::ir::{Function, Inst, Op};
 use crate::opt::optimizer::{Job, Scratch};
 
 pub fn run(scratch: &mut Scratch, _: &Job, function: &mut Function) {
-    let Scratch { editor, analyses, loops, .. } = scratch;
+    let Scratch { editor, analyses, loops, litter, .. } = scratch;
     if !function.has_any(&[Op::CheckIndex, Op::CheckBound]) {
         return;
     }
@@ -23,6 +23,7 @@ pub fn run(scratch: &mut Scratch, _: &Job, function: &mut Function) {
                 let ask = || facts.ask(function, analyses, block);
                 if ask().is_not_negative(index) && ask().is_within(index, length, -i128::from(is_strict)) {
                     function.insts[value] = Inst::NOP;
+                    *litter += usize::from(function.insts[length].op != Op::Const);
                 } else {
                     facts.note_not_negative(block, index);
                     facts.note(block, if is_strict { Op::Less } else { Op::LessEqual }, index, length);

@@ -7,7 +7,7 @@ use crate::opt::emit::Emitter;
 use crate::opt::optimizer::{Job, Scratch};
 
 pub fn run(scratch: &mut Scratch, _: &Job, function: &mut Function) {
-    let Scratch { editor, analyses, .. } = scratch;
+    let Scratch { editor, analyses, litter, .. } = scratch;
     if !function.has_any(&[Op::StoreElement]) || !analyses.need_loops(editor, function) {
         return;
     }
@@ -41,6 +41,7 @@ pub fn run(scratch: &mut Scratch, _: &Job, function: &mut Function) {
         function.phi_inputs[function.insts[counter.phi].run().start].value = last;
         function.insts[value] = Inst::NOP;
         leave_at_once(function, &the_loop);
+        *litter += the_loop.insts.len();
     }
     editor.normalise(function);
 }

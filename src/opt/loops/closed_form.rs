@@ -33,7 +33,7 @@ pub struct Scratch {
 }
 
 pub fn run(scratch: &mut optimizer::Scratch, _: &Job, function: &mut Function) {
-    let optimizer::Scratch { editor, analyses, loops, .. } = scratch;
+    let optimizer::Scratch { editor, analyses, loops, litter, .. } = scratch;
     if !analyses.need_loops(editor, function) {
         return;
     }
@@ -48,6 +48,7 @@ pub fn run(scratch: &mut optimizer::Scratch, _: &Job, function: &mut Function) {
         if phis.len() < MOST_PHIS && loops.closed_form.solve(function, &the_loop, &counter, &phis) {
             let anchor = the_loop.entrance(function);
             loops.closed_form.skip_ahead(&mut Emitter { editor, function, anchor }, &the_loop, &counter, &phis);
+            *litter += HIGHEST_DEGREE * the_loop.insts.len();
             // Even if every new value is a constant, the commit must place them.
             function.is_normal = false;
             if counter.is_exact(function) {

@@ -26,7 +26,7 @@ enum Passed {
 }
 
 pub fn run(scratch: &mut optimizer::Scratch, job: &Job, function: &mut Function) {
-    let optimizer::Scratch { editor, analyses, loops, .. } = scratch;
+    let optimizer::Scratch { editor, analyses, loops, litter, .. } = scratch;
     if !analyses.need_loops(editor, function) {
         return;
     }
@@ -73,6 +73,8 @@ pub fn run(scratch: &mut optimizer::Scratch, job: &Job, function: &mut Function)
                 let hoisted = editor.insert(function, anchor, inst);
                 scratch.new_places.push(index(anchor) as u32);
                 editor.replace(function, value, hoisted);
+                // Each arm of a branch may bring its own copy.
+                *litter += usize::from(inst.op == Op::GlobalAddress);
             } else if is_check {
                 (passed, is_unchecked) = (if passed == Passed::Anything { passed } else { Passed::IndexCheck }, false);
             } else if !function.is_removable(inst) {

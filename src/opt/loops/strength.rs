@@ -12,10 +12,11 @@ const MOST_SUMS: usize = 3;
 const MOST_ADDRESSES: usize = 12;
 
 pub fn run(scratch: &mut Scratch, job: &Job, function: &mut Function) {
-    let Scratch { editor, analyses, .. } = scratch;
+    let Scratch { editor, analyses, litter, .. } = scratch;
     if !analyses.need_loops(editor, function) {
         return;
     }
+    let old_count = function.insts.len();
     for whole in &analyses.loops.all {
         if let Some(the_loop) = SimpleLoop::innermost(function, analyses, whole) {
             the_loop.values().for_each(|value| editor.resolve_operands(function, value));
@@ -26,6 +27,7 @@ pub fn run(scratch: &mut Scratch, job: &Job, function: &mut Function) {
             replace_products(editor, function, analyses, &the_loop);
         }
     }
+    *litter += function.insts.len() - old_count;
     if editor.has_changes() {
         editor.commit_instructions(function);
     }

@@ -18,7 +18,7 @@ const MOST_CHECKS: usize = 32;
 const FEWEST_ITERATIONS: i128 = 6;
 
 pub fn run(scratch: &mut Scratch, _: &Job, function: &mut Function) {
-    let Scratch { editor, analyses, .. } = scratch;
+    let Scratch { editor, analyses, litter, .. } = scratch;
     if !function.has_any(&[Op::CheckIndex]) || !analyses.need_loops(editor, function) {
         return;
     }
@@ -38,6 +38,7 @@ pub fn run(scratch: &mut Scratch, _: &Job, function: &mut Function) {
             let anchor = the_loop.entrance(function);
             let fails = emit_test(&mut Emitter { editor, function, anchor }, &the_loop, &counter, &checks);
             add_checked_copy(editor, function, &the_loop, fails);
+            *litter += 10 * checks.len();
             checks.into_iter().for_each(|check| function.insts[check] = Inst::NOP);
         }
     }

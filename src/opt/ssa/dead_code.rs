@@ -13,24 +13,23 @@ pub struct Scratch {
 pub fn run(scratch: &mut optimizer::Scratch, _: &Job, function: &mut Function) {
     let Scratch { is_live, worklist } = &mut scratch.ssa.dead_code;
     is_live.reset(function.insts.len(), false);
-    for at in (0..function.insts.len() as u32).rev() {
-        let inst = function.insts[id(at)];
-        if !is_live[id(at)] && !inst.op.is_terminator() && function.is_removable(inst) {
-            continue;
-        }
-        is_live[id(at)] = true;
-        if !inst.op.has_more_operands() & (inst.op != Op::Phi) {
-            let (first, second) = inst.operand_pair(at);
-            (is_live[id(first)], is_live[id(second)]) = (true, true);
-            continue;
-        }
-        worklist.push(id(at));
-        while let Some(user) = worklist.pop() {
-            function.for_each_operand(function.insts[user], |operand| {
-                if !std::mem::replace(&mut is_live[operand], true) && index(operand) > at as usize {
-                    worklist.push(operand);
-                }
-            });
+    let (insts, marks) = (function.all_insts(), is_live.as_mut_slice());
+    for at in (0..insts.len()).rev() {
+        let inst = &insts[at];
+        let is_needed = marks[at] | inst.op.is_terminator();
+        if is_needed & !inst.op.has_more_operands() & (inst.op != Op::Phi) {
+            let (first, second) = inst.operand_pair(at as u32);
+            (marks[at], marks[first as usize], marks[second as usize]) = (true, true, true);
+        } else if is_needed || !function.is_removable(*inst) {
+            marks[at] = true;
+            worklist.push(id(at as u32));
+            while let Some(user) = worklist.pop() {
+                function.for_each_operand(insts[index(user)], |operand| {
+                    if !std::mem::replace(&mut marks[index(operand)], true) && index(operand) > at {
+                        worklist.push(operand);
+                    }
+                });
+            }
         }
     }
     for (inst, _) in function.insts.values_mut().zip(is_live.iter()).filter(|(_, is_live)| !**is_live) {

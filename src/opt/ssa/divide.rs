@@ -28,8 +28,6 @@ pub fn run(scratch: &mut Scratch, job: &Job, function: &mut Function) {
                 function.insts[anchor] = Inst::binary(Op::ShiftLeft, inst.ty, inst.value(0), shift);
             }
         } else if bits != 0 && inst.ty.number(bits) != -1 {
-            editor.resolve_operands(function, anchor);
-            let inst = function.insts[anchor];
             let result = divide(&mut Emitter { editor, function, anchor }, inst, bits);
             editor.replace(function, anchor, result);
         }

@@ -5,63 +5,48 @@
 
 use crate::ir::{BlockId, Dominators, Inst, Op, Value, id};
 
-const LARGEST: usize = 1 << 14;
-const WAYS: usize = 4;
+const MOST_SETS: usize = 1 << 13;
 
 #[derive(Clone, Copy)]
 struct Entry {
-    key: Inst,
+    key: [u64; 2],
     value: Value,
     block: BlockId,
-    /// Entries of an earlier generation count as empty.
-    generation: u64,
 }
 
 #[derive(Default)]
 pub struct ValueTable {
-    entries: Vec<Entry>,
+    /// The newer entry of a set comes first.
+    sets: Vec<[Entry; 2]>,
     shift: u32,
-    generation: u64,
 }
 
 impl ValueTable {
     pub fn reset(&mut self, instructions: usize) {
-        let size = (2 * instructions).next_power_of_two().clamp(64, LARGEST);
-        let empty = Entry { key: Inst::NOP, value: id(0), block: id(0), generation: 0 };
-        self.entries.resize(self.entries.len().max(size + WAYS), empty);
+        let size = instructions.next_power_of_two().clamp(128, MOST_SETS);
+        self.sets.clear();
+        // No `Nop` is ever looked up.
+        self.sets.resize(size, [Entry { key: [0; 2], value: id(0), block: id(0) }; 2]);
         self.shift = 64 - size.trailing_zeros();
-        self.generation += 1;
     }
 
     /// An equal value that dominates `block`. If there is none, `value` is remembered.
-    #[inline]
-    pub fn find_or_add(
-        &mut self,
-        mut key: Inst,
-        value: Value,
-        block: BlockId,
-        dominators: &Dominators,
-    ) -> Option<Value> {
-        if key.op.is_among(&[Op::Add, Op::Mul, Op::And, Op::Or, Op::Xor, Op::Equal, Op::NotEqual]) {
-            (key.args[0], key.args[1]) = (key.args[0].min(key.args[1]), key.args[0].max(key.args[1]));
+    #[inline(always)]
+    pub fn find_or_add(&mut self, inst: Inst, value: Value, block: BlockId, dominators: &Dominators) -> Option<Value> {
+        let [first, second, third] = inst.args.map(u64::from);
+        let swaps =
+            inst.op.is_among(&[Op::Add, Op::Mul, Op::And, Op::Or, Op::Xor, Op::Equal, Op::NotEqual]) & (first > second);
+        let key = [
+            (first << 32 | second).rotate_left(32 * u32::from(swaps)),
+            third << 16 | (inst.op as u64) << 8 | inst.ty as u64,
+        ];
+        let hash = (key[0] ^ key[1].wrapping_mul(0xD6E8_FEB8_6659_FD93)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let set = &mut self.sets[(hash >> self.shift) as usize];
+        let is_equal = |entry: &Entry| (entry.key[0] ^ key[0]) | (entry.key[1] ^ key[1]) == 0;
+        if let Some(found) = set.iter().find(|entry| is_equal(entry) && dominators.dominates(entry.block, block)) {
+            return Some(found.value);
         }
-        let low = u64::from(key.args[0]) << 32 | u64::from(key.args[1]);
-        let high = u64::from(key.args[2]) << 16 | (key.op as u64) << 8 | key.ty as u64;
-        let hash = (low ^ high.wrapping_mul(0xD6E8_FEB8_6659_FD93)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        let ways = &mut self.entries[(hash >> self.shift) as usize..][..WAYS];
-        let mut oldest = 0;
-        for way in 0..WAYS {
-            let entry = &ways[way];
-            if entry.generation != self.generation || entry.key == key {
-                if entry.generation == self.generation && dominators.dominates(entry.block, block) {
-                    return Some(entry.value);
-                }
-                oldest = way;
-                break;
-            }
-            oldest = if entry.value < ways[oldest].value { way } else { oldest };
-        }
-        ways[oldest] = Entry { key, value, block, generation: self.generation };
+        *set = [Entry { key, value, block }, set[0]];
         None
     }
 }

@@ -3,13 +3,15 @@
 //! A value lives from its definition's position up to, not including, that of its last use. A block's start has a
 //! position of its own, for its phis. So has the middle of a call or division, where registers are overwritten.
 
+use std::hint::select_unpredictable;
+
 use super::web::{NONE, Range, Webs};
 use crate::ir::{Block, BlockId, BlockKind, Cfg, Function, Inst, Op, Table, Value, id, index};
 use crate::x86::allocation::{Allocation, displacement, stack_bytes};
 use crate::x86::location::{Argument, Arguments, Location};
 
-/// How many times more often the body of a loop is taken to run, down to `DEEPEST_WEIGHED` loops.
-const LOOP_FACTOR: f32 = 8.0;
+/// The body of a loop is taken to run two to this power times more often, down to `DEEPEST_WEIGHED` loops.
+const LOOP_FACTOR_BITS: usize = 3;
 const DEEPEST_WEIGHED: usize = 8;
 const DOOMED_FREQUENCY: f32 = 1.0 / 64.0;
 
@@ -51,8 +53,8 @@ pub struct Call {
 #[derive(Clone, Copy, Default)]
 struct Uses {
     count: u32,
-    /// Those that are not the condition of a branch or select, or the array of a load or store.
-    as_data: u32,
+    /// Those that are the condition of a branch or select, or the array of a load or store.
+    fusing: u32,
 }
 
 #[derive(Default)]
@@ -121,28 +123,27 @@ impl Schedule {
     /// Finds the leaves, and the comparisons that only ever set flags.
     fn classify(&mut self, function: &Function, allocation: &mut Allocation) {
         self.uses.reset(function.insts.len(), Uses::default());
-        let mut has_variables = false;
-        for inst in function.insts.values() {
-            function.for_each_operand(*inst, |operand| {
-                self.uses[operand].count += 1;
-                self.uses[operand].as_data += 1;
-            });
-            if inst.op.is_among(&[Op::Branch, Op::Select, Op::LoadElement, Op::StoreElement]) {
-                self.uses[inst.value(0)].as_data -= 1;
-            }
-            has_variables |= inst.op.is_among(&[Op::Load, Op::Store]);
-        }
-        allocation.locations.extend(function.insts.iter().map(|(value, inst)| {
-            if inst.op.is_among(&[Op::Nop, Op::Const, Op::ArrayAddress, Op::StringAddress, Op::FunctionAddress]) {
-                Location::LEAF
-            } else if inst.op.is_comparison() & (self.uses[value].as_data == 0) {
-                Location::FLAGS
-            } else if inst.op == Op::Element && self.uses[value].as_data == 0 && displacement(function, *inst).is_some()
-            {
-                Location::FOLDED
+        for (value, inst) in function.insts.iter() {
+            if inst.op.has_more_operands() | (inst.op == Op::Phi) {
+                function.for_each_operand(*inst, |operand| self.uses[operand].count += 1);
             } else {
-                Location::NONE
+                let (first, second) = inst.operand_pair(index(value) as u32);
+                self.uses[id(first)].count += u32::from(first as usize != index(value));
+                self.uses[id(second)].count += u32::from(second as usize != index(value));
             }
+            let is_fusing = inst.op.is_among(&[Op::Branch, Op::Select, Op::LoadElement, Op::StoreElement]);
+            self.uses[select_unpredictable(is_fusing, inst.value(0), value)].fusing += u32::from(is_fusing);
+        }
+        let has_variables = function.has_any(&[Op::Load, Op::Store]);
+        allocation.locations.extend(function.insts.iter().map(|(value, inst)| {
+            let is_leaf =
+                inst.op.is_among(&[Op::Nop, Op::Const, Op::ArrayAddress, Op::StringAddress, Op::FunctionAddress]);
+            let can_fuse = self.uses[value].count == self.uses[value].fusing;
+            if inst.op == Op::Element && can_fuse && displacement(function, *inst).is_some() {
+                return Location::FOLDED;
+            }
+            let fused = select_unpredictable(inst.op.is_comparison() & can_fuse, Location::FLAGS, Location::NONE);
+            select_unpredictable(is_leaf, Location::LEAF, fused)
         }));
         if has_variables {
             allocation.slot_bytes = function.variable_bytes.into();
@@ -163,7 +164,7 @@ impl Walk<'_> {
             self.allocation.hot_loops.push(block);
             open_loops.push(block);
         }
-        self.frequency = LOOP_FACTOR.powi(open_loops.len().min(DEEPEST_WEIGHED) as i32);
+        self.frequency = (1 << (LOOP_FACTOR_BITS * open_loops.len().min(DEEPEST_WEIGHED))) as f32;
         if self.function.blocks[block].kind == BlockKind::Doomed {
             self.allocation.hot_loops.pop_if(|last| *last == block);
             self.frequency = DOOMED_FREQUENCY;
@@ -208,7 +209,12 @@ impl Walk<'_> {
     fn step(&mut self, value: Value, inst: Inst) {
         self.fold_load(inst);
         self.allocation.steps.push(value);
-        self.function.for_each_operand(inst, |operand| self.read(operand));
+        if inst.op.is_binary() {
+            self.read(inst.value(0));
+            self.read(inst.value(1));
+        } else {
+            self.read_through(value);
+        }
         if inst.op.has_arguments() {
             self.call(value, inst);
         } else if inst.op.is_among(&[Op::Div, Op::Rem, Op::MulHigh]) && !inst.ty.is_float() {
@@ -293,7 +299,7 @@ impl Walk<'_> {
     }
 
     /// A comparison's operand may be a load, whose array may be folded too, so this goes at most three levels down.
-    #[inline]
+    #[inline(always)]
     fn read(&mut self, operand: Value) {
         match self.allocation.locations[operand] {
             Location::LEAF => {}
@@ -307,15 +313,20 @@ impl Walk<'_> {
         self.function.for_each_operand(self.function.insts[fused], |operand| self.read(operand));
     }
 
-    #[inline]
+    #[inline(always)]
     fn keep_until_here(&mut self, value: Value) {
         self.webs.webs[value].weight += self.frequency;
+        if self.schedule.block_of[value] as usize == index(self.block) {
+            self.webs.ranges[index(value)].end = self.position;
+        } else {
+            self.note_far_use(value);
+        }
+    }
+
+    #[inline(never)]
+    fn note_far_use(&mut self, value: Value) {
         let Schedule { block_of, far_index, far_values, far_uses, open_loops, spans, .. } = self.schedule;
         let (home, block) = (block_of[value], self.block);
-        if home as usize == index(block) {
-            self.webs.ranges[index(value)].end = self.position;
-            return;
-        }
         if far_index[value] == NONE {
             far_index[value] = far_values.len() as u32;
             far_values.push(FarValue { value, last_use: NONE, last_block: 0 });
