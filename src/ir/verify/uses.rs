@@ -32,7 +32,9 @@ impl Uses {
                 ensure!(dominate, at, "the definition of an input does not dominate the block that it comes from");
                 continue;
             }
-            let (mut precede, mut dominate, mut in_frame) = (true, true, inst.op == Op::ArrayAddress);
+            // An empty array takes no room, so its address may outlive the frame.
+            let mut in_frame = inst.op == Op::ArrayAddress && !inst.run().is_empty();
+            let (mut precede, mut dominate) = (true, true);
             function.for_each_operand(inst, |operand| {
                 precede &= operand < at;
                 dominate &= is_available(operand, block);
