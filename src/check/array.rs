@@ -143,7 +143,16 @@ impl Lowering<'_> {
         let index = self.pop();
         let index = self.require(index, "an integer as an index", Type::is_integer);
         let array = self.pop_sequence();
-        self.state.builder.add(Inst::binary(Op::CheckIndex, Type::Void, index.value, array.length()));
+        let check = Inst::binary(Op::CheckIndex, Type::Void, index.value, array.length());
+        let builder = &mut self.state.builder;
+        if array.is_invalid() || index.is_invalid() || builder.function.may_trap(check) {
+            builder.add(check);
+        } else {
+            // Generated models are full of constant indices into arrays of known length.
+            // The length keeps its bits, for a message that describes the array.
+            let length = &mut builder.function.insts[array.length()];
+            (length.op, length.ty) = (Op::Nop, Type::Void);
+        }
         (array, index)
     }
 

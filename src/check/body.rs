@@ -42,6 +42,7 @@ impl Checker {
     ) -> Option<&mut Function> {
         let (file, declaration) = (program.sources.file_at(body.start), &program.module.functions[id]);
         self.state.begin(declaration.name);
+        self.state.builder.expect_text(body.len);
         self.state.builder.function.result = declaration.result;
         Lowering { state: &mut self.state, program, file, nodes: &[] }.parameters(id);
 

@@ -1,5 +1,7 @@
 //! Appends instructions, blocks and variables to a function.
 
+use la_arena::Arena;
+
 use crate::ir::{Block, BlockId, BlockKind, Function, Inst, Op, Type, Value, Variable, VariableId, id, index};
 use crate::source::Span;
 
@@ -43,6 +45,7 @@ pub struct Builder {
     temporaries_end: u32,
     /// What one load or store adds to a variable's weight here.
     pub weight: u32,
+    has_large_arena: bool,
 }
 
 impl Builder {
@@ -52,6 +55,13 @@ impl Builder {
         (self.frame, self.temporaries_end, self.weight) = (FrameUse::default(), 0, 1);
         let entry = self.new_block(BlockKind::Entry);
         self.start(entry);
+    }
+
+    /// Starts a very long body in a large arena, which an allocator can back with huge pages from the first.
+    pub fn expect_text(&mut self, bytes: u32) {
+        if bytes >= 2 << 20 && !std::mem::replace(&mut self.has_large_arena, true) {
+            self.function.insts = Arena::with_capacity(1 << 19);
+        }
     }
 
     #[inline(always)]

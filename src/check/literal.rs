@@ -161,10 +161,9 @@ pub fn magnitude(file: File, token: Token) -> Option<i128> {
 #[inline]
 pub fn number_bits(file: File, token: Token, negative: bool, ty: Type) -> Option<u64> {
     let float = if token.kind == Kind::Float {
-        let text = str::from_utf8(token.text(file)).ok()?;
         match ty {
-            Type::Double => text.parse::<f64>().ok()?,
-            Type::Float => text.parse::<f32>().ok()?.into(),
+            Type::Double => fast_float2::parse(token.text(file)).ok()?,
+            Type::Float => fast_float2::parse::<f32, _>(token.text(file)).ok()?.into(),
             _ => return None,
         }
     } else if ty.is_float() {

@@ -9,49 +9,64 @@ use super::signals;
 
 /// One fault gives this much, where small pages would take a quarter of the time of compiling one giant function.
 const HUGE_PAGE: usize = 2 << 20;
-/// A block of this size or more is a mapping of its own. A smaller one would waste too much of its last page.
-const LARGE: usize = 4 * HUGE_PAGE;
+/// A vector that grows by doubling gets huge pages from this size. A smaller one would waste too much of its last.
+const LARGE_VECTOR: usize = 4 * HUGE_PAGE;
 
 pub struct Allocator;
 
-// SAFETY: a small block is `System`'s, and a large one is a private mapping of its size rounded up. The size in the
-// layout tells the two apart. No type is aligned to more than a huge page.
+// SAFETY: a block smaller than a huge page is `System`'s, and any other is a private mapping of its size rounded up.
+// The size in the layout tells the two apart. No type is aligned to more than a huge page.
 unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        if layout.size() >= LARGE { map(layout.size()) } else { granted(unsafe { System.alloc(layout) }) }
+        if layout.size() < HUGE_PAGE { granted(unsafe { System.alloc(layout) }) } else { map_huge(layout.size()) }
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        if layout.size() >= LARGE { map(layout.size()) } else { granted(unsafe { System.alloc_zeroed(layout) }) }
+        if layout.size() < HUGE_PAGE {
+            granted(unsafe { System.alloc_zeroed(layout) })
+        } else {
+            map_huge(layout.size())
+        }
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
         unsafe {
-            if layout.size().max(new_size) < LARGE {
-                return granted(System.realloc(block, layout, new_size));
+            let new = match (layout.size() < HUGE_PAGE, new_size < HUGE_PAGE) {
+                (true, true) => return granted(System.realloc(block, layout, new_size)),
+                (false, true) => self.alloc(Layout::from_size_align_unchecked(new_size, layout.align())),
+                (_, false) => map(new_size),
+            };
+            let is_moved = layout.size().min(new_size) >= HUGE_PAGE;
+            // Moving the pages to an aligned place keeps them huge, and copies nothing.
+            let (old_len, new_len, flags) = (rounded(layout.size()), rounded(new_size), MREMAP_MAYMOVE | MREMAP_FIXED);
+            if is_moved && libc::mremap(block.cast(), old_len, new_len, flags, new) == MAP_FAILED {
+                out_of_memory();
             }
-            let new = self.alloc(Layout::from_size_align_unchecked(new_size, layout.align()));
-            if layout.size().min(new_size) < LARGE {
+            if new_size >= LARGE_VECTOR || (new_size >= HUGE_PAGE && new_size > 2 * layout.size()) {
+                libc::madvise(new.cast(), new_len, libc::MADV_HUGEPAGE);
+            }
+            if !is_moved {
                 new.copy_from_nonoverlapping(block, layout.size().min(new_size));
                 self.dealloc(block, layout);
-                return new;
-            }
-            // Moving the pages to an aligned place keeps them huge, and copies nothing.
-            let (old_len, new_len) = (rounded(layout.size()), rounded(new_size));
-            if libc::mremap(block.cast(), old_len, new_len, MREMAP_MAYMOVE | MREMAP_FIXED, new) == MAP_FAILED {
-                out_of_memory();
             }
             new
         }
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        if layout.size() >= LARGE {
-            unsafe { libc::munmap(block.cast(), rounded(layout.size())) };
-        } else {
+        if layout.size() < HUGE_PAGE {
             unsafe { System.dealloc(block, layout) }
+        } else {
+            unsafe { libc::munmap(block.cast(), rounded(layout.size())) };
         }
     }
+}
+
+fn map_huge(size: usize) -> *mut u8 {
+    let block = map(size);
+    // SAFETY: the advice changes no contents.
+    unsafe { libc::madvise(block.cast(), rounded(size), libc::MADV_HUGEPAGE) };
+    block
 }
 
 fn rounded(size: usize) -> usize {
@@ -72,7 +87,6 @@ fn map(size: usize) -> *mut u8 {
         let block = mapping.add(skipped);
         libc::munmap(mapping, skipped);
         libc::munmap(block.add(len), HUGE_PAGE - skipped);
-        libc::madvise(block, len, libc::MADV_HUGEPAGE);
         block.cast()
     }
 }

@@ -127,10 +127,13 @@ impl Editor {
         self.placed_blocks.sort_unstable();
         self.rebuilder.order_blocks(function, &self.placed_blocks, &self.merged_blocks);
         self.rebuilder.order_instructions(function, &self.insertions);
-        for value in (0..self.replacements.len() as u32).map(id) {
-            let new = self.resolve(value);
-            self.rebuilder.alias(value, new);
+        let is_final = |all: &[Value], new: Value| all.get(index(new)).is_none_or(|&newer| newer == new);
+        let mut next = 0;
+        while let Some(chained) = self.replacements[next..].iter().position(|&new| !is_final(&self.replacements, new)) {
+            self.replacements[next + chained] = self.resolve(id((next + chained) as u32));
+            next += chained + 1;
         }
+        self.rebuilder.alias(&self.replacements);
         self.rebuilder.rebuild(function);
         self.clear();
     }

@@ -254,6 +254,15 @@ impl Function {
         }
     }
 
+    /// The comparison of integers that holds on the edge from `from` to `to`.
+    pub fn edge_test(&self, from: BlockId, to: BlockId) -> Option<(Op, Value, Value)> {
+        let branch =
+            Some(self.terminator(from)).filter(|it| it.op == Op::Branch && it.target() != it.other_target())?;
+        let test = self.insts[branch.value(0)];
+        let inverse = test.op.inverted().filter(|_| self.ty(test.value(0)).is_integer())?;
+        Some((if branch.target() == to { test.op } else { inverse }, test.value(0), test.value(1)))
+    }
+
     /// Where a `Branch` or `Switch` goes when it tests the constant `bits`.
     pub fn target_for(&self, terminator: Inst, bits: u64) -> BlockId {
         if terminator.op == Op::Branch {

@@ -210,6 +210,12 @@ impl Op {
         Op::Less as u8 <= self as u8 && self as u8 <= Op::NotEqual as u8
     }
 
+    /// Whether this is the address of a global array or a string.
+    #[inline(always)]
+    pub const fn is_static_address(self) -> bool {
+        matches!(self, Op::GlobalAddress | Op::StringAddress)
+    }
+
     #[inline(always)]
     pub const fn is_terminator(self) -> bool {
         self as u8 >= Op::Jump as u8

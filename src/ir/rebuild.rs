@@ -151,30 +151,19 @@ impl Rebuilder {
         (0..).zip(&sources[..count]).for_each(|(number, &at)| numbers[at as usize] = number);
     }
 
-    /// Makes the users of `old` use `new`.
-    #[inline]
-    pub fn alias(&mut self, old: Value, new: Value) {
-        self.value_numbers[index(old)] = self.value_numbers[index(new)];
+    /// Gives each value the number of what replaces it, which nothing replaces.
+    pub fn alias(&mut self, replacements: &[Value]) {
+        let numbers = &mut self.value_numbers[..];
+        replacements.iter().enumerate().for_each(|(old, &new)| numbers[old] = numbers[index(new)]);
     }
 
     pub fn rebuild(&mut self, function: &mut Function) {
         let count = self.blocks.values().next_back().map_or(0, |last| last.end as usize);
-        let (old, sources, numbers) = (function.all_insts(), &self.sources[..count], &self.value_numbers[..]);
-        let new_value = |value: Value| id(numbers[index(value)]);
+        let (old, sources) = (function.all_insts(), &self.sources[..count]);
         self.insts.clear();
+        self.insts.extend(sources.iter().map(|&at| old[at as usize]));
         self.arguments.clear();
-        for &at in sources {
-            let mut inst = old[at as usize];
-            inst.map_operand_pair(new_value);
-            if inst.op.has_arguments() {
-                let arguments = &function.arguments[inst.run()];
-                inst.args[1] = self.arguments.len() as u32;
-                self.arguments.extend(arguments.iter().map(|&argument| new_value(argument)));
-            } else if inst.op.has_more_operands() {
-                inst.set_value(2, new_value(inst.value(2)));
-            }
-            self.insts.alloc(inst);
-        }
+        renumber_operands(self.insts.as_mut(), &self.value_numbers, &function.arguments, &mut self.arguments);
         self.positions.clear();
         if !function.positions.is_empty() {
             self.positions.extend(sources.iter().map(|&at| function.positions[at as usize]));
@@ -230,6 +219,22 @@ impl Rebuilder {
                 }
                 *phi = Inst::pooled(Op::Phi, phi.ty, id::<()>(0), start..phi_inputs.len());
             }
+        }
+    }
+}
+
+#[inline(never)]
+fn renumber_operands(insts: &mut [Inst], numbers: &[u32], old_arguments: &[Value], arguments: &mut Vec<Value>) {
+    let new_value = |value: Value| id(numbers[index(value)]);
+    for inst in insts {
+        inst.map_operand_pair(new_value);
+        if !inst.op.has_more_operands() {
+        } else if inst.op.has_arguments() {
+            let old = &old_arguments[inst.run()];
+            inst.args[1] = arguments.len() as u32;
+            arguments.extend(old.iter().map(|&argument| new_value(argument)));
+        } else {
+            inst.set_value(2, new_value(inst.value(2)));
         }
     }
 }

@@ -1,10 +1,10 @@
 //! The one table of passes, and the order in which -O2 runs them.
 
-use super::early::{inline, returns, rotate, tail_recursion, thread};
+use super::early::{globals, inline, returns, rotate, tail_recursion, thread};
 use super::loops::{bounds, clear, closed_form, hoist, strength, version};
 use super::optimizer::{Job, Scratch};
 use super::ssa::simplify::{ALGEBRA, LOADS, NUMBERING};
-use super::ssa::{construct, dead_code, divide, merge, propagate, selects, tail_calls};
+use super::ssa::{construct, dead_code, divide, merge, propagate, range_tests, selects, tail_calls};
 use super::{branches, dead_instructions, fold, unreachable};
 use crate::ir::Function;
 use crate::options::OptLevel::{self, O1, O2};
@@ -51,6 +51,7 @@ pub static PASSES: &[Pass] = &[
     pass("duplicate-returns", O2, BeforeSsa(returns::run), "Copies a return to the call that leads to it"),
     pass("tail-recursion", O2, BeforeSsa(tail_recursion::run), "Turns self-recursion into a loop, with an accumulator"),
     pass("unroll-recursion", O2, BeforeSsa(inline::unroll_recursion), "Inlines a small recursive function into itself"),
+    pass("mirror-globals", O2, BeforeSsa(globals::run), "Keeps a copy of a global that a loop reads and writes"),
     pass("rotate-loops", O2, BeforeSsa(rotate::run), "Copies a loop's test to its end"),
     pass(SSA, O2, Each(construct::run), "Turns variables into values and phis"),
     pass("simplify", O2, Shared(ALGEBRA), "Propagates copies and applies algebraic identities"),
@@ -59,6 +60,7 @@ pub static PASSES: &[Pass] = &[
     pass("propagate-constants", O2, Each(propagate::run), "Propagates constants through joins, along edges that run"),
     pass("dead-code", O2, Each(dead_code::run), "Removes what no effect depends on, phi cycles included"),
     pass("merge-blocks", O2, Each(merge::run), "Joins a block to its only predecessor"),
+    pass("range-tests", O2, Each(range_tests::run), "Tests both ends of a range with one comparison"),
     pass("selects", O2, Each(selects::run), "Turns a small diamond into conditional moves"),
     pass("bounds-checks", O2, Each(bounds::run), "Removes checks that ranges and loop counters show to pass"),
     pass("hoist", O2, Each(hoist::run), "Moves invariant instructions out of loops"),

@@ -21,17 +21,23 @@ pub fn run(scratch: &mut optimizer::Scratch, _: &Job, function: &mut Function) {
     let words = reached.as_raw_mut_slice();
     let place = |block| (index(block) / usize::BITS as usize, 1 << (index(block) % usize::BITS as usize));
     words[0] = 1;
-    worklist.push(Function::ENTRY);
+    // Taking blocks in order keeps a large function's memory streaming. Only an edge back to a block that was passed
+    // over needs the list.
     let mut reached_count = 0;
-    while let Some(block) = worklist.pop() {
-        reached_count += 1;
-        function.for_each_successor(block, |successor| {
-            let (word, bit) = place(successor);
-            if words[word] & bit == 0 {
+    for &next in &function.layout {
+        let (word, bit) = place(next);
+        let (sweep, mut current) = (function.blocks[next].start, Some(next).filter(|_| words[word] & bit != 0));
+        while let Some(block) = current {
+            reached_count += 1;
+            function.for_each_successor(block, |successor| {
+                let (word, bit) = place(successor);
+                if (words[word] & bit == 0) & (function.blocks[successor].start < sweep) {
+                    worklist.push(successor);
+                }
                 words[word] |= bit;
-                worklist.push(successor);
-            }
-        });
+            });
+            current = worklist.pop();
+        }
     }
     if reached_count == function.layout.len() {
         return;

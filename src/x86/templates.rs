@@ -1,4 +1,4 @@
-//! The commonest integer instructions, encoded ahead of time for each register and each kind of source.
+//! The commonest instructions, encoded ahead of time for each register and each kind of source.
 //!
 //! Which registers, slots and immediates a program's arithmetic has follows no pattern, so looking an instruction up
 //! beats both branching on its operands and computing its fields.
@@ -9,13 +9,15 @@ use super::encoder::Encoder;
 use super::forms::*;
 use super::location::Location;
 
-/// An instruction on a register and a source.
+/// An instruction on a register and a source. A wide one works on 64 bits, or on a `double`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Operation {
-    /// It is empty if the source is the register.
+    /// It is empty if the source is the register, as are the other moves and stores.
     Move,
     /// The register goes to the source, which is no immediate.
     Store,
+    FloatMove,
+    FloatStore,
     Add,
     Sub,
     Mul,
@@ -23,12 +25,19 @@ pub enum Operation {
     Or,
     Xor,
     Compare,
+    FloatAdd,
+    FloatSub,
+    FloatMul,
+    FloatDiv,
 }
 
-/// For each operation, its forms for a place, for an immediate of one byte, and for one of four.
-const FORMS: [[&Form; 3]; 9] = [
+/// For each operation on integers, its forms for a place, for an immediate of one byte, and for one of four. For each
+/// on floats, its forms for a `float`, for a `double`, and for a move between registers.
+const FORMS: [[&Form; 3]; 15] = [
     [MOV, MOV_IMM32, MOV_IMM32],
     [MOV_STORE, MOV_IMM32, MOV_IMM32],
+    [MOVSS, MOVSD, MOVAPS],
+    [MOVSS_STORE, MOVSD_STORE, MOVSD_STORE],
     [ADD, ADD_IMM8, ADD_IMM32],
     [SUB, SUB_IMM8, SUB_IMM32],
     [IMUL, IMUL_IMM8, IMUL_IMM32],
@@ -36,9 +45,14 @@ const FORMS: [[&Form; 3]; 9] = [
     [OR, OR_IMM8, OR_IMM32],
     [XOR, XOR_IMM8, XOR_IMM32],
     [CMP, CMP_IMM8, CMP_IMM32],
+    [ADDSS, ADDSD, ADDSD],
+    [SUBSS, SUBSD, SUBSD],
+    [MULSS, MULSD, MULSD],
+    [DIVSS, DIVSD, DIVSD],
 ];
 
 impl Operation {
+    /// For an operation on integers.
     pub const fn form_for_place(self) -> &'static Form {
         FORMS[self as usize][0]
     }
@@ -63,8 +77,8 @@ pub struct Source {
 static KINDS: [[u8; 2]; Location::NONE.0 as usize + 1] = {
     let mut kinds = [[UNFIT; 2]; _];
     let mut register = 0;
-    while register < NEAR_SLOT {
-        kinds[register as usize] = [register; 2];
+    while register < 32 {
+        kinds[register as usize] = [register % 16; 2];
         register += 1;
     }
     kinds[Location::LEAF.0 as usize] = [SHORT_IMMEDIATE, LONG_IMMEDIATE];
@@ -96,7 +110,7 @@ static TEMPLATES: [[[[Template; 32]; 16]; FORMS.len()]; 2] = {
     while at < 2 * FORMS.len() * 16 * kinds {
         let (is_wide, operation, register, kind) =
             (at % 2, at / 2 % FORMS.len(), at / 2 / FORMS.len() % 16, at / 32 / FORMS.len());
-        if operation != Operation::Move as usize || register != kind {
+        if operation > Operation::FloatStore as usize || register != kind {
             all[is_wide][operation][register][kind] =
                 Template::new(FORMS[operation], is_wide == 1, register as u8, kind as u8);
         }
@@ -107,7 +121,12 @@ static TEMPLATES: [[[[Template; 32]; 16]; FORMS.len()]; 2] = {
 
 impl Template {
     const fn new(forms: [&Form; 3], is_wide: bool, register: u8, kind: u8) -> Template {
-        let form = forms[kind.saturating_sub(FAR_SLOT) as usize];
+        let is_float = forms[0].prefix != 0;
+        let form = match kind {
+            ..NEAR_SLOT if is_float && forms[2].prefix == 0 => forms[2],
+            _ if is_float => forms[is_wide as usize],
+            _ => forms[kind.saturating_sub(FAR_SLOT) as usize],
+        };
         let reg = if let Some(digit) = form.digit { digit } else { register };
         let (mode, rm, payload_len) = match kind {
             NEAR_SLOT => (0x40, 4, 1),
@@ -117,9 +136,10 @@ impl Template {
             }
             _ => (0xC0, kind, 0),
         };
-        let rex = (is_wide as u8) << 3 | reg >> 3 << 2 | rm >> 3;
+        let rex = ((is_wide && !is_float) as u8) << 3 | reg >> 3 << 2 | rm >> 3;
         let is_short_move = form.opcode == MOV_IMM32.opcode && !is_wide;
         let parts = [
+            (form.prefix != 0, form.prefix),
             (rex != 0, 0x40 | rex),
             (matches!(form.escape, Escape::Two), 0x0F),
             (true, if is_short_move { MOV_IMM.opcode + (rm & 7) } else { form.opcode }),
@@ -128,8 +148,10 @@ impl Template {
         ];
         let (mut head, mut len, mut at) = ([0; 6], 0, 0);
         while at < parts.len() {
-            head[len as usize] = parts[at].1;
-            len += parts[at].0 as u8;
+            if let (true, byte) = parts[at] {
+                head[len as usize] = byte;
+                len += 1;
+            }
             at += 1;
         }
         Template { head, head_len: len, len: len + payload_len }
@@ -168,8 +190,9 @@ impl Encoder {
     /// Moves `left` to `register`, and applies `operation` to that and `right`.
     #[inline(always)]
     pub fn combine(&mut self, operation: Operation, is_wide: bool, register: Location, left: Source, right: Source) {
-        let window = self.window();
-        let moved = template(Operation::Move, is_wide, register, left).write(window, left.payload);
+        let (window, is_float) = (self.window(), operation as u8 >= Operation::FloatAdd as u8);
+        let moved = template(if is_float { Operation::FloatMove } else { Operation::Move }, is_wide, register, left)
+            .write(window, left.payload);
         self.len +=
             moved + template(operation, is_wide, register, right).write(&mut window[moved % 16..], right.payload);
     }
@@ -194,7 +217,7 @@ mod tests {
                     let (mut found, mut expected, [on_place, short, long]) = (new(), new(), FORMS[operation as usize]);
                     found.apply(operation, ty == Type::Long, register, found.source(location, immediate as u32));
                     match (operation, location) {
-                        (Move, _) if location == register => {}
+                        (Move | Store, _) if location == register => {}
                         (Move | Store, Location::LEAF) if ty == Type::Int => {
                             expected.bare(MOV_IMM, Width::NARROW, register);
                             expected.put(immediate as u64, 4);
@@ -213,6 +236,31 @@ mod tests {
                         "{} {location:?}",
                         on_place.mnemonic
                     );
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn every_float_template_is_what_the_encoder_writes() {
+        use Operation::*;
+        for location in (16..32).map(Location).chain([0, 124, 128, 70_000].map(Location::slot)) {
+            for operation in [FloatMove, FloatStore, FloatAdd, FloatSub, FloatMul, FloatDiv] {
+                for (register, is_wide) in (16..32).flat_map(|it| [(Location(it), false), (Location(it), true)]) {
+                    let new = || Encoder { slot_bias: Location::FIRST_SLOT.wrapping_neg(), ..Encoder::default() };
+                    let (mut found, mut expected) = (new(), new());
+                    found.apply(operation, is_wide, register, found.source(location, 0));
+                    match operation {
+                        FloatMove | FloatStore if location == register => {}
+                        FloatMove if location.is_register() => expected.op(MOVAPS, Width::NARROW, register, location),
+                        _ => expected.op(
+                            FORMS[operation as usize][usize::from(is_wide)],
+                            Width::NARROW,
+                            register,
+                            location,
+                        ),
+                    }
+                    assert_eq!(found.bytes[..found.len], expected.bytes[..expected.len], "{location:?}");
                 }
             }
         }

@@ -1,6 +1,7 @@
 //! The passes that copy code. They run before SSA, where a copy needs no phi mended, and leave SSA code alone.
 
 mod duplicate;
+pub mod globals;
 pub mod inline;
 pub mod library;
 pub mod returns;

@@ -62,7 +62,16 @@ fn skip_empty_blocks(early: &mut super::Scratch, function: &mut Function) {
             skips_any = true;
         }
     }
-    function.is_normal &= !skips_any;
+    if skips_any {
+        let Function { layout, blocks, insts, .. } = function;
+        layout.retain(|&block| {
+            if destinations[block] != block {
+                insts[blocks[block].terminator()] = Inst::NOP;
+            }
+            destinations[block] == block
+        });
+        function.is_normal = false;
+    }
 }
 
 /// Where `block` branches to if `variable` holds `bits` on entry, if that alone decides it.

@@ -54,7 +54,7 @@ pub fn run(scratch: &mut optimizer::Scratch, job: &Job, function: &mut Function)
                 // A comparison is made again where its flags are needed, so moving it gains nothing.
                 _ if inst.op == Op::Nop || inst.op.is_comparison() => continue,
                 Effect::Pure | Effect::Traps if !function.may_trap(inst) => {
-                    (always_runs || inst.op == Op::GlobalAddress).then_some(0)
+                    (always_runs || inst.op.is_static_address()).then_some(0)
                 }
                 Effect::Traps => {
                     (passed <= if is_check { Passed::IndexCheck } else { Passed::Nothing }).then_some(only_innermost)
@@ -74,7 +74,7 @@ pub fn run(scratch: &mut optimizer::Scratch, job: &Job, function: &mut Function)
                 scratch.new_places.push(index(anchor) as u32);
                 editor.replace(function, value, hoisted);
                 // Each arm of a branch may bring its own copy.
-                *litter += usize::from(inst.op == Op::GlobalAddress);
+                *litter += usize::from(inst.op.is_static_address());
             } else if is_check {
                 (passed, is_unchecked) = (if passed == Passed::Anything { passed } else { Passed::IndexCheck }, false);
             } else if !function.is_removable(inst) {

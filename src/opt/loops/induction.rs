@@ -102,7 +102,7 @@ impl SimpleLoop {
 
     /// The phi that decides at the latch whether the loop goes on.
     pub fn counter(&self, function: &Function, analyses: &Analyses) -> Option<Counter> {
-        let (test, mut next, mut limit) = edge_test(function, self.latch, self.whole.header)?;
+        let (test, mut next, mut limit) = function.edge_test(self.latch, self.whole.header)?;
         let is_swapped = self.is_invariant(function, next);
         let test = if is_swapped { test.swapped()? } else { test };
         if is_swapped {
@@ -122,7 +122,7 @@ impl SimpleLoop {
         }
         let first = function.phi_input(phi, self.preheader);
         let guard = match analyses.cfg.predecessors(self.preheader) {
-            &[guard] => edge_test(function, guard, self.preheader),
+            &[guard] => function.edge_test(guard, self.preheader),
             _ => None,
         };
         let is_guarded = match function.constant(first).zip(function.constant(limit)) {
@@ -131,15 +131,6 @@ impl SimpleLoop {
         };
         Some(Counter { phi, ty, first, step, test, limit, is_guarded })
     }
-}
-
-/// The comparison of integers that holds on the edge from `from` to `to`.
-pub fn edge_test(function: &Function, from: BlockId, to: BlockId) -> Option<(Op, Value, Value)> {
-    let branch = function.terminator(from);
-    let test = function.insts
-        [(branch.op == Op::Branch && branch.target() != branch.other_target()).then(|| branch.value(0))?];
-    let inverse = test.op.inverted().filter(|_| function.ty(test.value(0)).is_integer())?;
-    Some((if branch.target() == to { test.op } else { inverse }, test.value(0), test.value(1)))
 }
 
 /// The loop goes on while `phi + step` and `limit` pass `test`.

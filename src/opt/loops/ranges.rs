@@ -1,7 +1,7 @@
 //! What is known of integers at one point of a walk through the layout: from how they are made, from the branches and
 //! checks that dominate the point, and from the counters of loops. A question takes a bounded number of steps.
 
-use super::induction::{SimpleLoop, edge_test};
+use super::induction::SimpleLoop;
 use crate::ir::{BlockId, Function, Inst, Op, Table, Type, Value, id, index};
 use crate::opt::analyses::Analyses;
 
@@ -45,7 +45,7 @@ impl Facts {
 
     pub fn enter(&mut self, function: &Function, analyses: &Analyses, block: BlockId) {
         if let &[from] = analyses.cfg.predecessors(block) {
-            edge_test(function, from, block).inspect(|&(test, left, right)| self.note(block, test, left, right));
+            function.edge_test(from, block).inspect(|&(test, left, right)| self.note(block, test, left, right));
         } else if let Some(headed) = analyses.loops.headed_by(block)
             && let Some(counter) =
                 SimpleLoop::new(function, analyses, headed).and_then(|it| it.counter(function, analyses))

@@ -8,6 +8,7 @@ pub mod memory;
 pub mod merge;
 pub mod numbering;
 pub mod propagate;
+pub mod range_tests;
 pub mod selects;
 pub mod simplify;
 pub mod tail_calls;

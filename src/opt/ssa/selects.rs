@@ -1,7 +1,8 @@
 //! `selects`: runs both arms of a small branch, and picks its results with conditional moves.
 
 use super::merge::absorb;
-use crate::ir::{BlockId, Cfg, Editor, Effect, Function, Inst, Op, id, index};
+use crate::ir::{BlockId, Cfg, Editor, Effect, Function, Inst, Op, Type, Value, id, index};
+use crate::opt::emit::Emitter;
 use crate::opt::optimizer::{Job, Scratch};
 
 /// Instructions in both arms, and selects. Beyond this, a well-predicted branch wins by more than a bad one loses.
@@ -71,18 +72,20 @@ impl Shape {
 
     fn convert(&self, editor: &mut Editor, function: &mut Function, cfg: &Cfg) {
         let (branch, before_last) = (function.terminator(self.head), after(self.last, -1));
+        let condition = editor.resolve(branch.value(0));
         for value in function.blocks[self.join].values() {
             match function.insts[value] {
                 Inst { op: Op::Nop, .. } => {}
-                phi @ Inst { op: Op::Phi, ty, .. } => {
+                phi @ Inst { op: Op::Phi, .. } => {
                     let (mut if_true, mut if_false) =
                         (function.phi_input(value, self.last), function.phi_input(value, before_last));
+                    (if_true, if_false) = (editor.resolve(if_true), editor.resolve(if_false));
                     if branch.target() != self.last {
                         (if_true, if_false) = (if_false, if_true);
                     }
                     if if_true != if_false {
-                        let select = Inst::ternary(Op::Select, ty, branch.value(0), if_true, if_false);
-                        let select = editor.insert(function, function.blocks[self.last].terminator(), select);
+                        let out = &mut Emitter { anchor: function.blocks[self.last].terminator(), editor, function };
+                        let select = emit_choice(out, condition, if_true, if_false);
                         let inputs = &mut function.phi_inputs[phi.run()];
                         inputs[inputs.partition_point(|input| input.from < self.last)].value = select;
                     }
@@ -99,4 +102,20 @@ impl Shape {
             absorb(editor, function, self.last, self.join);
         }
     }
+}
+
+/// A count goes up by the condition itself, which keeps a conditional move out of the loop's critical path.
+fn emit_choice(out: &mut Emitter, condition: Value, if_true: Value, if_false: Value) -> Value {
+    let (ty, test) = (out.function.ty(if_true), out.function.insts[condition]);
+    let is_next = |next: Value, count| {
+        let sum = out.function.insts[next];
+        sum.op == Op::Add && sum.value(0) == count && out.function.constant(sum.value(1)) == Some(1)
+    };
+    let (count, counts) = match (is_next(if_true, if_false), is_next(if_false, if_true)) {
+        (true, _) => (if_false, condition),
+        (_, true) if !test.op.is_comparison() => (if_true, out.add(Inst::unary(Op::Not, Type::Bool, condition))),
+        _ => return out.add(Inst::ternary(Op::Select, ty, condition, if_true, if_false)),
+    };
+    let one_or_zero = out.convert(counts, ty);
+    out.binary(Op::Add, count, one_or_zero)
 }

@@ -96,7 +96,7 @@ impl Assigner {
     #[inline]
     fn choose(&mut self, function: &Function, webs: &mut Webs, allocation: &mut Allocation, leader: Value) {
         let (web, mut free, mut calls) = (webs.webs[leader], allocatable(function.ty(leader)), 0.0);
-        if web.weight <= 0.0 && function.insts[leader].op == Op::GlobalAddress {
+        if web.weight <= 0.0 && function.insts[leader].op.is_static_address() {
             return;
         }
         let calls_before = |position: u32| self.calls_before[(position as usize).min(self.calls_before.len() - 1)];
@@ -134,7 +134,7 @@ impl Assigner {
         if allocation.locations[leader] != Location::NONE {
             return;
         }
-        if function.insts[leader].op == Op::GlobalAddress {
+        if function.insts[leader].op.is_static_address() {
             allocation.locations[leader] = Location::LEAF;
             return;
         }

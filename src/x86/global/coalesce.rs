@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::schedule::Schedule;
 use super::web::{NONE, Range, Webs};
-use crate::ir::{Function, Op, Value, index};
+use crate::ir::{Function, Value, index};
 
 /// Joining costs a step for each range, so webs with more than this many are joined only while a budget lasts.
 const ALWAYS_JOINED_RANGES: u32 = 32;
@@ -29,7 +29,7 @@ impl Coalescer {
                 let frequency = schedule.spans[input.from].frequency;
                 webs.webs[phi].weight += frequency;
                 let needs_place =
-                    |value: Value| webs.webs[value].range_count > 0 && function.insts[value].op != Op::GlobalAddress;
+                    |value: Value| webs.webs[value].range_count > 0 && !function.insts[value].op.is_static_address();
                 if needs_place(phi) && needs_place(input.value) {
                     self.copies.push((Reverse(frequency.to_bits()), phi, input.value));
                 }

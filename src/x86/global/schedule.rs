@@ -136,8 +136,7 @@ impl Schedule {
         }
         let has_variables = function.has_any(&[Op::Load, Op::Store]);
         allocation.locations.extend(function.insts.iter().map(|(value, inst)| {
-            let is_leaf =
-                inst.op.is_among(&[Op::Nop, Op::Const, Op::ArrayAddress, Op::StringAddress, Op::FunctionAddress]);
+            let is_leaf = inst.op.is_among(&[Op::Nop, Op::Const, Op::ArrayAddress, Op::FunctionAddress]);
             let can_fuse = self.uses[value].count == self.uses[value].fusing;
             if inst.op == Op::Element && can_fuse && displacement(function, *inst).is_some() {
                 return Location::FOLDED;
@@ -226,7 +225,7 @@ impl Walk<'_> {
             return;
         }
         // An address that gets no register is not stored, but made again at each use.
-        self.define(value, self.position, if inst.op == Op::GlobalAddress { -self.frequency } else { self.frequency });
+        self.define(value, self.position, if inst.op.is_static_address() { -self.frequency } else { self.frequency });
         if inst.op.is_binary() | inst.op.is_unary() | (inst.op == Op::Select) {
             let first = inst.value(if inst.op == Op::Select { 2 } else { 0 });
             let is_second_better = (inst.op == Op::Select || inst.op.swapped() == Some(inst.op))

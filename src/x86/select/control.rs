@@ -7,7 +7,7 @@ use crate::x86::code::{FrameChange, Symbol};
 use crate::x86::encoder::Width;
 use crate::x86::forms::{CALL, PUSH, UD2};
 use crate::x86::global::edge_moves;
-use crate::x86::location::RAX;
+use crate::x86::location::{Location, RAX};
 
 #[derive(Clone, Copy)]
 pub enum Trap {
@@ -86,6 +86,7 @@ impl Selector<'_> {
     #[inline(always)]
     pub(super) fn next_block(&mut self) {
         self.block += 1;
+        self.last_result = Location::NONE;
         let Some(&block) = self.allocation.blocks.get(self.block) else { return };
         if self.hot_loops.first() == Some(&block) {
             self.hot_loops = &self.hot_loops[1..];

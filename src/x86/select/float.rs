@@ -1,5 +1,7 @@
 //! Floating-point arithmetic and comparisons.
 
+use std::hint::select_unpredictable;
+
 use super::Selector;
 use super::operand::sized;
 use crate::ir::{Inst, Op, Type};
@@ -8,6 +10,7 @@ use crate::x86::code::Symbol;
 use crate::x86::encoder::{Rm, Width};
 use crate::x86::forms::*;
 use crate::x86::location::{Location, RAX, XMM15};
+use crate::x86::templates::Operation;
 
 /// The immediates of `roundsd`, with no inexact exception, and of `cmpsd`.
 const ROUND_DOWN: i32 = 9;
@@ -15,6 +18,34 @@ const ROUND_UP: i32 = 10;
 const IS_EQUAL: i32 = 0;
 
 impl Selector<'_> {
+    /// The four operations on values that have places, which is most of a numerical model.
+    #[inline(never)]
+    pub(super) fn float_arithmetic(&mut self, inst: &Inst, result: Location) {
+        let (first, second) = (self.location(inst.value(0)), self.location(inst.value(1)));
+        if !first.is_place() || !second.is_place() {
+            return self.float_binary(*inst, result);
+        }
+        let operations = [Operation::FloatAdd, Operation::FloatSub, Operation::FloatMul, Operation::FloatDiv];
+        let swaps = matches!(inst.op, Op::Add | Op::Mul)
+            & ((second == result) | (second == self.last_result) | (first.is_slot() & second.is_register()));
+        let (left, right) = select_unpredictable(swaps, (second, first), (first, second));
+        let work = select_unpredictable(result.is_register() & ((right != result) | (left == result)), result, XMM15);
+        // What was just stored is still in the scratch register, and need not be waited for.
+        let is_held = (left == self.last_result) & (self.code().len == self.last_result_end);
+        let left = select_unpredictable(is_held, XMM15, left);
+        let (is_wide, code) = (inst.ty == Type::Double, self.code());
+        code.combine(
+            operations[(inst.op as usize - Op::Add as usize) % 4],
+            is_wide,
+            work,
+            code.source(left, 0),
+            code.source(right, 0),
+        );
+        self.copy(inst.ty, result, work);
+        (self.last_result, self.last_result_end) =
+            (select_unpredictable(work == XMM15, result, Location::NONE), self.code().len);
+    }
+
     pub(super) fn float_binary(&mut self, inst: Inst, result: Location) {
         let (mut left, mut right) = (inst.value(0), inst.value(1));
         let is_swap_better = self.location(right) == result || !self.location(left).is_place();

@@ -50,6 +50,9 @@ struct Selector<'a> {
     saves: &'a [(Value, u32)],
     /// The label of each kind of trap that the function has.
     traps: [Option<Label>; 3],
+    /// The place that `XMM15` was copied to when the code had this length, within the current block.
+    last_result: Location,
+    last_result_end: usize,
 }
 
 /// Writes the code of `function` into `assembler`. A block's label is its id.
@@ -78,6 +81,8 @@ pub fn select(
         hot_loops: &allocation.hot_loops,
         saves: &allocation.saves,
         traps: [None; 3],
+        last_result: Location::NONE,
+        last_result_end: 0,
     };
     selector.run(id);
     *assembler = selector.assembler;
@@ -114,7 +119,7 @@ impl Selector<'_> {
                     self.plain_arithmetic(operation, inst, result)
                 }
                 Some(operation) if !inst.ty.is_float() => self.arithmetic(operation, *inst, result),
-                Some(_) => self.float_binary(*inst, result),
+                Some(_) => self.float_arithmetic(inst, result),
                 None if inst.op == Op::Branch => self.branch(*inst),
                 None if inst.op == Op::Jump => self.jump(*inst),
                 None => self.other_step(value, *inst, result),
@@ -130,6 +135,7 @@ impl Selector<'_> {
             Op::Less | Op::LessEqual | Op::Greater | Op::GreaterEqual | Op::Equal | Op::NotEqual => {
                 self.comparison(inst, result);
             }
+            Op::Div if inst.ty.is_float() => self.float_arithmetic(&inst, result),
             op if op.is_binary() && inst.ty.is_float() => self.float_binary(inst, result),
             Op::Convert => self.convert(inst, result),
             op if op.is_unary() && inst.ty.is_float() => self.float_unary(inst, result),

@@ -129,26 +129,24 @@ impl Selector<'_> {
     /// From one slot to another it goes through `RCX`.
     #[inline(always)]
     pub(super) fn copy(&mut self, ty: Type, to: Location, from: Location) {
-        if ty.is_float() | (to.is_slot() & from.is_slot()) {
-            return self.rare_copy(ty, to, from);
+        if to.is_slot() & from.is_slot() {
+            return self.copy_slot(ty, to, from);
         }
-        let operation = select_unpredictable(to.is_register(), Operation::Move, Operation::Store);
-        let (register, place) = select_unpredictable(to.is_register(), (to, from), (from, to));
+        let [load, store] = if ty.is_float() {
+            [Operation::FloatMove, Operation::FloatStore]
+        } else {
+            [Operation::Move, Operation::Store]
+        };
+        let (operation, register, place) = select_unpredictable(to.is_register(), (load, to, from), (store, from, to));
         let place = self.code().source(place, 0);
         self.code().apply(operation, ty.size() == 8, register, place);
     }
 
     #[inline(never)]
-    fn rare_copy(&mut self, ty: Type, to: Location, from: Location) {
-        match (to.is_register(), from.is_register()) {
-            _ if to == from => {}
-            (true, true) => self.code().op(MOVAPS, Width::NARROW, to, from),
-            (true, false) => self.code().op(sized(ty, MOVSS, MOVSD), Width::NARROW, to, from),
-            (false, true) => self.code().op(sized(ty, MOVSS_STORE, MOVSD_STORE), Width::NARROW, from, to),
-            (false, false) => {
-                self.code().op(MOV, Width::of(ty), RCX, from);
-                self.code().op(MOV_STORE, Width::of(ty), RCX, to);
-            }
+    fn copy_slot(&mut self, ty: Type, to: Location, from: Location) {
+        if to != from {
+            self.code().op(MOV, Width::of(ty), RCX, from);
+            self.code().op(MOV_STORE, Width::of(ty), RCX, to);
         }
     }
 

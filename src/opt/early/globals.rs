@@ -1,0 +1,64 @@
+//! `mirror-globals`: gives a global that a loop both reads and writes a variable that always equals it, so that the
+//! loop's reads need not wait for its writes. The writes stay, so a trap or a callee sees what it should.
+
+use smallvec::SmallVec;
+
+use crate::ir::{Function, GlobalId, Inst, Op, Type, VariableId, id, index};
+use crate::opt::optimizer::{Job, Scratch};
+
+/// Each wants a register, and is read again after every call.
+const MOST_MIRRORS: usize = 4;
+/// How many globals that loops read are remembered while looking for their writes.
+const MOST_CANDIDATES: usize = 16;
+
+pub fn run(scratch: &mut Scratch, _: &Job, function: &mut Function) {
+    if !function.has_any(&[Op::StoreGlobal]) || function.is_in_ssa() {
+        return;
+    }
+    let (editor, back_edges) = (&mut scratch.editor, &mut scratch.early.back_edges);
+    back_edges.find(function);
+    let (mut read, mut loop_end) = (SmallVec::<[(GlobalId, Type); MOST_CANDIDATES]>::new(), 0);
+    let mut mirrors = SmallVec::<[(GlobalId, Type, VariableId); MOST_MIRRORS]>::new();
+    for at in 0..function.layout.len() {
+        let block = function.blocks[function.layout[at]];
+        loop_end = loop_end.max(back_edges.ends[function.layout[at]]);
+        for value in block.values().filter(|_| block.start < loop_end) {
+            let inst = function.insts[value];
+            let known = read.iter().find(|(global, _)| *global == inst.global()).copied();
+            match (inst.op, known) {
+                (Op::LoadGlobal, None) if read.len() < MOST_CANDIDATES => read.push((inst.global(), inst.ty)),
+                (Op::StoreGlobal, Some((global, ty)))
+                    if mirrors.len() < MOST_MIRRORS && mirrors.iter().all(|it| it.0 != global) =>
+                {
+                    mirrors.push((global, ty, function.new_variable(ty)));
+                }
+                _ => {}
+            }
+        }
+    }
+    if mirrors.is_empty() {
+        return;
+    }
+    for value in (0..function.insts.len() as u32).map(id) {
+        let inst = function.insts[value];
+        let mirror = mirrors.iter().find(|(global, ..)| *global == inst.global());
+        let mut refresh_before = |function: &mut Function, anchor| {
+            for &(global, ty, variable) in &mirrors {
+                let current = editor.insert(function, anchor, Inst::read(Op::LoadGlobal, ty, global));
+                editor.insert(function, anchor, Inst::write(Op::Store, current, variable));
+            }
+        };
+        if index(value) == function.blocks[Function::ENTRY].start as usize {
+            refresh_before(function, value);
+        }
+        match (inst.op, mirror) {
+            (Op::Call | Op::Syscall, _) => refresh_before(function, id(index(value) as u32 + 1)),
+            (Op::LoadGlobal, Some(&(_, ty, variable))) => function.insts[value] = Inst::read(Op::Load, ty, variable),
+            (Op::StoreGlobal, Some(&(.., variable))) => {
+                _ = editor.insert(function, value, Inst::write(Op::Store, inst.value(0), variable))
+            }
+            _ => {}
+        }
+    }
+    editor.commit(function);
+}
