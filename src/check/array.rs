@@ -128,6 +128,7 @@ impl Lowering<'_> {
     pub fn push_sequence(&mut self, at: u32, class: Class, ty: Type, address: Inst, len: u32) {
         let value = self.state.builder.add(address);
         self.state.builder.int(len);
+        self.state.builder.sequences += 1;
         self.push(at, class, ty, value);
     }
 
@@ -152,6 +153,7 @@ impl Lowering<'_> {
             // The length keeps its bits, for a message that describes the array.
             let length = &mut builder.function.insts[array.length()];
             (length.op, length.ty) = (Op::Nop, Type::Void);
+            builder.sequences -= 1;
         }
         (array, index)
     }
@@ -170,6 +172,7 @@ impl Lowering<'_> {
         }
         self.state.operands.extend([array, index]);
         if read {
+            self.state.builder.sequences += 1;
             self.push_result(at, Inst::binary(Op::LoadElement, array.ty, array.value, index.value));
         }
     }

@@ -45,6 +45,9 @@ pub struct Builder {
     temporaries_end: u32,
     /// What one load or store adds to a variable's weight here.
     pub weight: u32,
+    /// How many arrays and slices the body has mentioned, other than to take a constant index. Their addresses, lengths
+    /// and indices may have several uses, or none.
+    pub sequences: u32,
     has_large_arena: bool,
 }
 
@@ -53,6 +56,7 @@ impl Builder {
         self.function.clear();
         self.function.as_lowered = true;
         (self.frame, self.temporaries_end, self.weight) = (FrameUse::default(), 0, 1);
+        self.sequences = 0;
         let entry = self.new_block(BlockKind::Entry);
         self.start(entry);
     }
@@ -176,7 +180,7 @@ impl Builder {
         let size = ty.size().max(4);
         let offset = (free + size - 1) & !(size - 1);
         self.function.variable_bytes = self.function.variable_bytes.max(offset + size);
-        (self.function.variables.alloc(Variable { name, ty, offset, weight: 0 }), offset + size)
+        (self.function.variables.alloc(Variable::new(name, ty, offset)), offset + size)
     }
 
     /// The offset of a new local array.
@@ -189,19 +193,20 @@ impl Builder {
 
     #[inline(always)]
     pub fn load(&mut self, variable: VariableId, ty: Type) -> Value {
-        self.weigh(variable);
+        self.weigh(variable).loads += 1;
         self.add(Inst::read(Op::Load, ty, variable))
     }
 
     #[inline(always)]
     pub fn store(&mut self, value: Value, variable: VariableId) {
-        self.weigh(variable);
+        self.weigh(variable).stores += 1;
         self.add(Inst::write(Op::Store, value, variable));
     }
 
     #[inline(always)]
-    fn weigh(&mut self, variable: VariableId) {
-        let weight = &mut self.function.variables[variable].weight;
-        *weight = weight.saturating_add(self.weight);
+    fn weigh(&mut self, variable: VariableId) -> &mut Variable {
+        let variable = &mut self.function.variables[variable];
+        variable.weight = variable.weight.saturating_add(self.weight);
+        variable
     }
 }

@@ -3,7 +3,8 @@
 use super::lowering::Lowering;
 use super::names::{Name, suggestion};
 use super::operand::Class;
-use crate::ir::{FunctionId, Inst, Op, RuntimeFunction, Shape, Type, id};
+use super::top_level::Callee;
+use crate::ir::{Inst, Op, RuntimeFunction, Shape, Type, id};
 use crate::syntax::Node;
 
 #[derive(Clone, Copy)]
@@ -43,8 +44,8 @@ impl Lowering<'_> {
             return self.abandon_call(at, count);
         }
         let name = Name::at(self.file, node.token());
-        if let Some(&function) = self.program.names.functions.get(name) {
-            return self.call_function(at, function, count);
+        if let Some(&callee) = self.program.names.functions.get(name) {
+            return self.call_function(at, callee, count);
         }
         let text = node.token().text(self.file);
         if let Some(&(_, built_in)) = BUILT_INS.iter().find(|(name, _)| name.as_bytes() == text) {
@@ -55,9 +56,8 @@ impl Lowering<'_> {
         }
     }
 
-    fn call_function(&mut self, at: u32, function: FunctionId, count: usize) {
-        let module = self.program.module;
-        let parameters = module.parameters_of(function);
+    fn call_function(&mut self, at: u32, callee: Callee, count: usize) {
+        let parameters = callee.parameters(self.program.module);
         if !self.has_arguments(at, parameters.len(), count) {
             return;
         }
@@ -77,7 +77,7 @@ impl Lowering<'_> {
             self.state.builder.function.arguments.push(value);
         }
         let run = self.finish_arguments(first);
-        self.push_result(at, Inst::pooled(Op::Call, module.functions[function].result, function, run));
+        self.push_result(at, Inst::pooled(Op::Call, callee.result, callee.function, run));
     }
 
     fn finish_arguments(&mut self, first: usize) -> std::ops::Range<usize> {
@@ -88,7 +88,7 @@ impl Lowering<'_> {
 
     fn call_runtime(&mut self, at: u32, function: RuntimeFunction, count: usize) {
         let function = self.program.module.runtime(function).expect("every layer has the built-ins");
-        self.call_function(at, function, count);
+        self.call_function(at, Callee::of(self.program.module, function), count);
     }
 
     fn call_built_in(&mut self, at: u32, built_in: BuiltIn, count: usize) {
@@ -159,7 +159,7 @@ impl Lowering<'_> {
             // In the runtime, a function's name already stands for its address.
             (b"__function", 1) => {}
             (b"__main", 0) => match self.program.module.main {
-                Some(main) => self.call_function(at, main, 0),
+                Some(main) => self.call_function(at, Callee::of(self.program.module, main), 0),
                 None => return false,
             },
             (b"__unreachable", 0) => {

@@ -137,6 +137,7 @@ impl Lowering<'_> {
         }
         builder.function.variables[open.result].ty = first.ty;
         if first.is_literal() {
+            builder.function.variables[open.result].loads += 1;
             return self.extend_literal(at, first, Inst::read(Op::Load, first.ty, open.result));
         }
         let value = builder.load(open.result, first.ty);

@@ -195,7 +195,10 @@ impl Lowering<'_> {
         let constant = bounds.and_then(|_| builder.function.constant(limit));
         let saved_limit = constant.is_none().then(|| builder.declare(Span::default(), ty));
         builder.store(first, counter);
-        saved_limit.inspect(|&variable| builder.store(limit, variable));
+        match saved_limit {
+            Some(variable) => builder.store(limit, variable),
+            None => builder.function.unused.push(limit),
+        }
         self.bind(node.token(), ty, Storage::Counter(counter));
 
         self.begin_loop(BlockKind::LoopTest, Some(counter));
@@ -352,6 +355,7 @@ impl Lowering<'_> {
     }
 
     pub fn end_function(&mut self) {
+        self.state.builder.function.is_tree = self.state.builder.sequences == 0;
         let result = self.state.builder.function.result;
         if !self.state.is_final && !matches!(result, Type::Void | INVALID) {
             let name = excerpt(self.file.slice(self.state.name));

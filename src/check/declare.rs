@@ -1,8 +1,10 @@
 //! From an outline to a module's declarations.
 
+use std::hint::black_box;
+
 use super::body::Checker;
 use super::names::Name;
-use super::top_level::{INVALID, NameSpace, value_type};
+use super::top_level::{Callee, INVALID, NameSpace, value_type};
 use super::value::Declarer;
 use crate::ir::{Declaration, FunctionId, Linkage, Module, Parameter, RuntimeFunction, Type};
 use crate::source::{Problem, Sources, Span};
@@ -22,13 +24,19 @@ pub fn declare(
     checker.state.begin(Span::default());
     let mut declarer = Declarer { checker, sources, module, names, data_bytes: 0 };
     declarer.values(&outline.values);
-    for item in &outline.functions {
-        if declarer.function(outline, item) {
-            bodies.push(item.body);
+    for items in outline.functions.chunks(16) {
+        // The names lie far apart. Reading some with no branch between lets their cache misses overlap.
+        black_box(items.iter().fold(0, |all, item| all | sources.file_at(item.name.start).from(item.name.start)[0]));
+        for item in items {
+            if declarer.function(outline, item) {
+                bodies.push(item.body);
+            }
         }
     }
     if names.is_runtime {
-        let find = |function: RuntimeFunction| names.functions.get(Name::new(function.name().as_bytes())).copied();
+        let find = |function: RuntimeFunction| {
+            names.functions.get(Name::new(function.name().as_bytes())).map(|it| it.function)
+        };
         module.runtime = RuntimeFunction::ALL.map(find);
     }
 }
@@ -58,7 +66,7 @@ impl Declarer<'_> {
         let parameters = first as u32..self.module.parameters.len() as u32;
         let declaration = Declaration { name: span, linkage, parameters, result };
 
-        let earlier = self.names.functions.get(name).copied();
+        let earlier = self.names.functions.get(name).map(|callee| callee.function);
         if let Some(earlier) = earlier.filter(|&id| !declaration.has_body() && !self.module.functions[id].has_body()) {
             self.repeated_extern(earlier, &declaration);
             self.module.parameters.truncate(first);
@@ -71,7 +79,13 @@ impl Declarer<'_> {
             self.redeclared(item.name);
             return true;
         }
-        self.names.functions.push(name, id);
+        let mut callee = Callee::of(self.module, id);
+        let types =
+            |callee: Callee| callee.parameters(self.module).iter().map(|parameter| (parameter.ty, parameter.shape));
+        if let Some(&previous) = self.names.functions.newest().filter(|&&previous| types(previous).eq(types(callee))) {
+            callee.parameters = previous.parameters;
+        }
+        self.names.functions.push(name, callee);
         if is_main {
             self.module.main = Some(id);
             if !is_valid_main {

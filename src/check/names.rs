@@ -112,6 +112,10 @@ impl<T> NameTable<T> {
         self.find(name).map(|(_, value)| value)
     }
 
+    pub fn newest(&self) -> Option<&T> {
+        self.entries.last().map(|entry| &entry.value)
+    }
+
     pub fn value_mut(&mut self, index: usize) -> &mut T {
         &mut self.entries[index].value
     }
@@ -149,10 +153,10 @@ impl<T> NameTable<T> {
 
     #[cold]
     fn grow(&mut self) {
-        let len = self.buckets.len() * 4;
+        let len = self.buckets.len() * 2;
         self.buckets.clear();
         self.buckets.resize(len, NONE);
-        self.shift -= 2;
+        self.shift -= 1;
         for index in 0..self.entries.len() {
             let bucket = self.bucket(self.entries[index].key);
             self.entries[index].next = std::mem::replace(&mut self.buckets[bucket], index as u32);

@@ -1,7 +1,7 @@
 //! What the top-level names of a program mean, and the names of types.
 
 use super::names::{NameTable, suggestion};
-use crate::ir::{FunctionId, GlobalId, Module, Type};
+use crate::ir::{Declaration, FunctionId, GlobalId, Module, Parameter, Type};
 use crate::source::{File, MAX_PROBLEMS, Problem, Sources, Span};
 use crate::syntax::{Kind, Token, excerpt};
 
@@ -30,10 +30,30 @@ pub enum Meaning {
     Invalid,
 }
 
+/// All that a call needs, so that among thousands of functions it waits for memory as seldom as it can.
+#[derive(Clone, Copy)]
+pub struct Callee {
+    pub function: FunctionId,
+    /// A run of [`Module::parameters`] with the right types. Neighbours with equal ones share it.
+    pub parameters: (u32, u32),
+    pub result: Type,
+}
+
+impl Callee {
+    pub fn of(module: &Module, function: FunctionId) -> Callee {
+        let Declaration { parameters, result, .. } = &module.functions[function];
+        Callee { function, parameters: (parameters.start, parameters.end), result: *result }
+    }
+
+    pub fn parameters(self, module: &Module) -> &[Parameter] {
+        &module.parameters[self.parameters.0 as usize..self.parameters.1 as usize]
+    }
+}
+
 /// The top-level names of the program, or those of the runtime.
 #[derive(Default)]
 pub struct NameSpace {
-    pub(super) functions: NameTable<FunctionId>,
+    pub(super) functions: NameTable<Callee>,
     pub(super) values: NameTable<Meaning>,
     pub(super) is_runtime: bool,
 }

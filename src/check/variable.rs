@@ -68,6 +68,7 @@ impl Lowering<'_> {
     pub fn push_slice_variable(&mut self, at: u32, class: Class, ty: Type, address: VariableId) {
         let value = self.state.builder.load(address, Type::Ptr);
         self.state.builder.load(length_variable(address), Type::Int);
+        self.state.builder.sequences += 1;
         self.push(at, class, ty, value);
     }
 
@@ -87,6 +88,7 @@ impl Lowering<'_> {
             Storage::ArrayParameter { address, len, writable } => {
                 let value = self.state.builder.load(address, Type::Ptr);
                 self.state.builder.int(len);
+                self.state.builder.sequences += 1;
                 self.push(at, Class::of(Shape::Array { writable, len }), ty, value);
             }
             Storage::Array { offset, len } => {
@@ -115,7 +117,7 @@ impl Lowering<'_> {
             Some(&Meaning::String { literal, len }) => self.push_string(at, literal, len),
             Some(Meaning::Pending(_)) => unreachable!("bodies are lowered after every declaration"),
             None => match names.functions.get(name) {
-                Some(&function) if names.is_runtime => self.function_address(at, function),
+                Some(callee) if names.is_runtime => self.function_address(at, callee.function),
                 _ => {
                     self.unknown_variable(at, name);
                     self.push_invalid(at);
@@ -288,6 +290,7 @@ impl Lowering<'_> {
     }
 
     pub fn discard(&mut self) {
-        self.pop_settled();
+        let value = self.pop_settled().value;
+        self.state.builder.function.unused.push(value);
     }
 }

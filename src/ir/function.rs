@@ -57,6 +57,15 @@ pub struct Variable {
     pub offset: u32,
     /// How busy it is: its loads and stores, weighted by the depth of their loops.
     pub weight: u32,
+    /// How many loads and stores it has. These count only while the function is as it was lowered.
+    pub loads: u32,
+    pub stores: u32,
+}
+
+impl Variable {
+    pub fn new(name: Span, ty: Type, offset: u32) -> Variable {
+        Variable { name, ty, offset, weight: 0, loads: 0, stores: 0 }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,6 +105,9 @@ pub struct Function {
     /// `Phi`, `Param` or `TailCall`; no variable is stored between a load of it and that load's last use; and no
     /// loop begins or ends between a value and its last use.
     pub as_lowered: bool,
+    /// Whether it is as it was lowered, and each value has just one use, but for those in `unused`.
+    pub is_tree: bool,
+    pub unused: Vec<Value>,
     /// Whether it is in the normal form that [`Editor`](super::Editor) leaves.
     pub is_normal: bool,
 }
@@ -118,6 +130,8 @@ impl Function {
         self.variable_bytes = 0;
         self.array_bytes = 0;
         self.as_lowered = false;
+        self.is_tree = false;
+        self.unused.clear();
         self.is_normal = false;
     }
 
@@ -140,7 +154,7 @@ impl Function {
     pub fn new_variable(&mut self, ty: Type) -> VariableId {
         let offset = self.variable_bytes.next_multiple_of(8);
         self.variable_bytes = offset + 8;
-        self.variables.alloc(Variable { name: Span::default(), ty, offset, weight: 1 })
+        self.variables.alloc(Variable::new(Span::default(), ty, offset))
     }
 
     /// The input of `phi` for the predecessor `from`, in the normal form.

@@ -178,7 +178,7 @@ impl Rebuilder {
         std::mem::swap(&mut function.positions, &mut self.positions);
         function.layout.clear();
         function.layout.extend((0..function.blocks.len() as u32).map(id::<Block>));
-        (function.as_lowered, function.is_normal) = (false, true);
+        (function.as_lowered, function.is_tree, function.is_normal) = (false, false, true);
     }
 
     /// Mends each block's phis and terminator.

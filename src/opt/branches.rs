@@ -19,6 +19,7 @@ pub fn fold_terminators(function: &mut Function) -> bool {
         let tested = function.all_insts()[tested as usize];
         if (tested.op == Op::Const) & (terminator.op != Op::Return) {
             function.insts[value] = Inst::jump(function.target_for(terminator, tested.bits()));
+            function.unused.push(terminator.value(0));
             changed = true;
         }
     }

@@ -1,7 +1,8 @@
 //! `dead-instructions`: removes results that nothing uses, and variables that nothing reads, by use counts.
 //!
-//! In one backward walk a count need only say "some", so a dead chain goes as the walk meets it. Only a variable left
-//! with no load, or a phi, needs exact counts and the worklist.
+//! Most functions are lowered as trees, where every count is one, and lowering and the passes list what they leave
+//! unused. Any other takes one backward walk, in which a count need only say "some". A variable left with stores but no
+//! load, or a phi, then needs exact counts.
 
 use super::optimizer::{self, Job};
 use crate::ir::{Effect, Function, Inst, Op, Value, Variable, by_opcode, id, index};
@@ -45,29 +46,56 @@ static RULES: [Rule; Op::ALL.len()] = by_opcode!(|op| Rule {
 
 pub fn run(scratch: &mut optimizer::Scratch, _: &Job, function: &mut Function) {
     let scratch = &mut scratch.dead_instructions;
-    let first_variable = 1 + function.insts.len();
-    scratch.marks.clear();
-    scratch.marks.resize(first_variable + function.variables.len(), 0);
-    // These uses may come before their definitions.
-    function.phi_inputs.iter().for_each(|input| scratch.marks[1 + index(input.value)] = 1);
-    let mut end = function.insts.len();
-    while let Some(at) = sweep(function.all_insts(), end, &mut scratch.marks) {
-        let inst = function.all_insts()[at];
-        if scratch.marks[1 + at] == 0 && function.is_removable(inst) {
-            function.insts.as_mut()[at] = Inst::NOP;
-        } else {
-            function.for_each_operand(inst, |operand| scratch.marks[1 + index(operand)] = 1);
-        }
-        end = at;
-    }
-    // A parameter that is never touched has no store to remove.
-    let is_unread = |(variable, &mark): (&Variable, &u8)| mark == 0 && (variable.weight > 0 || !function.as_lowered);
-    if function.variables.values().zip(&scratch.marks[first_variable..]).any(is_unread)
-        || !function.phi_inputs.is_empty()
-    {
+    let needs_counts = if std::mem::take(&mut function.is_tree) {
+        prune_trees(function)
+    } else {
+        remove_unmarked(function, &mut scratch.marks)
+    };
+    if needs_counts {
         scratch.count_uses(function);
         scratch.remove_the_rest(function);
     }
+}
+
+/// Says whether a variable is left with stores alone.
+fn prune_trees(function: &mut Function) -> bool {
+    while let Some(mut value) = function.unused.pop() {
+        loop {
+            let inst = function.insts[value];
+            if !function.is_removable(inst) {
+                break;
+            }
+            function.insts[value] = Inst::NOP;
+            if inst.op == Op::Load {
+                function.variables[inst.variable()].loads -= 1;
+            }
+            let Some((&first, others)) = inst.args[..inst.op.value_count()].split_first() else { break };
+            others.iter().for_each(|&other| function.unused.push(id(other)));
+            value = id(first);
+        }
+    }
+    function.variables.values().any(|variable| (variable.loads == 0) & (variable.stores > 0))
+}
+
+/// Says whether the function has a phi, or a variable may be left with stores alone.
+fn remove_unmarked(function: &mut Function, marks: &mut Vec<u8>) -> bool {
+    let first_variable = 1 + function.insts.len();
+    marks.clear();
+    marks.resize(first_variable + function.variables.len(), 0);
+    // These uses may come before their definitions.
+    function.phi_inputs.iter().for_each(|input| marks[1 + index(input.value)] = 1);
+    let mut end = function.insts.len();
+    while let Some(at) = sweep(function.all_insts(), end, marks) {
+        let inst = function.all_insts()[at];
+        if marks[1 + at] == 0 && function.is_removable(inst) {
+            function.insts.as_mut()[at] = Inst::NOP;
+        } else {
+            function.for_each_operand(inst, |operand| marks[1 + index(operand)] = 1);
+        }
+        end = at;
+    }
+    let is_unread = |(variable, &mark): (&Variable, &u8)| mark == 0 && (variable.stores > 0 || !function.as_lowered);
+    !function.phi_inputs.is_empty() || function.variables.values().zip(&marks[first_variable..]).any(is_unread)
 }
 
 /// Walks back from `end`, marking operands, to the first instruction that needs a closer look.
@@ -130,7 +158,8 @@ impl Scratch {
             }
         }
         for variable in (0..function.variables.len()).filter(|variable| self.uses[count + variable] == 0) {
-            function.variables[id(variable as u32)].weight = 0;
+            let variable = &mut function.variables[id(variable as u32)];
+            (variable.weight, variable.stores) = (0, 0);
         }
     }
 

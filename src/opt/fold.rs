@@ -2,11 +2,16 @@
 
 use std::hint::select_unpredictable;
 
+use la_arena::Arena;
+
 use super::optimizer::{self, Job};
-use crate::ir::{Function, Inst, Op, Type, Value, by_opcode, eval, id, index};
+use crate::ir::{Function, Inst, Op, Value, by_opcode, eval, id, index};
 
 /// How far apart two loads may be for `x - x` to see that they are equal.
 const LOAD_WINDOW: usize = 16;
+
+/// The last argument of a `Nop` that stands for its first.
+const FORWARDS: u32 = 1;
 
 #[derive(Default)]
 pub struct Scratch {
@@ -58,15 +63,24 @@ pub fn run(scratch: &mut optimizer::Scratch, _: &Job, function: &mut Function) {
             if !forwarded.is_empty() {
                 follow_forwards(function, value);
             }
-            match fold(function, function.insts[value]) {
-                Folded::Constant(bits) => function.insts[value] = Inst::constant(function.ty(value), bits),
+            let inst = function.insts[value];
+            match fold(function, inst) {
+                Folded::Constant(bits) => {
+                    function.insts[value] = Inst::constant(inst.ty, bits);
+                    function.unused.push(inst.value(0));
+                    function.unused.extend(inst.op.is_binary().then(|| inst.value(1)));
+                }
                 Folded::Operand(operand) => {
-                    function.insts[value] = Inst::unary(Op::Nop, Type::Void, operand);
+                    function.unused.push(inst.value(usize::from(inst.value(0) == operand)));
+                    function.insts[value] = Inst { args: [index(operand) as u32, 0, FORWARDS], ..Inst::NOP };
                     forwarded.push(value);
                 }
                 Folded::Nothing => {}
             }
         }
+    }
+    if function.is_tree && !forwarded.is_empty() {
+        function.unused.iter_mut().for_each(|value| *value = follow(&function.insts, *value));
     }
     // A phi's input may come after it.
     if !function.as_lowered && !forwarded.is_empty() {
@@ -103,11 +117,14 @@ fn next_candidate(insts: &[Inst], start: usize, places: &mut std::slice::Iter<u8
     None
 }
 
-fn follow_forwards(function: &mut Function, user: Value) {
-    let follow = |insts: &la_arena::Arena<Inst>, value: Value| match insts[value] {
-        forward @ Inst { op: Op::Nop, .. } => forward.value(0),
+fn follow(insts: &Arena<Inst>, value: Value) -> Value {
+    match insts[value] {
+        Inst { op: Op::Nop, args: [forward, 0, FORWARDS], .. } => id(forward),
         _ => value,
-    };
+    }
+}
+
+fn follow_forwards(function: &mut Function, user: Value) {
     let (inst, insts) = (function.insts[user], &mut function.insts);
     for position in 0..inst.op.value_count() {
         let operand = follow(insts, inst.value(position));

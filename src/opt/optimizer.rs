@@ -13,6 +13,7 @@ use super::{dead_instructions, early, fold, loops, ssa, unreachable};
 use crate::backend::Context;
 use crate::ir::verify::Verifier;
 use crate::ir::{Editor, Function, FunctionId, Op, RuntimeLayer};
+use crate::options::OptLevel;
 use crate::sir;
 use crate::timing::Meter;
 
@@ -85,13 +86,15 @@ impl Optimizer {
     /// The first of the passes that share a walk is given its time.
     #[inline]
     fn walk(&mut self, steps: &[Step], job: &Job, function: &mut Function, meter: &mut Meter) {
-        let Pass { name, work, .. } = *steps[0].pass;
+        let Pass { name, work, level, .. } = *steps[0].pass;
         if matches!(work, Work::Program)
             || (steps[0].is_tidying && self.scratch.litter * TIDYING_SHARE < function.insts.len())
         {
             return;
         }
         let lap = meter.begin(name, || function.size());
+        // Only the passes of -O1 list what they leave unused.
+        function.is_tree &= level == OptLevel::O1;
         if let Work::Function(run) | Work::BeforeSsa(run) = work {
             run(&mut self.scratch, job, function);
         } else {

@@ -43,11 +43,17 @@ pub fn run(scratch: &mut optimizer::Scratch, _: &Job, function: &mut Function) {
         return;
     }
     function.is_normal = false;
-    let Function { layout, blocks, insts, .. } = function;
+    let Function { layout, blocks, insts, variables, as_lowered, .. } = function;
     layout.retain(|&block| {
         let is_reached = reached[index(block)];
         if !is_reached {
-            insts.as_mut()[blocks[block].start as usize..blocks[block].end as usize].fill(Inst::bare(Op::Nop));
+            for inst in &mut insts.as_mut()[blocks[block].start as usize..blocks[block].end as usize] {
+                if *as_lowered && inst.op.is_among(&[Op::Load, Op::Store]) {
+                    let variable = &mut variables[inst.variable()];
+                    *if inst.op == Op::Load { &mut variable.loads } else { &mut variable.stores } -= 1;
+                }
+                *inst = Inst::NOP;
+            }
         }
         is_reached
     });

@@ -94,7 +94,7 @@ impl<'a> BodyParser<'a> {
         let size = ty.size().max(4);
         let offset = self.function.variable_bytes.next_multiple_of(size);
         self.function.variable_bytes = offset + size;
-        let variable = self.function.variables.alloc(Variable { name, ty, offset, weight: 0 });
+        let variable = self.function.variables.alloc(Variable::new(name, ty, offset));
         self.variables.insert(key, variable);
         variable
     }

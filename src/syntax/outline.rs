@@ -7,6 +7,9 @@ use super::token::{Kind, Token};
 use super::{complaint, lexer, scalar};
 use crate::source::{File, MAX_PROBLEMS, Problem, Span};
 
+/// How much is lexed at a time: one window of the SIMD lexer, which holds most signatures.
+const HEADER_BYTES: u32 = 48;
+
 /// The declarations of any number of files, in source order.
 #[derive(Default)]
 pub struct Outline {
@@ -18,6 +21,8 @@ pub struct Outline {
     pub problems: Vec<Problem>,
     /// Whether a body is never closed. Parsing that body gives the error.
     pub has_unclosed_body: bool,
+    /// Tokens that are lexed, and from the reader's `next` on not yet read.
+    ahead: Vec<Token>,
 }
 
 pub struct FunctionItem {
@@ -92,7 +97,8 @@ impl Outline {
             return self.problems.push(problem);
         }
         let (token, end) = scalar::next(file, file.start());
-        let mut reader = Reader { outline: self, file, token, end, previous_end: file.start() };
+        self.ahead.clear();
+        let mut reader = Reader { outline: self, file, token, end, previous_end: file.start(), next: 0 };
         while reader.token.kind != Kind::End && reader.outline.problems.len() <= MAX_PROBLEMS {
             let start = reader.token.start;
             if let Err(mut problem) = reader.declaration() {
@@ -114,6 +120,7 @@ struct Reader<'a> {
     /// Where `token` ends.
     end: u32,
     previous_end: u32,
+    next: usize,
 }
 
 impl Reader<'_> {
@@ -268,14 +275,26 @@ impl Reader<'_> {
     }
 
     fn resume_at(&mut self, position: u32) {
-        self.previous_end = position;
-        (self.token, self.end) = scalar::next(self.file, position);
+        self.end = position;
+        self.next = self.outline.ahead.len();
+        self.take();
     }
 
     #[inline]
     fn take(&mut self) -> Token {
         let token = self.token;
-        self.resume_at(self.end);
+        self.previous_end = self.end;
+        let mut position = self.end;
+        while self.next == self.outline.ahead.len() && position < self.file.end() {
+            self.outline.ahead.clear();
+            self.next = 0;
+            position =
+                lexer::lex(self.file, position, self.file.end().min(position + HEADER_BYTES), &mut self.outline.ahead);
+        }
+        match self.outline.ahead.get(self.next) {
+            Some(&next) => (self.token, self.end, self.next) = (next, next.span(self.file).end(), self.next + 1),
+            None => (self.token, self.end) = scalar::next(self.file, self.end),
+        }
         token
     }
 

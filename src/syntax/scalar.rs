@@ -46,13 +46,12 @@ pub static FIRST_BYTE: [Kind; 256] = {
 /// Finds reserved words by a perfect hash of their bytes, with no branch.
 pub struct ReservedWords {
     keys: [u64; 16],
-    /// The kind of each word, then [`FIRST_BYTE`].
-    kinds: [Kind; 16 + 256],
+    /// The kind of each word, and then `Name`.
+    kinds: [Kind; 17],
 }
 
 pub static RESERVED: ReservedWords = {
     let mut table = ReservedWords { keys: [0; 16], kinds: [Kind::Name; _] };
-    table.kinds.split_at_mut(16).1.copy_from_slice(&FIRST_BYTE);
     let mut word = 0;
     while word < RESERVED_WORDS.len() {
         let key = ReservedWords::key(RESERVED_WORDS[word].0.as_bytes());
@@ -81,11 +80,11 @@ impl ReservedWords {
         ((key as u32).wrapping_mul(0x6BBE_4B61) >> 28) as usize
     }
 
-    /// The kind of the word, whole number or one-byte token that has `key`.
+    /// The kind of the word that has `key`.
     #[inline(always)]
     pub fn kind(&self, key: u64) -> Kind {
         let slot = Self::slot(key);
-        self.kinds[std::hint::select_unpredictable(self.keys[slot] == key, slot, 16 + usize::from(key as u8))]
+        self.kinds[std::hint::select_unpredictable(self.keys[slot] == key, slot, 16)]
     }
 }
 

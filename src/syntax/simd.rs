@@ -2,8 +2,8 @@
 
 use std::arch::x86_64::*;
 
-use super::scalar::{self, RESERVED};
-use super::token::Token;
+use super::scalar::{self, FIRST_BYTE, RESERVED};
+use super::token::{RESERVED_WORDS, Token};
 use crate::source::File;
 
 /// A window is 64 bytes, and room to load a word at its last.
@@ -17,21 +17,27 @@ pub fn is_available() -> bool {
         && is_x86_feature_detected!("popcnt")
 }
 
-/// `LOW_BYTES[n]` keeps the first `n` bytes of a word.
-static LOW_BYTES: [u64; 65] = {
-    let mut masks = [u64::MAX; 65];
-    let mut len = 0;
-    while len < 8 {
-        masks[len] = (1 << (8 * len)) - 1;
-        len += 1;
+/// By the low nibble of a word's first byte, and of its second, bits that meet if a reserved word may begin so.
+const OPENINGS: [u128; 2] = {
+    let (mut tables, mut word, mut next_bit) = ([[0u8; 16]; 2], 0, 0);
+    while word < RESERVED_WORDS.len() {
+        let text = RESERVED_WORDS[word].0.as_bytes();
+        let (first, second) = (text[0] as usize % 16, text[1] as usize % 16);
+        if tables[1][second] == 0 {
+            (tables[1][second], next_bit) = (1 << next_bit, next_bit + 1);
+        }
+        tables[0][first] |= tables[1][second];
+        word += 1;
     }
-    masks
+    [u128::from_le_bytes(tables[0]), u128::from_le_bytes(tables[1])]
 };
 
 /// The tokens of a window that need no second look: words, whole numbers and one-byte punctuation.
 struct Easy {
     first_bytes: u64,
     last_bytes: u64,
+    /// The first bytes of the words that begin as a reserved word does.
+    maybe_reserved: u64,
     /// Where the first token that is not among them begins, or else how far the window is blank.
     end: u32,
     /// Whether that token needs the scalar lexer, and not just a window that holds all of it.
@@ -45,20 +51,29 @@ pub fn lex(file: File, mut position: u32, limit: u32, tokens: &mut Vec<Token>) -
     while position < limit
         && let Some(window) = file.from(position).first_chunk()
     {
-        let Easy { mut first_bytes, mut last_bytes, end, hard_follows } = classify(window, limit - position);
-        let count = last_bytes.count_ones() as usize;
+        let Easy { first_bytes, last_bytes, mut maybe_reserved, end, hard_follows } =
+            classify(window, limit - position);
+        let (count, before) = (last_bytes.count_ones() as usize, tokens.len());
         tokens.reserve(64);
+        let (mut firsts, mut lasts) = (first_bytes, last_bytes);
         for slot in &mut tokens.spare_capacity_mut()[..count] {
-            let first = first_bytes.trailing_zeros() as usize % 64;
-            let len = (last_bytes.trailing_zeros() as usize).wrapping_sub(first) % 64 + 1;
-            first_bytes &= first_bytes.wrapping_sub(1);
-            last_bytes &= last_bytes.wrapping_sub(1);
-            let word = u64::from_le_bytes(*window[first..].first_chunk().expect("the window has room"));
-            let kind = RESERVED.kind(word & LOW_BYTES[len]);
-            slot.write(Token { start: position + first as u32, len: len as u16, kind });
+            let (first, last) = (firsts.trailing_zeros(), lasts.trailing_zeros());
+            (firsts, lasts) = (_blsr_u64(firsts), _blsr_u64(lasts));
+            slot.write(Token {
+                start: position + first,
+                len: (last + 1 - first) as u16,
+                kind: FIRST_BYTE[window[first as usize] as usize],
+            });
         }
         // SAFETY: the loop wrote `count` slots. Pushing instead would check the capacity for every token.
-        unsafe { tokens.set_len(tokens.len() + count) };
+        unsafe { tokens.set_len(before + count) };
+        while maybe_reserved != 0 {
+            let first = maybe_reserved.trailing_zeros() % 64;
+            maybe_reserved = _blsr_u64(maybe_reserved);
+            let token = &mut tokens[before + _bzhi_u64(first_bytes, first).count_ones() as usize];
+            let word = u64::from_le_bytes(*window[first as usize..].first_chunk().expect("the window has room"));
+            token.kind = RESERVED.kind(_bzhi_u64(word, 8 * u32::from(token.len.min(8))));
+        }
         position += end;
         if hard_follows {
             let text = file.from(position);
@@ -100,14 +115,25 @@ fn classify(window: &Window, limit: u32) -> Easy {
     let stop = hard.trailing_zeros().min(last);
     let begun = _bzhi_u64(first_bytes, stop + 1);
     let end = if blanks >> stop & 1 == 1 { stop } else { 63 - begun.leading_zeros() };
-    Easy { first_bytes, last_bytes: _bzhi_u64(last_bytes, stop), end, hard_follows: stop < last || end == 0 }
+    let seconds = load(&window[1..]);
+    let [low, high] =
+        [0, 1].map(|half| _mm256_and_si256(look_up(bytes[half], OPENINGS[0]), look_up(seconds[half], OPENINGS[1])));
+    let maybe_reserved =
+        _bzhi_u64(first_bytes & letters & letters >> 1 & !mask([low, high], |half| equal(half, 0)), end);
+    Easy {
+        first_bytes,
+        last_bytes: _bzhi_u64(last_bytes, stop),
+        maybe_reserved,
+        end,
+        hard_follows: stop < last || end == 0,
+    }
 }
 
 /// Skips the text inside a pair of brackets, `depth` deep at `position`, for as long as whole windows remain.
 /// Returns the position and the depth; a depth of 0 means that the closing bracket is just behind.
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
 pub fn skip_nested(file: File, mut position: u32, [open, close]: [u8; 2], mut depth: u32) -> (u32, u32) {
-    while let Some(window) = file.from(position).first_chunk() {
+    while let Some(window) = file.from(position).first_chunk::<64>() {
         let bytes = load(window);
         let slashes = mask(bytes, |half| equal(half, b'/'));
         let comments = slashes & mask(bytes, |half| among(half, const { by_low_nibble(b"/*") })) >> 1;
@@ -141,8 +167,9 @@ pub fn skip_nested(file: File, mut position: u32, [open, close]: [u8; 2], mut de
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn load(window: &Window) -> [__m256i; 2] {
-    // SAFETY: the window holds at least 64 bytes, and these loads need no alignment.
+fn load(bytes: &[u8]) -> [__m256i; 2] {
+    let window = &bytes[..64];
+    // SAFETY: the window holds 64 bytes, and these loads need no alignment.
     unsafe { [_mm256_loadu_si256(window.as_ptr().cast()), _mm256_loadu_si256(window[32..].as_ptr().cast())] }
 }
 
@@ -185,6 +212,13 @@ const fn by_low_nibble(mut set: &[u8]) -> u128 {
 #[inline]
 #[target_feature(enable = "avx2")]
 fn among(bytes: __m256i, table: u128) -> __m256i {
+    _mm256_cmpeq_epi8(look_up(bytes, table), bytes)
+}
+
+/// The entry of `table` for the low nibble of each ASCII byte.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn look_up(bytes: __m256i, table: u128) -> __m256i {
     let (low, high) = (table as i64, (table >> 64) as i64);
-    _mm256_cmpeq_epi8(_mm256_shuffle_epi8(_mm256_set_epi64x(high, low, high, low), bytes), bytes)
+    _mm256_shuffle_epi8(_mm256_set_epi64x(high, low, high, low), bytes)
 }

@@ -106,6 +106,12 @@ impl Code {
         self.lines.clear();
     }
 
+    pub fn relocations_of(&self, body: u32) -> &[Relocation] {
+        let run = &self.extents[body as usize].relocations;
+        &self.relocations[run.start as usize..run.end as usize]
+    }
+
+    #[inline]
     pub fn function(&self, body: u32) -> FunctionCode<'_> {
         fn run<'a, T>(all: &'a [T], run: &Range<u32>) -> &'a [T] {
             &all[run.start as usize..run.end as usize]
@@ -115,7 +121,7 @@ impl Code {
             bytes: &self.bytes[extent.bytes.clone()],
             tables_offset: extent.tables_offset,
             alignment: extent.alignment,
-            relocations: run(&self.relocations, &extent.relocations),
+            relocations: self.relocations_of(body),
             labels: run(&self.labels, &extent.labels),
             frame_events: run(&self.frame_events, &extent.frame_events),
             lines: run(&self.lines, &extent.lines),

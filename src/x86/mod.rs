@@ -70,7 +70,7 @@ impl Backend for Generator {
     }
 
     fn for_each_reference(&self, body: u32, mut visit: impl FnMut(FunctionId)) {
-        for relocation in self.code.function(body).relocations {
+        for relocation in self.code.relocations_of(body) {
             if let Symbol::Function(function) | Symbol::Got(function) = relocation.symbol {
                 visit(function);
             }

@@ -11,6 +11,7 @@ pub struct Promises {
     is_boundary: Vec<bool>,
     /// The latest store to each four bytes of the variables. Variables that share a place overwrite each other.
     last_store: Vec<Value>,
+    is_used: Vec<bool>,
 }
 
 impl Promises {
@@ -18,6 +19,9 @@ impl Promises {
         self.find_loops(function);
         self.last_store.clear();
         self.last_store.resize(function.variable_bytes.div_ceil(4) as usize, id(0));
+        self.is_used.clear();
+        self.is_used.resize(function.insts.len(), false);
+        function.unused.iter().filter(|_| function.is_tree).for_each(|&value| self.is_used[index(value)] = true);
         let mut boundary = id(0);
         for (at, &inst) in function.insts.iter() {
             let name = inst.op.name();
@@ -25,13 +29,15 @@ impl Promises {
             if self.is_boundary[index(at)] {
                 boundary = at;
             }
-            let (mut crosses, mut is_stale) = (false, false);
+            let (mut crosses, mut is_stale, mut is_shared) = (false, false, false);
             function.for_each_operand(inst, |operand| {
                 let source = function.insts[operand];
+                is_shared |= std::mem::replace(&mut self.is_used[index(operand)], true);
                 crosses |= operand < boundary;
                 is_stale |= source.op == Op::Load
                     && self.last_store[words(function, source)].iter().any(|&store| store > operand);
             });
+            ensure!(!(is_shared && function.is_tree), at, "in a tree, this `{name}` has an operand that is spoken for");
             ensure!(!crosses, at, "in lowered code, a loop begins or ends between this `{name}` and an operand");
             ensure!(!is_stale, at, "in lowered code, a variable is stored between its load and this `{name}`");
             if inst.op == Op::Store {

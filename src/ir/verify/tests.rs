@@ -7,7 +7,7 @@ use crate::source::Span;
 /// A lowered `void` function with two `int` variables that share a place.
 fn function(blocks: &[&[Inst]]) -> Function {
     let mut function = Function { as_lowered: true, variable_bytes: 4, ..Function::default() };
-    function.variables.alloc_many([Variable { name: Span::default(), ty: Type::Int, offset: 0, weight: 0 }; 2]);
+    function.variables.alloc_many([Variable::new(Span::default(), Type::Int, 0); 2]);
     for insts in blocks {
         let start = function.insts.len() as u32;
         function.insts.alloc_many(insts.iter().copied());
