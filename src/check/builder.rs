@@ -54,7 +54,7 @@ pub struct Builder {
 impl Builder {
     pub fn begin(&mut self) {
         self.function.clear();
-        self.function.as_lowered = true;
+        (self.function.as_lowered, self.function.is_connected) = (true, true);
         (self.frame, self.temporaries_end, self.weight) = (FrameUse::default(), 0, 1);
         self.sequences = 0;
         let entry = self.new_block(BlockKind::Entry);
@@ -68,9 +68,24 @@ impl Builder {
         }
     }
 
+    /// Appends `inst`, and lists it for the passes if it may fold, test a constant, or use a value that folds.
     #[inline(always)]
     pub fn add(&mut self, inst: Inst) -> Value {
-        self.function.insts.alloc(inst)
+        let Function { insts, to_fold, .. } = &mut self.function;
+        let may_change = |operand: u32| to_fold.last().is_some_and(|&last| index(last) >= operand as usize);
+        let is_listed = match inst.op {
+            Op::Branch | Op::Switch => {
+                may_change(inst.args[0])
+                    || insts.as_mut().get(inst.args[0] as usize).is_some_and(|it| it.op == Op::Const)
+            }
+            op if op.is_binary() || op.is_unary() || op.has_more_operands() => true,
+            op => inst.args[..op.value_count()].iter().any(|&operand| may_change(operand)),
+        };
+        let value = insts.alloc(inst);
+        if is_listed {
+            to_fold.push(value);
+        }
+        value
     }
 
     #[inline(always)]

@@ -89,6 +89,7 @@ impl Lowering<'_> {
     }
 
     pub fn start_dead_block(&mut self) {
+        self.state.builder.function.is_connected = false;
         let block = self.state.builder.new_block(BlockKind::Other);
         self.state.builder.start(block);
     }
@@ -217,6 +218,8 @@ impl Lowering<'_> {
         self.close_scope();
         let open = self.state.loops.pop().expect("the parser matches braces");
         let builder = &mut self.state.builder;
+        // Nothing may lead to the step, or out of `while (true)`.
+        builder.function.is_connected &= builder.current.is_some() && !open.is_endless;
         if let Some(counter) = open.counter {
             let ty = builder.function.variables[counter].ty;
             builder.fall_into(open.next);
@@ -318,6 +321,7 @@ impl Lowering<'_> {
             }
         }
         let function = &mut self.state.builder.function;
+        function.is_connected &= default.is_none();
         let first = function.cases.len();
         function.cases.extend(self.state.cases.drain(first_case..).map(|pending| pending.case));
         function.cases.push(Case { bits: 0, target: default.unwrap_or(end) });

@@ -116,27 +116,13 @@ impl Lowering<'_> {
         }
     }
 
-    fn walk(&mut self, start: usize, end: usize) {
-        for (at, &node) in (start as u32..).zip(&self.nodes[start..end]) {
-            // Two-way branches predict better than one jump through a table, and most nodes are one of these.
-            if node.role == Role::Variable {
-                self.variable(at, node);
-            } else if node.role == Role::Binary {
-                self.binary(at, node);
-            } else if node.role == Role::Integer {
-                self.integer(at, node, false);
-            } else {
-                self.other(at, node);
-            }
-        }
-    }
-
+    /// Lowers any node.
     #[inline(never)]
-    fn other(&mut self, at: u32, node: Node) {
+    pub fn node(&mut self, at: u32, node: Node) {
         match node.role {
-            Role::Variable | Role::Binary | Role::Integer => {
-                unreachable!("the walk lowers these itself")
-            }
+            Role::Variable => self.variable(at, node),
+            Role::Binary => self.binary(at, node),
+            Role::Integer => self.integer(at, node, false),
             Role::NegativeInteger => self.integer(at, node, true),
             Role::Float => self.float(at),
             Role::String => self.string(at),

@@ -13,6 +13,7 @@ mod lowering;
 mod names;
 mod operand;
 mod operator;
+mod plain;
 mod top_level;
 mod value;
 mod variable;

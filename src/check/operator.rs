@@ -11,7 +11,7 @@ use crate::syntax::{Kind, Node, Role};
 
 /// A set of scalar types.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Types(u16);
+pub struct Types(u16);
 
 impl Types {
     const NONE: Types = Types(0);
@@ -29,7 +29,13 @@ impl Types {
 
     #[inline(always)]
     fn holds(self, ty: Type) -> bool {
-        self.0 >> ty as u16 & 1 == 1
+        self.holds_number(ty as u8)
+    }
+
+    /// For the type that has this place in [`Type::ALL`].
+    #[inline(always)]
+    pub fn holds_number(self, ty: u8) -> bool {
+        u32::from(self.0) >> (ty % 32) & 1 == 1
     }
 
     fn description(self) -> &'static str {
@@ -42,7 +48,7 @@ impl Types {
 }
 
 /// Each binary operator's opcode and the types that its operands may share. A shift's need not share one.
-static OPERATORS: [(Op, Types); Kind::COUNT] = Kind::table(
+pub static OPERATORS: [(Op, Types); Kind::COUNT] = Kind::table(
     (Op::Nop, Types::NONE),
     &[
         (&[Kind::Plus, Kind::PlusEqual], (Op::Add, Types::NUMBERS)),
@@ -66,7 +72,7 @@ static OPERATORS: [(Op, Types); Kind::COUNT] = Kind::table(
 
 impl Lowering<'_> {
     /// The common case takes no branch on which operator this is, or on which operands are literals.
-    #[inline(always)]
+    #[inline(never)]
     pub fn binary(&mut self, at: u32, node: Node) {
         let (op, types) = OPERATORS[node.kind as usize];
         let state = &mut *self.state;

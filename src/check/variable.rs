@@ -36,29 +36,13 @@ pub enum Storage {
 
 #[derive(Clone, Copy)]
 pub struct Local {
-    storage: Storage,
-    ty: Type,
+    pub storage: Storage,
+    pub ty: Type,
     /// How many scopes were open at its declaration.
     depth: u32,
 }
 
 impl Lowering<'_> {
-    #[inline(always)]
-    fn short_scalar(&self, node: Node) -> Option<(VariableId, Type)> {
-        match *self.state.locals.table.get(Name::short_at(self.file, node.token())?)? {
-            Local { storage: Storage::Scalar(variable), ty, .. } => Some((variable, ty)),
-            _ => None,
-        }
-    }
-
-    #[inline(always)]
-    pub fn variable(&mut self, at: u32, node: Node) {
-        match self.short_scalar(node) {
-            Some((variable, ty)) if self.state.in_constant.is_none() => self.push_variable(at, variable, ty),
-            _ => self.any_variable(at, node),
-        }
-    }
-
     #[inline(always)]
     fn push_variable(&mut self, at: u32, variable: VariableId, ty: Type) {
         let value = self.state.builder.load(variable, ty);
@@ -73,7 +57,7 @@ impl Lowering<'_> {
     }
 
     #[inline(never)]
-    fn any_variable(&mut self, at: u32, node: Node) {
+    pub fn variable(&mut self, at: u32, node: Node) {
         let name = Name::at(self.file, node.token());
         let Some(&Local { storage, ty, .. }) = self.state.locals.table.get(name) else {
             return self.top_level_value(at, name);
@@ -242,21 +226,13 @@ impl Lowering<'_> {
     }
 
     #[inline(always)]
-    pub fn assign(&mut self, at: u32, node: Node) {
-        match self.short_scalar(node) {
-            Some((variable, ty)) => self.assign_variable(variable, ty),
-            None => self.assign_any(at, node),
-        }
-    }
-
-    #[inline(always)]
     fn assign_variable(&mut self, variable: VariableId, ty: Type) {
         let value = self.pop_as(ty);
         self.state.builder.store(value, variable);
     }
 
     #[inline(never)]
-    fn assign_any(&mut self, at: u32, node: Node) {
+    pub fn assign(&mut self, at: u32, node: Node) {
         let name = Name::at(self.file, node.token());
         let globals = &self.program.module.globals;
         let array = ("an array", "assign its elements one at a time, as in `a[i] = x;`");

@@ -14,7 +14,7 @@ pub fn binary(op: Op, ty: Type, left: u64, right: u64) -> Option<u64> {
     if ty.is_float() { Some(float_binary(op, ty, left, right)) } else { integer_binary(op, ty, left, right) }
 }
 
-#[inline]
+#[inline(always)]
 fn integer_binary(op: Op, ty: Type, left: u64, right: u64) -> Option<u64> {
     let count = || right as u32 & (ty.bits() - 1);
     let less = |a, b| ty.number(a) < ty.number(b);

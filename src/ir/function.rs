@@ -108,6 +108,10 @@ pub struct Function {
     /// Whether it is as it was lowered, and each value has just one use, but for those in `unused`.
     pub is_tree: bool,
     pub unused: Vec<Value>,
+    /// While it is as it was lowered: in order, every instruction that may fold, use a value that does, or branch on a
+    /// constant; and whether every block is known to be reachable.
+    pub to_fold: Vec<Value>,
+    pub is_connected: bool,
     /// Whether it is in the normal form that [`Editor`](super::Editor) leaves.
     pub is_normal: bool,
 }
@@ -132,6 +136,8 @@ impl Function {
         self.as_lowered = false;
         self.is_tree = false;
         self.unused.clear();
+        self.to_fold.clear();
+        self.is_connected = false;
         self.is_normal = false;
     }
 

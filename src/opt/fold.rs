@@ -1,11 +1,10 @@
 //! `constant-fold`: evaluates operations on constants and applies safe identities, in place, in one forward walk.
-
-use std::hint::select_unpredictable;
+//! Lowering has listed the instructions that are worth a look.
 
 use la_arena::Arena;
 
 use super::optimizer::{self, Job};
-use crate::ir::{Function, Inst, Op, Value, by_opcode, eval, id, index};
+use crate::ir::{Function, Inst, Op, Value, eval, id, index};
 
 /// How far apart two loads may be for `x - x` to see that they are equal.
 const LOAD_WINDOW: usize = 16;
@@ -19,64 +18,28 @@ pub struct Scratch {
     forwarded: Vec<Value>,
 }
 
-/// When an instruction is worth a closer look: if its operands score enough. The test has no branches, because the
-/// kinds of instructions and of their operands follow no pattern that a processor could learn.
-#[derive(Clone, Copy)]
-#[repr(C, align(16))]
-struct Rule {
-    masks: [u32; 2],
-    /// The greatest constant that is taken for neutral.
-    neutral: u32,
-    needed: u8,
-    /// What it scores if its operands may be equal.
-    for_twins: u8,
-}
-
-static RULES: [Rule; Op::ALL.len()] = by_opcode!(|op| Rule {
-    masks: op.operand_masks(),
-    neutral: matches!(op, Op::Mul | Op::Div) as u32,
-    needed: match op {
-        _ if op.has_more_operands() => 0,
-        _ if op.is_unary() => 1,
-        _ if op.is_binary() => 2,
-        _ => 8,
-    },
-    for_twins: 2 * matches!(op, Op::Sub) as u8,
-});
-
-/// What an operand scores, by whether it is neutral.
-static SCORES: [[u8; 2]; Op::ALL.len()] = by_opcode!(|op| match op {
-    Op::Const => [1, 2],
-    Op::Nop => [8, 8],
-    _ => [0, 0],
-});
-
-/// Instructions are sifted in runs of this many, which a byte can index.
-const RUN: usize = 256;
-
 pub fn run(scratch: &mut optimizer::Scratch, _: &Job, function: &mut Function) {
-    let (forwarded, count) = (&mut scratch.fold.forwarded, function.insts.len());
-    let mut list = [0; RUN];
-    for start in (0..count).step_by(RUN) {
-        let mut operations = list_operations(&function.all_insts()[start..count.min(start + RUN)], &mut list).iter();
-        while let Some(value) = next_candidate(function.all_insts(), start, &mut operations) {
-            if !forwarded.is_empty() {
-                follow_forwards(function, value);
-            }
-            let inst = function.insts[value];
-            match fold(function, inst) {
-                Folded::Constant(bits) => {
-                    function.insts[value] = Inst::constant(inst.ty, bits);
-                    function.unused.push(inst.value(0));
-                    function.unused.extend(inst.op.is_binary().then(|| inst.value(1)));
+    let forwarded = &mut scratch.fold.forwarded;
+    for at in 0..if function.as_lowered { function.to_fold.len() } else { function.insts.len() } {
+        let value = if function.as_lowered { function.to_fold[at] } else { id(at as u32) };
+        if !forwarded.is_empty() {
+            follow_forwards(function, value);
+        }
+        let inst = function.insts[value];
+        match fold(function, inst) {
+            Folded::Constant(bits) => {
+                function.insts[value] = Inst::constant(inst.ty, bits);
+                function.unused.push(inst.value(0));
+                if inst.op.is_binary() {
+                    function.unused.push(inst.value(1));
                 }
-                Folded::Operand(operand) => {
-                    function.unused.push(inst.value(usize::from(inst.value(0) == operand)));
-                    function.insts[value] = Inst { args: [index(operand) as u32, 0, FORWARDS], ..Inst::NOP };
-                    forwarded.push(value);
-                }
-                Folded::Nothing => {}
             }
+            Folded::Operand(operand) => {
+                function.unused.push(inst.value(usize::from(inst.value(0) == operand)));
+                function.insts[value] = Inst { args: [index(operand) as u32, 0, FORWARDS], ..Inst::NOP };
+                forwarded.push(value);
+            }
+            Folded::Nothing => {}
         }
     }
     if function.is_tree && !forwarded.is_empty() {
@@ -87,34 +50,6 @@ pub fn run(scratch: &mut optimizer::Scratch, _: &Job, function: &mut Function) {
         (0..function.insts.len() as u32).for_each(|value| follow_forwards(function, id(value)));
     }
     forwarded.drain(..).for_each(|value| function.insts[value] = Inst::NOP);
-}
-
-/// The places in `run` of all but the constants and loads, which are half of a function.
-#[inline]
-fn list_operations<'a>(run: &[Inst], list: &'a mut [u8; RUN]) -> &'a [u8] {
-    let mut count = 0;
-    for (place, inst) in run.iter().enumerate() {
-        list[count % RUN] = place as u8;
-        count += usize::from(inst.op as u8 > Op::Load as u8);
-    }
-    &list[..count]
-}
-
-/// The next instruction that may fold or may use a forwarded value.
-#[inline]
-fn next_candidate(insts: &[Inst], start: usize, places: &mut std::slice::Iter<u8>) -> Option<Value> {
-    for &place in places {
-        let (at, inst) = (start + usize::from(place), &insts[start + usize::from(place)]);
-        let rule = &RULES[inst.op as usize];
-        let (left, right) =
-            (&insts[(inst.args[0] & rule.masks[0]) as usize], &insts[(inst.args[1] & rule.masks[1]) as usize]);
-        let score = |operand: &Inst| SCORES[operand.op as usize][usize::from(operand.args[1] <= rule.neutral)];
-        let are_twins = left.args[1] == right.args[1];
-        if score(left) + score(right) + select_unpredictable(are_twins, rule.for_twins, 0) >= rule.needed {
-            return Some(id(at as u32));
-        }
-    }
-    None
 }
 
 fn follow(insts: &Arena<Inst>, value: Value) -> Value {

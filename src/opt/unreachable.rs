@@ -12,7 +12,9 @@ pub struct Scratch {
 }
 
 pub fn run(scratch: &mut optimizer::Scratch, _: &Job, function: &mut Function) {
-    if function.is_in_ssa() {
+    if function.as_lowered && function.is_connected {
+        return;
+    } else if function.is_in_ssa() {
         return scratch.editor.commit(function);
     }
     let Scratch { reached, worklist } = &mut scratch.unreachable;
