@@ -45,7 +45,7 @@ impl<'a> Name<'a> {
 
     /// The name, if one load from the file gives its key.
     #[inline(always)]
-    pub fn short_at(file: File<'a>, token: Token) -> Option<Self> {
+    fn short_at(file: File<'a>, token: Token) -> Option<Self> {
         let start = (token.start - file.base) as usize;
         let mask = INLINE_MASKS.get(token.len as usize)?;
         let bytes = u128::from_le_bytes(*file.text.get(start..start + INLINE_BYTES)?.first_chunk()?);
@@ -110,6 +110,20 @@ impl<T> NameTable<T> {
     #[inline(always)]
     pub fn get(&self, name: Name) -> Option<&T> {
         self.find(name).map(|(_, value)| value)
+    }
+
+    /// As `get`, with nothing of a long name's in the way of a short one.
+    #[inline(always)]
+    pub fn get_token(&self, file: File, token: Token) -> Option<&T> {
+        match Name::short_at(file, token) {
+            Some(name) => self.get(name),
+            None => self.get_long(token.text(file)),
+        }
+    }
+
+    #[inline(never)]
+    fn get_long(&self, text: &[u8]) -> Option<&T> {
+        self.get(Name::new(text))
     }
 
     pub fn newest(&self) -> Option<&T> {

@@ -28,14 +28,8 @@ impl Types {
     }
 
     #[inline(always)]
-    fn holds(self, ty: Type) -> bool {
-        self.holds_number(ty as u8)
-    }
-
-    /// For the type that has this place in [`Type::ALL`].
-    #[inline(always)]
-    pub fn holds_number(self, ty: u8) -> bool {
-        u32::from(self.0) >> (ty % 32) & 1 == 1
+    pub const fn holds(self, ty: Type) -> bool {
+        self.0 >> ty as u16 & 1 == 1
     }
 
     fn description(self) -> &'static str {

@@ -48,6 +48,7 @@ impl Block {
 
 /// A slot that `Load` reads and `Store` writes. No address refers to one.
 #[derive(Clone, Copy, Debug)]
+#[repr(align(32))]
 pub struct Variable {
     /// Empty if the compiler made the variable up.
     pub name: Span,

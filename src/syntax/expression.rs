@@ -31,8 +31,21 @@ enum Binding {
 /// An operator or a bracket that is open, and the node that it will become.
 #[derive(Clone, Copy)]
 pub(super) struct Waiting {
-    node: Node,
+    token: u32,
+    role: Role,
     binding: Binding,
+}
+
+impl Waiting {
+    #[inline(always)]
+    fn at(token: usize, role: Role, binding: Binding) -> Waiting {
+        Waiting { token: token as u32, role, binding }
+    }
+
+    #[inline(always)]
+    fn node(self, tokens: &[Token]) -> Node {
+        Node::new(self.role, tokens[self.token as usize])
+    }
 }
 
 /// The loosest operators that a plain binary operator, a `;` or a `)` closes.
@@ -101,7 +114,7 @@ impl Cursor<'_> {
                     next = Next::Operator;
                 } else if token.kind == Kind::LeftParen {
                     innermost = Binding::Parentheses;
-                    waiting.push(Waiting { node: Node::new(Role::Arguments, token), binding: innermost });
+                    waiting.push(Waiting::at(at, Role::Arguments, innermost));
                 } else {
                     break 'tokens Next::Operand;
                 }
@@ -112,7 +125,7 @@ impl Cursor<'_> {
             while innermost >= binding
                 && let Some(finished) = waiting.pop()
             {
-                nodes.push(finished.node);
+                nodes.push(finished.node(tokens));
                 innermost = binding_of_last(waiting);
             }
             if binding == Binding::Conditional {
@@ -125,7 +138,7 @@ impl Cursor<'_> {
             } else if binding == Binding::Nothing {
                 break Next::Operator;
             } else {
-                waiting.push(Waiting { node: Node::new(Role::Binary, token), binding });
+                waiting.push(Waiting::at(at, Role::Binary, binding));
                 (innermost, next) = (binding, Next::Operand);
             }
             at += 1;
@@ -137,19 +150,19 @@ impl Cursor<'_> {
     /// Takes the next token as an operator or an opening bracket.
     #[inline(always)]
     fn wait(&mut self, role: Role, binding: Binding) {
-        let node = Node::new(role, self.take());
-        self.parser.waiting.push(Waiting { node, binding });
+        self.parser.waiting.push(Waiting::at(self.at, role, binding));
+        self.at += 1;
     }
 
     /// Adds the waiting operators that bind at least as tightly as `least`, and returns how the next one binds.
     #[inline(always)]
     fn finish_operators(&mut self, least: Binding) -> Binding {
-        while let Some(&Waiting { node, binding }) = self.parser.waiting.last() {
-            if binding < least {
-                return binding;
+        while let Some(&last) = self.parser.waiting.last() {
+            if last.binding < least {
+                return last.binding;
             }
             self.parser.waiting.pop();
-            self.parser.nodes.push(node);
+            self.parser.nodes.push(last.node(self.tokens));
         }
         Binding::Outermost
     }
@@ -157,12 +170,12 @@ impl Cursor<'_> {
     /// Takes the next token as the close of the innermost bracket.
     fn close_bracket(&mut self) -> Next {
         self.at += 1;
-        self.parser.nodes.extend(self.parser.waiting.pop().map(|bracket| bracket.node));
+        self.parser.nodes.extend(self.parser.waiting.pop().map(|bracket| bracket.node(self.tokens)));
         Next::Operator
     }
 
     fn innermost(&self) -> Option<Role> {
-        self.parser.waiting.last().map(|waiting| waiting.node.role)
+        self.parser.waiting.last().map(|waiting| waiting.role)
     }
 
     /// Handles a token that is neither a leaf nor a `(`, where an operand should be.
@@ -198,11 +211,10 @@ impl Cursor<'_> {
     fn rare_operator(&mut self, token: Token) -> Parsed<Next> {
         match token.kind {
             Kind::LeftParen if self.ends_with(Role::Variable) => {
-                let name = self.tokens[self.at - 1];
                 self.parser.nodes.pop();
                 self.at += 1;
                 self.add(Role::Arguments, token);
-                self.parser.waiting.push(Waiting { node: Node::new(Role::Call, name), binding: Binding::Arguments });
+                self.parser.waiting.push(Waiting::at(self.at - 2, Role::Call, Binding::Arguments));
             }
             Kind::LeftBracket if !self.ends_with(Role::Cast) && !self.ends_with(Role::CastLiteral) => {
                 self.wait(Role::Index, Binding::Brackets);
@@ -261,7 +273,7 @@ impl Cursor<'_> {
             }
             (Binding::Brackets, Kind::DotDot) if self.innermost() == Some(Role::Index) => {
                 self.at += 1;
-                self.parser.waiting.last_mut().expect("a bracket is open").node.role = Role::Slice;
+                self.parser.waiting.last_mut().expect("a bracket is open").role = Role::Slice;
                 Ok(Next::Operand)
             }
             (Binding::Arm, Kind::Colon) => {
