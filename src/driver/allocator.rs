@@ -10,7 +10,7 @@ use super::signals;
 /// One fault gives this much, where small pages would take a quarter of the time of compiling one giant function.
 const HUGE_PAGE: usize = 2 << 20;
 /// A vector that grows by doubling gets huge pages from this size. A smaller one would waste too much of its last.
-const LARGE_VECTOR: usize = 4 * HUGE_PAGE;
+const LARGE_VECTOR: usize = 8 * HUGE_PAGE;
 
 pub struct Allocator;
 

@@ -161,7 +161,10 @@ impl Rebuilder {
         let count = self.blocks.values().next_back().map_or(0, |last| last.end as usize);
         let (old, sources) = (function.all_insts(), &self.sources[..count]);
         self.insts.clear();
-        self.insts.extend(sources.iter().map(|&at| old[at as usize]));
+        // Not `extend`: passing each through an `Option` copies it in pieces, which takes twice as long.
+        for &at in sources {
+            self.insts.alloc(old[at as usize]);
+        }
         self.arguments.clear();
         renumber_operands(self.insts.as_mut(), &self.value_numbers, &function.arguments, &mut self.arguments);
         self.positions.clear();

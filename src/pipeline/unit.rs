@@ -7,14 +7,18 @@ use rustc_hash::FxHashSet;
 use crate::check::{self, Checker, NameSpace};
 use crate::ir::{FunctionId, Linkage, Module, RuntimeLayer, index};
 use crate::source::{Loader, MAX_PROBLEMS, MAX_SOURCE_BYTES, Problem, Source, Sources, Span};
-use crate::syntax::literal;
 use crate::syntax::outline::Outline;
+use crate::syntax::{Token, literal};
 use crate::{runtime, sir};
 
 /// Functions of libm, which print nothing. A name may also end in `f`.
 const LIBM: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 expm1 fabs \
     fdim floor fma fmax fmin fmod hypot ldexp lgamma log log10 log1p log2 logb nearbyint nextafter pow remainder \
     rint round sin sinh sqrt tan tanh tgamma trunc";
+
+/// The signatures of more functions than this are dropped once declared, as they would add a tenth to the peak memory.
+/// A second build of the same program reads them again.
+const MOST_SIGNATURES_KEPT: usize = 10_000;
 
 #[derive(Default)]
 pub struct Unit {
@@ -35,6 +39,9 @@ pub struct Unit {
     /// The names of the `extern` functions.
     externs: Vec<Span>,
     outline: Outline,
+    is_outline_spent: bool,
+    /// Whether the outline has a `main`.
+    outlines_main: bool,
     runtime_outline: Outline,
     names: NameSpace,
     runtime_names: NameSpace,
@@ -47,7 +54,7 @@ impl Unit {
         self.outline.clear();
         self.externs.clear();
         self.problems.clear();
-        self.ir_names = None;
+        (self.ir_names, self.is_outline_spent) = (None, false);
         if root.text().len() > MAX_SOURCE_BYTES {
             self.sources.add(Source::new(root.name(), ""));
             self.outline.problems.push(too_much_source(Span::default()));
@@ -64,6 +71,8 @@ impl Unit {
             self.externs.extend(items.map(|item| item.name.span(self.sources.file_at(item.name.start))));
         }
         self.file_count = self.sources.all().len();
+        let is_main = |name: Token| name.len == 4 && name.is_word(self.sources.file_at(name.start), "main");
+        self.outlines_main = self.outline.functions.iter().any(|item| is_main(item.name));
     }
 
     fn load_imports(&mut self, loader: &mut dyn Loader) {
@@ -115,11 +124,7 @@ impl Unit {
     }
 
     pub fn has_main(&self) -> bool {
-        let is_main = |name: crate::syntax::Token| name.is_word(self.sources.file_at(name.start), "main");
-        match self.ir_names {
-            Some(_) => self.module.main.is_some(),
-            None => self.outline.functions.iter().any(|item| is_main(item.name)),
-        }
+        if self.ir_names.is_some() { self.module.main.is_some() } else { self.outlines_main }
     }
 
     /// Declares the program's names, then those of the runtime for `layer`.
@@ -150,7 +155,15 @@ impl Unit {
         self.module.clear();
         self.bodies.clear();
         self.names.reset(false);
+        if std::mem::take(&mut self.is_outline_spent) {
+            let mut again = Outline::default();
+            (0..self.file_count).for_each(|file| again.add(self.sources.file(file)));
+            (self.outline.functions, self.outline.parameters) = (again.functions, again.parameters);
+        }
         check::declare(checker, &self.outline, &self.sources, &mut self.module, &mut self.names, &mut self.bodies);
+        if self.outline.functions.len() > MOST_SIGNATURES_KEPT {
+            (self.outline.functions, self.outline.parameters, self.is_outline_spent) = (Vec::new(), Vec::new(), true);
+        }
         self.is_broken = self.outline.is_broken() || checker.has_syntax_errors();
         if self.is_broken {
             checker.keep_only_syntax_errors();

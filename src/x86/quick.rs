@@ -202,8 +202,10 @@ impl Walk {
                 let (result, left, right) = (locations[at], locations[first], locations[second]);
                 let result_bit = result.bit() & temporaries;
                 let choices = (free | result_bit) & allocatable(insts[first].ty);
-                // The instruction overwrites its first operand, so the second keeps clear of the result.
-                let (for_left, for_right) = (lowest(choices), lowest(choices & choices.wrapping_sub(1) & !result_bit));
+                // Most instructions overwrite their first operand, so the second keeps clear of the result.
+                let can_swap = inst.op.is_among(&[Op::Add, Op::Mul]) & (left != Location::NONE);
+                let others = select_unpredictable(can_swap, choices, choices & choices.wrapping_sub(1) & !result_bit);
+                let (for_left, for_right) = (lowest(choices), lowest(others));
                 if for_right == 0 || result == Location::NONE || result.0 >= own_slots.0 || first == second {
                     break Some(value);
                 }

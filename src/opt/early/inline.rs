@@ -28,6 +28,10 @@ pub fn run(scratch: &mut Scratch, job: &Job, function: &mut Function) {
         let limit = if function.blocks[block].start < loop_end { limits.in_loop } else { limits.elsewhere };
         inline_calls(&mut scratch.editor, function, block, |callee| {
             let body = job.library.get(callee).filter(|body| callee != job.id && body.insts.len() <= limit)?;
+            // An engine optimises a hot function for its next call, so a loop must stay in one that is called again.
+            if job.is_for_wasm() && body.has_loop() {
+                return None;
+            }
             budget = budget.checked_sub(body.insts.len())?;
             Some(body)
         });

@@ -2,7 +2,7 @@
 
 use bumpalo::Bump;
 
-use crate::ir::{Block, Case, Function, FunctionId, Inst, Op, Type, Value, Variable, id, index};
+use crate::ir::{Block, BlockKind, Case, Function, FunctionId, Inst, Op, Type, Value, Variable, id, index};
 
 /// A function in normal form, before SSA.
 #[derive(Clone, Copy)]
@@ -51,6 +51,10 @@ impl<'a> Frozen<'a> {
     /// The place and callee of the first call from the instruction at `start` on.
     pub fn next_call(&self, start: usize) -> Option<(usize, FunctionId)> {
         (start..).zip(&self.insts[start..]).find(|(_, inst)| inst.op == Op::Call).map(|(at, call)| (at, call.callee()))
+    }
+
+    pub fn has_loop(&self) -> bool {
+        self.blocks.iter().any(|block| block.kind == BlockKind::LoopBody)
     }
 
     pub fn callees(&self) -> impl Iterator<Item = FunctionId> + use<'a> {

@@ -30,8 +30,12 @@ impl Selector<'_> {
     /// Arithmetic on 32 bits in a function as it was lowered, which is most of what the quick levels compile.
     #[inline(always)]
     pub(super) fn plain_arithmetic(&mut self, operation: Operation, inst: &Inst, result: Location) {
-        let (left, right) = (self.source(inst.value(0)), self.source(inst.value(1)));
-        if result.is_register() && self.location(inst.value(1)) != result {
+        let (first, second) = (inst.value(0), inst.value(1));
+        let is_overwritten = self.location(second) == result;
+        let (left, right) =
+            select_unpredictable(is_overwritten & (inst.op != Op::Sub), (second, first), (first, second));
+        let (left, right) = (self.source(left), self.source(right));
+        if result.is_register() && !(is_overwritten & (inst.op == Op::Sub)) {
             return self.code().combine(operation, false, result, left, right);
         }
         self.code().combine(operation, false, RAX, left, right);
