@@ -181,3 +181,17 @@ fn a_build_that_fails_says_why_and_writes_nothing() {
     assert!(reason(&build, "a").contains("a.si:1:14: error: "));
     assert_eq!(fs::read_dir(out_dir).unwrap().count(), 0);
 }
+
+#[test]
+fn a_program_of_very_many_functions_is_built_twice() {
+    let functions: String =
+        (0..12_000).map(|n| format!("pub fn f{n}(x: long): long {{ return x + {n}; }}\n")).collect();
+    let source = || Source::new("many.si", format!("{functions}fn main(): int {{ return f7(0) as int; }}"));
+    let (mut shared, mut fresh) = (compiler(OptLevel::O1), compiler(OptLevel::O1));
+    let mut program = shared.open(source(), &mut FileLoader::default()).unwrap();
+    for emit in [Emit::Object, Emit::Assembly, Emit::Wasm] {
+        let mut bytes = Vec::new();
+        program.write(emit, &mut bytes).unwrap();
+        assert!(bytes == fresh.compile(source(), emit).unwrap(), "{emit:?}");
+    }
+}

@@ -1,21 +1,20 @@
-//! Checks and compiles every function of a program, then finds those that its entry points reach.
+//! Checks and compiles every function of a program, on any number of threads.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
-use bitvec::vec::BitVec;
-
 use super::Failure;
 use super::freeze::Freezer;
+use super::reach::Reach;
 use super::schedule::Batches;
 use super::unit::Unit;
 use super::worker::Worker;
-use crate::backend::{Backend, Body, Compiled, Context};
-use crate::ir::{FunctionId, Linkage, RuntimeFunction, RuntimeLayer, id, index, reset_bits};
-use crate::opt::{DEAD_FUNCTIONS, Job, Library, Plan};
+use crate::backend::{Backend, Compiled, Context};
+use crate::ir::{RuntimeLayer, id, index};
+use crate::opt::{Job, Library, Plan};
 use crate::options::{OptLevel, Options};
 use crate::source::{MAX_PROBLEMS, Problem, Span};
-use crate::timing::{Meter, Timings};
+use crate::timing::Meter;
 
 /// What a build is for. Outputs with equal targets and back ends share one.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,11 +36,7 @@ pub struct Crew {
     freezer: Freezer,
     workers: Vec<Worker>,
     batches: Batches,
-    /// By function.
-    compiled: Vec<Option<Body>>,
-    reached: BitVec,
-    worklist: Vec<FunctionId>,
-    needed: Vec<Body>,
+    reach: Reach,
     pub dumps: String,
 }
 
@@ -105,16 +100,21 @@ impl Crew {
                 (problems, _) => return Err(Failure::Problems(problems)),
             }
         }
-        self.needed.clear();
+        self.reach.needed.clear();
         if target.needs_code {
-            self.find_needed(unit, &Context { thorough: false, ..context }, backends)?;
+            let Crew { plan, runtime_plan, workers, reach, dumps, .. } = self;
+            let mut texts: Vec<_> = workers.iter_mut().flat_map(|worker| worker.results.dumps.drain(..)).collect();
+            texts.sort_by_key(|(function, _)| *function);
+            dumps.extend(texts.into_iter().map(|(_, text)| text));
+            let context = Context { thorough: false, ..context };
+            reach.find_needed(unit, &context, plan, runtime_plan, workers, backends)?;
         }
         Ok(())
     }
 
     /// The result of the last build.
     pub fn compiled<'a, B>(&'a self, unit: &'a Unit, backends: &'a [B]) -> Compiled<'a, B> {
-        Compiled { module: &unit.module, sources: &unit.sources, backends, bodies: &self.needed }
+        Compiled { module: &unit.module, sources: &unit.sources, backends, bodies: &self.reach.needed }
     }
 
     fn run_workers<B: Backend>(
@@ -190,61 +190,4 @@ impl Crew {
         let has_overrun = self.workers.iter().any(|worker| worker.results.first_overrun.is_some_and(is_shown));
         Ok((problems, has_overrun))
     }
-
-    /// `dead-functions`: one traversal from the entry points, which compiles each runtime function that it meets.
-    fn find_needed<B: Backend>(&mut self, unit: &Unit, context: &Context, backends: &mut [B]) -> Result<(), Failure> {
-        let Crew { plan, runtime_plan, workers, compiled, reached, worklist, needed, dumps, .. } = self;
-        let lap = workers[0]
-            .meter
-            .begin(if plan.drops_dead_functions { DEAD_FUNCTIONS } else { "link" }, || unit.function_count);
-        compiled.clear();
-        compiled.resize(unit.bodies.len(), None);
-        let mut all_dumps = Vec::new();
-        for results in workers.iter_mut().map(|worker| &mut worker.results) {
-            results.bodies.drain(..).for_each(|body| compiled[index(body.function)] = Some(body));
-            all_dumps.append(&mut results.dumps);
-        }
-        all_dumps.sort_by_key(|(function, _)| *function);
-        dumps.extend(all_dumps.into_iter().map(|(_, text)| text));
-
-        reset_bits(reached, unit.bodies.len());
-        worklist.clear();
-        let mut reach = |worklist: &mut Vec<FunctionId>, function: FunctionId| {
-            if !reached.replace(index(function), true) && unit.bodies[index(function)].len > 0 {
-                worklist.push(function);
-            }
-        };
-        let own = unit.module.functions.iter().take(unit.function_count);
-        let roots = own.filter(|(_, function)| !plan.drops_dead_functions || function.linkage == Linkage::Exported);
-        let entries = [RuntimeFunction::Start, RuntimeFunction::Finish].map(|entry| unit.module.runtime(entry));
-        roots.map(|(id, _)| id).chain(entries.into_iter().flatten()).for_each(|root| reach(worklist, root));
-        while let Some(id) = worklist.pop() {
-            if unit.is_runtime(id) {
-                let (job, worker) =
-                    (Job { context, plan: runtime_plan, library: Library::default(), id }, &mut workers[0]);
-                let timings: Option<Timings> = worker.meter.timings.take();
-                worker.guarded(unit, id, |worker| worker.compile(unit, &job, false, Some(&mut backends[0])));
-                worker.meter.timings = timings;
-                compiled[index(id)] = worker.results.bodies.pop();
-            }
-            let Some(body) = compiled[index(id)] else { return Err(why_missing(workers, id)) };
-            backends[body.backend as usize].for_each_reference(body.number, |callee| reach(worklist, callee));
-        }
-        needed.extend(reached.iter_ones().filter_map(|function| compiled[function]));
-        workers[0].meter.end(lap, || needed.partition_point(|body| !unit.is_runtime(body.function)));
-        Ok(())
-    }
-}
-
-#[cold]
-fn why_missing(workers: &mut [Worker], function: FunctionId) -> Failure {
-    let too_large = workers.iter().flat_map(|worker| &worker.results.too_large);
-    if let Some((_, problem)) = too_large.into_iter().find(|(id, _)| *id == function) {
-        return Failure::Problems(vec![problem.clone()]);
-    }
-    let results = &mut workers[0].results;
-    results
-        .internal_error
-        .take()
-        .map_or_else(|| Failure::Problems(std::mem::take(&mut results.problems)), Failure::Internal)
 }

@@ -4,6 +4,7 @@
 mod build;
 mod freeze;
 mod guard;
+mod reach;
 mod schedule;
 mod unit;
 mod worker;

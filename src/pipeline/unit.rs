@@ -1,5 +1,6 @@
 //! One program's files and declarations.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
@@ -109,7 +110,11 @@ impl Unit {
             .map_err(|_| Problem::new(import, "unknown escape in this path").with_help("separate folders with `/`"))?;
         let path = String::from_utf8(bytes).map_err(|_| Problem::new(import, "this path is not valid UTF-8"))?;
         let importer = self.sources.all()[self.sources.index_at(import.start)].name();
-        let refuse = |error| Problem::new(import, format!("cannot import `{}`: {error}", path.escape_debug()));
+        let refuse = |error: io::Error| {
+            let problem = Problem::new(import, format!("cannot import `{}`: {error}", path.escape_debug()));
+            let help = "the path is relative to this file, or to a folder given with `-I`";
+            if error.kind() == io::ErrorKind::NotFound { problem.with_help(help) } else { problem }
+        };
         loader.load(importer, Path::new(&path)).map_err(refuse)
     }
 

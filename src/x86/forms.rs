@@ -186,9 +186,7 @@ forms! {
     CMP_STORE = "cmp" [0x39] (RM, R);
     CMP_IMM8 = "cmp" [0x83] (RM, Imm8).digit(7);
     CMP_IMM32 = "cmp" [0x81] (RM, Imm32).digit(7);
-    SBB_IMM8 = "sbb" [0x83] (RM, Imm8).digit(3);
     TEST = "test" [0x85] (RM, R);
-    TEST_IMM32 = "test" [0xF7] (RM, Imm32).digit(0);
 
     IMUL = "imul" [0x0F, 0xAF] (R, RM);
     IMUL_IMM8 = "imul" [0x6B] (R, RM, Imm8);

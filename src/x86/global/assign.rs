@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use super::occupancy::Occupancy;
 use super::schedule::Schedule;
-use super::web::{NONE, Webs};
+use super::web::{NONE, Range, Webs};
 use crate::ir::{Function, Op, Value, id, index};
 use crate::x86::allocation::Allocation;
 use crate::x86::location::{CALLEE_SAVED, Location, RDX, allocatable};
@@ -68,6 +68,13 @@ impl Assigner {
         self.calls_before.push(total);
     }
 
+    /// The summed frequencies of the calls in `range`.
+    #[inline]
+    fn calls_within(&self, range: Range) -> f64 {
+        let before = |position: u32| self.calls_before[(position as usize).min(self.calls_before.len() - 1)];
+        before(range.end) - before(range.start)
+    }
+
     /// The density of a web is its weight over the root of its length. A busy loop's values then beat both those
     /// that only pass through and those that are merely short.
     fn sort(&mut self, webs: &Webs) {
@@ -99,10 +106,9 @@ impl Assigner {
         if web.weight <= 0.0 && function.insts[leader].op.is_static_address() {
             return;
         }
-        let calls_before = |position: u32| self.calls_before[(position as usize).min(self.calls_before.len() - 1)];
         for range in webs.ranges_of(leader) {
             free &= !self.occupancy.within(range.start, range.end);
-            calls += calls_before(range.end) - calls_before(range.start);
+            calls += self.calls_within(range);
         }
         let mut register_of =
             |value: u32| if value == NONE { 0 } else { allocation.locations[webs.leader(id(value))].bit() };
@@ -158,9 +164,8 @@ impl Assigner {
                 continue;
             }
             let wanted = allocation.locations[id(web.user)];
-            let calls_before = |position: u32| self.calls_before[(position as usize).min(self.calls_before.len() - 1)];
             if wanted.bit() & allocatable(function.ty(value)) & !self.occupancy.within(range.start, range.end) != 0
-                && calls_before(range.start) == calls_before(range.end)
+                && self.calls_within(range) == 0.0
             {
                 self.occupancy.unmark(range.start, range.end, own.bit());
                 self.occupancy.mark(range.start, range.end, wanted.bit());

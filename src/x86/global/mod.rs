@@ -17,12 +17,13 @@ use self::schedule::Schedule;
 use self::web::Webs;
 use super::allocation::Allocation;
 use super::location::Location;
-use crate::ir::{BlockId, Cfg, Editor, Function, Op, Value, index};
+use crate::ir::{BlockId, Cfg, Editor, Function, Loops, Op, Value, index};
 
 #[derive(Default)]
 pub struct GlobalAllocator {
     editor: Editor,
     cfg: Cfg,
+    loops: Loops,
     schedule: Schedule,
     webs: Webs,
     liveness: Liveness,
@@ -35,7 +36,8 @@ impl GlobalAllocator {
         self.editor.clear();
         self.editor.normalise(function);
         self.cfg.compute_predecessors(function);
-        self.schedule.build(function, &self.cfg, &mut self.webs, allocation);
+        self.loops.compute(function, &self.cfg);
+        self.schedule.build(function, &self.loops, &mut self.webs, allocation);
         self.liveness.extend(&self.cfg, &self.schedule, &mut self.webs);
         self.coalescer.run(function, &self.schedule, &mut self.webs);
         self.assigner.run(function, &self.schedule, &mut self.webs, allocation);

@@ -6,7 +6,7 @@
 use std::hint::select_unpredictable;
 
 use super::web::{NONE, Range, Webs};
-use crate::ir::{Block, BlockId, BlockKind, Cfg, Function, Inst, Op, Table, Value, id, index};
+use crate::ir::{Block, BlockId, BlockKind, Function, Inst, Loops, Op, Table, Value, id, index};
 use crate::x86::allocation::{Allocation, displacement, stack_bytes};
 use crate::x86::location::{Argument, Arguments, Location};
 
@@ -85,7 +85,7 @@ struct Walk<'a> {
 }
 
 impl Schedule {
-    pub fn build(&mut self, function: &Function, cfg: &Cfg, webs: &mut Webs, allocation: &mut Allocation) {
+    pub fn build(&mut self, function: &Function, loops: &Loops, webs: &mut Webs, allocation: &mut Allocation) {
         let count = function.insts.len();
         webs.reset(count);
         self.block_of.reset(count, 0);
@@ -95,29 +95,15 @@ impl Schedule {
         self.calls.clear();
         self.divisions.clear();
         allocation.steps.clear();
-        self.find_loops(function, cfg);
+        self.spans.reset(function.blocks.len(), Span::default());
+        loops.all.iter().for_each(|found| self.spans[found.header].loop_end = index(found.end) as u32);
+        self.open_loops.clear();
         self.classify(function, allocation);
 
         let mut walk =
             Walk { schedule: self, function, webs, allocation, block: Function::ENTRY, frequency: 1.0, position: 0 };
         function.layout.iter().for_each(|&block| walk.block(block));
         self.position_count = walk.position;
-    }
-
-    /// A loop is the run of blocks that a backward edge spans. Runs that overlap are made to nest.
-    fn find_loops(&mut self, function: &Function, cfg: &Cfg) {
-        self.spans.reset(function.blocks.len(), Span::default());
-        self.open_loops.clear();
-        for &block in function.layout.iter().rev() {
-            let Some(&latch) = cfg.predecessors(block).last().filter(|&&latch| latch >= block) else { continue };
-            let mut end = index(latch) as u32 + 1;
-            while let Some(inner) = self.open_loops.pop_if(|inner| (index(*inner) as u32) < end) {
-                end = end.max(self.spans[inner].loop_end);
-            }
-            self.spans[block].loop_end = end;
-            self.open_loops.push(block);
-        }
-        self.open_loops.clear();
     }
 
     /// Finds the leaves, and the comparisons that only ever set flags.
