@@ -35,6 +35,11 @@ pub trait Backend: Default + Send + Sync {
         meter: &mut Meter,
     ) -> Result<u32, Problem>;
 
+    /// Whether the body might prove too large for the target once it is linked.
+    fn may_be_too_large(&self, _body: u32) -> bool {
+        false
+    }
+
     /// Visits each function that the body refers to, the runtime's included. Repeats do no harm.
     fn for_each_reference(&self, body: u32, visit: impl FnMut(FunctionId));
 }

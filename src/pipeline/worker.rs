@@ -6,10 +6,11 @@ use bumpalo::Bump;
 
 use super::guard;
 use super::unit::Unit;
-use crate::backend::{Backend, Body};
+use crate::backend::{Backend, Body, Context};
 use crate::check::Checker;
 use crate::ir::{FunctionId, index};
-use crate::opt::{Frozen, Job, Optimizer};
+use crate::opt::{Frozen, Job, Optimizer, Plan};
+use crate::options::Options;
 use crate::sir;
 use crate::source::Problem;
 use crate::timing::{Fallback, Meter};
@@ -83,6 +84,13 @@ impl Worker {
             self.results.dumps.push((id, std::mem::take(&mut self.optimizer.dumps)));
         }
         match backend.compile(job.context, id, function, &mut self.meter) {
+            // Copied loop tests and phis can take a function past a limit that its -O1 code stays under.
+            Ok(number) if job.context.thorough && backend.may_be_too_large(number) => {
+                self.meter.fell_back.push("encode");
+                let context = &Context { thorough: false, ..*job.context };
+                let plan = &Plan::for_runtime(&Options { verify_each: job.plan.verifies, ..Options::default() });
+                return self.compile(unit, &Job { context, plan, ..*job }, positions, Some(backend));
+            }
             Ok(number) => self.results.bodies.push(Body { function: id, backend: self.number, number }),
             Err(problem) => self.results.too_large.push((id, problem)),
         }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::body;
 use super::code::{Gap, PlacedGap};
 use super::emitter::Scratch;
+use super::limits;
 use super::plan::Plan;
 use crate::backend::{Backend, Context};
 use crate::ir::{Function, FunctionId};
@@ -85,6 +86,13 @@ impl Backend for Generator {
         self.store(context, uses_stack);
         meter.end(lap, || self.scratch.code.bytes().len());
         Ok(self.bodies.len() as u32 - 1)
+    }
+
+    fn may_be_too_large(&self, body: u32) -> bool {
+        // An opcode and a 32-bit number.
+        const LONGEST_GAP: usize = 6;
+        let Encoded { code, gaps, .. } = self.body(body);
+        code.len() + gaps.len() * LONGEST_GAP > limits::FUNCTION_BYTES.most
     }
 
     fn for_each_reference(&self, body: u32, mut visit: impl FnMut(FunctionId)) {
