@@ -41,7 +41,9 @@ impl Generator {
         self.body.cost += 40 * self.repeats();
 
         let caller = std::mem::take(&mut self.body);
-        while lines.peek().is_some_and(|line| line.starts_with("fn ")) || !self.body.blocks.is_empty() {
+        while lines.peek().is_some_and(|line| line.starts_with("fn ") || line.starts_with("const "))
+            || !self.body.blocks.is_empty()
+        {
             self.template_line(lines.next().unwrap(), &bindings);
         }
         self.items.push(std::mem::replace(&mut self.body, caller).text);
