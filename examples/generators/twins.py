@@ -3,7 +3,9 @@
 import argparse
 import ctypes
 import math
+import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -68,6 +70,8 @@ def argument_parser(description: str | None) -> argparse.ArgumentParser:
 def check(options: argparse.Namespace, source: Path, inputs: Doubles, expected: Doubles) -> None:
     """Builds `source` as a shared library, and compares its result for each row of `inputs` exactly."""
     library = source.with_suffix(".so").resolve()
+    if not shutil.which(options.sic):
+        sys.exit(f"error: cannot find {options.sic}; run `cargo install --path .`, or give --sic PATH")
     subprocess.run([options.sic, "--opt", options.opt, "--emit=shared", source, "-o", library], check=True)
     evaluate = ctypes.CDLL(str(library)).evaluate
     evaluate.argtypes = [np.ctypeslib.ndpointer(np.float64, flags="C_CONTIGUOUS")] * 2
