@@ -130,7 +130,8 @@ fn nasm_assembles_every_form_to_the_same_instruction_and_length() {
     for (bytes, line) in instances.iter().zip(&lines) {
         let nops = line.lines().count() - 1;
         let ((ours, len), (theirs, their_len)) = (decoded(bytes, 0), decoded(&assembled[at + nops..], 0));
-        let comparable = |text: String| text.replace("qword ", "").replace("strict ", "");
+        // NASM may write a lone index of scale 1 as a base, which is the same address.
+        let comparable = |text: String| text.replace("qword ", "").replace("strict ", "").replace("*1", "");
         assert_eq!((comparable(ours), len), (comparable(theirs), nops + their_len), "{bytes:02X?} as {line}");
         at += len;
     }
