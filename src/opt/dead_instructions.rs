@@ -46,11 +46,8 @@ static RULES: [Rule; Op::ALL.len()] = by_opcode!(|op| Rule {
 
 pub fn run(scratch: &mut optimizer::Scratch, _: &Job, function: &mut Function) {
     let scratch = &mut scratch.dead_instructions;
-    let needs_counts = if std::mem::take(&mut function.is_tree) {
-        prune_trees(function)
-    } else {
-        remove_unmarked(function, &mut scratch.marks)
-    };
+    let needs_counts =
+        if function.is_tree { prune_trees(function) } else { remove_unmarked(function, &mut scratch.marks) };
     if needs_counts {
         scratch.count_uses(function);
         scratch.remove_the_rest(function);
@@ -59,10 +56,17 @@ pub fn run(scratch: &mut optimizer::Scratch, _: &Job, function: &mut Function) {
 
 /// Says whether a variable is left with stores alone.
 fn prune_trees(function: &mut Function) -> bool {
-    while let Some(mut value) = function.unused.pop() {
+    // What has to stay gathers at the front of the list.
+    let mut kept = 0;
+    while function.unused.len() > kept {
+        let mut value = function.unused.swap_remove(function.unused.len() - 1);
         loop {
             let inst = function.insts[value];
             if !function.is_removable(inst) {
+                function.unused.push(value);
+                let last = function.unused.len() - 1;
+                function.unused.swap(kept, last);
+                kept += 1;
                 break;
             }
             function.insts[value] = Inst::NOP;
@@ -145,18 +149,21 @@ impl Scratch {
                 self.worklist.push(value);
             }
         }
+        let mut unused = std::mem::take(&mut function.unused);
         while let Some(value) = self.worklist.pop() {
             let inst = std::mem::replace(&mut function.insts[value], Inst::NOP);
             function.for_each_operand(inst, |operand| {
                 self.uses[index(operand)] -= 1;
-                if self.uses[index(operand)] == 0 && function.is_removable(function.insts[operand]) {
-                    self.worklist.push(operand);
+                if self.uses[index(operand)] == 0 {
+                    let is_removable = function.is_removable(function.insts[operand]);
+                    if is_removable { &mut self.worklist } else { &mut unused }.push(operand);
                 }
             });
             if inst.op == Op::Load {
                 self.forget_load(count, index(inst.variable()));
             }
         }
+        function.unused = unused;
         for variable in (0..function.variables.len()).filter(|variable| self.uses[count + variable] == 0) {
             let variable = &mut function.variables[id(variable as u32)];
             (variable.weight, variable.stores) = (0, 0);

@@ -4,6 +4,8 @@ use super::location::{Arguments, Location};
 use crate::ir::{Block, BlockId, Function, Inst, Table, Value, Variable, VariableId};
 
 /// Each value has one location for its whole life. A result may share its location with an operand that dies there.
+///
+/// The quick allocator fills in only what concerns variables and the frame.
 #[derive(Default)]
 pub struct Allocation {
     pub locations: Table<Inst, Location>,
@@ -19,6 +21,8 @@ pub struct Allocation {
     pub parameters: Vec<(VariableId, Location)>,
     /// The calls that must keep caller-saved registers, in order, each with that set.
     pub saves: Vec<(Value, u32)>,
+    /// The most registers that one call keeps.
+    pub most_saved: u32,
     pub slot_bytes: u64,
     /// The most that one call passes on the stack.
     pub outgoing_bytes: u32,
@@ -30,12 +34,19 @@ impl Allocation {
     pub fn clear(&mut self) {
         self.locations.clear();
         self.homes.clear();
+        self.steps.clear();
         self.blocks.clear();
         self.destinations.clear();
         self.hot_loops.clear();
         self.parameters.clear();
         self.saves.clear();
+        self.most_saved = 0;
         (self.slot_bytes, self.outgoing_bytes, self.used_registers, self.has_calls) = (0, 0, 0, false);
+    }
+
+    /// What to add to a slot's number to have its offset from `rsp`.
+    pub fn slot_bias(&self) -> u32 {
+        self.outgoing_bytes.wrapping_sub(Location::FIRST_SLOT)
     }
 
     /// A new slot for a value of any type. Past the limit on frames it means nothing, and the frame is refused.

@@ -1,4 +1,7 @@
-//! Labels and jumps. A jump takes no room until its function is finished, when one pass picks every size.
+//! Labels and jumps. A jump takes the most room that it could until its function is finished, when one pass picks
+//! every size and another closes up the code where it lies.
+
+use std::hint::select_unpredictable;
 
 use super::code::{Code, Extent, FrameChange, FrameEvent, Line, Relocation};
 use super::encoder::{Encoder, WINDOW};
@@ -29,6 +32,9 @@ impl Condition {
     pub const LESS_EQUAL: Condition = Condition(14);
     pub const GREATER: Condition = Condition(15);
 
+    /// What an unconditional jump has.
+    const ALWAYS: Condition = Condition(16);
+
     pub fn inverted(self) -> Condition {
         Condition(self.0 ^ 1)
     }
@@ -39,7 +45,7 @@ impl Condition {
     }
 }
 
-/// A point in the code: after this many encoded bytes and this many gaps.
+/// A point in the code: at this offset in the encoder, and after this many gaps.
 #[derive(Clone, Copy, Default)]
 struct Mark {
     offset: u32,
@@ -48,8 +54,7 @@ struct Mark {
 
 #[derive(Clone, Copy)]
 enum Filling {
-    Jump,
-    JumpIf(Condition),
+    Jump(Condition),
     /// The distance that ends a `rip`-relative instruction.
     Distance,
     Alignment,
@@ -61,7 +66,21 @@ struct Gap {
     offset: u32,
     target: Label,
     filling: Filling,
+    /// At first, the room that was left for it.
     size: u8,
+    room: u8,
+    /// What to take from an offset between the gap before and this one, to have its final offset in the function. It is
+    /// zero until the size is chosen.
+    shift: u32,
+}
+
+/// A jump that takes `size` bytes.
+#[inline(always)]
+fn jump_bytes(Condition(code): Condition, size: u8, distance: u32) -> u64 {
+    let conditional = (JCC_SHORT.opcode + code, 0x0F | u64::from(JCC.opcode + code) << 8 | u64::from(distance) << 16);
+    let always = (JMP_SHORT.opcode, u64::from(JMP.opcode) | u64::from(distance) << 8);
+    let (short, near) = select_unpredictable(code == Condition::ALWAYS.0, always, conditional);
+    select_unpredictable(size == 2, u64::from(short) | u64::from(distance) << 8, near)
 }
 
 #[derive(Default)]
@@ -69,8 +88,8 @@ pub struct Assembler {
     pub encoder: Encoder,
     labels: Vec<Mark>,
     gaps: Vec<Gap>,
-    /// The total size of the gaps before each, and then of all.
-    growth: Vec<u32>,
+    /// Where the function is to start in the encoder.
+    start: usize,
     /// The label of each jump table, and how many of `entries` it has.
     tables: Vec<(Label, u32)>,
     entries: Vec<Label>,
@@ -80,20 +99,26 @@ pub struct Assembler {
 }
 
 impl Assembler {
-    /// Starts a function that has the labels below `label_count`.
-    pub fn begin(&mut self, label_count: usize, alignment: u32) {
-        self.encoder.len = 0;
+    /// Starts a function that has the labels below `label_count`, and borrows the bytes of `code` to write it in.
+    pub fn begin(&mut self, code: &mut Code, label_count: usize, alignment: u32) {
+        std::mem::swap(&mut self.encoder.bytes, &mut code.bytes);
+        self.start = code.size();
+        // With this lead, closing up never overwrites what it has yet to move.
+        self.encoder.len = self.start + WINDOW;
         self.encoder.relocations.clear();
         self.labels.clear();
         self.labels.resize(label_count, Mark::default());
         self.gaps.clear();
-        self.growth.clear();
-        self.growth.push(0);
         self.tables.clear();
         self.entries.clear();
         self.frame_events.clear();
         self.lines.clear();
         self.alignment = alignment;
+    }
+
+    /// Gives the bytes back to `code`, without the function.
+    pub fn abandon(&mut self, code: &mut Code) {
+        std::mem::swap(&mut self.encoder.bytes, &mut code.bytes);
     }
 
     pub fn new_label(&mut self) -> Label {
@@ -114,18 +139,18 @@ impl Assembler {
     /// Leaves room for the most that `filling` can take.
     #[inline(always)]
     fn gap(&mut self, target: Label, filling: Filling, size: u8) {
-        self.growth.push(self.growth[self.gaps.len()].wrapping_add(size.into()));
-        self.gaps.push(Gap { offset: self.encoder.len as u32, target, filling, size });
+        self.gaps.push(Gap { offset: self.encoder.len as u32, target, filling, size, room: size, shift: 0 });
+        self.encoder.len += usize::from(size);
     }
 
     #[inline(always)]
     pub fn jump(&mut self, target: Label) {
-        self.gap(target, Filling::Jump, 5);
+        self.gap(target, Filling::Jump(Condition::ALWAYS), 5);
     }
 
     #[inline(always)]
     pub fn jump_if(&mut self, condition: Condition, target: Label) {
-        self.gap(target, Filling::JumpIf(condition), 6);
+        self.gap(target, Filling::Jump(condition), 6);
     }
 
     pub fn align_loop(&mut self) {
@@ -153,12 +178,12 @@ impl Assembler {
 
     /// The most that the function can take.
     pub fn size_bound(&self) -> usize {
-        self.encoder.len + self.gaps.len() * LOOP_ALIGNMENT as usize + self.entries.len() * 4
+        self.encoder.len - self.start + self.entries.len() * 4
     }
 
     #[inline(always)]
     fn offset_of(&self, mark: Mark) -> u32 {
-        mark.offset + self.growth[mark.gaps as usize]
+        mark.offset.wrapping_sub(self.gaps[mark.gaps as usize].shift)
     }
 
     #[inline(always)]
@@ -168,22 +193,27 @@ impl Assembler {
 
     /// Appends the function to `code`. With `list_labels`, that also gets the offsets that are jumped to.
     pub fn finish(&mut self, code: &mut Code, list_labels: bool) {
-        self.choose_sizes();
-        let tables_offset = self.offset_of(self.here());
         let mut end = self.here();
+        // A last gap, of no size, holds the shift of what follows the others.
+        self.gap(Label(0), Filling::Distance, 0);
+        self.choose_sizes();
+        let tables_offset = self.offset_of(end);
         for &(label, count) in &self.tables {
             self.labels[label.0 as usize] = end;
-            end.offset += 4 * count;
+            end.offset = end.offset.wrapping_add(4 * count);
         }
-        let start = code.bytes.len();
-        self.write_bytes(&mut code.bytes);
+        self.close_up();
+        self.encoder.len = self.start + tables_offset as usize;
+        self.write_tables();
+        std::mem::swap(&mut self.encoder.bytes, &mut code.bytes);
 
         let run = |before: usize, after: usize| before as u32..after as u32;
         let before = [code.relocations.len(), code.labels.len(), code.frame_events.len(), code.lines.len()];
-        let mut gaps = 0;
+        let (mut gaps, start) = (0, self.start as u32);
         code.relocations.extend(self.encoder.relocations.iter().map(|&Relocation { offset, symbol }| {
-            gaps += self.gaps[gaps..].iter().take_while(|gap| gap.offset < offset).count();
-            Relocation { offset: offset + self.growth[gaps], symbol }
+            let is_before = |gap: &&Gap| gap.offset.wrapping_sub(start) < offset.wrapping_sub(start);
+            gaps += self.gaps[gaps..].iter().take_while(is_before).count();
+            Relocation { offset: offset.wrapping_sub(self.gaps[gaps].shift), symbol }
         }));
         if list_labels {
             self.list_labels(&mut code.labels);
@@ -193,7 +223,7 @@ impl Assembler {
         code.frame_events.extend(events.filter(|event| event.offset < tables_offset));
         code.lines.extend(self.lines.iter().map(|&(mark, position)| Line { offset: self.offset_of(mark), position }));
         code.extents.push(Extent {
-            bytes: start..code.bytes.len(),
+            bytes: self.start..self.encoder.len,
             tables_offset,
             alignment: self.alignment,
             relocations: run(before[0], code.relocations.len()),
@@ -205,68 +235,67 @@ impl Assembler {
 
     /// Gaps only shrink, so a jump that is short with every later gap at its largest stays in reach.
     fn choose_sizes(&mut self) {
-        let mut total = 0;
-        for (at, gap) in self.gaps.iter_mut().enumerate() {
-            let largest_total = std::mem::replace(&mut self.growth[at], total);
-            let (target, start) = (self.labels[gap.target.0 as usize], gap.offset + total);
-            let target_offset = target.offset + self.growth[target.gaps as usize];
-            let is_backward = target.gaps as usize <= at;
-            let end = if is_backward { start + 2 } else { gap.offset + largest_total + u32::from(gap.size) };
+        let (gaps, labels, mut shift) = (&mut self.gaps[..], &self.labels[..], (self.start + WINDOW) as u32);
+        for at in 0..gaps.len() {
+            gaps[at].shift = shift;
+            let Gap { offset, target, filling, room, .. } = gaps[at];
+            let (target, start) = (labels[target.0 as usize], offset.wrapping_sub(shift));
+            let target_offset = target.offset.wrapping_sub(gaps[target.gaps as usize].shift);
+            let end = select_unpredictable(target.gaps as usize <= at, start + 2, offset.wrapping_add(room.into()));
             let is_near = i8::try_from(target_offset.wrapping_sub(end) as i32).is_ok();
-            gap.size = match gap.filling {
-                Filling::Jump | Filling::JumpIf(_) => std::hint::select_unpredictable(is_near, 2, gap.size),
-                Filling::Distance => gap.size,
+            gaps[at].size = match filling {
+                Filling::Jump(_) => select_unpredictable(is_near, 2, room),
+                Filling::Distance => room,
                 Filling::Alignment => (start.next_multiple_of(LOOP_ALIGNMENT) - start) as u8,
             };
-            total += u32::from(gap.size);
+            shift = shift.wrapping_add((room - gaps[at].size).into());
         }
-        self.growth[self.gaps.len()] = total;
     }
 
-    fn write_bytes(&mut self, bytes: &mut Vec<u8>) {
+    /// Moves the code between the gaps to its final place, and fills them.
+    fn close_up(&mut self) {
         self.encoder.window();
-        let (start, encoded, mut copied) = (bytes.len(), &self.encoder.bytes, 0);
-        for gap in &self.gaps {
+        let (gaps, labels, bytes) = (&self.gaps[..], &self.labels[..], &mut self.encoder.bytes[self.start..]);
+        let (mut from, mut to) = (WINDOW, 0);
+        for gap in gaps {
             // Most runs are short, and a copy of a fixed size is no call.
-            let (len, run_end) = (gap.offset as usize - copied, bytes.len() + gap.offset as usize - copied);
+            let len = gap.offset.wrapping_sub(self.start as u32) as usize - from;
             if len <= WINDOW {
-                bytes.extend_from_slice(&encoded[copied..copied + WINDOW]);
-                bytes.truncate(run_end);
+                bytes.copy_within(from..from + WINDOW, to);
             } else {
-                bytes.extend_from_slice(&encoded[copied..copied + len]);
+                bytes.copy_within(from..from + len, to);
             }
-            copied += len;
-            let end = run_end + usize::from(gap.size);
-            let distance = u64::from(self.offset_of_label(gap.target).wrapping_sub((end - start) as u32));
-            let (short, near) = match gap.filling {
-                Filling::Jump => (JMP_SHORT.opcode, u64::from(JMP.opcode) | distance << 8),
-                Filling::JumpIf(Condition(code)) => {
-                    (JCC_SHORT.opcode + code, 0x0F | u64::from(JCC.opcode + code) << 8 | distance << 16)
-                }
-                Filling::Distance => (0, distance),
+            let (start, end) = (to + len, to + len + usize::from(gap.size));
+            (from, to) = (from + len + usize::from(gap.room), end);
+            let target = labels[gap.target.0 as usize];
+            let distance = target.offset.wrapping_sub(gaps[target.gaps as usize].shift).wrapping_sub(end as u32);
+            let word = match gap.filling {
+                Filling::Jump(condition) => jump_bytes(condition, gap.size, distance),
+                Filling::Distance => distance.into(),
                 Filling::Alignment => {
-                    while bytes.len() < end {
-                        bytes.extend_from_slice(PADDING[(end - bytes.len()).min(PADDING.len()) - 1]);
-                    }
+                    bytes[start..end]
+                        .chunks_mut(PADDING.len())
+                        .for_each(|nop| nop.copy_from_slice(PADDING[nop.len() - 1]));
                     continue;
                 }
             };
-            let word = std::hint::select_unpredictable(gap.size == 2, u64::from(short) | distance << 8, near);
-            bytes.extend_from_slice(&word.to_le_bytes());
-            bytes.truncate(end);
+            bytes[start..start + 8].copy_from_slice(&word.to_le_bytes());
         }
-        bytes.extend_from_slice(&encoded[copied..self.encoder.len]);
+    }
+
+    fn write_tables(&mut self) {
         let mut entries = self.entries.iter();
         for &(table, count) in &self.tables {
             for &target in entries.by_ref().take(count as usize) {
-                bytes.extend(self.offset_of_label(target).wrapping_sub(self.offset_of_label(table)).to_le_bytes());
+                let distance = self.offset_of_label(target).wrapping_sub(self.offset_of_label(table));
+                self.encoder.put(distance.into(), 4);
             }
         }
     }
 
     fn list_labels(&self, offsets: &mut Vec<u32>) {
         let start = offsets.len();
-        let jumps = self.gaps.iter().filter(|gap| !matches!(gap.filling, Filling::Alignment));
+        let jumps = self.gaps.iter().filter(|gap| gap.room > 0 && !matches!(gap.filling, Filling::Alignment));
         offsets.extend(
             jumps.map(|gap| gap.target).chain(self.entries.iter().copied()).map(|label| self.offset_of_label(label)),
         );

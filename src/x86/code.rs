@@ -74,6 +74,7 @@ pub struct Extent {
 pub struct Code {
     /// By body number.
     pub extents: Vec<Extent>,
+    /// The functions, and then room for more.
     pub bytes: Vec<u8>,
     pub relocations: Vec<Relocation>,
     /// The distinct offsets that jumps and tables lead to, and those of the tables. Recorded only for text.
@@ -104,6 +105,11 @@ impl Code {
         self.labels.clear();
         self.frame_events.clear();
         self.lines.clear();
+    }
+
+    /// How many of the bytes are in use.
+    pub fn size(&self) -> usize {
+        self.extents.last().map_or(0, |extent| extent.bytes.end)
     }
 
     pub fn relocations_of(&self, body: u32) -> &[Relocation] {

@@ -79,7 +79,7 @@ impl From<Location> for Rm {
 
 #[derive(Default)]
 pub struct Encoder {
-    /// The code is the first `len` of these.
+    /// The thread's code is the first `len` of these. Offsets count from its start, and wrap, until a function is finished.
     pub bytes: Vec<u8>,
     pub len: usize,
     pub relocations: Vec<Relocation>,
@@ -147,7 +147,7 @@ impl Encoder {
     /// A call or jump to `symbol`.
     #[inline]
     pub fn transfer(&mut self, form: &Form, symbol: Symbol) {
-        self.relocations.push(Relocation { offset: self.len as u32 + 1, symbol });
+        self.relocations.push(Relocation { offset: (self.len + 1) as u32, symbol });
         self.put(form.opcode.into(), 5);
     }
 
@@ -160,10 +160,11 @@ impl Encoder {
 
     #[inline(always)]
     pub fn window(&mut self) -> &mut [u8] {
-        if self.len + WINDOW > self.bytes.len() {
+        // The one test also serves the slicing.
+        while self.bytes.len().saturating_sub(self.len) < WINDOW {
             self.grow();
         }
-        &mut self.bytes[self.len..self.len + WINDOW]
+        &mut self.bytes[self.len..][..WINDOW]
     }
 
     #[cold]
@@ -197,7 +198,7 @@ impl Encoder {
             Rm::Symbol(symbol, offset) => {
                 let addend = (offset - immediate_size as i32) as u32;
                 self.put_two(opcode.with_rex(width, extension), field | 5 | u64::from(addend) << 8, 5);
-                self.relocations.push(Relocation { offset: self.len as u32 - 4, symbol });
+                self.relocations.push(Relocation { offset: (self.len - 4) as u32, symbol });
             }
             Rm::Memory(Address { base, index, scale, offset }) => {
                 let (mode, offset_len) = match offset {

@@ -16,7 +16,7 @@ use self::allocation::Allocation;
 use self::assembler::Assembler;
 use self::code::{Code, Symbol};
 use self::global::GlobalAllocator;
-use self::quick::QuickAllocator;
+use self::quick::{Needs, QuickAllocator, Temporaries};
 use crate::backend::{Backend, Context};
 use crate::ir::{Function, FunctionId};
 use crate::source::Problem;
@@ -44,28 +44,38 @@ impl Backend for Generator {
         function: &mut Function,
         meter: &mut Meter,
     ) -> Result<u32, Problem> {
-        let Generator { code, allocation, assembler, .. } = self;
+        let Generator { code, quick, global, allocation, assembler, selection } = self;
         let too_large = |what| Problem::new(context.module.functions[id].name, what).with_help("split it into several");
 
-        let lap = meter.begin("allocate-registers", || function.size());
-        allocation.clear();
         function.as_lowered &= !context.thorough;
-        if function.as_lowered {
-            self.quick.allocate(function, allocation);
-        } else {
-            self.global.allocate(function, allocation);
-        }
-        meter.end(lap, || allocation.steps.len());
+        let (mut needs, before) = (Needs::guess(function), code.size());
+        let lap = loop {
+            let lap = meter.begin("allocate-registers", || function.size());
+            allocation.clear();
+            let temporaries = if function.as_lowered {
+                quick.allocate(function, needs, allocation)
+            } else {
+                global.allocate(function, allocation);
+                Temporaries::default()
+            };
+            meter.end(lap, || function.size());
 
-        let (lap, before) = (meter.begin("select-and-encode", || allocation.steps.len()), code.bytes.len());
-        let frame = select::Frame::new(context, id, function, allocation)
-            .ok_or_else(|| too_large("this function's frame is too large: the limit is 2 GiB"))?;
-        select::select(context, id, function, allocation, frame, assembler, &mut self.selection);
+            let lap = meter.begin("select-and-encode", || function.size());
+            let frame = select::Frame::new(context, id, function, allocation)
+                .ok_or_else(|| too_large("this function's frame is too large: the limit is 2 GiB"))?;
+            assembler.begin(code, function.blocks.len(), if context.thorough { 16 } else { 1 });
+            let job = select::Job { context, id, function, allocation, frame };
+            let Some(greater) = select::select(job, temporaries, assembler, selection) else { break lap };
+            assembler.abandon(code);
+            meter.end(lap, || 0);
+            needs = greater;
+        };
         if assembler.size_bound() > i32::MAX as usize {
+            assembler.abandon(code);
             return Err(too_large("this function's code is too large: the limit is 2 GiB"));
         }
         assembler.finish(code, context.text);
-        meter.end(lap, || code.bytes.len() - before);
+        meter.end(lap, || code.size() - before);
         Ok(code.extents.len() as u32 - 1)
     }
 

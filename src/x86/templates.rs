@@ -68,7 +68,7 @@ const UNFIT: u8 = 31;
 /// A register, a slot or an immediate.
 #[derive(Clone, Copy)]
 pub struct Source {
-    kind: u8,
+    kind: u32,
     /// The offset or the immediate.
     payload: u32,
 }
@@ -87,10 +87,36 @@ static KINDS: [[u8; 2]; Location::NONE.0 as usize + 1] = {
 };
 
 impl Source {
+    /// What is at `location`. For `LEAF`, that is `immediate`.
+    #[inline(always)]
+    pub fn new(location: Location, immediate: u32, slot_bias: u32) -> Source {
+        let payload = select_unpredictable(location.is_slot(), location.0.wrapping_add(slot_bias), immediate);
+        let is_long = payload.wrapping_add(128) > 255;
+        Source { kind: KINDS[location.0.min(Location::NONE.0) as usize][usize::from(is_long)].into(), payload }
+    }
+
+    /// `immediate`, if this is the immediate 0, and else this.
+    #[inline(always)]
+    pub fn or_immediate(self, immediate: u32) -> Source {
+        let payload = select_unpredictable(self.kind == u32::from(SHORT_IMMEDIATE), immediate, self.payload);
+        Source { kind: self.kind | u32::from(payload.wrapping_add(128) > 255), payload }
+    }
+
+    /// For an integer.
+    #[inline(always)]
+    pub fn register(self) -> Option<Location> {
+        (self.kind < NEAR_SLOT.into()).then_some(Location(self.kind))
+    }
+
+    #[inline(always)]
+    pub fn register_or(self, other: Location) -> Location {
+        select_unpredictable(self.kind < NEAR_SLOT.into(), Location(self.kind), other)
+    }
+
     /// Whether it is none of those, such as a load that is folded into its user.
     #[inline(always)]
     pub fn is_unfit(self) -> bool {
-        self.kind == UNFIT
+        self.kind >= UNFIT.into()
     }
 }
 
@@ -169,17 +195,14 @@ impl Template {
 
 #[inline(always)]
 fn template(operation: Operation, is_wide: bool, register: Location, source: Source) -> &'static Template {
-    &TEMPLATES[usize::from(is_wide)][operation as usize][register.0 as usize % 16][usize::from(source.kind % 32)]
+    &TEMPLATES[usize::from(is_wide)][operation as usize][register.0 as usize % 16][source.kind as usize % 32]
 }
 
 impl Encoder {
     /// What is at `location`. For `LEAF`, that is `immediate`.
     #[inline(always)]
     pub fn source(&self, location: Location, immediate: u32) -> Source {
-        let payload =
-            select_unpredictable(location == Location::LEAF, immediate, location.0.wrapping_add(self.slot_bias));
-        let is_long = payload.wrapping_add(128) > 255;
-        Source { kind: KINDS[location.0.min(Location::NONE.0) as usize][usize::from(is_long)], payload }
+        Source::new(location, immediate, self.slot_bias)
     }
 
     #[inline(always)]

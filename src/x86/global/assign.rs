@@ -49,6 +49,7 @@ impl Assigner {
         let returning = schedule.calls.iter().filter(|call| function.insts[call.value].op != Op::TailCall);
         let kept = returning.map(|call| (call.value, self.occupancy.at(call.position) & !CALLEE_SAVED));
         allocation.saves.extend(kept.filter(|&(_, set)| set != 0));
+        allocation.most_saved = allocation.saves.iter().map(|(_, set)| set.count_ones()).max().unwrap_or(0);
         for (value, inst) in function.insts.iter().take_while(|(_, inst)| matches!(inst.op, Op::Param | Op::Nop)) {
             if allocation.locations[value].is_place() {
                 allocation.parameters.push((inst.variable(), allocation.locations[value]));

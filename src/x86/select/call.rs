@@ -9,9 +9,14 @@ use crate::x86::forms::*;
 use crate::x86::location::*;
 
 impl Selector<'_> {
-    pub(super) fn call(&mut self, value: Value, inst: Inst, result: Location) {
-        let saved = self.saves.first().filter(|(call, _)| *call == value).map_or(0, |&(_, set)| set);
+    /// The registers that the global allocator has kept values in across `call`.
+    pub(super) fn saved_across(&mut self, call: Value) -> u32 {
+        let saved = self.saves.first().filter(|(next, _)| *next == call).map_or(0, |&(_, set)| set);
         self.saves = &self.saves[usize::from(saved != 0)..];
+        saved
+    }
+
+    pub(super) fn call(&mut self, inst: Inst, result: Location, saved: u32) {
         self.exchange_saved(saved, MOV_STORE, MOVSD_STORE);
         if inst.op == Op::Syscall {
             self.syscall(inst);
@@ -30,11 +35,11 @@ impl Selector<'_> {
     }
 
     /// It is a jump unless it needs this frame, or C's result may have stray upper bits.
-    pub(super) fn tail_call(&mut self, value: Value, inst: Inst) {
+    pub(super) fn tail_call(&mut self, inst: Inst) {
         let result = self.function.result;
         if stack_bytes(self.function, inst) > 0 || (result.size() == 1 && self.is_foreign(inst)) {
-            self.call(value, inst, Location::result(result));
-            return self.leave(Inst::bare(Op::ReturnVoid));
+            self.call(inst, Location::result(result), 0);
+            return self.leave();
         }
         self.pass_arguments(inst);
         self.epilogue();

@@ -26,7 +26,7 @@ impl Selector<'_> {
     #[inline(never)]
     pub(super) fn branch(&mut self, inst: Inst) {
         let (mut condition, mut taken, mut other) = (self.test(inst.value(0)), inst.target(), inst.other_target());
-        let moves = if self.is_plain { [false; 2] } else { [self.has_moves(taken), self.has_moves(other)] };
+        let moves = [self.has_moves(taken), self.has_moves(other)];
         if if moves[0] == moves[1] { self.is_next(self.label_of(taken)) } else { moves[0] } {
             (condition, taken, other) = (condition.inverted(), other, taken);
         }
@@ -62,7 +62,7 @@ impl Selector<'_> {
     #[inline(never)]
     fn move_along(&mut self, target: BlockId) {
         let Selector { function, allocation, .. } = *self;
-        edge_moves(function, allocation, allocation.blocks[self.block], target)
+        edge_moves(function, allocation, self.blocks[self.block], target)
             .for_each(|(to, value)| self.plan_move(to, value));
         self.move_all();
     }
@@ -70,7 +70,7 @@ impl Selector<'_> {
     #[inline(always)]
     pub(super) fn has_moves(&self, target: BlockId) -> bool {
         !self.function.phi_inputs.is_empty()
-            && edge_moves(self.function, self.allocation, self.allocation.blocks[self.block], target).next().is_some()
+            && edge_moves(self.function, self.allocation, self.blocks[self.block], target).next().is_some()
     }
 
     #[inline(always)]
@@ -80,14 +80,14 @@ impl Selector<'_> {
 
     #[inline(always)]
     fn is_next(&self, label: Label) -> bool {
-        self.allocation.blocks.get(self.block + 1).is_some_and(|&next| index(next) == label.0 as usize)
+        self.blocks.get(self.block + 1).is_some_and(|&next| index(next) == label.0 as usize)
     }
 
     #[inline(always)]
     pub(super) fn next_block(&mut self) {
         self.block += 1;
         self.last_result = Location::NONE;
-        let Some(&block) = self.allocation.blocks.get(self.block) else { return };
+        let Some(&block) = self.blocks.get(self.block) else { return };
         if self.hot_loops.first() == Some(&block) {
             self.hot_loops = &self.hot_loops[1..];
             self.assembler.align_loop();

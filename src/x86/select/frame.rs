@@ -6,7 +6,7 @@
 use super::Selector;
 use super::integer::{ADD_IMM, SUB_IMM};
 use crate::backend::Context;
-use crate::ir::{Function, FunctionId, Inst, Linkage, Op, RuntimeFunction, RuntimeLayer, Type, index};
+use crate::ir::{Function, FunctionId, Linkage, RuntimeFunction, RuntimeLayer, Type, index};
 use crate::x86::allocation::Allocation;
 use crate::x86::assembler::Condition;
 use crate::x86::code::FrameChange;
@@ -37,9 +37,8 @@ impl Frame {
     /// `None` if it is too large.
     pub fn new(context: &Context, id: FunctionId, function: &Function, allocation: &Allocation) -> Option<Frame> {
         let pushed = allocation.used_registers & CALLEE_SAVED;
-        let most_saved = allocation.saves.iter().map(|(_, set)| set.count_ones()).max().unwrap_or(0);
         let saves = u64::from(allocation.outgoing_bytes) + allocation.slot_bytes.next_multiple_of(8);
-        let arrays = saves + u64::from(8 * most_saved);
+        let arrays = saves + u64::from(8 * allocation.most_saved);
         let mut bytes = u32::try_from(arrays + u64::from(function.array_bytes))
             .ok()
             .filter(|&it| u64::from(it) <= MAX_FRAME_BYTES)?;
@@ -57,7 +56,7 @@ impl Frame {
 
 impl Selector<'_> {
     pub(super) fn prologue(&mut self, id: FunctionId) {
-        self.code().slot_bias = self.allocation.outgoing_bytes.wrapping_sub(Location::FIRST_SLOT);
+        self.code().slot_bias = self.allocation.slot_bias();
         let mut depth = 8;
         for register in registers(self.frame.pushed) {
             self.code().bare(PUSH, Width::NARROW, register);
@@ -125,12 +124,9 @@ impl Selector<'_> {
         }
     }
 
-    /// A `Return` or a `ReturnVoid`.
+    /// Returns, with any result in place.
     #[inline(always)]
-    pub(super) fn leave(&mut self, inst: Inst) {
-        if inst.op == Op::Return {
-            self.assign(Location::result(self.function.result), inst.value(0));
-        }
+    pub(super) fn leave(&mut self) {
         if self.frame.depth > 8 {
             self.epilogue();
         }

@@ -26,22 +26,18 @@ pub static OPERATIONS: [Option<Operation>; Op::ALL.len()] = by_opcode!(|op| matc
     _ => None,
 });
 
-impl Selector<'_> {
-    /// Arithmetic on 32 bits in a function as it was lowered, which is most of what the quick levels compile.
-    #[inline(always)]
-    pub(super) fn plain_arithmetic(&mut self, operation: Operation, inst: &Inst, result: Location) {
-        let (first, second) = (inst.value(0), inst.value(1));
-        let is_overwritten = self.location(second) == result;
-        let (left, right) =
-            select_unpredictable(is_overwritten & (inst.op != Op::Sub), (second, first), (first, second));
-        let (left, right) = (self.source(left), self.source(right));
-        if result.is_register() && !(is_overwritten & (inst.op == Op::Sub)) {
-            return self.code().combine(operation, false, result, left, right);
-        }
-        self.code().combine(operation, false, RAX, left, right);
-        self.copy(Type::Int, result, RAX);
-    }
+/// What holds after `cmp` if a comparison of integers of type `ty` is true.
+#[inline(always)]
+pub fn condition_of(comparison: Op, ty: Type) -> Condition {
+    use Condition as C;
+    const CONDITIONS: [[Condition; 6]; 2] = [
+        [C::BELOW, C::BELOW_EQUAL, C::ABOVE, C::ABOVE_EQUAL, C::EQUAL, C::NOT_EQUAL],
+        [C::LESS, C::LESS_EQUAL, C::GREATER, C::GREATER_EQUAL, C::EQUAL, C::NOT_EQUAL],
+    ];
+    CONDITIONS[usize::from(ty.is_signed())][comparison as usize - Op::Less as usize]
+}
 
+impl Selector<'_> {
     #[inline(never)]
     pub(super) fn arithmetic(&mut self, operation: Operation, inst: Inst, result: Location) {
         let (first, second) = (inst.value(0), inst.value(1));
@@ -249,24 +245,12 @@ impl Selector<'_> {
 
     /// Makes a comparison, and returns the condition that holds if it is true.
     #[inline(always)]
-    fn compare(&mut self, inst: Inst) -> Condition {
-        use Condition as C;
-        const CONDITIONS: [[Condition; 6]; 2] = [
-            [C::BELOW, C::BELOW_EQUAL, C::ABOVE, C::ABOVE_EQUAL, C::EQUAL, C::NOT_EQUAL],
-            [C::LESS, C::LESS_EQUAL, C::GREATER, C::GREATER_EQUAL, C::EQUAL, C::NOT_EQUAL],
-        ];
+    pub(super) fn compare(&mut self, inst: Inst) -> Condition {
         let ty = self.inst(inst.value(0)).ty;
         if ty.is_float() {
             return self.compare_floats(inst, ty);
         }
-        let condition = CONDITIONS[usize::from(ty.is_signed())][inst.op as usize - Op::Less as usize];
-        if self.is_plain && ty.size() == 4 {
-            let (left, right) = (self.source(inst.value(0)), self.source(inst.value(1)));
-            let work = self.work_register(Type::Int, self.location(inst.value(0)));
-            self.code().combine(Operation::Compare, false, work, left, right);
-            return condition;
-        }
-        self.compare_integers(condition, Width::of(ty), inst.value(0), inst.value(1))
+        self.compare_integers(condition_of(inst.op, ty), Width::of(ty), inst.value(0), inst.value(1))
     }
 
     #[inline(never)]

@@ -6,6 +6,7 @@ mod convert;
 mod float;
 mod frame;
 mod integer;
+mod lowered;
 mod memory;
 mod operand;
 mod switch;
@@ -14,12 +15,13 @@ pub use frame::Frame;
 
 use self::integer::OPERATIONS;
 use super::allocation::Allocation;
-use super::assembler::{Assembler, Label};
+use super::assembler::{Assembler, Condition, Label};
 use super::encoder::Encoder;
 use super::location::{Argument, Location};
 use super::moves::ParallelMove;
+use super::quick::{Needs, Temporaries};
 use crate::backend::Context;
-use crate::ir::{Block, BlockId, Function, FunctionId, Inst, Op, Table, Type, Value, index};
+use crate::ir::{Block, BlockId, Function, FunctionId, Inst, Op, Table, Value, index};
 
 #[derive(Default)]
 pub struct Scratch {
@@ -31,6 +33,17 @@ pub struct Scratch {
     /// The label that the current switch uses for a block, if the edge to it has moves.
     detours: Table<Block, Option<Label>>,
     detoured: Vec<BlockId>,
+    /// The steps among a batch of lowered instructions.
+    sifted: Vec<Value>,
+}
+
+/// A function whose frame is settled.
+pub struct Job<'a> {
+    pub context: &'a Context<'a>,
+    pub id: FunctionId,
+    pub function: &'a Function,
+    pub allocation: &'a Allocation,
+    pub frame: Frame,
 }
 
 struct Selector<'a> {
@@ -38,13 +51,14 @@ struct Selector<'a> {
     function: &'a Function,
     allocation: &'a Allocation,
     insts: &'a [Inst],
+    /// One of these two is empty, by which allocator places the values.
     locations: &'a [Location],
-    /// Whether the quick allocator placed the values, so that no load is folded and no edge has moves.
-    is_plain: bool,
+    temporaries: Temporaries<'a>,
     frame: Frame,
     assembler: Assembler,
     scratch: &'a mut Scratch,
-    /// The place in `allocation.blocks` of the block being written.
+    /// The blocks that have code, and the place among them of the one being written.
+    blocks: &'a [BlockId],
     block: usize,
     hot_loops: &'a [BlockId],
     saves: &'a [(Value, u32)],
@@ -53,19 +67,19 @@ struct Selector<'a> {
     /// The place that `XMM15` was copied to when the code had this length, within the current block.
     last_result: Location,
     last_result_end: usize,
+    /// In a function as it was lowered, what holds if the comparison that was just made is true.
+    flags: Condition,
 }
 
-/// Writes the code of `function` into `assembler`. A block's label is its id.
-pub fn select(
-    context: &Context,
-    id: FunctionId,
-    function: &Function,
-    allocation: &Allocation,
-    frame: Frame,
+/// Writes the code of a function into `assembler`, in which a block's label is its id. If `temporaries` find the frame
+/// too small, the code is of no use, and it returns what they need.
+#[inline]
+pub fn select<'a>(
+    Job { context, id, function, allocation, frame }: Job<'a>,
+    temporaries: Temporaries<'a>,
     assembler: &mut Assembler,
-    scratch: &mut Scratch,
-) {
-    assembler.begin(function.blocks.len(), if context.thorough { 16 } else { 1 });
+    scratch: &'a mut Scratch,
+) -> Option<Needs> {
     scratch.detours.clear();
     let mut selector = Selector {
         context,
@@ -73,19 +87,22 @@ pub fn select(
         allocation,
         insts: function.all_insts(),
         locations: &allocation.locations,
-        is_plain: function.as_lowered,
+        temporaries,
         frame,
         assembler: std::mem::take(assembler),
         scratch,
+        blocks: if function.as_lowered { &function.layout } else { &allocation.blocks },
         block: 0,
         hot_loops: &allocation.hot_loops,
         saves: &allocation.saves,
         traps: [None; 3],
         last_result: Location::NONE,
         last_result_end: 0,
+        flags: Condition::EQUAL,
     };
     selector.run(id);
     *assembler = selector.assembler;
+    selector.temporaries.unmet_needs()
 }
 
 impl Selector<'_> {
@@ -96,13 +113,10 @@ impl Selector<'_> {
             self.assembler.note_line(name);
         }
         self.prologue(id);
-        if positions.is_empty() {
-            self.steps(&self.allocation.steps);
+        if self.function.as_lowered {
+            self.walk_lowered();
         } else {
-            for &value in &self.allocation.steps {
-                self.assembler.note_line(positions[index(value)]);
-                self.steps(&[value]);
-            }
+            self.with_lines(&self.allocation.steps, Self::steps);
         }
         if !positions.is_empty() && self.traps.iter().any(Option::is_some) {
             self.assembler.note_line(name);
@@ -110,20 +124,33 @@ impl Selector<'_> {
         self.trap_stubs();
     }
 
+    /// Has `write` take the steps, one at a time if their lines are to be noted.
+    #[inline(always)]
+    fn with_lines(&mut self, steps: &[Value], write: impl Fn(&mut Self, &[Value])) {
+        if self.function.positions.is_empty() {
+            return write(self, steps);
+        }
+        for &value in steps {
+            self.assembler.note_line(self.function.positions[index(value)]);
+            write(self, &[value]);
+        }
+    }
+
     #[inline(never)]
     fn steps(&mut self, steps: &[Value]) {
         for &value in steps {
-            let (inst, result) = (&self.insts[index(value)], self.location(value));
-            match OPERATIONS[inst.op as usize] {
-                Some(operation) if self.is_plain && matches!(inst.ty, Type::Int | Type::Uint) => {
-                    self.plain_arithmetic(operation, inst, result)
-                }
-                Some(operation) if !inst.ty.is_float() => self.arithmetic(operation, *inst, result),
-                Some(_) => self.float_arithmetic(inst, result),
-                None if inst.op == Op::Branch => self.branch(*inst),
-                None if inst.op == Op::Jump => self.jump(*inst),
-                None => self.other_step(value, *inst, result),
-            }
+            self.step(value, &self.insts[index(value)], self.locations[index(value)]);
+        }
+    }
+
+    #[inline(always)]
+    fn step(&mut self, value: Value, inst: &Inst, result: Location) {
+        match OPERATIONS[inst.op as usize] {
+            Some(operation) if !inst.ty.is_float() => self.arithmetic(operation, *inst, result),
+            Some(_) => self.float_arithmetic(inst, result),
+            None if inst.op == Op::Branch => self.branch(*inst),
+            None if inst.op == Op::Jump => self.jump(*inst),
+            None => self.other_step(value, *inst, result),
         }
     }
 
@@ -131,7 +158,11 @@ impl Selector<'_> {
     fn other_step(&mut self, value: Value, inst: Inst, result: Location) {
         match inst.op {
             Op::Store => self.assign(self.allocation.homes[inst.variable()], inst.value(0)),
-            Op::Return | Op::ReturnVoid => self.leave(inst),
+            Op::Return => {
+                self.assign(Location::result(self.function.result), inst.value(0));
+                self.leave();
+            }
+            Op::ReturnVoid => self.leave(),
             Op::Less | Op::LessEqual | Op::Greater | Op::GreaterEqual | Op::Equal | Op::NotEqual => {
                 self.comparison(inst, result);
             }
@@ -160,8 +191,11 @@ impl Selector<'_> {
                 self.make(work, inst);
                 self.copy(inst.ty, result, work);
             }
-            Op::Call | Op::Syscall => self.call(value, inst, result),
-            Op::TailCall => self.tail_call(value, inst),
+            Op::Call | Op::Syscall => {
+                let saved = self.saved_across(value);
+                self.call(inst, result, saved);
+            }
+            Op::TailCall => self.tail_call(inst),
             Op::Switch => self.switch(inst),
             Op::Unreachable => self.unreachable(),
             op => unreachable!("`{}` is no step", op.name()),
@@ -170,7 +204,10 @@ impl Selector<'_> {
 
     #[inline(always)]
     fn location(&self, value: Value) -> Location {
-        self.locations[index(value)]
+        match self.locations.get(index(value)) {
+            Some(&location) => location,
+            None => self.temporaries.location(value, &self.allocation.homes),
+        }
     }
 
     #[inline(always)]
