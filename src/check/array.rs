@@ -1,10 +1,10 @@
 //! Arrays and slices: their types, initialisers, elements and parts.
 
 use super::lowering::Lowering;
-use super::operand::{Class, Operand};
+use super::operand::{Class, Operand, length_of};
 use super::top_level::{INVALID, MAX_DATA_BYTES, value_type};
 use super::variable::Storage;
-use crate::ir::{Inst, Op, Shape, Type, id};
+use crate::ir::{Inst, Op, Shape, Type, Value, id};
 use crate::source::{Problem, Span};
 use crate::syntax::{Kind, Node};
 
@@ -74,7 +74,7 @@ impl Lowering<'_> {
         match shape {
             Shape::Scalar => {
                 let zero = builder.add(Inst::constant(ty, 0));
-                self.let_scalar(node, ty, zero);
+                self.let_scalar(node.token(), ty, zero);
             }
             Shape::Array { len, .. } => {
                 let offset = builder.declare_array(ty.size() * len);
@@ -144,18 +144,31 @@ impl Lowering<'_> {
         let index = self.pop();
         let index = self.require(index, "an integer as an index", Type::is_integer);
         let array = self.pop_sequence();
-        let check = Inst::binary(Op::CheckIndex, Type::Void, index.value, array.length());
+        if !array.is_invalid() && !index.is_invalid() {
+            self.check_index(array.value, index.value);
+        }
+        (array, index)
+    }
+
+    #[inline]
+    pub fn check_index(&mut self, array: Value, index: Value) {
+        let check = Inst::binary(Op::CheckIndex, Type::Void, index, length_of(array));
         let builder = &mut self.state.builder;
-        if array.is_invalid() || index.is_invalid() || builder.function.may_trap(check) {
+        if builder.function.may_trap(check) {
             builder.add(check);
         } else {
             // Generated models are full of constant indices into arrays of known length.
             // The length keeps its bits, for a message that describes the array.
-            let length = &mut builder.function.insts[array.length()];
+            let length = &mut builder.function.insts[length_of(array)];
             (length.op, length.ty) = (Op::Nop, Type::Void);
             builder.sequences -= 1;
         }
-        (array, index)
+    }
+
+    /// Loads an element that is then assigned.
+    pub fn read_place(&mut self, array: Operand, index: Value) -> Value {
+        self.state.builder.sequences += 1;
+        self.state.builder.add(Inst::binary(Op::LoadElement, array.ty, array.value, index))
     }
 
     pub fn index(&mut self, at: u32) {
@@ -172,8 +185,8 @@ impl Lowering<'_> {
         }
         self.state.operands.extend([array, index]);
         if read {
-            self.state.builder.sequences += 1;
-            self.push_result(at, Inst::binary(Op::LoadElement, array.ty, array.value, index.value));
+            let element = self.read_place(array, index.value);
+            self.push(at, if array.is_invalid() { Class::Invalid } else { Class::Typed }, array.ty, element);
         }
     }
 

@@ -1,12 +1,13 @@
 //! Takes one function from text to IR, a piece at a time.
 
+use super::direct::{Rest, Stack};
 use super::lowering::{Lowering, State};
 use super::top_level::Program;
 use crate::ir::{Function, FunctionId};
 use crate::source::{File, MAX_PROBLEMS, Problem, Span};
 use crate::syntax::lexer::{self, Cut, LOOKAHEAD, MAX_TOKENS, Pieces};
 use crate::syntax::outline::Outline;
-use crate::syntax::{Parser, Token};
+use crate::syntax::{Kind, Parser, Token};
 use crate::timing::Meter;
 
 /// One thread's front end. Its memory is cleared, never freed.
@@ -15,6 +16,7 @@ pub struct Checker {
     pub(super) tokens: Vec<Token>,
     pub(super) parser: Parser,
     pub(super) state: State,
+    stack: Stack,
 }
 
 /// The syntax errors in the outline and the bodies of `file`, in order.
@@ -56,13 +58,37 @@ impl Checker {
                 self.state.problems.push(Problem::new(declaration.name, message).with_help("split it into several"));
                 break;
             }
-            self.parse_piece(file, &pieces, meter);
-            let lap = meter.begin("check-and-lower", || self.parser.nodes.len());
-            let before = self.state.builder.function.insts.len();
-            Lowering { state: &mut self.state, program, file, nodes: &self.parser.nodes }.run(positions);
-            meter.end(lap, || self.state.builder.function.insts.len() - before);
+            self.lower_piece(program, file, pieces.is_finished(), positions, meter);
         }
         (self.problem_count() == 0).then_some(&mut self.state.builder.function)
+    }
+
+    /// The direct path takes what it can, and the parser each statement between. Positions and errors need the parser.
+    fn lower_piece(&mut self, program: Program, file: File, is_last: bool, positions: bool, meter: &mut Meter) {
+        let Checker { tokens, parser, state, stack } = self;
+        let mut rest = Rest { token: parser.enter_body(tokens), is_begun: false };
+        loop {
+            let is_direct = !positions && !parser.has_failed() && state.problems.is_empty();
+            if is_direct {
+                let (lap, first, before) = (meter.begin("parse-and-lower", || 0), rest.token, state.inst_count());
+                rest = Lowering { state, program, file, nodes: &[] }.direct(tokens, first, &mut parser.open, stack);
+                meter.end(lap.with_items_in(|| rest.token - first), || state.inst_count() - before);
+            }
+
+            let (lap, first) = (meter.begin("parse", || 0), rest.token);
+            let end =
+                parser.parse_statements(file, tokens, first..if is_direct { first + 1 } else { usize::MAX }, is_last);
+            meter.end(lap.with_items_in(|| end - first), || parser.nodes.len());
+
+            let nodes = parser.nodes.get(usize::from(rest.is_begun)..).unwrap_or_default();
+            let (lap, before) = (meter.begin("check-and-lower", || nodes.len()), state.inst_count());
+            Lowering { state, program, file, nodes }.run(positions);
+            meter.end(lap, || state.inst_count() - before);
+            if tokens[end].kind == Kind::End || parser.has_failed() || parser.open.is_empty() {
+                return;
+            }
+            rest = Rest { token: end, is_begun: false };
+        }
     }
 
     pub fn has_at_most(&mut self, file: File, body: Span, tokens: usize) -> bool {
@@ -75,7 +101,9 @@ impl Checker {
         let mut pieces = Pieces::new(file, body, Cut::BetweenStatements);
         while !pieces.is_finished() && self.problem_count() <= MAX_PROBLEMS {
             self.lex_piece(&mut pieces, meter);
-            self.parse_piece(file, &pieces, meter);
+            let lap = meter.begin("parse", || self.tokens.len() - LOOKAHEAD);
+            self.parser.parse_body(file, &self.tokens, pieces.is_finished());
+            meter.end(lap, || self.parser.nodes.len());
         }
     }
 
@@ -84,12 +112,6 @@ impl Checker {
         let lap = meter.begin("lex", || 0);
         pieces.lex_next(&mut self.tokens);
         meter.end(lap.with_items_in(|| (pieces.position() - start) as usize), || self.tokens.len() - LOOKAHEAD);
-    }
-
-    fn parse_piece(&mut self, file: File, pieces: &Pieces, meter: &mut Meter) {
-        let lap = meter.begin("parse", || self.tokens.len() - LOOKAHEAD);
-        self.parser.parse_body(file, &self.tokens, pieces.is_finished());
-        meter.end(lap, || self.parser.nodes.len());
     }
 
     pub(super) fn problem_count(&self) -> usize {

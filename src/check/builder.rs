@@ -35,6 +35,13 @@ pub struct FrameUse {
     pub arrays: u32,
 }
 
+/// A point that [`Builder::undo`] can go back to.
+#[derive(Clone, Copy)]
+pub struct Progress {
+    insts: u32,
+    sequences: u32,
+}
+
 #[derive(Default)]
 pub struct Builder {
     pub function: Function,
@@ -66,6 +73,29 @@ impl Builder {
         if bytes >= 2 << 20 && !std::mem::replace(&mut self.has_large_arena, true) {
             self.function.insts = Arena::with_capacity(1 << 19);
         }
+    }
+
+    #[inline(always)]
+    pub fn progress(&self) -> Progress {
+        Progress { insts: self.function.insts.len() as u32, sequences: self.sequences }
+    }
+
+    /// Makes no-ops of what an unfinished expression has added to the current block since `progress`.
+    pub fn undo(&mut self, progress: Progress) {
+        let Some(block) = self.current else { return };
+        let Function { insts, blocks, variables, arguments, to_fold, .. } = &mut self.function;
+        let first = progress.insts.max(blocks[block].start) as usize;
+        for inst in &mut insts.as_mut()[first..] {
+            if inst.op == Op::Load {
+                let variable = &mut variables[inst.variable()];
+                (variable.loads, variable.weight) = (variable.loads - 1, variable.weight - self.weight);
+            } else if inst.op == Op::Call {
+                arguments.truncate(inst.run().start);
+            }
+            *inst = Inst::NOP;
+        }
+        while to_fold.pop_if(|value| index(*value) >= first).is_some() {}
+        self.sequences = progress.sequences;
     }
 
     /// Appends `inst`, and lists it for the passes if it may fold, test a constant, or use a value that folds.

@@ -100,8 +100,7 @@ impl Lowering<'_> {
     }
 
     #[inline]
-    pub fn begin_if(&mut self) {
-        let Outcomes { if_true, if_false } = self.pop_test();
+    pub fn begin_if(&mut self, Outcomes { if_true, if_false }: Outcomes) {
         self.state.builder.start_at(if_true, BlockKind::IfThen);
         let end = self.state.builder.new_block(BlockKind::IfEnd);
         self.state.ifs.push(If { end, if_false: Some(if_false), all_final: true, reaches_end: false });
@@ -126,8 +125,7 @@ impl Lowering<'_> {
     }
 
     /// The scope that the `else` opened serves the new branch.
-    pub fn begin_else_if(&mut self) {
-        let Outcomes { if_true, if_false } = self.pop_test();
+    pub fn begin_else_if(&mut self, Outcomes { if_true, if_false }: Outcomes) {
         self.state.builder.start_at(if_true, BlockKind::IfThen);
         self.state.ifs.last_mut().expect("an `if` is open").if_false = Some(if_false);
     }
@@ -174,8 +172,7 @@ impl Lowering<'_> {
         self.begin_loop(BlockKind::LoopTest, None);
     }
 
-    pub fn begin_while_body(&mut self) {
-        let test = self.pop_test();
+    pub fn begin_while_body(&mut self, test: Outcomes) {
         self.begin_loop_body(test);
         self.open_scope();
     }
@@ -352,7 +349,7 @@ impl Lowering<'_> {
     }
 
     #[inline(always)]
-    fn leave_function(&mut self, at: u32, terminator: Inst) {
+    pub fn leave_function(&mut self, at: u32, terminator: Inst) {
         self.state.builder.terminate(terminator);
         self.state.is_final = true;
         self.reopen(at + 1);

@@ -17,8 +17,7 @@ impl Lowering<'_> {
     #[inline(always)]
     pub fn integer(&mut self, at: u32, node: Node, negative: bool) {
         if node.kind == Kind::Integer
-            && let Some(number) = literal::short_decimal(self.file.from(node.start), node.len.into())
-            && number <= i32::MAX as u64
+            && let Some(number) = literal::small_decimal(self.file.from(node.start), node.len.into()).map(u64::from)
         {
             let value = self
                 .state

@@ -12,9 +12,6 @@ use super::variable::Local;
 use crate::source::{File, MAX_PROBLEMS, Problem, Span};
 use crate::syntax::{Node, Role, excerpt};
 
-/// How many nodes are lowered between looks at the number of errors.
-const NODES_PER_STRETCH: usize = 4096;
-
 /// What lasts from one piece of a body to the next. It is cleared, never freed.
 #[derive(Default)]
 pub struct State {
@@ -61,6 +58,10 @@ pub struct State {
 }
 
 impl State {
+    pub fn inst_count(&self) -> usize {
+        self.builder.function.insts.len()
+    }
+
     /// Forgets the last body, which an error may have cut short anywhere.
     pub fn begin(&mut self, name: Span) {
         self.builder.begin();
@@ -99,16 +100,16 @@ impl Lowering<'_> {
         if !positions {
             // One statement can hold a million errors. A constant is walked to its end, which its caller pops.
             let must_finish = self.state.in_constant.is_some();
-            for start in (0..self.nodes.len()).step_by(NODES_PER_STRETCH) {
-                self.walk(start, self.nodes.len().min(start + NODES_PER_STRETCH));
+            for (at, &node) in (0..).zip(self.nodes) {
+                self.node(at, node);
                 if self.has_enough_problems() && !must_finish {
                     break;
                 }
             }
             return;
         }
-        for (at, node) in self.nodes.iter().enumerate() {
-            self.walk(at, at + 1);
+        for (at, &node) in (0..).zip(self.nodes) {
+            self.node(at, node);
             if self.state.in_constant.is_none() {
                 let function = &mut self.state.builder.function;
                 function.positions.resize(function.insts.len(), node.start);
@@ -116,9 +117,8 @@ impl Lowering<'_> {
         }
     }
 
-    /// Lowers any node.
     #[inline(never)]
-    pub fn node(&mut self, at: u32, node: Node) {
+    fn node(&mut self, at: u32, node: Node) {
         match node.role {
             Role::Variable => self.variable(at, node),
             Role::Binary => self.binary(at, node),
@@ -159,11 +159,11 @@ impl Lowering<'_> {
             Role::Break | Role::Continue => self.leave_iteration(at, node),
 
             Role::Block => self.open_scope(),
-            Role::If => self.begin_if(),
+            Role::If => self.with_test(Self::begin_if),
             Role::Else => self.begin_else(),
-            Role::ElseIf => self.begin_else_if(),
+            Role::ElseIf => self.with_test(Self::begin_else_if),
             Role::While => self.begin_while(),
-            Role::WhileBody => self.begin_while_body(),
+            Role::WhileBody => self.with_test(Self::begin_while_body),
             Role::Forever => self.begin_forever(),
             Role::For => self.begin_for(at, node),
             Role::Switch => self.begin_switch(at),
@@ -176,6 +176,12 @@ impl Lowering<'_> {
             Role::EndSwitch => self.end_switch(),
             Role::EndFunction => self.end_function(),
         }
+    }
+
+    #[inline(always)]
+    fn with_test(&mut self, begin: impl FnOnce(&mut Self, Outcomes)) {
+        let test = self.pop_test();
+        begin(self, test);
     }
 
     pub fn span(&self, at: u32) -> Span {

@@ -79,8 +79,13 @@ impl Operand {
 
     /// The length of an array or slice.
     pub fn length(self) -> Value {
-        id(index(self.value) as u32 + 1)
+        length_of(self.value)
     }
+}
+
+/// The length of the array or slice whose address is `sequence`.
+pub fn length_of(sequence: Value) -> Value {
+    id(index(sequence) as u32 + 1)
 }
 
 /// How a type is written.

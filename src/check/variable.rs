@@ -59,9 +59,24 @@ impl Lowering<'_> {
     #[inline(never)]
     pub fn variable(&mut self, at: u32, node: Node) {
         let name = Name::at(self.file, node.token());
-        let Some(&Local { storage, ty, .. }) = self.state.locals.table.get(name) else {
-            return self.top_level_value(at, name);
-        };
+        match self.state.locals.table.get(name) {
+            Some(&local) => self.local_value(at, local),
+            None => self.top_level_value(at, name),
+        }
+    }
+
+    /// Lowers a name that stands for a value, outside a constant expression.
+    #[inline]
+    pub fn known_value(&mut self, name: Name) -> Option<Operand> {
+        match self.state.locals.table.get(name) {
+            Some(&local) => self.local_value(0, local),
+            None => self.program.names.values.get(name).map(|_| self.top_level_value(0, name))?,
+        }
+        Some(self.pop())
+    }
+
+    #[inline(always)]
+    fn local_value(&mut self, at: u32, Local { storage, ty, .. }: Local) {
         match storage {
             Storage::Invalid => self.push_invalid(at),
             _ if self.state.in_constant.is_some() => self.not_constant(at),
@@ -177,17 +192,17 @@ impl Lowering<'_> {
         match self.state.declared_type.take() {
             Some(DeclaredType { ty, shape: Shape::Scalar }) => {
                 let value = self.pop_as(ty);
-                self.let_scalar(node, ty, value);
+                self.let_scalar(node.token(), ty, value);
             }
             declared => self.let_other(at, node, declared),
         }
     }
 
     #[inline]
-    pub fn let_scalar(&mut self, node: Node, ty: Type, value: Value) {
-        let variable = self.state.builder.declare(node.token().span(self.file), ty);
+    pub fn let_scalar(&mut self, name: Token, ty: Type, value: Value) {
+        let variable = self.state.builder.declare(name.span(self.file), ty);
         self.state.builder.store(value, variable);
-        self.bind(node.token(), ty, Storage::Scalar(variable));
+        self.bind(name, ty, Storage::Scalar(variable));
     }
 
     fn let_other(&mut self, at: u32, node: Node, declared: Option<DeclaredType>) {
@@ -214,7 +229,7 @@ impl Lowering<'_> {
         if operand.ty == Type::Void {
             operand = self.reject(operand, "a value", None);
         }
-        self.let_scalar(node, operand.ty, operand.value);
+        self.let_scalar(node.token(), operand.ty, operand.value);
     }
 
     fn let_slice(&mut self, node: Node, operand: Operand) {

@@ -7,7 +7,7 @@ use super::tree::{Node, Role};
 /// How tightly an operator binds. Those up to `Arm` are brackets, which no operator closes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(u8)]
-enum Binding {
+pub enum Binding {
     Outermost,
     Parentheses,
     Arguments,
@@ -49,7 +49,7 @@ impl Waiting {
 }
 
 /// The loosest operators that a plain binary operator, a `;` or a `)` closes.
-static CLOSES: [Binding; Kind::COUNT] = Kind::table(
+pub static CLOSES: [Binding; Kind::COUNT] = Kind::table(
     Binding::Nothing,
     &[
         (&[Kind::Semicolon, Kind::RightParen], Binding::Conditional),

@@ -48,6 +48,16 @@ pub fn short_decimal(text: &[u8], len: usize) -> Option<u64> {
     }
 }
 
+/// As [`short_decimal`], for a value that fits in an `int`.
+#[inline(always)]
+pub fn small_decimal(text: &[u8], len: usize) -> Option<u32> {
+    if let (1..=4, Some(&word)) = (len, text.first_chunk()) {
+        let pairs = ((u32::from_le_bytes(word) << (32 - 8 * len)) & 0x0F0F_0F0F).wrapping_mul(10 << 8 | 1) >> 8;
+        return Some((pairs & 0x00FF_00FF).wrapping_mul(100 << 16 | 1) >> 16);
+    }
+    short_decimal(text, len).filter(|&number| number <= i32::MAX as u64).map(|number| number as u32)
+}
+
 /// Each multiplication joins neighbouring digits, then pairs, then fours. A zero byte counts as a 0.
 #[inline(always)]
 fn eight_digits(word: u64) -> u64 {

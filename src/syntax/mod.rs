@@ -16,6 +16,8 @@ mod token;
 mod tree;
 
 pub use complaint::excerpt;
+pub use expression::{Binding, CLOSES};
 pub use parser::Parser;
+pub use statement::Open;
 pub use token::{Kind, Token};
 pub use tree::{Node, Role};

@@ -1,5 +1,7 @@
 //! The parser's memory, and its cursor over one piece of tokens.
 
+use std::ops::Range;
+
 use super::complaint;
 use super::expression::Waiting;
 use super::lexer::MAX_TOKENS;
@@ -18,7 +20,7 @@ pub struct Parser {
     /// Whether a body held a `fn`, so that the outline took two functions for one.
     pub found_function: bool,
     pub(super) waiting: Vec<Waiting>,
-    pub(super) open: Vec<Open>,
+    pub open: Vec<Open>,
     /// Where the current body's last syntax error is.
     pub(super) last_error: Option<u32>,
 }
@@ -49,8 +51,27 @@ impl Parser {
 
     /// Parses the next piece of a body. The first piece opens with the body's `{`.
     pub fn parse_body(&mut self, file: File, tokens: &[Token], is_last: bool) {
+        let at = self.enter_body(tokens);
+        self.parse_statements(file, tokens, at..tokens.len(), is_last);
+    }
+
+    /// Takes the body's `{` if this is the first piece, and returns the index of the next token.
+    #[inline]
+    pub fn enter_body(&mut self, tokens: &[Token]) -> usize {
+        if self.open.is_empty() && tokens[0].kind == Kind::LeftBrace {
+            self.open.push(Open::Function);
+            return 1;
+        }
+        0
+    }
+
+    /// Parses the statements that begin in `starts`, and returns the index of the token after them. If there is a
+    /// syntax error, it takes the rest of the piece.
+    pub fn parse_statements(&mut self, file: File, tokens: &[Token], starts: Range<usize>, is_last: bool) -> usize {
         self.nodes.clear();
-        Cursor { parser: self, file, tokens, at: 0 }.statements(is_last);
+        let mut cursor = Cursor { parser: self, file, tokens, at: starts.start };
+        cursor.statements(starts.end, is_last);
+        cursor.at
     }
 
     /// Parses the constant expression at `tokens[at]`, which one of `closers` must follow, and returns the index of

@@ -8,7 +8,7 @@ use crate::source::{MAX_PROBLEMS, Problem};
 
 /// What an open brace belongs to.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Open {
+pub enum Open {
     Function,
     Block,
     Then,
@@ -24,11 +24,9 @@ pub(super) enum Open {
 }
 
 impl Cursor<'_> {
-    /// Parses the piece. After a syntax error it keeps no more nodes, but goes on to find other errors.
-    pub fn statements(&mut self, is_last: bool) {
-        if self.parser.open.is_empty() && self.eat(Kind::LeftBrace) {
-            self.parser.open.push(Open::Function);
-        }
+    /// Parses the statements that begin before `limit`. After a syntax error it keeps no more nodes, but goes on through
+    /// the piece to find other errors.
+    pub fn statements(&mut self, limit: usize, is_last: bool) {
         let mut kept = self.parser.has_failed().then_some(0);
         while let Some(&open) = self.parser.open.last() {
             let (first_token, first_node) = (self.at, self.parser.nodes.len());
@@ -36,6 +34,8 @@ impl Cursor<'_> {
                 if is_last && !self.parser.has_failed() {
                     self.report_expected("`}`", Some("a `{` before this is never closed"));
                 }
+                break;
+            } else if self.at >= limit && kept.is_none() {
                 break;
             }
             let parsed = match open {
