@@ -14,6 +14,16 @@ const LARGE_VECTOR: usize = 8 * HUGE_PAGE;
 
 pub struct Allocator;
 
+/// Has glibc map every block of 256 KiB or more. Left alone, it raises that threshold once such a block is freed, and
+/// growing vectors then leave holes in its heap that add 4% to the peak memory.
+pub fn keep_heap_small() {
+    // SAFETY: it changes only where later blocks come from.
+    #[cfg(target_env = "gnu")]
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10);
+    }
+}
+
 // SAFETY: a block smaller than a huge page is `System`'s, and any other is a private mapping of its size rounded up.
 // The size in the layout tells the two apart. No type is aligned to more than a huge page.
 unsafe impl GlobalAlloc for Allocator {

@@ -34,6 +34,7 @@ use crate::threads::{self, Threads};
 
 /// Runs the command on the process's arguments.
 pub fn main() -> ExitCode {
+    allocator::keep_heap_small();
     let started = Instant::now();
     let jobserver = threads::inherited_jobserver();
     signals::survive_file_size_limit();

@@ -100,13 +100,14 @@ impl Crew {
                 (problems, _) => return Err(Failure::Problems(problems)),
             }
         }
+        unit.release_names();
         self.reach.needed.clear();
         if target.needs_code {
             let Crew { plan, runtime_plan, workers, reach, dumps, .. } = self;
             let mut texts: Vec<_> = workers.iter_mut().flat_map(|worker| worker.results.dumps.drain(..)).collect();
             texts.sort_by_key(|(function, _)| *function);
             dumps.extend(texts.into_iter().map(|(_, text)| text));
-            let context = Context { thorough: false, ..context };
+            let context = Context { module: &unit.module, sources: &unit.sources, thorough: false, unwind, text };
             reach.find_needed(unit, &context, plan, runtime_plan, workers, backends)?;
         }
         Ok(())

@@ -176,6 +176,13 @@ impl Unit {
         self.problems.extend(self.outline.problems.iter().cloned().chain(checker.take_problems()));
     }
 
+    /// Frees a large program's names once its bodies are compiled, so that the writer can have their memory.
+    pub fn release_names(&mut self) {
+        if self.is_outline_spent {
+            self.names = NameSpace::default();
+        }
+    }
+
     fn declare_ir(&mut self) {
         self.module.clear();
         self.bodies.clear();

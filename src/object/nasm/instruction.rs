@@ -9,7 +9,9 @@ use super::text::Text;
 /// A program has millions of instructions but only thousands of distinct heads, so each head is spelled once.
 pub struct Speller {
     /// By the head's bytes. A head that a displacement follows leaves the last byte free for [`SMALL_DISPLACEMENT`].
-    templates: FxHashMap<u64, Template>,
+    places: FxHashMap<u64, u32>,
+    /// They are large, and a map would leave half its room for them empty.
+    templates: Vec<Template>,
     keeps_lengths: bool,
 }
 
@@ -25,7 +27,7 @@ pub struct Reference {
 
 impl Speller {
     pub fn new(keeps_lengths: bool) -> Self {
-        Speller { templates: FxHashMap::default(), keeps_lengths }
+        Speller { places: FxHashMap::default(), templates: Vec::new(), keeps_lengths }
     }
 
     /// Appends the instruction at `at` in `code`, and returns where it ends. `refer` writes the name of a target.
@@ -74,7 +76,11 @@ impl Speller {
     fn template(&mut self, head: u64, has_small_displacement: bool) -> &Template {
         let style = Style { keeps_lengths: self.keeps_lengths, has_small_displacement };
         let key = if has_small_displacement { head | SMALL_DISPLACEMENT } else { head };
-        self.templates.entry(key).or_insert_with(|| new_template(head, style))
+        let place = *self.places.entry(key).or_insert_with(|| {
+            self.templates.push(new_template(head, style));
+            self.templates.len() as u32 - 1
+        });
+        &self.templates[place as usize]
     }
 }
 
