@@ -58,8 +58,9 @@ pub fn run(scratch: &mut optimizer::Scratch, _: &Job, function: &mut Function) {
 fn prune_trees(function: &mut Function) -> bool {
     // What has to stay gathers at the front of the list.
     let mut kept = 0;
-    while function.unused.len() > kept {
-        let mut value = function.unused.swap_remove(function.unused.len() - 1);
+    while function.unused.len() > kept
+        && let Some(mut value) = function.unused.pop()
+    {
         loop {
             let inst = function.insts[value];
             if !function.is_removable(inst) {

@@ -91,6 +91,7 @@ pub fn lex(file: File, mut position: u32, limit: u32, tokens: &mut Vec<Token>) -
 #[inline]
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
 fn classify(window: &Window, limit: u32) -> Easy {
+    fetch_ahead(window);
     let bytes = load(window);
     let digits = mask(bytes, |half| in_range(half, b'0', b'9'));
     let letters = mask(bytes, |half| {
@@ -134,6 +135,7 @@ fn classify(window: &Window, limit: u32) -> Easy {
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
 pub fn skip_nested(file: File, mut position: u32, [open, close]: [u8; 2], mut depth: u32) -> (u32, u32) {
     while let Some(window) = file.from(position).first_chunk::<64>() {
+        fetch_ahead(window);
         let bytes = load(window);
         let slashes = mask(bytes, |half| equal(half, b'/'));
         let comments = slashes & mask(bytes, |half| among(half, const { by_low_nibble(b"/*") })) >> 1;
@@ -163,6 +165,13 @@ pub fn skip_nested(file: File, mut position: u32, [open, close]: [u8; 2], mut de
         position += stop + scalar::comment_length(text).unwrap_or_else(|| scalar::token(text).1) as u32;
     }
     (position, depth)
+}
+
+/// The processor's own prefetching stops at the end of each page. An address past the text does no harm.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn fetch_ahead(window: &[u8]) {
+    _mm_prefetch::<_MM_HINT_T1>(window.as_ptr().wrapping_add(2048).cast());
 }
 
 #[inline]

@@ -54,14 +54,6 @@ impl Allocation {
         self.slot_bytes = self.slot_bytes.next_multiple_of(8) + 8;
         Location::slot((self.slot_bytes - 8).min(1 << 31) as u32)
     }
-
-    /// Makes room for the arguments of `call`, and says whether any is on the stack.
-    #[inline]
-    pub fn reserve_arguments(&mut self, function: &Function, call: Inst) -> bool {
-        let stack_bytes = stack_bytes(function, call);
-        self.outgoing_bytes = self.outgoing_bytes.max(stack_bytes);
-        stack_bytes > 0
-    }
 }
 
 #[inline]

@@ -37,7 +37,7 @@ pub const SYSCALL_ARGUMENTS: [Location; 7] = [RAX, RDI, RSI, RDX, R10, R8, R9];
 impl Location {
     /// A constant or an address, which is made anew at each use.
     pub const LEAF: Location = Location(32);
-    /// A comparison that its user makes.
+    /// A comparison that its user makes or, in a function as it was lowered, finds in the flags.
     pub const FLAGS: Location = Location(33);
     /// A load that its user makes, or an `Element` that is a displacement in its users.
     pub const FOLDED: Location = Location(34);

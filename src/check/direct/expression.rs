@@ -13,13 +13,12 @@ const DEEPEST: usize = 32;
 
 /// A scalar, and what tells whether `constant-fold` need look at its user.
 #[derive(Clone, Copy)]
-#[repr(C, align(8))]
 pub struct Plain {
     pub value: Value,
     pub ty: Type,
     pub flags: u8,
     /// It is equal for two loads of one variable, and seldom otherwise.
-    pub tag: u16,
+    pub tag: u32,
 }
 
 /// It is made of literals, so its place may yet change its type.
@@ -33,12 +32,12 @@ impl Plain {
 
     #[inline(always)]
     pub fn variable(value: Value, variable: VariableId, ty: Type) -> Plain {
-        Plain { value, ty, flags: 0, tag: index(variable) as u16 }
+        Plain { value, ty, flags: 0, tag: index(variable) as u32 }
     }
 
     #[inline(always)]
     pub fn computed(value: Value, ty: Type) -> Plain {
-        Plain { value, ty, flags: 0, tag: !(index(value) as u16) }
+        Plain { value, ty, flags: 0, tag: !(index(value) as u32) }
     }
 
     #[inline(always)]

@@ -233,9 +233,9 @@ impl Walk<'_> {
                 self.webs.webs[argument].suggestion = register;
             }
         }
-        self.allocation.reserve_arguments(self.function, inst);
-        let is_jump =
-            inst.op == Op::TailCall && stack_bytes(self.function, inst) == 0 && self.function.result.size() != 1;
+        let on_stack = stack_bytes(self.function, inst);
+        self.allocation.outgoing_bytes = self.allocation.outgoing_bytes.max(on_stack);
+        let is_jump = inst.op == Op::TailCall && on_stack == 0 && self.function.result.size() != 1;
         self.allocation.has_calls |= !is_jump;
         self.schedule.calls.push(Call { value, position: self.position, frequency: self.frequency });
         self.position += 1;

@@ -12,6 +12,7 @@ use crate::x86::templates::Source;
 const REGISTERS: u32 = (ALLOCATABLE_INTEGERS & !CALLEE_SAVED & !RDX.bit()) | ALLOCATABLE_FLOATS;
 
 /// The mark of a value that was computed right into the variable that the next instruction stores it to.
+/// Nothing is folded here, so that mark is free.
 pub const STORED: Location = Location::FOLDED;
 /// The mark of a value that is among the [`Spill`]s.
 const SPILLED: Location = Location(Location::NONE.0 + 1);
