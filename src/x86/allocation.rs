@@ -49,10 +49,10 @@ impl Allocation {
         self.outgoing_bytes.wrapping_sub(Location::FIRST_SLOT)
     }
 
-    /// A new slot for a value of any type. Past the limit on frames it means nothing, and the frame is refused.
+    /// A new slot for a value of any type.
     pub fn new_slot(&mut self) -> Location {
         self.slot_bytes = self.slot_bytes.next_multiple_of(8) + 8;
-        Location::slot((self.slot_bytes - 8).min(1 << 31) as u32)
+        Location::clamped_slot(self.slot_bytes - 8)
     }
 }
 

@@ -50,6 +50,11 @@ impl Location {
         Location(Location::FIRST_SLOT + offset)
     }
 
+    /// As [`Location::slot`], at any offset. Past the limit on frames it means nothing, and the frame is refused.
+    pub fn clamped_slot(offset: u64) -> Location {
+        Location::slot(offset.min(1 << 31) as u32)
+    }
+
     /// The lowest register of a set, or `LEAF` if it is empty.
     #[inline(always)]
     pub const fn lowest(set: u32) -> Location {

@@ -9,6 +9,7 @@ mod rare;
 
 pub use self::expression::Stack;
 use self::expression::{Cursor, Plain};
+use super::builder::Outcomes;
 use super::lowering::Lowering;
 use super::names::Name;
 use super::top_level::{INVALID, named_type};
@@ -53,8 +54,7 @@ impl Lowering<'_> {
         match first.kind {
             Kind::Let => self.direct_let(cursor),
             Kind::If => {
-                let condition = self.direct_condition(cursor)?;
-                let test = self.state.builder.branch(condition);
+                let test = self.direct_condition(cursor)?;
                 self.begin_if(test);
                 open.push(Open::Then);
                 Some(())
@@ -68,8 +68,7 @@ impl Lowering<'_> {
             Kind::While if cursor.tokens[cursor.at + 1].kind != Kind::True => {
                 self.begin_while();
                 *is_begun = true;
-                let condition = self.direct_condition(cursor)?;
-                let test = self.state.builder.branch(condition);
+                let test = self.direct_condition(cursor)?;
                 self.begin_while_body(test);
                 open.push(Open::Loop);
                 *is_begun = false;
@@ -89,8 +88,7 @@ impl Lowering<'_> {
             match cursor.take().kind {
                 Kind::LeftBrace => *innermost = Open::Else,
                 Kind::If => {
-                    let condition = self.direct_condition(cursor)?;
-                    let test = self.state.builder.branch(condition);
+                    let test = self.direct_condition(cursor)?;
                     self.begin_else_if(test);
                 }
                 _ => return None,
@@ -107,12 +105,13 @@ impl Lowering<'_> {
         open.pop().map(drop)
     }
 
-    /// Takes `( condition ) {`.
+    /// Takes `( condition ) {`, and branches on it.
     #[inline(always)]
-    fn direct_condition(&mut self, cursor: &mut Cursor) -> Option<Value> {
+    fn direct_condition(&mut self, cursor: &mut Cursor) -> Option<Outcomes> {
         cursor.expect(Kind::LeftParen)?;
         let condition = self.direct_value(cursor, Type::Bool, Kind::RightParen)?;
-        cursor.expect(Kind::LeftBrace).map(|_| condition)
+        cursor.expect(Kind::LeftBrace)?;
+        Some(self.state.builder.branch(condition))
     }
 
     /// Takes an expression of type `ty`, and the `closer` after it.

@@ -248,8 +248,7 @@ impl<'a> Temporaries<'a> {
         let spills = self.spills.as_mut().expect("the function is as it was lowered");
         let slot = spills.free_slots.pop().unwrap_or_else(|| {
             spills.slot_count += 1;
-            // Past the limit on frames it means nothing, and the frame is refused.
-            Location::slot((spills.first_slot + 8 * u64::from(spills.slot_count - 1)).min(1 << 31) as u32)
+            Location::clamped_slot(spills.first_slot + 8 * u64::from(spills.slot_count - 1))
         });
         spills.all.push(Spill { value, slot, is_live: true });
         self.needs.slots = self.needs.slots.max(spills.slot_count);

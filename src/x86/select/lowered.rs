@@ -31,6 +31,12 @@ fn sift<'a>(insts: &[Inst], first: u32, list: &'a mut [Value; BATCH]) -> &'a [Va
     &list[..count]
 }
 
+/// Whether the 32-bit integer templates serve for `ty`.
+#[inline(always)]
+fn is_narrow(ty: Type) -> bool {
+    matches!(ty, Type::Bool | Type::Byte | Type::Int | Type::Uint)
+}
+
 impl Selector<'_> {
     pub(super) fn walk_lowered(&mut self) {
         let mut list = std::mem::take(&mut self.scratch.sifted);
@@ -64,7 +70,7 @@ impl Selector<'_> {
             } else if inst.op.is_comparison() {
                 self.quick_comparison::<IS_TREE>(value, inst)
             } else {
-                self.quick_terminator(inst)
+                self.quick_terminator::<IS_TREE>(value, inst)
             };
             if !is_done {
                 self.any_step::<IS_TREE>(value, inst);
@@ -145,7 +151,7 @@ impl Selector<'_> {
         if from.is_unfit() {
             return mark == STORED;
         }
-        let is_wide = !matches!(stored.ty, Type::Bool | Type::Byte | Type::Int | Type::Uint);
+        let is_wide = !is_narrow(stored.ty);
         if is_wide && (stored.ty.is_float() || (mark == Location::LEAF && stored.op != Op::Load)) {
             return false;
         }
@@ -159,7 +165,7 @@ impl Selector<'_> {
     fn quick_comparison<const IS_TREE: bool>(&mut self, value: Value, inst: &Inst) -> bool {
         let (first, second) = (inst.value(0), inst.value(1));
         let ty = self.inst(first).ty;
-        let is_wide = !matches!(ty, Type::Bool | Type::Byte | Type::Int | Type::Uint);
+        let is_wide = !is_narrow(ty);
         if is_wide && !(ty.is_integer() && self.are_immediates_short(inst)) {
             return false;
         }
@@ -177,19 +183,19 @@ impl Selector<'_> {
     }
 
     #[inline(always)]
-    fn quick_terminator(&mut self, inst: &Inst) -> bool {
+    fn quick_terminator<const IS_TREE: bool>(&mut self, value: Value, inst: &Inst) -> bool {
         match inst.op {
             Op::Jump => self.end_block(None, inst),
             Op::Branch if self.temporaries.mark(inst.value(0)) == Location::FLAGS => {
                 self.end_block(Some(self.flags), inst)
             }
-            Op::Return if matches!(self.function.result, Type::Bool | Type::Byte | Type::Int | Type::Uint) => {
+            Op::Return if is_narrow(self.function.result) => {
                 let (result, mark) = self.temporaries.source(inst.value(0));
                 // Only in a tree is this sure to be the last use.
-                if result.is_unfit() || (mark.is_register() && !self.temporaries.is_tree()) {
+                if result.is_unfit() || (mark.is_register() && !IS_TREE) {
                     return false;
                 }
-                self.temporaries.release(1 << (mark.0 % 64));
+                self.temporaries.release(self.temporaries.vacated::<IS_TREE>(inst.value(0), mark, value));
                 self.code().apply(Operation::Move, false, RAX, result);
                 self.leave();
             }
