@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use tempfile::NamedTempFile;
 
-use crate::threads::{self, Threads};
+use crate::support::threads::{self, Threads};
 use crate::{Compiler, Emit, Error, FileLoader, OptLevel, Options};
 
 /// Compiles Si into a Rust crate, from its `build.rs`.

@@ -5,12 +5,14 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::time::Instant;
 
-use crate::backend::{Backend, Compiled, WriteError};
+use crate::front::si::syntax::print;
 use crate::ir::RuntimeLayer;
 use crate::pipeline::{Crew, Failure, Target, Unit, guard};
-use crate::source::Problem;
-use crate::syntax::print;
-use crate::{Emit, Error, Loader, Options, Source, Timings, diagnostic, object, sir, wasm, x86};
+use crate::support::diagnostic;
+use crate::support::source::Problem;
+use crate::target::{Backend, Compiled, WriteError};
+use crate::target::{ir_text, wasm, x86};
+use crate::{Emit, Error, Loader, Options, Source, Timings, bindings, link};
 
 /// A compiler that keeps its memory from one program to the next.
 pub struct Compiler {
@@ -25,7 +27,7 @@ pub struct Compiler {
 struct Backends {
     native: Vec<x86::Generator>,
     wasm: Vec<wasm::Generator>,
-    ir: Vec<sir::Generator>,
+    ir: Vec<ir_text::Generator>,
 }
 
 /// A program whose files are all loaded. Each output that it writes shares the work of the one before.
@@ -154,23 +156,25 @@ impl Program<'_> {
         match emit {
             Emit::Header | Emit::RustDeclarations => {
                 self.ensure_checked()?;
-                let write = if emit == Emit::Header { object::write_header } else { object::write_rust_declarations };
-                write(&self.compiler.unit.module, &self.compiler.unit.sources, sink)
-                    .map_err(|error| self.unwritten(error))
+                let write =
+                    if emit == Emit::Header { bindings::write_header } else { bindings::write_rust_declarations };
+                write(&self.compiler.unit.module, &self.compiler.unit.sources, sink).map_err(Error::Io)
             }
             Emit::Executable => {
-                self.build_and_write(target, native, |code, options| object::write_executable(code, options, sink))
+                self.build_and_write(target, native, |code, options| link::write_executable(code, options, sink))
             }
             Emit::Object | Emit::ExecutableObject => {
-                self.build_and_write(target, native, |code, options| object::write_object(code, options, sink))
+                self.build_and_write(target, native, |code, options| link::write_object(code, options, sink))
             }
             Emit::StaticLibrary => {
-                self.build_and_write(target, native, |code, options| object::write_archive(code, options, sink))
+                self.build_and_write(target, native, |code, options| link::write_archive(code, options, sink))
             }
             Emit::Wasm => self.build_and_write(target, |all| &mut all.wasm, |code, _| wasm::write_module(code, sink)),
             Emit::Wat => self.build_and_write(target, |all| &mut all.wasm, |code, _| wasm::write_text(code, sink)),
-            Emit::Ir => self.build_and_write(target, |all| &mut all.ir, |code, _| sir::write_program(code, sink)),
-            _ => self.build_and_write(target, native, |code, options| object::write_assembly(code, options, sink)),
+            Emit::Ir => self.build_and_write(target, |all| &mut all.ir, |code, _| ir_text::write_program(code, sink)),
+            _ => self.build_and_write(target, native, |code, options| {
+                x86::nasm::write(&link::layout::Layout::new(code)?, options, sink)
+            }),
         }
     }
 
@@ -247,8 +251,11 @@ impl Program<'_> {
         }
         crew.meter().phase = "parse";
         let file = unit.sources.file(0);
-        let problems =
-            if emit == Emit::Tokens { print::lexical_problems(file) } else { crate::check::syntax_problems(file) };
+        let problems = if emit == Emit::Tokens {
+            print::lexical_problems(file)
+        } else {
+            crate::front::si::check::syntax_problems(file)
+        };
         if !problems.is_empty() {
             return Err(self.invalid(problems));
         }

@@ -2,7 +2,7 @@
 
 use std::{fmt, io};
 
-use crate::diagnostic::Diagnostic;
+use crate::support::diagnostic::Diagnostic;
 
 /// Why a compile failed.
 #[derive(Debug)]

@@ -10,7 +10,7 @@ use super::job;
 use super::plan::Plan;
 use super::report::{Reporter, Summary};
 use crate::Compiler;
-use crate::threads::Threads;
+use crate::support::threads::Threads;
 
 struct Batch<'a> {
     plan: &'a Plan<'a>,

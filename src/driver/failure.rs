@@ -8,7 +8,7 @@ use anstream::{AutoStream, ColorChoice};
 use serde_json::{Value, json};
 
 use super::arguments::ErrorFormat;
-use crate::diagnostic::printable;
+use crate::support::diagnostic::printable;
 use crate::{Diagnostic, Error};
 
 pub enum Failure {

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use super::failure::Failure;
 use super::signals;
 use crate::Source;
-use crate::file_loader::{identified, open, read_all};
+use crate::support::file_loader::{identified, open, read_all};
 
 /// The name of standard input in diagnostics.
 pub const STDIN_NAME: &str = "<stdin>";

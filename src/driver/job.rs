@@ -15,7 +15,7 @@ use super::output::Output;
 use super::plan::{Job, Plan};
 use super::report::Report;
 use super::tools::Toolchain;
-use crate::threads::Threads;
+use crate::support::threads::Threads;
 use crate::{Compiler, Program};
 
 pub fn run(plan: &Plan, job: &Job, compiler: &mut Compiler, threads: &Threads, worker: usize) -> Report {

@@ -30,7 +30,7 @@ use self::arguments::{Arguments, ErrorFormat};
 use self::failure::Failure;
 use self::plan::Plan;
 use crate::Compiler;
-use crate::threads::{self, Threads};
+use crate::support::threads::{self, Threads};
 
 /// Runs the command on the process's arguments.
 pub fn main() -> ExitCode {

@@ -10,7 +10,7 @@ use super::arguments::{Arguments, Kind};
 use super::failure::Failure;
 use super::input::{Inputs, is_standard_stream};
 use crate::FileLoader;
-use crate::source::without_dots;
+use crate::support::source::without_dots;
 
 pub struct Plan<'a> {
     pub arguments: &'a Arguments,

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use super::arguments::TimeFormat;
-use crate::diagnostic::printable;
+use crate::support::diagnostic::printable;
 use crate::{Event, PassTiming, Timings};
 
 /// How many files, and how many fallbacks, the table names.

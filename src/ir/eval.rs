@@ -93,25 +93,25 @@ pub fn unary(op: Op, from: Type, to: Type, bits: u64) -> u64 {
 /// Si's `as`.
 pub fn convert(from: Type, to: Type, bits: u64) -> u64 {
     match (from.is_float(), to) {
-        (true, Type::Float | Type::Double) => float_bits(to, float_value(from, bits)),
+        (true, Type::F32 | Type::F64) => float_bits(to, float_value(from, bits)),
         (true, _) => (float_value(from, bits) as i128).clamp(to.min(), to.max()) as u64,
-        (false, Type::Float) => (from.number(bits) as f32).to_bits().into(),
-        (false, Type::Double) => (from.number(bits) as f64).to_bits(),
+        (false, Type::F32) => (from.number(bits) as f32).to_bits().into(),
+        (false, Type::F64) => (from.number(bits) as f64).to_bits(),
         (false, _) => to.wrap(bits),
     }
 }
 
 /// The number that a `float` or `double` constant stands for.
 pub fn float_value(ty: Type, bits: u64) -> f64 {
-    if ty == Type::Float { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits) }
+    if ty == Type::F32 { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits) }
 }
 
 /// The `float` or `double` constant nearest to `value`. Every NaN is the same one, so that output does not depend
 /// on the machine that folds.
 pub fn float_bits(ty: Type, value: f64) -> u64 {
     match (ty, value.is_nan()) {
-        (Type::Float, true) => 0x7FC0_0000,
-        (Type::Float, false) => (value as f32).to_bits().into(),
+        (Type::F32, true) => 0x7FC0_0000,
+        (Type::F32, false) => (value as f32).to_bits().into(),
         (_, true) => 0x7FF8_0000_0000_0000,
         (_, false) => value.to_bits(),
     }

@@ -3,7 +3,7 @@
 use la_arena::{Arena, Idx, IdxRange};
 
 use super::{Effect, Inst, Op, Type, Value, eval, id, index};
-use crate::source::Span;
+use crate::support::source::Span;
 
 pub type BlockId = Idx<Block>;
 pub type VariableId = Idx<Variable>;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use la_arena::Idx;
 
 use super::{BlockId, FunctionId, GlobalId, Type, VariableId, id};
-use crate::source::Span;
+use crate::support::source::Span;
 
 /// An instruction, and the temporary that holds its result.
 pub type Value = Idx<Inst>;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use la_arena::{Arena, Idx};
 
 use super::Type;
-use crate::source::Span;
+use crate::support::source::Span;
 
 pub type FunctionId = Idx<Declaration>;
 pub type GlobalId = Idx<Global>;
@@ -64,7 +64,7 @@ impl Parameter {
     /// The types of the one or two arguments that carry this parameter.
     pub fn argument_types(&self) -> impl Iterator<Item = Type> + use<> {
         let first = if self.shape == Shape::Scalar { self.ty } else { Type::Ptr };
-        std::iter::once(first).chain(matches!(self.shape, Shape::Slice { .. }).then_some(Type::Int))
+        std::iter::once(first).chain(matches!(self.shape, Shape::Slice { .. }).then_some(Type::I32))
     }
 }
 
@@ -153,13 +153,13 @@ impl RuntimeFunction {
     pub fn out(ty: Type) -> Option<Self> {
         Some(match ty {
             Type::Bool => Self::OutBool,
-            Type::Byte => Self::OutByte,
-            Type::Int => Self::OutInt,
-            Type::Uint => Self::OutUint,
-            Type::Long => Self::OutLong,
-            Type::Ulong => Self::OutUlong,
-            Type::Float => Self::OutFloat,
-            Type::Double => Self::OutDouble,
+            Type::U8 => Self::OutByte,
+            Type::I32 => Self::OutInt,
+            Type::U32 => Self::OutUint,
+            Type::I64 => Self::OutLong,
+            Type::U64 => Self::OutUlong,
+            Type::F32 => Self::OutFloat,
+            Type::F64 => Self::OutDouble,
             Type::Void | Type::Ptr => return None,
         })
     }

@@ -10,13 +10,13 @@ pub enum Type {
     #[default]
     Void,
     Bool,
-    Byte,
-    Int,
-    Uint,
-    Long,
-    Ulong,
-    Float,
-    Double,
+    U8,
+    I32,
+    U32,
+    I64,
+    U64,
+    F32,
+    F64,
     /// The address of an array's element: 64 bits natively, 32 in WebAssembly.
     Ptr,
 }
@@ -24,7 +24,7 @@ pub enum Type {
 impl Type {
     pub const ALL: [Type; 10] = {
         use Type::*;
-        [Void, Bool, Byte, Int, Uint, Long, Ulong, Float, Double, Ptr]
+        [Void, Bool, U8, I32, U32, I64, U64, F32, F64, Ptr]
     };
 
     pub const fn name(self) -> &'static str {
@@ -45,18 +45,18 @@ impl Type {
 
     #[inline]
     pub const fn is_integer(self) -> bool {
-        matches!(self, Type::Byte | Type::Int | Type::Uint | Type::Long | Type::Ulong)
+        matches!(self, Type::U8 | Type::I32 | Type::U32 | Type::I64 | Type::U64)
     }
 
     /// Whether this is a signed integer type.
     #[inline]
     pub const fn is_signed(self) -> bool {
-        matches!(self, Type::Int | Type::Long)
+        matches!(self, Type::I32 | Type::I64)
     }
 
     #[inline]
     pub const fn is_float(self) -> bool {
-        matches!(self, Type::Float | Type::Double)
+        matches!(self, Type::F32 | Type::F64)
     }
 
     #[inline]
@@ -68,9 +68,9 @@ impl Type {
     #[inline]
     pub const fn wrap(self, bits: u64) -> u64 {
         match self {
-            Type::Int => bits as i32 as u64,
-            Type::Uint => bits as u32 as u64,
-            Type::Byte => bits as u8 as u64,
+            Type::I32 => bits as i32 as u64,
+            Type::U32 => bits as u32 as u64,
+            Type::U8 => bits as u8 as u64,
             Type::Bool => bits & 1,
             _ => bits,
         }

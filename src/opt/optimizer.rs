@@ -7,15 +7,16 @@ use bumpalo::Bump;
 use super::analyses::Analyses;
 use super::early::library::{Frozen, Library};
 use super::plan::{Plan, Step};
+use super::quick::{dead_instructions, fold, unreachable};
 use super::ssa::simplify;
 use super::table::{Pass, Work};
-use super::{dead_instructions, early, fold, loops, ssa, unreachable};
-use crate::backend::Context;
+use super::{early, loops, ssa};
+use crate::ir::text;
 use crate::ir::verify::Verifier;
 use crate::ir::{Editor, Function, FunctionId, Op, RuntimeLayer};
 use crate::options::OptLevel;
-use crate::sir;
-use crate::timing::Meter;
+use crate::support::timing::Meter;
+use crate::target::Context;
 
 /// A function is tidied if one instruction in this many may be litter.
 const TIDYING_SHARE: usize = 200;
@@ -143,7 +144,7 @@ impl Optimizer {
         let name = sources.name(module.functions[job.id].name);
         if job.plan.dump_function.as_deref().is_none_or(|wanted| wanted == name) {
             let _ = writeln!(self.dumps, "// {when} {pass}");
-            sir::print_function(module, sources, job.id, function, &mut self.dumps);
+            text::print_function(module, sources, job.id, function, &mut self.dumps);
         }
     }
 }

@@ -3,9 +3,9 @@
 use super::early::{globals, inline, returns, rotate, tail_recursion, thread};
 use super::loops::{bounds, clear, closed_form, hoist, strength, version};
 use super::optimizer::{Job, Scratch};
+use super::quick::{branches, dead_instructions, fold, unreachable};
 use super::ssa::simplify::{ALGEBRA, LOADS, NUMBERING};
 use super::ssa::{construct, dead_code, divide, merge, propagate, range_tests, selects, tail_calls};
-use super::{branches, dead_instructions, fold, unreachable};
 use crate::ir::Function;
 use crate::options::OptLevel::{self, O1, O2};
 

@@ -9,12 +9,12 @@ use super::reach::Reach;
 use super::schedule::Batches;
 use super::unit::Unit;
 use super::worker::Worker;
-use crate::backend::{Backend, Compiled, Context};
 use crate::ir::{RuntimeLayer, id, index};
 use crate::opt::{Job, Library, Plan};
 use crate::options::{OptLevel, Options};
-use crate::source::{MAX_PROBLEMS, Problem, Span};
-use crate::timing::Meter;
+use crate::support::source::{MAX_PROBLEMS, Problem, Span};
+use crate::support::timing::Meter;
+use crate::target::{Backend, Compiled, Context};
 
 /// What a build is for. Outputs with equal targets and back ends share one.
 #[derive(Clone, Copy, PartialEq, Eq)]

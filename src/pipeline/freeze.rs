@@ -8,9 +8,9 @@ use super::Failure;
 use super::schedule::Batches;
 use super::unit::Unit;
 use super::worker::Worker;
-use crate::backend::Context;
 use crate::ir::{Declaration, Function, FunctionId, Table, id, index};
 use crate::opt::{Frozen, Job, Library, Plan};
+use crate::target::Context;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Visit {

@@ -3,17 +3,17 @@
 
 mod build;
 mod freeze;
-mod guard;
 mod reach;
+mod runtime;
 mod schedule;
 mod unit;
 mod worker;
 
+pub use crate::support::guard::guard;
 pub use build::{Crew, Target};
-pub use guard::guard;
 pub use unit::Unit;
 
-use crate::source::Problem;
+use crate::support::source::Problem;
 
 /// Why a program gave no code.
 pub enum Failure {

@@ -5,9 +5,9 @@ use bitvec::vec::BitVec;
 use super::Failure;
 use super::unit::Unit;
 use super::worker::Worker;
-use crate::backend::{Backend, Body, Context};
 use crate::ir::{FunctionId, Linkage, RuntimeFunction, index, reset_bits};
 use crate::opt::{DEAD_FUNCTIONS, Job, Library, Plan};
+use crate::target::{Backend, Body, Context};
 
 #[derive(Default)]
 pub struct Reach {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use crate::source::Span;
+use crate::support::source::Span;
 
 /// A batch has about this much text: enough to hide the cost of taking it, and to be worth a thread.
 const BATCH_BYTES: u32 = 64 * 1024;

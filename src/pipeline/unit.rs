@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use crate::check::{self, Checker, NameSpace};
+use super::runtime;
+use crate::front::si::check::{self, Checker, NameSpace};
+use crate::front::si::syntax::outline::Outline;
+use crate::front::si::syntax::{Token, literal};
+use crate::ir::text as sir;
 use crate::ir::{FunctionId, Linkage, Module, RuntimeLayer, index};
-use crate::source::{Loader, MAX_PROBLEMS, MAX_SOURCE_BYTES, Problem, Source, Sources, Span};
-use crate::syntax::outline::Outline;
-use crate::syntax::{Token, literal};
-use crate::{runtime, sir};
+use crate::support::source::{Loader, MAX_PROBLEMS, MAX_SOURCE_BYTES, Problem, Source, Sources, Span};
 
 /// Functions of libm, which print nothing. A name may also end in `f`.
 const LIBM: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 expm1 fabs \

@@ -6,14 +6,14 @@ use bumpalo::Bump;
 
 use super::guard;
 use super::unit::Unit;
-use crate::backend::{Backend, Body, Context};
-use crate::check::Checker;
+use crate::front::si::check::Checker;
+use crate::ir::text as sir;
 use crate::ir::{FunctionId, index};
 use crate::opt::{Frozen, Job, Optimizer, Plan};
 use crate::options::Options;
-use crate::sir;
-use crate::source::Problem;
-use crate::timing::{Fallback, Meter};
+use crate::support::source::Problem;
+use crate::support::timing::{Fallback, Meter};
+use crate::target::{Backend, Body, Context};
 
 #[derive(Default)]
 pub struct Worker {

@@ -2,12 +2,12 @@
 
 use super::Verifier;
 use crate::ir::{Block, BlockKind, Declaration, Function, Inst, Linkage, Module, Op, Type, Variable, id};
-use crate::source::Span;
+use crate::support::source::Span;
 
 /// A lowered `void` function with two `int` variables that share a place.
 fn function(blocks: &[&[Inst]]) -> Function {
     let mut function = Function { as_lowered: true, variable_bytes: 4, ..Function::default() };
-    function.variables.alloc_many([Variable::new(Span::default(), Type::Int, 0); 2]);
+    function.variables.alloc_many([Variable::new(Span::default(), Type::I32, 0); 2]);
     for insts in blocks {
         let start = function.insts.len() as u32;
         function.insts.alloc_many(insts.iter().copied());
@@ -31,8 +31,8 @@ fn check_refused(function: &Function, cause: &str) {
     assert!(message.contains(cause), "{message}");
 }
 
-const ONE: Inst = Inst::constant(Type::Int, 1);
-const LOAD: Inst = Inst::read(Op::Load, Type::Int, id::<Variable>(0));
+const ONE: Inst = Inst::constant(Type::I32, 1);
+const LOAD: Inst = Inst::read(Op::Load, Type::I32, id::<Variable>(0));
 const RETURN: Inst = Inst::bare(Op::ReturnVoid);
 
 fn store(value: u32, variable: u32) -> Inst {
@@ -52,9 +52,9 @@ fn blocks_cover_the_instructions_in_order() {
 
 #[test]
 fn instructions_are_canonical() {
-    check_refused(&function(&[&[Inst::constant(Type::Int, 0xFFFF_FFFF), RETURN]]), "do not fit");
+    check_refused(&function(&[&[Inst::constant(Type::I32, 0xFFFF_FFFF), RETURN]]), "do not fit");
     check_refused(&function(&[&[Inst { args: [0, 0, 1], ..RETURN }]]), "not zero");
-    check_refused(&function(&[&[ONE, Inst::unary(Op::Negate, Type::Long, id(0)), RETURN]]), "is marked `long`");
+    check_refused(&function(&[&[ONE, Inst::unary(Op::Negate, Type::I64, id(0)), RETURN]]), "is marked `long`");
     check_refused(&function(&[&[Inst::NOP, store(0, 0), RETURN]]), "nothing defines");
     check_refused(&function(&[&[store(1, 0), ONE, RETURN]]), "before the definition");
 }

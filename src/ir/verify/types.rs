@@ -14,8 +14,8 @@ const INTEGER: Class = Class("an integer", Type::is_integer);
 const FLOAT: Class = Class("a `float` or a `double`", Type::is_float);
 const BITS: Class = Class("an integer or a bool", |ty| ty.is_integer() || ty == Type::Bool);
 const SIGNED: Class = Class("a signed number", |ty| ty.is_signed() || ty.is_float());
-const WORD: Class = Class("a 32-bit or 64-bit integer", |ty| ty.is_integer() && ty != Type::Byte);
-const LONG: Class = Class("a 64-bit integer", |ty| matches!(ty, Type::Long | Type::Ulong));
+const WORD: Class = Class("a 32-bit or 64-bit integer", |ty| ty.is_integer() && ty != Type::U8);
+const LONG: Class = Class("a 64-bit integer", |ty| matches!(ty, Type::I64 | Type::U64));
 
 pub fn check(module: &Module, id: FunctionId, function: &Function) -> Verdict {
     let parameters = function.variables.values().take(function.parameter_count as usize).map(|variable| variable.ty);
@@ -70,11 +70,11 @@ impl Typing<'_> {
             Op::Abs => self.operand(0, SIGNED)?,
             Op::Sqrt | Op::Floor | Op::Ceil => self.operand(0, FLOAT)?,
             Op::Convert => self.convert()?,
-            Op::FloatBits => self.exactly(0, Type::Double).and(Ok(Type::Ulong))?,
+            Op::FloatBits => self.exactly(0, Type::F64).and(Ok(Type::U64))?,
             Op::Select => self.exactly(0, Type::Bool).and(self.exactly(2, self.operand(1, VALUE)?))?,
 
             Op::CheckIndex | Op::CheckBound => {
-                self.operand(0, INTEGER).and(self.exactly(1, Type::Int)).and(Ok(Type::Void))?
+                self.operand(0, INTEGER).and(self.exactly(1, Type::I32)).and(Ok(Type::Void))?
             }
             Op::Element => {
                 ensure!(matches!(inst.args[2], 1 | 4 | 8), at, "an element's size is 1, 4 or 8");
@@ -82,7 +82,7 @@ impl Typing<'_> {
             }
             Op::LoadElement => self.element().and(self.require(inst.ty, SCALAR))?,
             Op::StoreElement => self.element().and(self.operand(2, SCALAR)).and(Ok(Type::Void))?,
-            Op::Zero => self.exactly(0, Type::Ptr).and(self.exactly(1, Type::Ulong)).and(Ok(Type::Void))?,
+            Op::Zero => self.exactly(0, Type::Ptr).and(self.exactly(1, Type::U64)).and(Ok(Type::Void))?,
             Op::LoadGlobal => self.global(false)?.ty,
             Op::StoreGlobal => {
                 ensure!(self.global(false)?.writable, at, "this global is read-only");
@@ -94,7 +94,7 @@ impl Typing<'_> {
                 Type::Ptr
             }
             Op::StringAddress => Type::Ptr,
-            Op::FunctionAddress => self.callee().and(Ok(Type::Ulong))?,
+            Op::FunctionAddress => self.callee().and(Ok(Type::U64))?,
 
             Op::Phi => {
                 let mut inputs = function.phi_inputs[inst.run()].iter();
@@ -104,8 +104,8 @@ impl Typing<'_> {
             Op::Call => self.call()?,
             Op::Syscall => {
                 ensure!((1..=7).contains(&inst.run().len()), at, "`syscall` takes a number and up to six arguments");
-                function.arguments[inst.run()].iter().try_for_each(|&argument| self.has_type(argument, Type::Long))?;
-                Type::Long
+                function.arguments[inst.run()].iter().try_for_each(|&argument| self.has_type(argument, Type::I64))?;
+                Type::I64
             }
 
             Op::Jump | Op::Unreachable => Type::Void,
@@ -149,7 +149,7 @@ impl Typing<'_> {
         let (from, to) = (self.operand(0, VALUE)?, self.inst.ty);
         let converts = match from {
             Type::Bool => to.is_integer(),
-            Type::Ptr => to == Type::Ulong,
+            Type::Ptr => to == Type::U64,
             _ => to.is_number(),
         };
         ensure!(converts, self.at, "`{from}` does not convert to `{to}`");
@@ -211,5 +211,5 @@ impl Typing<'_> {
 }
 
 fn fits(ty: Type, bits: u64) -> bool {
-    if ty == Type::Float { bits >> 32 == 0 } else { ty.wrap(bits) == bits }
+    if ty == Type::F32 { bits >> 32 == 0 } else { ty.wrap(bits) == bits }
 }

@@ -24,7 +24,7 @@ pub fn run(scratch: &mut Scratch, _: &Job, function: &mut Function) {
             && function.constant(store.value(2)) == Some(0)
             && function.phis(whole.header).count() == 1;
         // Bytes may wrap from one index in bounds to another.
-        if !clears || counter.step != 1 || counter.ty == Type::Byte || !counter.is_exact(function) {
+        if !clears || counter.step != 1 || counter.ty == Type::U8 || !counter.is_exact(function) {
             continue;
         }
         let anchor = the_loop.entrance(function);

@@ -173,7 +173,7 @@ impl Scratch {
 /// The ways to choose one, two and three of the repeats, modulo 2^64.
 fn emit_binomials(out: &mut Emitter, counter: &Counter) -> [Value; HIGHEST_DEGREE] {
     let count = counter.emit_repeats(out);
-    debug_assert_eq!(out.function.ty(count), Type::Ulong);
+    debug_assert_eq!(out.function.ty(count), Type::U64);
     // The even one of the count and the number before it is halved first, so that no bit is lost.
     let (half, before) = (out.with_constant(Op::ShiftRight, count, 1), out.with_constant(Op::Sub, count, 1));
     let odd = out.with_constant(Op::Or, before, 1);

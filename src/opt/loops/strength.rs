@@ -76,7 +76,7 @@ fn move_offsets(editor: &mut Editor, function: &mut Function, analyses: &Analyse
     {
         return;
     }
-    let Some(counter) = the_loop.counter(function, analyses).filter(|counter| counter.ty == Type::Int) else { return };
+    let Some(counter) = the_loop.counter(function, analyses).filter(|counter| counter.ty == Type::I32) else { return };
     let is_natural = |value| function.constant(value).is_some_and(|bits| bits as i64 >= 0);
     let starts_or_ends_natural = counter.is_exact(function)
         && counter.test != Op::NotEqual
@@ -91,7 +91,7 @@ fn move_offsets(editor: &mut Editor, function: &mut Function, analyses: &Analyse
         }
         let out = &mut Emitter { anchor: the_loop.entrance(function), editor, function };
         let Some(offset) = emit_offset(out, the_loop, counter.phi, access.value(1), 2) else { continue };
-        let offset = out.convert(offset, Type::Long);
+        let offset = out.convert(offset, Type::I64);
         let mut moved = Inst::binary(Op::Element, Type::Ptr, access.value(0), offset);
         moved.args[2] = if access.op == Op::LoadElement { access.ty } else { out.function.ty(access.value(2)) }.size();
         let base = out.add(moved);

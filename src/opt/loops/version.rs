@@ -83,16 +83,16 @@ fn is_predictable(function: &Function, the_loop: &SimpleLoop, check: Inst) -> bo
 /// the answer. Each margin is negative if it is not met.
 fn emit_test(out: &mut Emitter, the_loop: &SimpleLoop, counter: &Counter, checks: &[Value]) -> Value {
     let widen = |out: &mut Emitter, value| {
-        let signed = out.convert(value, Type::Int);
-        out.convert(signed, Type::Long)
+        let signed = out.convert(value, Type::I32);
+        out.convert(signed, Type::I64)
     };
     let repeats = counter.emit_repeats(out);
-    let repeats = out.convert(repeats, Type::Long);
-    let mut margins = out.constant(Type::Long, 0);
+    let repeats = out.convert(repeats, Type::I64);
+    let mut margins = out.constant(Type::I64, 0);
     if !counter.is_exact(out.function) {
-        let limit = out.convert(counter.limit, Type::Long);
+        let limit = out.convert(counter.limit, Type::I64);
         let last_safe = out
-            .constant(Type::Long, (if counter.step > 0 { counter.ty.max() - 1 } else { counter.ty.min() + 1 }) as u64);
+            .constant(Type::I64, (if counter.step > 0 { counter.ty.max() - 1 } else { counter.ty.min() + 1 }) as u64);
         margins = if counter.step > 0 {
             out.binary(Op::Sub, last_safe, limit)
         } else {

@@ -119,7 +119,7 @@ fn divides(walk: &mut Walk, comparison: Op, value: Value, divisor: Value) -> Opt
 
 fn rotation(walk: &Walk, up: Inst, down: Inst) -> Option<Rewrite> {
     let count = |shift: Inst| Some(walk.function.constant(shift.value(1))? as u32 % up.ty.bits());
-    let is_rotation = matches!(up.ty, Type::Uint | Type::Ulong)
+    let is_rotation = matches!(up.ty, Type::U32 | Type::U64)
         && up.value(0) == down.value(0)
         && count(up)? + count(down)? == up.ty.bits();
     is_rotation.then_some(Rewrite::Inst(Inst { op: Op::RotateLeft, ..up }))

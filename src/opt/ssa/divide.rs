@@ -79,8 +79,8 @@ fn signed_quotient(out: &mut Emitter, dividend: Value, divisor: u64) -> Value {
     let is_exact = multiplier_for(most - 1) * u128::from(divisor) - (1 << (most - 1)) <= 1 << (most - ty.bits());
     let shift = most - u32::from(is_exact);
     let multiplier = multiplier_for(shift) as u64;
-    let floor = if ty == Type::Int {
-        let wide = out.convert(dividend, Type::Long);
+    let floor = if ty == Type::I32 {
+        let wide = out.convert(dividend, Type::I64);
         let product = out.with_constant(Op::Mul, wide, multiplier);
         let shifted = out.with_constant(Op::ShiftRight, product, shift.into());
         out.convert(shifted, ty)
@@ -100,8 +100,8 @@ fn unsigned_quotient(out: &mut Emitter, dividend: Value, divisor: u64) -> Value 
     let (shift, wide_divisor) = (ty.bits() + log, u128::from(divisor));
     let multiplier = (1u128 << shift) / wide_divisor + 1;
     let is_exact = multiplier * wide_divisor - (1 << shift) <= 1 << log;
-    if ty != Type::Ulong {
-        let wide = out.convert(dividend, Type::Ulong);
+    if ty != Type::U64 {
+        let wide = out.convert(dividend, Type::U64);
         let quotient = if is_exact {
             let product = out.with_constant(Op::Mul, wide, multiplier as u64);
             out.with_constant(Op::ShiftRight, product, shift.into())

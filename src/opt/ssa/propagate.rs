@@ -5,8 +5,8 @@
 
 use crate::ir::{Block, BlockId, Function, Inst, Op, Table, Value, eval, id, index};
 use crate::opt::analyses::Analyses;
-use crate::opt::branches::fold_terminators;
 use crate::opt::optimizer::{self, Job};
+use crate::opt::quick::branches::fold_terminators;
 
 const NONE: u32 = u32::MAX;
 

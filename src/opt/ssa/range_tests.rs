@@ -39,8 +39,8 @@ pub fn run(scratch: &mut Scratch, _: &Job, function: &mut Function) {
         let out = &mut Emitter { editor, function, anchor: branch };
         let offset = out.with_constant(Op::Sub, value, low as u64);
         let unsigned = match ty {
-            Type::Int => out.convert(offset, Type::Uint),
-            Type::Long => out.convert(offset, Type::Ulong),
+            Type::I32 => out.convert(offset, Type::U32),
+            Type::I64 => out.convert(offset, Type::U64),
             _ => offset,
         };
         let is_inside = out.with_constant(Op::LessEqual, unsigned, (high - low) as u64);

@@ -1,0 +1,3 @@
+//! The front ends.
+
+pub mod si;

@@ -1,0 +1,5 @@
+//! The front end for Si.
+
+pub mod check;
+mod direct;
+pub mod syntax;

@@ -1,0 +1,104 @@
+//! The wording of syntax errors.
+
+use super::scalar;
+use super::token::{Kind, Token};
+use crate::support::source::{File, Problem, Span};
+
+/// The error for finding `found` where `wanted` should be. The token before it ends at `previous_end`.
+#[cold]
+pub fn expected(file: File, wanted: &str, found: Token, previous_end: u32) -> Problem {
+    // The end of a piece is not the end of the file.
+    let found = scalar::next(file, found.start).0;
+    if let Some(problem) = bad_token(file, found) {
+        return problem;
+    }
+    let span = found.span(file);
+    let text = excerpt(file.slice(span));
+    let description = match found.kind {
+        Kind::End => "the end of the file".to_owned(),
+        Kind::String => "a string".to_owned(),
+        kind if kind.is_reserved_word() && wanted.contains("name") => format!("the reserved word `{text}`"),
+        _ => format!("`{text}`"),
+    };
+    // What should have ended a line is missing there, and not on the next.
+    let ends_line = matches!(wanted, "`;`" | "`)`" | "`]`" | "`,` or `)`")
+        && file.slice(Span::new(previous_end.min(span.start), span.start)).contains(&b'\n');
+    let place = if ends_line { Span { start: previous_end, len: 0 } } else { span };
+    Problem::new(place, format!("expected {wanted}, found {description}"))
+}
+
+/// Text from the source, short enough for a message.
+pub fn excerpt(text: &[u8]) -> String {
+    const LONGEST: usize = 80;
+    let shown = String::from_utf8_lossy(&text[..text.len().min(LONGEST)]);
+    if text.len() > LONGEST { format!("{shown}...") } else { shown.into_owned() }
+}
+
+/// The error that `token` is by itself, if it is one.
+pub fn bad_token(file: File, token: Token) -> Option<Problem> {
+    let opening = |len| Span { start: token.start, len };
+    Some(match token.kind {
+        Kind::Stray => stray(file, token.start),
+        Kind::BadNumber => Problem::new(token.span(file), format!("invalid number `{}`", excerpt(token.text(file))))
+            .with_help("numbers look like `12`, `0xFF`, `1.5` or `2e-3`, and have no suffix; `as` gives one a type"),
+        Kind::UnclosedString => {
+            Problem::new(opening(1), "unclosed string").with_help("a string ends with `\"` on the same line")
+        }
+        Kind::UnclosedCharacter => Problem::new(opening(1), "unclosed character literal"),
+        Kind::UnclosedComment => Problem::new(opening(2), "unclosed comment").with_help("end it with `*/`"),
+        _ => return None,
+    })
+}
+
+fn stray(file: File, start: u32) -> Problem {
+    let text = file.from(start);
+    let character = text[..text.len().min(4)].utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
+    let span = Span { start, len: character.map_or(1, char::len_utf8) as u32 };
+    match character {
+        None => Problem::new(span, format!("invalid UTF-8: byte 0x{:02X}", text[0]))
+            .with_help("Si source is UTF-8 text; is this a binary file?"),
+        Some('\0') => {
+            Problem::new(span, "unexpected NUL byte").with_help("Si source is UTF-8 text; is this a binary file?")
+        }
+        Some(quote @ ('“' | '”' | '‘' | '’')) => {
+            Problem::new(span, format!("unexpected curly quote `{quote}`"))
+                .with_help("use a straight quote: `\"` for a string, `'` for a character")
+        }
+        Some('.') => Problem::new(span, "unexpected character `.`")
+            .with_help("a point has digits on both sides, as in `1.0` and `0.5`"),
+        Some(other) if other.is_ascii_graphic() => Problem::new(span, format!("unexpected character `{other}`")),
+        Some(other) if other.is_alphanumeric() => {
+            Problem::new(span, format!("unexpected character `{other}` (U+{:04X})", other as u32))
+                .with_help("names are made of ASCII letters, digits and `_`")
+        }
+        Some(space) if space.is_whitespace() || matches!(space, '\u{200B}' | '\u{FEFF}') => {
+            Problem::new(span, format!("unexpected invisible character U+{:04X}", space as u32))
+                .with_help("replace it with an ordinary space")
+        }
+        Some(other) => Problem::new(span, format!("unexpected character U+{:04X}", other as u32)),
+    }
+}
+
+/// The error for a file that is plainly not UTF-8 text, judged by its first bytes.
+pub fn not_text(file: File) -> Option<Problem> {
+    let span = Span { start: file.base, len: 0 };
+    let (first_token, _) = scalar::next(file, file.start());
+    match file.text {
+        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [1..=0x7F, 0, 1..=0x7F, 0, ..] | [0, 1..=0x7F, 0, 1..=0x7F, ..] => {
+            Some(Problem::new(span, "this file is UTF-16, but Si source is UTF-8").with_help("save it as UTF-8"))
+        }
+        text if first_token.start == file.base
+            && text.iter().take(64).any(|&byte| byte == 0)
+            && !starts_declaration(file, first_token) =>
+        {
+            Some(Problem::new(span, "this is a binary file, not Si source: it holds NUL bytes"))
+        }
+        _ => None,
+    }
+}
+
+/// Whether `token` can open a top-level declaration.
+pub fn starts_declaration(file: File, token: Token) -> bool {
+    matches!(token.kind, Kind::Fn | Kind::Let)
+        || ["const", "import", "pub", "extern"].iter().any(|word| token.is_word(file, word))
+}

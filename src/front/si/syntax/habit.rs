@@ -1,0 +1,120 @@
+//! Help for the syntax errors that come from the habits of other languages.
+
+use super::scalar;
+use super::token::Kind;
+use crate::support::source::{File, Span};
+
+/// Where a syntax error is.
+#[derive(Clone, Copy)]
+pub struct Place {
+    /// The start of its statement or declaration.
+    pub start: u32,
+    /// The end of the last token that was accepted.
+    pub accepted: u32,
+}
+
+/// How the statement opens, how the accepted text ends, the tokens that follow, and the help. In a run of tokens,
+/// `|` separates choices, `NAME` is any name and `TYPE` a type's. An empty pattern always matches.
+type Habit = (&'static str, &'static str, &'static str, &'static str);
+
+const LET: &str = "a variable is declared as `let name: type = value;`";
+const FOR: &str = "a `for` loop is written `for (i in 0..n) { ... }`";
+const FUNCTION: &str = "a function is declared as `fn name(a: int): int { ... }`";
+const ARRAY: &str = "an array is declared as `let name: [int; 3] = [1, 2, 3];`, or with no list for zeros";
+const SWITCH: &str = "a switch is written `switch (x) { case 1, 2 { ... } else { ... } }`";
+const CAST: &str = "a conversion is written `x as long`";
+const COMMENTS: &str = "comments do not nest: the first `*/` ends one";
+const BRACES: &str = "the body of an `if`, an `else` or a loop always has braces";
+
+const ANYWHERE: &[Habit] = &[
+    ("", "", "#", "comments begin with `//`, and `import \"file.si\";` adds a file"),
+    ("let mut NAME", "", "", "every variable can be assigned; leave out `mut`"),
+    ("let|const NAME [", "", "[", ARRAY),
+    ("let|const NAME : TYPE [", "", "[", ARRAY),
+    ("let|const NAME : [ [", "", "[", "arrays have one dimension; index one as `a[row * width + column]`"),
+    ("let|const NAME : [", "=", "{", ARRAY),
+    ("let|const NAME : [", "[0", ";", ARRAY),
+    ("", "*", "/", COMMENTS),
+    ("", "", "* /", COMMENTS),
+    ("", "", ". NAME", "there are no fields or methods; a length is `len(a)`"),
+];
+
+const STATEMENTS: &[Habit] = &[
+    ("for", "", "", FOR),
+    ("TYPE|var|auto NAME", "", "", LET),
+    ("const NAME", "", "", "constants are declared at the top level; use `let` here"),
+    ("import", "import", "", "an `import` belongs at the top level"),
+    ("if|while", "if", "", "the condition goes in parentheses, as in `if (x > 0) { ... }`"),
+    ("if|while", "while", "", "the condition goes in parentheses, as in `while (x > 0) { ... }`"),
+    ("elif (", "", "{", "write `else if`"),
+    ("else", "", "else", "an `else` comes directly after the `}` of an `if`"),
+    ("do|loop {", "", "", "write `while (true) { ... }`, and leave it with `break`"),
+    ("switch|case|default", "", "", SWITCH),
+    (";", "", ";", "there is no empty statement; remove this `;`"),
+    ("", "+", "+", "there is no `++`; write `x += 1;`"),
+    ("", "", "+ +", "there is no `++`; write `x += 1;`"),
+    ("", "--", "", "there is no `--`; write `x -= 1;`"),
+    ("", "*", "*", "there is no `**`; multiply, or declare `extern fn pow(x: double, y: double): double;`"),
+    ("", ">>", ">", "there is no `>>>`; `>>` is logical on unsigned types"),
+    ("", "=", "=", "the comparisons are `==` and `!=`"),
+    ("if|while|return", "", "=", "an assignment is a statement of its own; to compare, write `==`"),
+    ("NAME =", "", "=", "an assignment is a statement of its own, and has no value"),
+    ("let NAME ;", "", "", LET),
+    ("", "", "and|or", "the logical operators are `&&`, `||` and `!`"),
+    ("", " not", "", "the logical operators are `&&`, `||` and `!`"),
+    ("", "(", "TYPE )", CAST),
+    ("", "(long)", "", CAST),
+    ("", "(double)", "", CAST),
+    ("", "(float)", "", CAST),
+    ("", "", "int|bool (", CAST),
+    ("", "", "+", "there is no unary `+`"),
+    ("if|while", ")", "NAME|return|let|if|while", BRACES),
+    ("}", "else", "", BRACES),
+];
+
+const DECLARATIONS: &[Habit] = &[
+    ("TYPE|function|func|def NAME (", "", "", FUNCTION),
+    ("TYPE|var NAME", "", "", LET),
+    ("import", "import", "", "write `import \"file.si\";`"),
+    ("fn", ")", ";", "give the function a body, or declare a C function with `extern fn`"),
+    ("fn|pub|extern", "", "- >", "the result's type follows a `:`, as in `fn f(): int`"),
+    ("extern fn", "", "{", "an `extern` function has no body; `pub fn` defines one that C can call"),
+    ("pub|extern let|const", "", "", "only a function can be `pub` or `extern`"),
+    ("fn|pub|extern", "", "", FUNCTION),
+    ("let|const NAME =", "", "", "at the top level the type is always written, as in `const N: int = 10;`"),
+    ("struct|enum|class|type NAME", "", "", "there are no types of one's own; use arrays and constants"),
+    ("}", "", "", "this `}` closes nothing; is a `{` missing above?"),
+    (";", "", "", "remove this `;`"),
+    ("NAME|if|while|return (|=|[|;", "", "NAME|if|while|return", "statements belong inside a function"),
+];
+
+#[cold]
+pub fn in_statement(file: File, place: Place) -> Option<String> {
+    find(file, place, STATEMENTS)
+}
+
+#[cold]
+pub fn in_declaration(file: File, place: Place) -> Option<String> {
+    find(file, place, DECLARATIONS)
+}
+
+fn find(file: File, Place { start, accepted }: Place, habits: &[Habit]) -> Option<String> {
+    let before = file.slice(Span::new(start.min(accepted), accepted));
+    let fits = |&&(opening, end, next, _): &&Habit| {
+        before.ends_with(end.as_bytes()) && has_tokens(file, start, opening) && has_tokens(file, accepted, next)
+    };
+    ANYWHERE.iter().chain(habits).find(fits).map(|habit| habit.3.to_owned())
+}
+
+fn has_tokens(file: File, mut position: u32, pattern: &str) -> bool {
+    pattern.split_whitespace().all(|choices| {
+        let token;
+        (token, position) = scalar::next(file, position);
+        let is = |word: &str| token.text(file) == word.as_bytes();
+        choices.split('|').any(|choice| match choice {
+            "NAME" => token.kind == Kind::Name,
+            "TYPE" => "void bool byte int uint long ulong float double char".split(' ').any(is),
+            _ => is(choice),
+        })
+    })
+}

@@ -1,0 +1,198 @@
+//! Lexing a stretch of text in pieces that stay in cache, and skipping one without lexing it.
+
+use super::scalar;
+#[cfg(target_arch = "x86_64")]
+use super::simd;
+use super::token::{Kind, Token};
+use crate::support::source::{File, Span};
+
+/// With its tokens and nodes, a piece of this size stays in the second-level cache.
+const PIECE_BYTES: u32 = 32 * 1024;
+
+/// Every piece closes with this many `End` tokens, so that the parser may look ahead freely.
+pub const LOOKAHEAD: usize = 4;
+
+/// The most tokens in a function or a constant. Each makes only a few instructions, whose indices then fit in 31 bits.
+pub const MAX_TOKENS: usize = 1 << 28;
+
+/// Where a piece may end.
+#[derive(Clone, Copy)]
+pub enum Cut {
+    BetweenStatements,
+    AfterComma,
+    Nowhere,
+}
+
+impl Cut {
+    fn follows(self, tokens: &[Token]) -> bool {
+        let kind_at = |back: usize| tokens.len().checked_sub(back).map(|at| tokens[at].kind);
+        match (self, kind_at(1)) {
+            (Cut::AfterComma, Some(Kind::Comma)) | (Cut::BetweenStatements, Some(Kind::LeftBrace)) => true,
+            (Cut::BetweenStatements, Some(Kind::Semicolon)) => {
+                let in_array_type = kind_at(3) == Some(Kind::LeftBracket)
+                    || (kind_at(4) == Some(Kind::LeftBracket)
+                        && kind_at(3) == Some(Kind::Name)
+                        && kind_at(2) != Some(Kind::RightBracket));
+                !in_array_type
+            }
+            _ => false,
+        }
+    }
+}
+
+/// What remains of a stretch of text that begins and ends between tokens.
+pub struct Pieces<'a> {
+    file: File<'a>,
+    position: u32,
+    end: u32,
+    cut: Cut,
+}
+
+impl<'a> Pieces<'a> {
+    pub fn new(file: File<'a>, span: Span, cut: Cut) -> Self {
+        Pieces { file, position: span.start, end: span.end(), cut }
+    }
+
+    pub fn position(&self) -> u32 {
+        self.position
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.position >= self.end
+    }
+
+    /// Replaces `tokens` with the next piece.
+    pub fn lex_next(&mut self, tokens: &mut Vec<Token>) {
+        tokens.clear();
+        loop {
+            let searched = tokens.len();
+            self.position = lex(self.file, self.position, self.end.min(self.position + PIECE_BYTES), tokens);
+            if self.is_finished() {
+                self.position = self.end;
+                break;
+            }
+            // Whoever asked refuses so many, and the rest would only take memory.
+            if tokens.len() > MAX_TOKENS {
+                self.position = self.end;
+                break;
+            }
+            // A token stays behind, so the last piece is never empty.
+            if let Some(count) = (searched..tokens.len()).rfind(|&count| self.cut.follows(&tokens[..count])) {
+                self.position = tokens[count].start;
+                tokens.truncate(count);
+                break;
+            }
+        }
+        tokens.extend([Token::new(Kind::End, self.position, 0); LOOKAHEAD]);
+    }
+}
+
+/// Whether `span` has at most `most` tokens. It lexes little more than that, into `tokens`.
+pub fn has_at_most(file: File, span: Span, most: usize, tokens: &mut Vec<Token>) -> bool {
+    const STRIDE: u32 = 512;
+    tokens.clear();
+    let mut position = span.start;
+    while span.len as usize > most && position < span.end() && tokens.len() <= most {
+        position = lex(file, position, span.end().min(position + STRIDE), tokens);
+    }
+    tokens.len() <= most
+}
+
+/// Appends the tokens that begin in `position..limit`, and returns a position between them and the next.
+pub fn lex(file: File, mut position: u32, limit: u32, tokens: &mut Vec<Token>) -> u32 {
+    #[cfg(target_arch = "x86_64")]
+    if simd::is_available() {
+        // SAFETY: the processor has the features that the function is compiled for.
+        position = unsafe { simd::lex(file, position, limit, tokens) };
+    }
+    lex_scalar(file, position, limit, tokens)
+}
+
+/// As [`lex`], one token at a time.
+pub fn lex_scalar(file: File, mut position: u32, limit: u32, tokens: &mut Vec<Token>) -> u32 {
+    while position < limit {
+        let (token, end) = scalar::next(file, position);
+        if token.start >= limit {
+            return token.start;
+        }
+        tokens.push(token);
+        position = end;
+    }
+    position
+}
+
+/// The position after the bracket that closes the one at `start`, if any does.
+pub fn skip_nested(file: File, start: u32, brackets: [u8; 2]) -> Option<u32> {
+    let (mut position, mut depth) = (start + 1, 1);
+    #[cfg(target_arch = "x86_64")]
+    if simd::is_available() {
+        // SAFETY: the processor has the features that the function is compiled for.
+        (position, depth) = unsafe { simd::skip_nested(file, position, brackets, depth) };
+    }
+    let [open, close] = brackets.map(|bracket| scalar::FIRST_BYTE[bracket as usize]);
+    while depth > 0 {
+        let token;
+        (token, position) = scalar::next(file, position);
+        if token.kind == Kind::End {
+            return None;
+        }
+        depth = depth + u32::from(token.kind == open) - u32::from(token.kind == close);
+    }
+    Some(position)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Seeded text made of fragments that sit on the edges of the SIMD lexer's rules.
+    fn awkward_text(seed: u64) -> Vec<u8> {
+        let long_name = "n".repeat(70);
+        let mut fragments: Vec<&[u8]> = "a x1 _ if iffy return returned 0 12 1234567890123 1.5 2e-3 1e 0x1F 0x . .. \
+            + - * / % & | ^ < > = ! ~ ( ) { } { } [ ] , ; : ? \"s{\" \" 'c' '}' ' \\ // /* */ /*{*/ é @ `"
+            .split(' ')
+            .map(str::as_bytes)
+            .collect();
+        fragments.extend([&b" "[..], b" ", b"\n", b"\n", b"\r\n", b"\t", b"\x0C", b"\0", b"\xFF", &[b' '; 66]]);
+        fragments.push(long_name.as_bytes());
+        let mut state = seed;
+        let mut pick = || {
+            state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+            fragments[(state >> 33) as usize % fragments.len()]
+        };
+        (0..200).flat_map(|_| pick()).copied().collect()
+    }
+
+    fn scalar_tokens(file: File) -> Vec<Token> {
+        let mut tokens = Vec::new();
+        lex_scalar(file, file.base, file.end(), &mut tokens);
+        tokens
+    }
+
+    #[test]
+    fn simd_and_scalar_lexers_agree() {
+        for seed in 0..5000 {
+            let text = awkward_text(seed);
+            let file = File { text: &text, base: 7 };
+            let (mut tokens, mut position) = (Vec::new(), file.base);
+            while position < file.end() {
+                position = lex(file, position, file.end().min(position + 1 + seed as u32 % 300), &mut tokens);
+            }
+            assert_eq!(tokens, scalar_tokens(file), "seed {seed}");
+        }
+    }
+
+    #[test]
+    fn skipping_agrees_with_the_tokens() {
+        for seed in 0..5000 {
+            let text = [b"{{{", &awkward_text(seed)[..]].concat();
+            let file = File { text: &text, base: 0 };
+            let mut depth = 0;
+            let closing = scalar_tokens(file).into_iter().find(|token| {
+                depth += i32::from(token.kind == Kind::LeftBrace) - i32::from(token.kind == Kind::RightBrace);
+                depth == 0
+            });
+            assert_eq!(skip_nested(file, 0, *b"{}"), closing.map(|token| token.start + 1), "seed {seed}");
+        }
+    }
+}

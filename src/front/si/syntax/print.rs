@@ -1,0 +1,208 @@
+//! Tokens and syntax trees as text, for people.
+
+use std::io::{self, Write};
+
+use super::lexer::{Cut, Pieces};
+use super::outline::{Form, Initialiser, Outline, TypeItem};
+use super::token::{Kind, Token};
+use super::tree::{Node, Role};
+use super::{Parser, complaint, scalar};
+use crate::support::source::{File, MAX_PROBLEMS, Problem, Span};
+
+/// Deeper nodes are indented no further, which keeps the text linear in the source's size.
+const DEEPEST_INDENT: usize = 40;
+
+fn all_tokens(file: File<'_>) -> impl Iterator<Item = Token> {
+    let first = scalar::next(file, file.start());
+    let tokens = std::iter::successors(Some(first), move |&(_, end)| Some(scalar::next(file, end)));
+    tokens.map(|(token, _)| token).take_while(|token| token.kind != Kind::End)
+}
+
+/// The errors that keep `file` from being a list of tokens.
+pub fn lexical_problems(file: File) -> Vec<Problem> {
+    let mut end = 0;
+    let problems = all_tokens(file).filter_map(|token| complaint::bad_token(file, token));
+    // The later bytes of a stray character are no new error.
+    let distinct = problems.filter(|problem| {
+        problem.span.start >= end && {
+            end = problem.span.end();
+            true
+        }
+    });
+    complaint::not_text(file).map_or_else(|| distinct.take(MAX_PROBLEMS + 1).collect(), |problem| vec![problem])
+}
+
+/// Writes `line:column Kind text` for each token.
+pub fn tokens(file: File, out: &mut impl Write) -> io::Result<()> {
+    let (mut line, mut column, mut position) = (1, 1, file.start());
+    for token in all_tokens(file) {
+        for &byte in file.slice(Span::new(position, token.start)) {
+            match byte {
+                b'\n' => (line, column) = (line + 1, 1),
+                0x80..0xC0 => {}
+                _ => column += 1,
+            }
+        }
+        position = token.start;
+        writeln!(out, "{line}:{column} {:?} {}", token.kind, String::from_utf8_lossy(token.text(file)))?;
+    }
+    Ok(())
+}
+
+/// Writes the declarations of `file`, which has no syntax error, and the tree of each body.
+pub fn tree(file: File, out: &mut impl Write) -> io::Result<()> {
+    let mut outline = Outline::default();
+    outline.add(file);
+    let text = |span| String::from_utf8_lossy(file.slice(span).trim_ascii());
+    let word = |token: Token| text(token.span(file));
+    let ty = |TypeItem { name, form }| {
+        let prefix = |is_const| if is_const { "const " } else { "" };
+        match form {
+            Form::Scalar => word(name).into_owned(),
+            Form::Slice { is_const } => format!("[{}{}]", prefix(is_const), word(name)),
+            Form::Array { is_const, length } => format!("[{}{}; {}]", prefix(is_const), word(name), text(length)),
+        }
+    };
+    for &path in &outline.imports {
+        writeln!(out, "Import {}", text(path))?;
+    }
+    let mut printer = TreePrinter { file, out, depth: 0, roots: Vec::new(), subtree_starts: Vec::new() };
+    for value in &outline.values {
+        let role = if value.is_constant { "Const" } else { "Global" };
+        writeln!(printer.out, "{role} {}: {}", word(value.name), ty(value.ty))?;
+        if let Initialiser::Expression(span) | Initialiser::List(span) = value.initialiser {
+            printer.initialiser(span)?;
+        }
+    }
+    for function in &outline.functions {
+        let role = if function.body.len == 0 {
+            "Extern"
+        } else if function.is_public {
+            "PublicFunction"
+        } else {
+            "Function"
+        };
+        let parameters = outline.parameters_of(function).iter();
+        let parameters: Vec<_> = parameters.map(|it| format!("{}: {}", word(it.name), ty(it.ty))).collect();
+        let result = function.result.map_or("void".into(), word);
+        writeln!(printer.out, "{role} {}({}): {result}", word(function.name), parameters.join(", "))?;
+        if function.body.len > 0 {
+            printer.body(function.body)?;
+        }
+    }
+    Ok(())
+}
+
+struct TreePrinter<'a, W> {
+    file: File<'a>,
+    out: W,
+    depth: usize,
+    /// The finished subtrees that have no parent yet.
+    roots: Vec<usize>,
+    /// For each node, the first node of its subtree.
+    subtree_starts: Vec<usize>,
+}
+
+impl<W: Write> TreePrinter<'_, W> {
+    fn initialiser(&mut self, span: Span) -> io::Result<()> {
+        let (mut parser, mut tokens, mut at) = (Parser::default(), Vec::new(), 0);
+        Pieces::new(self.file, span, Cut::Nowhere).lex_next(&mut tokens);
+        self.depth = 1;
+        let closers = [Kind::Comma, Kind::RightBracket, Kind::End];
+        while let Some(closer) = parser.parse_constant(self.file, &tokens, at, &closers, "") {
+            self.nodes(&parser.nodes)?;
+            self.subtree(&parser.nodes, parser.nodes.len() - 1)?;
+            at = closer + 1;
+        }
+        Ok(())
+    }
+
+    fn body(&mut self, span: Span) -> io::Result<()> {
+        let (mut parser, mut tokens) = (Parser::default(), Vec::new());
+        let mut pieces = Pieces::new(self.file, span, Cut::BetweenStatements);
+        self.depth = 1;
+        while !pieces.is_finished() {
+            pieces.lex_next(&mut tokens);
+            parser.parse_body(self.file, &tokens, pieces.is_finished());
+            self.nodes(&parser.nodes)?;
+        }
+        Ok(())
+    }
+
+    /// Finds each node's subtree, and prints those of statements.
+    fn nodes(&mut self, nodes: &[Node]) -> io::Result<()> {
+        self.roots.clear();
+        self.subtree_starts.clear();
+        for (index, node) in nodes.iter().enumerate() {
+            let children = match operand_count(node.role) {
+                _ if node.role == Role::Call => {
+                    self.roots.iter().rev().take_while(|&&root| nodes[root].role != Role::Arguments).count() + 1
+                }
+                count => count.unwrap_or(self.roots.len()),
+            };
+            let first_child = self.roots.drain(self.roots.len() - children..).next();
+            self.subtree_starts.push(first_child.map_or(index, |child| self.subtree_starts[child]));
+            if operand_count(node.role).is_some() {
+                self.roots.push(index);
+                continue;
+            }
+            self.depth -= usize::from(node.role.closes_block() || node.role == Role::ElseIf);
+            let is_else_of_chain = node.role == Role::Else && self.is_before_if(*node);
+            if (node.role == Role::Else && !is_else_of_chain) || !node.role.closes_block() {
+                self.subtree(nodes, index)?;
+            }
+            self.depth += usize::from((Role::Block as u8..Role::EndBlock as u8).contains(&(node.role as u8)));
+        }
+        Ok(())
+    }
+
+    fn is_before_if(&self, node: Node) -> bool {
+        scalar::next(self.file, node.token().span(self.file).end()).0.kind == Kind::If
+    }
+
+    fn subtree(&mut self, nodes: &[Node], root: usize) -> io::Result<()> {
+        let mut stack = vec![(root, self.depth)];
+        while let Some((index, depth)) = stack.pop() {
+            let label = label(self.file, nodes[index]);
+            if let Some(label) = &label {
+                writeln!(self.out, "{:indent$}{label}", "", indent = 2 * depth.min(DEEPEST_INDENT))?;
+            }
+            let mut end = index;
+            while end > self.subtree_starts[index] {
+                stack.push((end - 1, depth + usize::from(label.is_some())));
+                end = self.subtree_starts[end - 1];
+            }
+        }
+        Ok(())
+    }
+}
+
+/// How many subtrees a node takes; `None` for a statement, which takes all that are left.
+fn operand_count(role: Role) -> Option<usize> {
+    use Role::*;
+    match role {
+        Variable | Integer | NegativeInteger | Float | String | Boolean | Arguments | Call | OpenBound => Some(0),
+        TypeName | Constant | List | Label | While => Some(0),
+        Unary | Cast | CastLiteral | LogicalLeft | Question | Otherwise | SliceType | Element => Some(1),
+        Binary | Logical | Index | Place | ReadPlace | CaseValue => Some(2),
+        Conditional | Slice | ArrayType => Some(3),
+        _ => None,
+    }
+}
+
+/// The line for a node; `None` for one that only marks a place.
+fn label(file: File, node: Node) -> Option<String> {
+    use Role::*;
+    let text = std::string::String::from_utf8_lossy(node.token().text(file));
+    Some(match node.role {
+        LogicalLeft | Question | Otherwise | Arguments | Constant | List | While => return None,
+        NegativeInteger => format!("Integer -{text}"),
+        CastLiteral => format!("Cast {text}"),
+        LetZero | LetList => format!("Let {text}"),
+        WhileBody => "While".to_owned(),
+        SliceType | ArrayType if node.kind == Kind::Name => format!("{:?} const", node.role),
+        Variable | Integer | Float | String | Boolean | Binary | Unary | Cast | Logical | Call | TypeName | Let
+        | Assign | Label | For | Case => format!("{:?} {text}", node.role),
+        role => format!("{role:?}"),
+    })
+}

@@ -1,0 +1,233 @@
+//! The lexer's fast path: AVX2 turns 64 bytes at a time into bit masks, one bit a byte.
+
+use std::arch::x86_64::*;
+
+use super::scalar::{self, FIRST_BYTE, RESERVED};
+use super::token::{RESERVED_WORDS, Token};
+use crate::support::source::File;
+
+/// A window is 64 bytes, and room to load a word at its last.
+type Window = [u8; 72];
+
+pub fn is_available() -> bool {
+    is_x86_feature_detected!("avx2")
+        && is_x86_feature_detected!("bmi1")
+        && is_x86_feature_detected!("bmi2")
+        && is_x86_feature_detected!("lzcnt")
+        && is_x86_feature_detected!("popcnt")
+}
+
+/// By the low nibble of a word's first byte, and of its second, bits that meet if a reserved word may begin so.
+const OPENINGS: [u128; 2] = {
+    let (mut tables, mut word, mut next_bit) = ([[0u8; 16]; 2], 0, 0);
+    while word < RESERVED_WORDS.len() {
+        let text = RESERVED_WORDS[word].0.as_bytes();
+        let (first, second) = (text[0] as usize % 16, text[1] as usize % 16);
+        if tables[1][second] == 0 {
+            (tables[1][second], next_bit) = (1 << next_bit, next_bit + 1);
+        }
+        tables[0][first] |= tables[1][second];
+        word += 1;
+    }
+    [u128::from_le_bytes(tables[0]), u128::from_le_bytes(tables[1])]
+};
+
+/// The tokens of a window that need no second look: words, whole numbers and one-byte punctuation.
+struct Easy {
+    first_bytes: u64,
+    last_bytes: u64,
+    /// The first bytes of the words that begin as a reserved word does.
+    maybe_reserved: u64,
+    /// Where the first token that is not among them begins, or else how far the window is blank.
+    end: u32,
+    /// Whether that token needs the scalar lexer, and not just a window that holds all of it.
+    hard_follows: bool,
+}
+
+/// Appends the tokens that begin in `position..limit`, but for those too near the end of the file. Returns where
+/// to go on.
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+pub fn lex(file: File, mut position: u32, limit: u32, tokens: &mut Vec<Token>) -> u32 {
+    while position < limit
+        && let Some(window) = file.from(position).first_chunk()
+    {
+        let Easy { first_bytes, last_bytes, mut maybe_reserved, end, hard_follows } =
+            classify(window, limit - position);
+        let (count, before) = (last_bytes.count_ones() as usize, tokens.len());
+        tokens.reserve(64);
+        let (mut firsts, mut lasts) = (first_bytes, last_bytes);
+        for slot in &mut tokens.spare_capacity_mut()[..count] {
+            let (first, last) = (firsts.trailing_zeros(), lasts.trailing_zeros());
+            (firsts, lasts) = (_blsr_u64(firsts), _blsr_u64(lasts));
+            slot.write(Token {
+                start: position + first,
+                len: (last + 1 - first) as u16,
+                kind: FIRST_BYTE[window[first as usize] as usize],
+            });
+        }
+        // SAFETY: the loop wrote `count` slots. Pushing instead would check the capacity for every token.
+        unsafe { tokens.set_len(before + count) };
+        while maybe_reserved != 0 {
+            let first = maybe_reserved.trailing_zeros() % 64;
+            maybe_reserved = _blsr_u64(maybe_reserved);
+            let token = &mut tokens[before + _bzhi_u64(first_bytes, first).count_ones() as usize];
+            let word = u64::from_le_bytes(*window[first as usize..].first_chunk().expect("the window has room"));
+            token.kind = RESERVED.kind(_bzhi_u64(word, 8 * u32::from(token.len.min(8))));
+        }
+        position += end;
+        if hard_follows {
+            let text = file.from(position);
+            position += scalar::comment_length(text).unwrap_or_else(|| {
+                let (kind, len) = scalar::token(text);
+                tokens.push(Token::new(kind, position, len));
+                len
+            }) as u32;
+        }
+    }
+    position
+}
+
+/// The window begins between tokens. Only those that begin in its first `limit` bytes count.
+#[inline]
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+fn classify(window: &Window, limit: u32) -> Easy {
+    fetch_ahead(window);
+    let bytes = load(window);
+    let digits = mask(bytes, |half| in_range(half, b'0', b'9'));
+    let letters = mask(bytes, |half| {
+        _mm256_or_si256(in_range(_mm256_or_si256(half, splat(0x20)), b'a', b'z'), equal(half, b'_'))
+    });
+    let blanks = mask(bytes, |half| among(half, const { by_low_nibble(b" \t\n\r\x0C") }));
+    let quotes_and_dots = mask(bytes, |half| among(half, const { by_low_nibble(b"\"'.") }));
+    let operators = mask(bytes, |half| {
+        let low = among(half, const { by_low_nibble(b"!%&*+-/<>") });
+        _mm256_or_si256(low, among(half, const { by_low_nibble(b"=^|") }))
+    });
+
+    let words = letters | digits;
+    let first_bytes = !blanks & !(words & words << 1);
+    let last_bytes = !blanks & !(words & words >> 1);
+    // Adding a number's first bit carries through its digits, and lands on the byte after them.
+    let after_numbers = digits.wrapping_add(first_bytes & digits) & !digits;
+    let hard = quotes_and_dots | operators & operators >> 1 | (after_numbers & (letters | quotes_and_dots)) >> 1;
+
+    // The last byte's token may go on in the next window, so it waits.
+    let last = limit.min(63);
+    let stop = hard.trailing_zeros().min(last);
+    let begun = _bzhi_u64(first_bytes, stop + 1);
+    let end = if blanks >> stop & 1 == 1 { stop } else { 63 - begun.leading_zeros() };
+    let seconds = load(&window[1..]);
+    let [low, high] =
+        [0, 1].map(|half| _mm256_and_si256(look_up(bytes[half], OPENINGS[0]), look_up(seconds[half], OPENINGS[1])));
+    let maybe_reserved =
+        _bzhi_u64(first_bytes & letters & letters >> 1 & !mask([low, high], |half| equal(half, 0)), end);
+    Easy {
+        first_bytes,
+        last_bytes: _bzhi_u64(last_bytes, stop),
+        maybe_reserved,
+        end,
+        hard_follows: stop < last || end == 0,
+    }
+}
+
+/// Skips the text inside a pair of brackets, `depth` deep at `position`, for as long as whole windows remain.
+/// Returns the position and the depth; a depth of 0 means that the closing bracket is just behind.
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+pub fn skip_nested(file: File, mut position: u32, [open, close]: [u8; 2], mut depth: u32) -> (u32, u32) {
+    while let Some(window) = file.from(position).first_chunk::<64>() {
+        fetch_ahead(window);
+        let bytes = load(window);
+        let slashes = mask(bytes, |half| equal(half, b'/'));
+        let comments = slashes & mask(bytes, |half| among(half, const { by_low_nibble(b"/*") })) >> 1;
+        let quotes = mask(bytes, |half| among(half, const { by_low_nibble(b"\"'") }));
+        let stop = (comments | quotes).trailing_zeros().min(63);
+        let opens = _bzhi_u64(mask(bytes, |half| equal(half, open)), stop);
+        let all_closes = _bzhi_u64(mask(bytes, |half| equal(half, close)), stop);
+
+        if all_closes.count_ones() >= depth + _bzhi_u64(opens, all_closes.trailing_zeros()).count_ones() {
+            let (mut closes, mut closed) = (all_closes, 0);
+            while closes != 0 {
+                closed += 1;
+                let at = closes.trailing_zeros();
+                if closed == depth + _bzhi_u64(opens, at).count_ones() {
+                    return (position + at + 1, 0);
+                }
+                closes &= closes - 1;
+            }
+        }
+        depth = depth + opens.count_ones() - all_closes.count_ones();
+        if stop == 63 {
+            // A branch, so that the next load need not wait for these masks.
+            position += 63;
+            continue;
+        }
+        let text = file.from(position + stop);
+        position += stop + scalar::comment_length(text).unwrap_or_else(|| scalar::token(text).1) as u32;
+    }
+    (position, depth)
+}
+
+/// The processor's own prefetching stops at the end of each page. An address past the text does no harm.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn fetch_ahead(window: &[u8]) {
+    _mm_prefetch::<_MM_HINT_T1>(window.as_ptr().wrapping_add(2048).cast());
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn load(bytes: &[u8]) -> [__m256i; 2] {
+    let window = &bytes[..64];
+    // SAFETY: the window holds 64 bytes, and these loads need no alignment.
+    unsafe { [_mm256_loadu_si256(window.as_ptr().cast()), _mm256_loadu_si256(window[32..].as_ptr().cast())] }
+}
+
+#[inline]
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+fn mask([low, high]: [__m256i; 2], test: impl Fn(__m256i) -> __m256i) -> u64 {
+    _mm256_movemask_epi8(test(low)) as u32 as u64 | (_mm256_movemask_epi8(test(high)) as u64) << 32
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn splat(byte: u8) -> __m256i {
+    _mm256_set1_epi8(byte as i8)
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn equal(bytes: __m256i, byte: u8) -> __m256i {
+    _mm256_cmpeq_epi8(bytes, splat(byte))
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn in_range(bytes: __m256i, low: u8, high: u8) -> __m256i {
+    // The only comparison is signed, so the range moves to the bottom of the signed bytes.
+    _mm256_cmpgt_epi8(splat(0x81 + (high - low)), _mm256_add_epi8(bytes, splat(0x80 - low)))
+}
+
+/// A set of ASCII bytes whose low nibbles all differ, as the table that [`among`] looks them up in.
+const fn by_low_nibble(mut set: &[u8]) -> u128 {
+    let mut table = [0xFF; 16];
+    while let [byte, rest @ ..] = set {
+        assert!(table[(*byte % 16) as usize] == 0xFF);
+        table[(*byte % 16) as usize] = *byte;
+        set = rest;
+    }
+    u128::from_le_bytes(table)
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn among(bytes: __m256i, table: u128) -> __m256i {
+    _mm256_cmpeq_epi8(look_up(bytes, table), bytes)
+}
+
+/// The entry of `table` for the low nibble of each ASCII byte.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn look_up(bytes: __m256i, table: u128) -> __m256i {
+    let (low, high) = (table as i64, (table >> 64) as i64);
+    _mm256_shuffle_epi8(_mm256_set_epi64x(high, low, high, low), bytes)
+}

@@ -1,0 +1,146 @@
+//! Reads the top level of IR text: globals, and the signatures of functions.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::cursor::{Cursor, Parsed, Token};
+use crate::ir::{Declaration, FunctionId, Global, GlobalId, Linkage, Module, Parameter, Shape, Type};
+use crate::support::source::{File, Problem, Span};
+
+const MAX_GLOBAL_BYTES: u64 = 1 << 30;
+
+/// The top-level names of a file of IR text.
+#[derive(Default)]
+pub struct Names {
+    pub(super) functions: FxHashMap<Box<[u8]>, FunctionId>,
+    pub(super) globals: FxHashMap<Box<[u8]>, GlobalId>,
+}
+
+pub fn declare(file: File, module: &mut Module, bodies: &mut Vec<Span>) -> Parsed<Names> {
+    let cursor = Cursor::new(file, Span::new(file.start(), file.end()));
+    let mut top = TopLevel { cursor, module, names: Names::default(), global_bytes: 0 };
+    loop {
+        top.cursor.skip_blank_lines();
+        match top.cursor.next.text {
+            [] => return Ok(top.names),
+            b"let" | b"const" => top.global()?,
+            b"fn" | b"pub" | b"extern" => bodies.push(top.function()?),
+            _ => return Err(top.cursor.expected("`fn`, `pub`, `extern`, `let` or `const`")),
+        }
+        top.cursor.end_line()?;
+    }
+}
+
+struct TopLevel<'a, 'm> {
+    cursor: Cursor<'a>,
+    module: &'m mut Module,
+    names: Names,
+    global_bytes: u64,
+}
+
+impl TopLevel<'_, '_> {
+    fn global(&mut self) -> Parsed<()> {
+        let writable = self.cursor.take().is("let");
+        let name = self.cursor.plain_name()?;
+        self.cursor.expect(":")?;
+        let (ty, len) = match shaped_type(&mut self.cursor)? {
+            (ty, Shape::Scalar) if writable => (ty, None),
+            (ty, Shape::Array { writable: true, len }) => (ty, Some(len)),
+            _ if writable => return Err(name.problem("the global ", " must be a scalar or a `[T; N]`")),
+            _ => return Err(name.problem("the constant ", " must be a `[T; N]`")),
+        };
+        self.global_bytes += u64::from(ty.size()) * u64::from(len.unwrap_or(1));
+        if self.global_bytes > MAX_GLOBAL_BYTES {
+            return Err(Problem::new(name.span, "the program's globals take more than 1 GiB"));
+        }
+        let start = self.module.data.len();
+        if self.cursor.eat("=") {
+            self.initialiser(name, ty, len)?;
+        }
+        if self.module.data[start..].iter().all(|&byte| byte == 0) {
+            self.module.data.truncate(start);
+        }
+        let data = start as u32..self.module.data.len() as u32;
+        let id = self.module.globals.alloc(Global { name: name.span, ty, len, writable, in_runtime: false, data });
+        self.names.globals.insert(name.text.into(), id).map_or(Ok(()), |_| Err(redeclared(name)))
+    }
+
+    fn initialiser(&mut self, name: Token, ty: Type, len: Option<u32>) -> Parsed<()> {
+        let mut listed = 0;
+        let mut element = |cursor: &mut Cursor| {
+            listed += 1;
+            self.module.data.extend_from_slice(&cursor.constant(ty)?.to_le_bytes()[..ty.size() as usize]);
+            Ok(())
+        };
+        let Some(len) = len else { return element(&mut self.cursor) };
+        self.cursor.expect("[")?;
+        self.cursor.list("]", element)?;
+        if listed == len { Ok(()) } else { Err(name.problem("", &format!(" has length {len}, but lists {listed}"))) }
+    }
+
+    /// Declares a function, and returns the text after its `{`, up to and including the `}`.
+    fn function(&mut self) -> Parsed<Span> {
+        let is_public = self.cursor.eat("pub");
+        let is_extern = !is_public && self.cursor.eat("extern");
+        self.cursor.expect("fn")?;
+        let name = self.cursor.plain_name()?;
+        let first = self.module.parameters.len() as u32;
+        self.parameters(is_extern)?;
+        let parameters = first..self.module.parameters.len() as u32;
+        let has_result = self.cursor.eat(":") && !self.cursor.eat("void");
+        let result = if has_result { self.cursor.scalar_type()? } else { Type::Void };
+
+        if name.is("main") && (is_extern || !parameters.is_empty() || result != Type::I32) {
+            return Err(Problem::new(name.span, "`main` must be declared as `fn main(): int`"));
+        }
+        let linkage = match (is_extern, is_public || name.is("main")) {
+            (true, _) => Linkage::Imported,
+            (false, true) => Linkage::Exported,
+            (false, false) => Linkage::Private,
+        };
+        let id = self.module.functions.alloc(Declaration { name: name.span, linkage, parameters, result });
+        if self.names.functions.insert(name.text.into(), id).is_some() {
+            return Err(redeclared(name));
+        }
+        if name.is("main") {
+            self.module.main = Some(id);
+        }
+        if is_extern { Ok(Span::default()) } else { self.skip_body() }
+    }
+
+    fn parameters(&mut self, may_repeat: bool) -> Parsed<()> {
+        let mut seen = FxHashSet::default();
+        self.cursor.expect("(")?;
+        self.cursor.list(")", |cursor| {
+            let name = cursor.plain_name()?;
+            cursor.expect(":")?;
+            let (ty, shape) = shaped_type(cursor)?;
+            self.module.parameters.push(Parameter { name: name.span, ty, shape });
+            if seen.insert(name.text) || may_repeat { Ok(()) } else { Err(redeclared(name)) }
+        })
+    }
+
+    fn skip_body(&mut self) -> Parsed<Span> {
+        let start = self.cursor.next.span.end();
+        self.cursor.expect("{")?;
+        while !matches!(self.cursor.next.text, b"}" | b"{" | b"\"" | []) {
+            self.cursor.take();
+        }
+        let end = self.cursor.next.span.end();
+        self.cursor.expect("}").map(|()| Span::new(start, end))
+    }
+}
+
+fn shaped_type(cursor: &mut Cursor) -> Parsed<(Type, Shape)> {
+    if !cursor.eat("[") {
+        return Ok((cursor.scalar_type()?, Shape::Scalar));
+    }
+    let writable = !cursor.eat("const");
+    let ty = cursor.scalar_type()?;
+    let shape =
+        if cursor.eat(";") { Shape::Array { writable, len: cursor.count()? } } else { Shape::Slice { writable } };
+    cursor.expect("]").map(|()| (ty, shape))
+}
+
+pub fn redeclared(name: Token) -> Problem {
+    name.problem("", " is already declared")
+}

@@ -1,0 +1,13 @@
+//! IR text: a debugging aid that prints and parses back.
+
+mod body;
+mod cursor;
+mod declare;
+mod instruction;
+mod print;
+mod spelling;
+
+pub use body::Reader;
+pub use declare::Names;
+pub use print::{print_function, signature};
+pub use spelling::Constant;

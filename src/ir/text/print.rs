@@ -1,0 +1,220 @@
+//! Prints a function.
+
+use std::fmt::{self, Display, Write};
+
+use rustc_hash::FxHashMap;
+
+use super::spelling::{BLOCK_KINDS, Constant, LENGTH, built_in_name};
+use crate::front::si::syntax::literal;
+use crate::ir::{
+    BlockId, Function, FunctionId, Inst, Linkage, Module, Op, RuntimeFunction, Shape, Table, Type, Value, Variable,
+    VariableId, index,
+};
+use crate::support::source::{Sources, Span};
+
+/// Appends the text of one function.
+pub fn print_function(module: &Module, sources: &Sources, id: FunctionId, function: &Function, text: &mut String) {
+    let mut printer = Printer {
+        module,
+        sources,
+        function,
+        temporaries: Table::default(),
+        variables: Table::default(),
+        namesakes: FxHashMap::default(),
+    };
+    printer.number_temporaries();
+    printer.name_parameters(id);
+    printer.function(id, text).expect("a `String` takes any text");
+}
+
+/// All of a function's text up to its body.
+pub fn signature(module: &Module, sources: &Sources, id: FunctionId) -> impl Display {
+    fmt::from_fn(move |f| {
+        let declaration = &module.functions[id];
+        let prefix = match declaration.linkage {
+            Linkage::Exported if module.main != Some(id) => "pub ",
+            Linkage::Imported | Linkage::RuntimeImport => "extern ",
+            _ => "",
+        };
+        write!(f, "{prefix}fn {}(", sources.name(declaration.name))?;
+        for (position, parameter) in module.parameters_of(id).iter().enumerate() {
+            let (name, ty) = (sources.name(parameter.name), parameter.ty);
+            let access = |writable| if writable { "" } else { "const " };
+            write!(f, "{}{name}: ", if position == 0 { "" } else { ", " })?;
+            match parameter.shape {
+                Shape::Scalar => write!(f, "{ty}"),
+                Shape::Slice { writable } => write!(f, "[{}{ty}]", access(writable)),
+                Shape::Array { writable, len } => write!(f, "[{}{ty}; {len}]", access(writable)),
+            }?;
+        }
+        if declaration.result == Type::Void { f.write_str(")") } else { write!(f, "): {}", declaration.result) }
+    })
+}
+
+#[derive(Clone, Copy)]
+enum VariableName<'a> {
+    /// A name, and how many variables had it before.
+    Numbered(&'a str, u32),
+    LengthOf(&'a str),
+}
+
+impl Display for VariableName<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            VariableName::Numbered(name, 0) => f.write_str(name),
+            VariableName::Numbered(name, number) => write!(f, "{name}.{number}"),
+            VariableName::LengthOf(name) => write!(f, "{name}{LENGTH}"),
+        }
+    }
+}
+
+struct Printer<'a> {
+    module: &'a Module,
+    sources: &'a Sources,
+    function: &'a Function,
+    temporaries: Table<Inst, Option<u32>>,
+    /// Variables are named as they first appear, so that the text does not depend on their ids.
+    variables: Table<Variable, Option<VariableName<'a>>>,
+    namesakes: FxHashMap<&'a str, u32>,
+}
+
+impl<'a> Printer<'a> {
+    fn number_temporaries(&mut self) {
+        let mut numbers = 0..;
+        let number = |inst: &Inst| (inst.op != Op::Nop && inst.ty != Type::Void).then(|| numbers.next()).flatten();
+        self.temporaries.extend(self.function.insts.values().map(number));
+    }
+
+    fn name_parameters(&mut self, id: FunctionId) {
+        for parameter in self.module.parameters_of(id) {
+            let name = self.fresh_name(parameter.name);
+            self.variables.push(Some(name));
+            if let Shape::Slice { .. } = parameter.shape {
+                self.variables.push(Some(VariableName::LengthOf(self.sources.name(parameter.name))));
+            }
+        }
+        self.variables.resize(self.function.variables.len(), None);
+    }
+
+    fn fresh_name(&mut self, span: Span) -> VariableName<'a> {
+        let name = if span.len == 0 { "tmp" } else { self.sources.name(span) };
+        let count = self.namesakes.entry(name).or_default();
+        *count += 1;
+        VariableName::Numbered(name, *count - 1)
+    }
+
+    fn function(&mut self, id: FunctionId, text: &mut String) -> fmt::Result {
+        writeln!(text, "{} {{", signature(self.module, self.sources, id))?;
+        for &block in &self.function.layout {
+            writeln!(text, "{}:", self.block(block))?;
+            for at in self.function.blocks[block].values() {
+                let inst = self.function.insts[at];
+                if inst.op == Op::Nop {
+                    continue;
+                }
+                if matches!(inst.op, Op::Load | Op::Store | Op::Param) && self.variables[inst.variable()].is_none() {
+                    self.variables[inst.variable()] =
+                        Some(self.fresh_name(self.function.variables[inst.variable()].name));
+                    // A store would declare it.
+                    if inst.op != Op::Store {
+                        writeln!(text, "    let {}: {}", self.variable(inst.variable()), inst.ty)?;
+                    }
+                }
+                text.push_str("    ");
+                if inst.ty != Type::Void {
+                    write!(text, "{} = ", self.value(at))?;
+                }
+                self.instruction(inst, text)?;
+                text.push('\n');
+            }
+        }
+        text.write_str("}\n")
+    }
+
+    fn instruction(&self, inst: Inst, text: &mut String) -> fmt::Result {
+        let function = self.function;
+        text.push_str(inst.op.name());
+        if matches!(inst.op, Op::Convert | Op::LoadElement | Op::Phi) {
+            write!(text, " {}", inst.ty)?;
+        }
+        let mut list = List { text, separator: " " };
+        (0..inst.op.value_count()).try_for_each(|position| list.add(self.value(inst.value(position))))?;
+        match inst.op {
+            Op::Const => write!(text, "_{} {}", inst.ty, Constant(inst.ty, inst.bits())),
+            Op::Load | Op::Store | Op::Param => list.add(self.variable(inst.variable())),
+            Op::LoadGlobal | Op::StoreGlobal | Op::GlobalAddress => {
+                list.add(self.sources.name(self.module.globals[inst.global()].name))
+            }
+            Op::Element => list.add(inst.args[2]),
+            Op::ArrayAddress => list.add(inst.args[1]).and_then(|()| list.add(inst.args[2])),
+            Op::StringAddress => {
+                let mut bytes = Vec::new();
+                literal::unescape(self.sources.slice(inst.string()), &mut bytes).expect("the literal was checked");
+                list.add(format_args!("\"{}\"", bytes.escape_ascii()))
+            }
+            Op::FunctionAddress => list.add(self.callee(inst.callee())),
+            Op::Phi => function.phi_inputs[inst.run()].iter().try_for_each(|input| {
+                list.add(format_args!("{}: {}", self.block(input.from), self.value(input.value)))
+            }),
+            Op::Call | Op::TailCall | Op::Syscall => {
+                if inst.op != Op::Syscall {
+                    list.add(self.callee(inst.callee()))?;
+                }
+                text.push('(');
+                let mut list = List { text, separator: "" };
+                function.arguments[inst.run()].iter().try_for_each(|&argument| list.add(self.value(argument)))?;
+                text.write_char(')')
+            }
+            Op::Jump => list.add(self.block(inst.target())),
+            Op::Branch => list.add(self.block(inst.target())).and_then(|()| list.add(self.block(inst.other_target()))),
+            Op::Switch => {
+                let Some((default, cases)) = function.cases[inst.run()].split_last() else { return Ok(()) };
+                for case in cases {
+                    let number = Constant(function.ty(inst.value(0)), case.bits);
+                    list.add(format_args!("{number}: {}", self.block(case.target)))?;
+                }
+                list.add(format_args!("else: {}", self.block(default.target)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn value(&self, value: Value) -> impl Display {
+        // A dump of broken IR shows where it is broken.
+        let number = self.temporaries.get(index(value)).copied().flatten();
+        fmt::from_fn(move |f| match number {
+            Some(number) => write!(f, "%t{number}"),
+            None => f.write_str("%undefined"),
+        })
+    }
+
+    fn variable(&self, variable: VariableId) -> VariableName<'a> {
+        self.variables[variable].expect("a variable is named before it is printed")
+    }
+
+    fn block(&self, block: BlockId) -> impl Display {
+        let kind = self.function.blocks[block].kind;
+        let name = BLOCK_KINDS.iter().find(|known| known.0 == kind).map_or("block", |known| known.1);
+        fmt::from_fn(move |f| match index(block).checked_sub(1) {
+            Some(number) => write!(f, "{name}{number}"),
+            None => f.write_str("entry"),
+        })
+    }
+
+    fn callee(&self, id: FunctionId) -> &'a str {
+        let runtime = RuntimeFunction::ALL.into_iter().find(|&function| self.module.runtime(function) == Some(id));
+        runtime.and_then(built_in_name).unwrap_or_else(|| self.sources.name(self.module.functions[id].name))
+    }
+}
+
+/// Writes items with commas between them.
+struct List<'a> {
+    text: &'a mut String,
+    separator: &'static str,
+}
+
+impl List<'_> {
+    fn add(&mut self, item: impl Display) -> fmt::Result {
+        write!(self.text, "{}{item}", std::mem::replace(&mut self.separator, ", "))
+    }
+}

@@ -1,0 +1,136 @@
+//! Finished machine code, and what the writers of output need to know about it.
+
+use std::ops::Range;
+
+use crate::ir::{FunctionId, GlobalId};
+use crate::support::source::Span;
+
+/// What a 32-bit displacement refers to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Symbol {
+    /// The target of a call or jump, or the address of a function that has a body.
+    Function(FunctionId),
+    /// The GOT entry that holds the address of an imported function.
+    Got(FunctionId),
+    Global(GlobalId),
+    /// The bytes of this string literal.
+    String(Span),
+    /// Eight read-only bytes, as their low and high halves. A `float` is in the low half.
+    Constant([u32; 2]),
+    /// Sixteen aligned read-only bytes: these eight, twice.
+    Mask([u32; 2]),
+}
+
+/// Four bytes of code that become the distance from their own end to the symbol, plus what they already hold. They
+/// hold an offset into the symbol, less the size of any immediate that follows them.
+#[derive(Clone, Copy, Debug)]
+pub struct Relocation {
+    /// From the start of the function, as all offsets here are.
+    pub offset: u32,
+    pub symbol: Symbol,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FrameChange {
+    /// The caller's stack pointer is now this far above `rsp`. It is 8 on entry.
+    Depth(u32),
+    /// The register, by its encoding, is saved this far below the caller's stack pointer.
+    Saved { register: u8, depth: u32 },
+    /// While a large frame is probed, the caller's stack pointer is this far above `rax`, until the next `Depth`.
+    DepthFromRax(u32),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct FrameEvent {
+    /// The first instruction for which the change holds.
+    pub offset: u32,
+    pub change: FrameChange,
+}
+
+/// The code from `offset` on belongs to the statement at `position` in the sources.
+#[derive(Clone, Copy, Debug)]
+pub struct Line {
+    pub offset: u32,
+    pub position: u32,
+}
+
+/// One function, as runs of the vectors in [`Code`]. Each run is in ascending order of offset.
+#[derive(Clone, Debug, Default)]
+pub struct Extent {
+    pub bytes: Range<usize>,
+    /// Where instructions end and jump tables begin. An entry of a table is the 32-bit distance from the start of
+    /// that table to a label.
+    pub tables_offset: u32,
+    /// The function's address must be a multiple of this.
+    pub alignment: u32,
+    pub relocations: Range<u32>,
+    pub labels: Range<u32>,
+    pub frame_events: Range<u32>,
+    pub lines: Range<u32>,
+}
+
+/// The functions that one thread has compiled. Their bytes do not depend on where they are placed.
+#[derive(Debug, Default)]
+pub struct Code {
+    /// By body number.
+    pub extents: Vec<Extent>,
+    /// The functions, and then room for more.
+    pub bytes: Vec<u8>,
+    pub relocations: Vec<Relocation>,
+    /// The distinct offsets that jumps and tables lead to, and those of the tables. Recorded only for text.
+    pub labels: Vec<u32>,
+    /// Recorded only for unwinding.
+    pub frame_events: Vec<FrameEvent>,
+    /// Recorded only for a function that has positions. The first is the function's name, at offset 0.
+    pub lines: Vec<Line>,
+}
+
+/// A view of one function in a [`Code`].
+#[derive(Clone, Copy)]
+pub struct FunctionCode<'a> {
+    pub bytes: &'a [u8],
+    pub tables_offset: u32,
+    pub alignment: u32,
+    pub relocations: &'a [Relocation],
+    pub labels: &'a [u32],
+    pub frame_events: &'a [FrameEvent],
+    pub lines: &'a [Line],
+}
+
+impl Code {
+    pub fn clear(&mut self) {
+        self.extents.clear();
+        self.bytes.clear();
+        self.relocations.clear();
+        self.labels.clear();
+        self.frame_events.clear();
+        self.lines.clear();
+    }
+
+    /// How many of the bytes are in use.
+    pub fn size(&self) -> usize {
+        self.extents.last().map_or(0, |extent| extent.bytes.end)
+    }
+
+    pub fn relocations_of(&self, body: u32) -> &[Relocation] {
+        let run = &self.extents[body as usize].relocations;
+        &self.relocations[run.start as usize..run.end as usize]
+    }
+
+    #[inline]
+    pub fn function(&self, body: u32) -> FunctionCode<'_> {
+        fn run<'a, T>(all: &'a [T], run: &Range<u32>) -> &'a [T] {
+            &all[run.start as usize..run.end as usize]
+        }
+        let extent = &self.extents[body as usize];
+        FunctionCode {
+            bytes: &self.bytes[extent.bytes.clone()],
+            tables_offset: extent.tables_offset,
+            alignment: extent.alignment,
+            relocations: self.relocations_of(body),
+            labels: run(&self.labels, &extent.labels),
+            frame_events: run(&self.frame_events, &extent.frame_events),
+            lines: run(&self.lines, &extent.lines),
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! `simplify-branches`: a branch or switch on a constant becomes a jump.
+
+use crate::ir::{Function, Inst, Op, Value};
+use crate::opt::optimizer::{Job, Scratch};
+
+pub fn run(scratch: &mut Scratch, _: &Job, function: &mut Function) {
+    if fold_terminators(function) && function.is_in_ssa() {
+        scratch.editor.commit(function);
+    }
+}
+
+/// Says whether it changed any. Phis may then have inputs for edges that are gone.
+pub fn fold_terminators(function: &mut Function) -> bool {
+    let mut changed = false;
+    if function.as_lowered {
+        (0..function.to_fold.len()).for_each(|at| changed |= fold_test(function, function.to_fold[at]));
+    } else {
+        (0..function.layout.len())
+            .for_each(|at| changed |= fold_test(function, function.blocks[function.layout[at]].terminator()));
+    }
+    function.is_normal &= !changed;
+    function.is_connected &= !changed;
+    changed
+}
+
+#[inline]
+fn fold_test(function: &mut Function, value: Value) -> bool {
+    let inst = function.insts[value];
+    let (tested, _) = inst.operand_pair(value.into_raw().into());
+    let tested = function.all_insts()[tested as usize];
+    let is_decided = (tested.op == Op::Const) & inst.op.is_among(&[Op::Branch, Op::Switch]);
+    if is_decided {
+        function.insts[value] = Inst::jump(function.target_for(inst, tested.bits()));
+        function.unused.push(inst.value(0));
+    }
+    is_decided
+}

@@ -1,0 +1,73 @@
+//! The right to run more threads: from `-j`, the jobserver or the number of cores.
+
+use std::num::NonZeroUsize;
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use jobserver::{Acquired, Client};
+
+use crate::support::source::Source;
+
+/// Keeps `-j 1000000` harmless.
+const MOST_THREADS: usize = 256;
+
+/// A thread is not worth starting for less source than this.
+const BYTES_PER_THREAD: usize = 32 << 10;
+
+/// The jobserver of Make, Ninja or Cargo, if one is offered and its descriptors are open.
+/// Call this before opening any file, which could take the number of a descriptor that Make has closed.
+pub fn inherited_jobserver() -> Option<Client> {
+    // SAFETY: the descriptors that the environment names are checked to be pipes, and are copied, not taken over.
+    unsafe { Client::from_env_ext(true) }.client.ok()
+}
+
+pub struct Threads {
+    limit: Option<NonZeroUsize>,
+    jobserver: Option<Client>,
+    /// Counted when first wanted, since that reads several cgroup files.
+    spare: OnceLock<AtomicUsize>,
+}
+
+/// The right to run one thread besides the first, until dropped.
+pub struct Permit<'a> {
+    spare: &'a AtomicUsize,
+    token: Option<Acquired>,
+}
+
+impl Threads {
+    /// A `limit` overrides the jobserver.
+    pub fn new(limit: Option<NonZeroUsize>, jobserver: Option<Client>) -> Threads {
+        Threads { limit, jobserver: jobserver.filter(|_| limit.is_none()), spare: OnceLock::new() }
+    }
+
+    /// Permits for as many more threads as are free, and as the program whose root is `source` could keep busy.
+    pub fn permits_for(&self, source: &Source) -> Vec<Permit<'_>> {
+        // An import may be of any size. A file longer than the part searched is worth many threads anyway.
+        let text = source.text();
+        let may_import = memchr::memmem::find(&text[..text.len().min(1 << 20)], b"import").is_some();
+        let useful = if may_import { MOST_THREADS } else { text.len() / BYTES_PER_THREAD };
+        std::iter::from_fn(|| self.try_permit()).take(useful).collect()
+    }
+
+    /// Never waits: the thread that asks can do the work itself.
+    pub fn try_permit(&self) -> Option<Permit<'_>> {
+        let spare = self.spare.get_or_init(|| {
+            let limit = self.limit.or_else(|| std::thread::available_parallelism().ok());
+            AtomicUsize::new(limit.map_or(1, NonZeroUsize::get).min(MOST_THREADS) - 1)
+        });
+        spare.fetch_update(Relaxed, Relaxed, |spare| spare.checked_sub(1)).ok()?;
+        let mut permit = Permit { spare, token: None };
+        if let Some(jobserver) = &self.jobserver {
+            permit.token = Some(jobserver.try_acquire().ok()??);
+        }
+        Some(permit)
+    }
+}
+
+impl Drop for Permit<'_> {
+    fn drop(&mut self) {
+        self.token = None;
+        self.spare.fetch_add(1, Relaxed);
+    }
+}

@@ -1,0 +1,82 @@
+//! What the pipeline asks of a target, and what it hands to the writers of output.
+
+pub mod ir_text;
+pub mod wasm;
+pub mod x86;
+
+use crate::ir::{Function, FunctionId, Module};
+use crate::support::source::{Problem, Sources};
+use crate::support::timing::Meter;
+
+/// What every function of one compile shares.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub module: &'a Module,
+    pub sources: &'a Sources,
+    /// Spend time on better code, as at -O2.
+    pub thorough: bool,
+    /// Record how to unwind each frame.
+    pub unwind: bool,
+    /// Record what writing the code as text needs.
+    pub text: bool,
+}
+
+/// One thread's code generator: its scratch memory, and the compact code of every function that it has compiled.
+pub trait Backend: Default + Send + Sync {
+    /// Forgets the compiled code, keeping all memory.
+    fn clear(&mut self);
+
+    /// Appends the code of `function` and returns the number of this body, counting from 0. The code depends only
+    /// on the arguments, never on what was compiled before. The function is scratch, and may be changed.
+    ///
+    /// # Errors
+    /// The function is beyond a limit of the target.
+    fn compile(
+        &mut self,
+        context: &Context,
+        id: FunctionId,
+        function: &mut Function,
+        meter: &mut Meter,
+    ) -> Result<u32, Problem>;
+
+    /// Whether the body might prove too large for the target once it is linked.
+    fn may_be_too_large(&self, _body: u32) -> bool {
+        false
+    }
+
+    /// Visits each function that the body refers to, the runtime's included. Repeats do no harm.
+    fn for_each_reference(&self, body: u32, visit: impl FnMut(FunctionId));
+}
+
+/// Where one function's code is.
+#[derive(Clone, Copy, Debug)]
+pub struct Body {
+    pub function: FunctionId,
+    /// An index into [`Compiled::backends`].
+    pub backend: u32,
+    /// What that backend's `compile` returned.
+    pub number: u32,
+}
+
+/// A program whose functions are all checked and compiled.
+pub struct Compiled<'a, B> {
+    pub module: &'a Module,
+    pub sources: &'a Sources,
+    pub backends: &'a [B],
+    /// The functions to write, in the order of their ids. Every function with a body that they refer to is here.
+    pub bodies: &'a [Body],
+}
+
+/// Why an output could not be written.
+#[derive(Debug)]
+pub enum WriteError {
+    /// The program is beyond a limit of the format. Nothing has been written.
+    Limit(Problem),
+    Io(std::io::Error),
+}
+
+impl From<std::io::Error> for WriteError {
+    fn from(error: std::io::Error) -> Self {
+        WriteError::Io(error)
+    }
+}

@@ -1,0 +1,133 @@
+//! The sections that come before the code: types, imports, functions, memory, globals and exports.
+
+use rustc_hash::FxHashMap;
+use wasm_encoder::{
+    ConstExpr, EntityType, ExportKind, ExportSection, FunctionSection, GlobalSection, GlobalType, ImportSection,
+    MemorySection, MemoryType, TypeSection, ValType,
+};
+
+use super::generator::Generator;
+use super::limits;
+use super::link::Link;
+use super::opcode::Class;
+use crate::ir::{FunctionId, Linkage, Module, RuntimeFunction, Type};
+use crate::support::source::{Problem, Span};
+use crate::target::Compiled;
+
+const PAGE_BYTES: u32 = 1 << 16;
+
+/// The module's bytes up to its code section.
+pub fn head(compiled: &Compiled<Generator>, link: &Link) -> Result<Vec<u8>, Problem> {
+    let module = compiled.module;
+    let mut types = Types::default();
+    let mut interface = Interface { module, size: 0 };
+
+    let mut imports = ImportSection::new();
+    for import in &link.imports {
+        imports.import(import.module, import.name, EntityType::Function(types.index(module, import.function)));
+        interface.add(import.function, limits::IMPORTS, imports.len())?;
+    }
+
+    let (globals, mut own_exports) = globals(link);
+    own_exports.push(("memory", ExportKind::Memory, 0));
+    if let Some(start) = module.runtime(RuntimeFunction::Start) {
+        own_exports.push(("_start", ExportKind::Func, link.indices[start]));
+    }
+    let mut exports = ExportSection::new();
+    own_exports.iter().for_each(|&(name, kind, index)| _ = exports.export(name, kind, index));
+
+    let mut functions = FunctionSection::new();
+    for body in compiled.bodies {
+        let (declaration, index) = (&module.functions[body.function], link.indices[body.function]);
+        limits::FUNCTIONS.check(index as usize + 1, blame(module, body.function))?;
+        functions.function(types.index(module, body.function));
+        if declaration.linkage == Linkage::Exported {
+            let name = compiled.sources.name(declaration.name);
+            if own_exports.iter().any(|export| export.0 == name) {
+                let message = format!("this WebAssembly module already exports `{name}`");
+                return Err(Problem::new(declaration.name, message).with_help("rename the function, or remove `pub`"));
+            }
+            exports.export(name, ExportKind::Func, index);
+            interface.add(body.function, limits::EXPORTS, exports.len())?;
+        }
+    }
+
+    let mut memories = MemorySection::new();
+    let minimum = link.heap_base.div_ceil(PAGE_BYTES).into();
+    memories.memory(MemoryType { minimum, maximum: None, memory64: false, shared: false, page_size_log2: None });
+
+    let mut head = wasm_encoder::Module::new();
+    head.section(&types.section).section(&imports).section(&functions);
+    head.section(&memories).section(&globals).section(&exports);
+    Ok(head.finish())
+}
+
+/// Where to report a limit that `function` passes. The runtime is not the user's, so its place is the program's start.
+pub fn blame(module: &Module, function: FunctionId) -> Span {
+    let declaration = &module.functions[function];
+    let is_runtime = matches!(declaration.linkage, Linkage::Runtime | Linkage::RuntimeImport);
+    if is_runtime { Span::default() } else { declaration.name }
+}
+
+fn globals(link: &Link) -> (GlobalSection, Vec<(&'static str, ExportKind, u32)>) {
+    let (mut section, mut exports) = (GlobalSection::new(), Vec::new());
+    let mut add = |name, mutable, address: u32| {
+        exports.push((name, ExportKind::Global, section.len()));
+        let ty = GlobalType { val_type: ValType::I32, mutable, shared: false };
+        section.global(ty, &ConstExpr::i32_const(address as i32));
+    };
+    // First, as `limits::STACK_POINTER` says.
+    if link.has_stack {
+        add("__stack_pointer", true, limits::MEMORY_START);
+    }
+    add("__heap_base", false, link.heap_base);
+    (section, exports)
+}
+
+/// Checks the limits on what crosses to the host.
+struct Interface<'a> {
+    module: &'a Module,
+    size: usize,
+}
+
+impl Interface<'_> {
+    /// `function` is the `count`th of its kind.
+    fn add(&mut self, function: FunctionId, kind: limits::Limit, count: u32) -> Result<(), Problem> {
+        let (name, parameters) = (self.module.functions[function].name, self.module.argument_types(function).count());
+        let place = blame(self.module, function);
+        self.size += 2 + parameters + usize::from(self.module.functions[function].result != Type::Void);
+        kind.check(count as usize, place)?;
+        limits::NAME_BYTES.check(name.len as usize, place)?;
+        limits::PARAMETERS.check(parameters, place)?;
+        limits::INTERFACE_SIZE.check(self.size, place)
+    }
+}
+
+/// The distinct types of functions.
+#[derive(Default)]
+struct Types {
+    section: TypeSection,
+    /// By the parameters, then the result.
+    indices: FxHashMap<Vec<Option<Class>>, u32>,
+    key: Vec<Option<Class>>,
+}
+
+impl Types {
+    fn index(&mut self, module: &Module, function: FunctionId) -> u32 {
+        let result = Some(module.functions[function].result).filter(|&ty| ty != Type::Void).map(Class::of);
+        let parameters = || module.argument_types(function).take(limits::PARAMETERS.most).map(Class::of);
+        self.key.clear();
+        self.key.extend(parameters().map(Some).chain([result]));
+        if let Some(&index) = self.indices.get(&self.key) {
+            return index;
+        }
+        let index = self.section.len();
+        self.section.ty().function(parameters().map(value_type).collect::<Vec<_>>(), result.map(value_type));
+        self.indices.insert(self.key.clone(), index);
+        index
+    }
+}
+
+fn value_type(class: Class) -> ValType {
+    [ValType::I32, ValType::I64, ValType::F32, ValType::F64][class as usize]
+}

@@ -1,0 +1,50 @@
+//! What engines accept, and the shape of linear memory.
+
+use crate::support::source::{Problem, Span};
+
+/// The most that an engine takes of something.
+#[derive(Clone, Copy)]
+pub struct Limit {
+    pub most: usize,
+    what: &'static str,
+}
+
+pub const FUNCTION_BYTES: Limit = Limit { most: 7_654_321, what: "bytes of code in a function" };
+pub const PARAMETERS: Limit = Limit { most: 1000, what: "parameters of an exported or imported function" };
+pub const FUNCTIONS: Limit = Limit { most: 1_000_000, what: "functions" };
+pub const IMPORTS: Limit = Limit { most: 100_000, what: "imports" };
+pub const EXPORTS: Limit = Limit { most: 100_000, what: "exports" };
+pub const NAME_BYTES: Limit = Limit { most: 100_000, what: "bytes in the name of an export or import" };
+/// `wasmparser` counts each function as 2, and 1 for each of its parameters and results.
+pub const INTERFACE_SIZE: Limit = Limit { most: 999_990, what: "parts in the types of all exports and imports" };
+pub const MODULE_BYTES: Limit = Limit { most: 1 << 30, what: "bytes in a module" };
+
+/// Further values live in memory. V8 takes 50,000; wasmi takes 30,000, and needs room for operands too.
+pub const LOCALS: usize = 20_000;
+/// A value that would lie deeper in the operand stack goes to a local.
+pub const OPERAND_DEPTH: usize = 2000;
+/// V8 takes 65,520.
+pub const TABLE_ENTRIES: usize = 65_000;
+
+/// Nothing lies below this address, so a host may use 0 for "none".
+pub const MEMORY_START: u32 = 16;
+/// The stack grows up from `MEMORY_START` to here, if any function needs it.
+pub const STACK_END: u32 = 8 << 20;
+/// The index of the global that holds the stack's first free address.
+pub const STACK_POINTER: u32 = 0;
+/// The room for one spilled value or one extra argument.
+pub const SLOT_BYTES: u32 = 8;
+
+impl Limit {
+    /// Blames the declaration named at `place` if `count` is too many.
+    #[inline]
+    pub fn check(self, count: usize, place: Span) -> Result<(), Problem> {
+        if count <= self.most { Ok(()) } else { Err(self.exceeded(count, place)) }
+    }
+
+    #[cold]
+    fn exceeded(self, count: usize, place: Span) -> Problem {
+        let Limit { most, what } = self;
+        Problem::new(place, format!("WebAssembly engines have a limit of {most} {what}, and this makes {count}"))
+    }
+}

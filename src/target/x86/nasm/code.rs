@@ -1,0 +1,143 @@
+//! The text section.
+
+use std::ops::Range;
+
+use super::instruction::{Reference, Speller, signed_at};
+use super::names::{Names, put_local};
+use super::pages::Page;
+use super::text::Text;
+use crate::ir::{RuntimeFunction, RuntimeLayer};
+use crate::link::code::FunctionCode;
+use crate::link::layout::Layout;
+use crate::target::Body;
+
+/// This much code makes some 150 KB of text, which stays in the second-level cache.
+const PAGE_CODE_BYTES: usize = 32 << 10;
+
+/// The start of an instruction: an index of [`Layout::bodies`], and an offset into that function.
+#[derive(Clone, Copy)]
+pub struct Cut {
+    body: usize,
+    offset: usize,
+}
+
+/// Where each page of code starts, and where the last one ends. A long function is cut at its labels.
+pub fn cuts(layout: &Layout) -> Vec<Cut> {
+    let mut cuts = vec![Cut { body: 0, offset: 0 }];
+    let mut limit = PAGE_CODE_BYTES;
+    for (index, body) in layout.bodies.iter().enumerate() {
+        let (code, start) = (layout.code(body), layout.positions[body.function] as usize);
+        while start + code.tables_offset as usize > limit {
+            let label = code.labels.get(code.labels.partition_point(|&label| start + (label as usize) < limit));
+            let offset = match label {
+                _ if start >= limit => 0,
+                Some(&label) if label < code.tables_offset => label as usize,
+                _ => break,
+            };
+            cuts.push(Cut { body: index, offset });
+            limit = start + offset + PAGE_CODE_BYTES;
+        }
+    }
+    cuts.push(Cut { body: layout.bodies.len(), offset: 0 });
+    cuts
+}
+
+pub struct CodeWriter<'a> {
+    layout: &'a Layout<'a>,
+    names: &'a Names<'a>,
+    speller: Speller,
+    keeps_lengths: bool,
+}
+
+impl<'a> CodeWriter<'a> {
+    pub fn new(layout: &'a Layout<'a>, names: &'a Names<'a>, keeps_lengths: bool) -> Self {
+        CodeWriter { layout, names, speller: Speller::new(keeps_lengths), keeps_lengths }
+    }
+
+    pub fn write(&mut self, from: Cut, to: Cut, page: &mut Page) {
+        for index in from.body..to.body + usize::from(to.offset > 0) {
+            let body = &self.layout.bodies[index];
+            let code = self.layout.code(body);
+            let start = if index == from.body { from.offset } else { 0 };
+            if start == 0 {
+                self.heading(body, &code, &mut page.text);
+            }
+            if index == to.body {
+                self.instructions(&code, start..to.offset, page);
+            } else {
+                self.instructions(&code, start..code.tables_offset as usize, page);
+                tables(&code, page);
+            }
+        }
+    }
+
+    fn heading(&self, body: &Body, code: &FunctionCode, text: &mut Vec<u8>) {
+        text.push(b'\n');
+        if code.alignment > 1 {
+            text.put("align ");
+            text.put_unsigned(code.alignment.into());
+            text.put(", int3\n");
+        }
+        if self.keeps_lengths {
+            text.put(if self.names.is_global(body.function) { "global " } else { "static " });
+            self.names.put_function(body.function, text);
+            text.put(":function ");
+            text.put_unsigned(code.bytes.len() as u64);
+            text.push(b'\n');
+        }
+        let module = self.layout.module;
+        if module.layer == RuntimeLayer::Standalone && module.runtime(RuntimeFunction::Start) == Some(body.function) {
+            text.put("global _start\n_start:\n");
+        }
+        self.names.put_function(body.function, text);
+        text.put(":\n");
+    }
+
+    fn instructions(&mut self, code: &FunctionCode, range: Range<usize>, page: &mut Page) {
+        let names = self.names;
+        let mut labels = &code.labels[code.labels.partition_point(|&label| (label as usize) < range.start)..];
+        let passed = code.relocations.partition_point(|relocation| (relocation.offset as usize) < range.start);
+        let mut relocations = &code.relocations[passed..];
+        let mut refer = |Reference { field, end, distance }, text: &mut Vec<u8>| match relocations {
+            [relocation, rest @ ..] if relocation.offset as usize == field => {
+                relocations = rest;
+                names.put_symbol(relocation.symbol, distance + (end - field - 4) as i64, text);
+            }
+            _ => put_local((end as i64 + distance) as u64, text),
+        };
+        let mut at = range.start;
+        while at < range.end {
+            let next_label = labels.split_off_first().map_or(range.end, |&label| range.end.min(label as usize));
+            while at < next_label {
+                at = self.speller.spell(code.bytes, at, &mut page.text, &mut refer);
+                page.make_room();
+            }
+            if at < range.end {
+                define_local(at, &mut page.text);
+            }
+        }
+    }
+}
+
+/// Writes what follows the instructions: jump tables, and any label at the very end.
+fn tables(code: &FunctionCode, page: &mut Page) {
+    let starts = &code.labels[code.labels.partition_point(|&label| label < code.tables_offset)..];
+    for (index, &start) in starts.iter().enumerate() {
+        define_local(start as usize, &mut page.text);
+        let end = starts.get(index + 1).map_or(code.bytes.len(), |&next| next as usize);
+        for entry in (start as usize..end).step_by(4) {
+            page.text.put("\tdd ");
+            put_local((i64::from(start) + signed_at(code.bytes, entry, 4)) as u64, &mut page.text);
+            page.text.push(b'-');
+            put_local(start.into(), &mut page.text);
+            page.text.push(b'\n');
+            page.make_room();
+        }
+    }
+}
+
+#[inline(always)]
+fn define_local(offset: usize, text: &mut Vec<u8>) {
+    put_local(offset as u64, text);
+    text.put(":\n");
+}

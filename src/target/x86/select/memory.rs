@@ -1,0 +1,154 @@
+//! Globals, elements and bounds checks.
+
+use super::Selector;
+use super::control::Trap;
+use super::integer::SUB_IMM;
+use super::operand::sized;
+use crate::ir::{Inst, Op, Type, Value};
+use crate::link::code::Symbol;
+use crate::target::x86::allocation::displacement;
+use crate::target::x86::assembler::Condition;
+use crate::target::x86::encoder::{Rm, Width};
+use crate::target::x86::forms::*;
+use crate::target::x86::location::{Location, RAX, RCX, RDI, RSP, XMM15};
+
+/// A constant index below this is a displacement, with room to add any array's own.
+const NEAR_INDEX: u64 = 1 << 24;
+/// Up to these sizes, memory is cleared by a run of stores and by a loop of them. `rep stosb` is slow to start.
+const UNROLLED_BYTES: u64 = 128;
+const LOOPED_BYTES: u64 = 1024;
+
+impl Selector<'_> {
+    pub(super) fn check_bounds(&mut self, inst: Inst) {
+        if !self.function.may_trap(inst) {
+            return;
+        }
+        // Read as unsigned, a negative index is too large.
+        let fails = if inst.op == Op::CheckIndex { Condition::ABOVE_EQUAL } else { Condition::ABOVE };
+        let (index, length) = (inst.value(0), inst.value(1));
+        let fails = if self.inst(index).ty.size() < 8 {
+            self.compare_integers(fails, Width::NARROW, index, length)
+        } else {
+            let (index, length) = (self.in_register(index, RAX), self.in_register(length, RCX));
+            self.code().op(CMP, Width::WIDE, index, length);
+            fails
+        };
+        self.trap_if(fails, Trap::Index);
+    }
+
+    /// An element in memory. It may overwrite `RAX` and `RCX`, and may then refer to `RCX`.
+    fn element_of(&mut self, mut base: Value, index: Value, size: u32) -> Rm {
+        let mut offset = 0;
+        if self.location(base) == Location::FOLDED {
+            (offset, base) = (displacement(self.function, self.inst(base)).unwrap_or(0), self.inst(base).value(0));
+        }
+        let leaf = (self.location(base) == Location::LEAF).then(|| self.inst(base));
+        if let Some(index) = self.function.constant(index).filter(|&index| index < NEAR_INDEX) {
+            let offset = offset + index as i32 * size as i32;
+            return match leaf {
+                Some(leaf) => self.address_of(leaf, offset),
+                None => Rm::at(self.in_register(base, RCX), offset),
+            };
+        }
+        let (base, offset) = match leaf {
+            Some(leaf) if leaf.op == Op::ArrayAddress => (RSP, offset + (self.frame.arrays + leaf.args[1]) as i32),
+            _ => (self.in_register(base, RCX), offset),
+        };
+        let index = self.in_register(index, if base == RCX { RAX } else { RCX });
+        let element = Rm::indexed(base, index, size, offset);
+        if index != RAX {
+            return element;
+        }
+        self.code().op(LEA, Width::WIDE, RCX, element);
+        Rm::at(RCX, 0)
+    }
+
+    /// What a load or store of an element or a global touches.
+    pub(super) fn memory_of(&mut self, inst: Inst) -> Rm {
+        match inst.op {
+            Op::LoadGlobal | Op::StoreGlobal => Rm::Symbol(Symbol::Global(inst.global()), 0),
+            Op::LoadElement => self.element_of(inst.value(0), inst.value(1), inst.ty.size()),
+            _ => self.element_of(inst.value(0), inst.value(1), self.inst(inst.value(2)).ty.size()),
+        }
+    }
+
+    pub(super) fn element(&mut self, inst: Inst, result: Location) {
+        let (element, work) =
+            (self.element_of(inst.value(0), inst.value(1), inst.args[2]), self.work_register(inst.ty, result));
+        self.code().op(LEA, Width::WIDE, work, element);
+        self.copy(inst.ty, result, work);
+    }
+
+    pub(super) fn load_memory(&mut self, inst: Inst, result: Location) {
+        let (memory, work) = (self.memory_of(inst), self.work_register(inst.ty, result));
+        match inst.ty {
+            Type::F32 | Type::F64 => self.code().op(sized(inst.ty, MOVSS, MOVSD), Width::NARROW, work, memory),
+            Type::Bool | Type::U8 => self.code().op(MOVZX, Width::NARROW, work, memory),
+            ty => self.code().op(MOV, Width::of(ty), work, memory),
+        }
+        self.copy(inst.ty, result, work);
+    }
+
+    pub(super) fn store_memory(&mut self, inst: Inst) {
+        let value = inst.value(if inst.op == Op::StoreGlobal { 0 } else { 2 });
+        let (memory, ty) = (self.memory_of(inst), self.inst(value).ty);
+        if ty.size() > 1 {
+            self.store(Width::of(ty), memory, value, RAX);
+        } else if let Some(immediate) = self.immediate(value) {
+            self.code().op_with(MOV_IMM_BYTE, Width::NARROW, RAX, memory, immediate, 1);
+        } else {
+            let register = self.in_register(value, RAX);
+            self.code().op(MOV_STORE_BYTE, Width::byte_of(register), register, memory);
+        }
+    }
+
+    pub(super) fn zero(&mut self, inst: Inst) {
+        let (base, bytes) = (inst.value(0), inst.value(1));
+        match self.function.constant(bytes) {
+            Some(bytes @ ..=LOOPED_BYTES) => {
+                let base = self.in_register(base, RAX);
+                if bytes < 16 { self.zero_few(base, bytes as i32) } else { self.zero_vectors(base, bytes) }
+            }
+            _ => {
+                self.assign(RCX, bytes);
+                self.code().op(MOVQ_TO_XMM, Width::WIDE, XMM15, RDI);
+                self.assign(RDI, base);
+                self.code().op(XOR, Width::NARROW, RAX, RAX);
+                self.code().bare(REP_STOSB, Width::NARROW, RAX);
+                self.code().op(MOVQ_FROM_XMM, Width::WIDE, XMM15, RDI);
+            }
+        }
+    }
+
+    fn zero_few(&mut self, base: Location, bytes: i32) {
+        let mut done = 0;
+        while done < bytes {
+            let (form, width, size) = match bytes - done {
+                8.. => (MOV_IMM32, Width::WIDE, 8),
+                4.. => (MOV_IMM32, Width::NARROW, 4),
+                _ => (MOV_IMM_BYTE, Width::NARROW, 1),
+            };
+            self.code().op_with(form, width, RAX, Rm::at(base, done), 0, size.min(4));
+            done += size as i32;
+        }
+    }
+
+    /// The last store may overlap the one before.
+    fn zero_vectors(&mut self, base: Location, bytes: u64) {
+        self.code().op(XORPS, Width::NARROW, XMM15, XMM15);
+        let looped = if bytes > UNROLLED_BYTES { (bytes - 1) / 32 * 32 } else { 0 };
+        if looped > 0 {
+            let again = self.assembler.new_label();
+            self.make_integer(RCX, Type::I32, looped);
+            self.assembler.bind(again);
+            for offset in [-16, -32] {
+                self.code().op(MOVUPS_STORE, Width::NARROW, XMM15, Rm::indexed(base, RCX, 1, offset));
+            }
+            self.code().op_immediate(SUB_IMM, Width::NARROW, RCX, RCX, 32);
+            self.assembler.jump_if(Condition::NOT_EQUAL, again);
+        }
+        for offset in (looped..bytes).step_by(16) {
+            self.code().op(MOVUPS_STORE, Width::NARROW, XMM15, Rm::at(base, offset.min(bytes - 16) as i32));
+        }
+    }
+}

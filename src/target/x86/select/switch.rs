@@ -1,0 +1,103 @@
+//! A `switch` is a binary search, down to runs of cases that are dense enough for a table or few enough to try.
+
+use super::Selector;
+use super::integer::{CMP_IMM, SUB_IMM};
+use crate::ir::{BlockId, Case, Inst, Type};
+use crate::target::x86::assembler::{Condition, Label};
+use crate::target::x86::encoder::{Rm, Width};
+use crate::target::x86::forms::*;
+use crate::target::x86::location::{Location, RAX, RCX};
+
+const MOST_TRIED_IN_TURN: usize = 3;
+/// A table may have this many entries for each case.
+const SPARSENESS: u64 = 6;
+
+#[derive(Clone, Copy)]
+struct Search {
+    register: Location,
+    ty: Type,
+    default: Label,
+}
+
+impl Selector<'_> {
+    pub(super) fn switch(&mut self, inst: Inst) {
+        let (default, cases) = self.function.cases[inst.run()].split_last().expect("a switch has a default");
+        if self.scratch.detours.is_empty() {
+            self.scratch.detours.reset(self.function.blocks.len(), None);
+        }
+        let (register, ty) = (self.in_register(inst.value(0), RAX), self.inst(inst.value(0)).ty);
+        for case in cases.iter().chain([default]) {
+            if self.scratch.detours[case.target].is_none() {
+                let label =
+                    if self.has_moves(case.target) { self.assembler.new_label() } else { self.label_of(case.target) };
+                self.scratch.detours[case.target] = Some(label);
+                self.scratch.detoured.push(case.target);
+            }
+        }
+        self.search(Search { register, ty, default: self.case_label(default.target) }, cases);
+        while let Some(target) = self.scratch.detoured.pop() {
+            if let Some(label) = self.scratch.detours[target].take().filter(|&label| label != self.label_of(target)) {
+                self.assembler.bind(label);
+                self.take_edge(target, false);
+            }
+        }
+        self.next_block();
+    }
+
+    fn case_label(&self, target: BlockId) -> Label {
+        self.scratch.detours[target].expect("every target has a label by now")
+    }
+
+    /// Each call halves `cases`, so the recursion is at most 32 deep.
+    fn search(&mut self, search: Search, cases: &[Case]) {
+        if cases.len() <= MOST_TRIED_IN_TURN {
+            for case in cases {
+                self.with_constant(search, CMP_IMM, CMP, search.register, case.bits);
+                self.assembler.jump_if(Condition::EQUAL, self.case_label(case.target));
+            }
+            return self.assembler.jump(search.default);
+        }
+        let span = cases[cases.len() - 1].bits.wrapping_sub(cases[0].bits);
+        if span < (SPARSENESS * cases.len() as u64).min(i32::MAX as u64) {
+            return self.jump_table(search, cases, span);
+        }
+        let ((lower, upper), upper_label) = (cases.split_at(cases.len() / 2), self.assembler.new_label());
+        self.with_constant(search, CMP_IMM, CMP, search.register, upper[0].bits);
+        let is_upper = if search.ty.is_signed() { Condition::GREATER_EQUAL } else { Condition::ABOVE_EQUAL };
+        self.assembler.jump_if(is_upper, upper_label);
+        self.search(search, lower);
+        self.assembler.bind(upper_label);
+        self.search(search, upper);
+    }
+
+    fn jump_table(&mut self, search: Search, cases: &[Case], span: u64) {
+        let (first, mut entry) = (cases[0].bits, search.register);
+        if first != 0 {
+            self.copy(search.ty, RAX, entry);
+            self.with_constant(search, SUB_IMM, SUB, RAX, first);
+            entry = RAX;
+        }
+        self.with_constant(search, CMP_IMM, CMP, entry, span);
+        self.assembler.jump_if(Condition::ABOVE, search.default);
+
+        // `lea rcx, [rip + table]`, whose distance the assembler adds.
+        self.code().put(0x48 | u64::from(LEA.opcode) << 8 | 0x0D << 16, 3);
+        let (mut cases, detours) = (cases.iter().peekable(), &self.scratch.detours);
+        self.assembler.table((0..=span).map(|offset| {
+            let case = cases.next_if(|case| case.bits.wrapping_sub(first) == offset);
+            case.and_then(|case| detours[case.target]).unwrap_or(search.default)
+        }));
+        self.code().op(MOVSXD, Width::WIDE, RAX, Rm::indexed(RCX, entry, 4, 0));
+        self.code().op(ADD, Width::WIDE, RAX, RCX);
+        self.code().op(JMP_RM, Width::NARROW, RAX, RAX);
+    }
+
+    fn with_constant(&mut self, search: Search, immediate: [&Form; 2], general: &Form, register: Location, bits: u64) {
+        if search.ty.size() < 8 || bits == bits as i32 as u64 {
+            self.code().op_immediate(immediate, Width::of(search.ty), register, register, bits as i32);
+        } else {
+            self.make_integer(RCX, search.ty, bits);
+            self.code().op(general, Width::WIDE, register, RCX);
+        }
+    }
+}
