@@ -6,13 +6,13 @@ use std::path::Path;
 use std::time::Instant;
 
 use crate::front::si::syntax::print;
-use crate::ir::RuntimeLayer;
-use crate::pipeline::{Crew, Failure, Target, Unit, guard};
+use crate::pipeline::{Crew, Failure, RuntimeLayer, Target, Unit, guard};
 use crate::support::diagnostic;
+use crate::support::output::WriteError;
 use crate::support::source::Problem;
-use crate::target::{Backend, Compiled, WriteError};
+use crate::target::{Backend, Compiled};
 use crate::target::{ir_text, wasm, x86};
-use crate::{Emit, Error, Loader, Options, Source, Timings, bindings, link};
+use crate::{Emit, Error, Loader, Options, Source, Timings, bindings};
 
 /// A compiler that keeps its memory from one program to the next.
 pub struct Compiler {
@@ -161,20 +161,18 @@ impl Program<'_> {
                 write(&self.compiler.unit.module, &self.compiler.unit.sources, sink).map_err(Error::Io)
             }
             Emit::Executable => {
-                self.build_and_write(target, native, |code, options| link::write_executable(code, options, sink))
+                self.build_and_write(target, native, |code, options| x86::output::write_executable(code, options, sink))
             }
             Emit::Object | Emit::ExecutableObject => {
-                self.build_and_write(target, native, |code, options| link::write_object(code, options, sink))
+                self.build_and_write(target, native, |code, options| x86::output::write_object(code, options, sink))
             }
             Emit::StaticLibrary => {
-                self.build_and_write(target, native, |code, options| link::write_archive(code, options, sink))
+                self.build_and_write(target, native, |code, options| x86::output::write_archive(code, options, sink))
             }
             Emit::Wasm => self.build_and_write(target, |all| &mut all.wasm, |code, _| wasm::write_module(code, sink)),
             Emit::Wat => self.build_and_write(target, |all| &mut all.wasm, |code, _| wasm::write_text(code, sink)),
             Emit::Ir => self.build_and_write(target, |all| &mut all.ir, |code, _| ir_text::write_program(code, sink)),
-            _ => self.build_and_write(target, native, |code, options| {
-                x86::nasm::write(&link::layout::Layout::new(code)?, options, sink)
-            }),
+            _ => self.build_and_write(target, native, |code, options| x86::output::write_assembly(code, options, sink)),
         }
     }
 

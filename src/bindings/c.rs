@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::{Argument, exports};
-use crate::ir::{Module, Shape, Type};
+use super::{Argument, exports, length_comment};
+use crate::ir::{Module, Role, Type};
 use crate::support::source::Sources;
 
 /// It holds only prototypes, which may repeat, so it needs no guard.
@@ -47,13 +47,10 @@ pub fn write(module: &Module, sources: &Sources, out: &mut impl Write) -> io::Re
     out.write_all(CLOSING.as_bytes())
 }
 
-fn declare(Argument { name, ty, shape }: &Argument) -> String {
-    let (ty, qualifier) = (type_name(*ty), |writable: bool| if writable { "" } else { "const " });
-    match *shape {
-        Shape::Scalar => format!("{ty} {name}"),
-        Shape::Slice { writable } => format!("{}{ty} *{name}", qualifier(writable)),
-        Shape::Array { writable, len } => format!("{}{ty} *{name} /* [{len}] */", qualifier(writable)),
-    }
+fn declare(Argument { name, ty, role }: &Argument) -> String {
+    let Role::Array { element, writable, len } = *role else { return format!("{} {name}", type_name(*ty)) };
+    let qualifier = if writable { "" } else { "const " };
+    format!("{qualifier}{} *{name}{}", type_name(element), length_comment(len))
 }
 
 fn type_name(ty: Type) -> &'static str {

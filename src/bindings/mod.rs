@@ -7,7 +7,7 @@ use std::io::{self, BufWriter, Write};
 
 use rustc_hash::FxHashSet;
 
-use crate::ir::{Linkage, Module, Shape, Type};
+use crate::ir::{Linkage, Module, Role, Type};
 use crate::support::source::Sources;
 
 pub fn write_header(module: &Module, sources: &Sources, sink: &mut dyn Write) -> io::Result<()> {
@@ -33,7 +33,12 @@ struct Export<'a> {
 struct Argument {
     name: String,
     ty: Type,
-    shape: Shape,
+    role: Role,
+}
+
+/// A pointer's type cannot say how long its array must be.
+fn length_comment(len: Option<u32>) -> String {
+    len.map(|len| format!(" /* [{len}] */")).unwrap_or_default()
 }
 
 /// The names of one scope in the other language.
@@ -71,24 +76,20 @@ fn exports<'a>(module: &Module, sources: &'a Sources, is_reserved: fn(&str) -> b
         let all = module.functions.iter();
         all.filter(|&(id, function)| function.linkage == Linkage::Exported && Some(id) != module.main)
     };
-    let mut globals = Scope::new(functions().map(|(_, function)| sources.name(function.name)), is_reserved);
+    let mut globals = Scope::new(functions().map(|(_, function)| function.name.text(sources)), is_reserved);
     let mut exports = Vec::new();
     for (id, function) in functions() {
         let parameters = module.parameters_of(id);
-        let mut locals = Scope::new(parameters.iter().map(|parameter| sources.name(parameter.name)), is_reserved);
-        let mut arguments = Vec::new();
+        let mut locals = Scope::new(parameters.iter().map(|parameter| parameter.name.text(sources)), is_reserved);
+        let mut arguments = Vec::<Argument>::new();
         for parameter in parameters {
-            // A parameter of IR text may have no name.
-            let name = Some(sources.name(parameter.name)).filter(|name| !name.is_empty());
-            let own = match name {
-                Some(name) => locals.own(name),
-                None => locals.fresh(format!("argument{}", arguments.len())),
+            let name = match (parameter.role, arguments.last()) {
+                (Role::Length, Some(array)) => locals.fresh(format!("{}_len", array.name)),
+                _ => locals.own(parameter.name.text(sources)),
             };
-            let length = matches!(parameter.shape, Shape::Slice { .. }).then(|| locals.fresh(format!("{own}_len")));
-            arguments.push(Argument { name: own, ty: parameter.ty, shape: parameter.shape });
-            arguments.extend(length.map(|name| Argument { name, ty: Type::I32, shape: Shape::Scalar }));
+            arguments.push(Argument { name, ty: parameter.ty, role: parameter.role });
         }
-        let symbol = sources.name(function.name);
+        let symbol = function.name.text(sources);
         exports.push(Export { symbol, name: globals.own(symbol), arguments, result: function.result });
     }
     exports

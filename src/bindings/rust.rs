@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::{Argument, exports};
-use crate::ir::{Module, Shape, Type};
+use super::{Argument, exports, length_comment};
+use crate::ir::{Module, Role, Type};
 use crate::support::source::Sources;
 
 /// Those of every edition, which are written with `r#`.
@@ -27,14 +27,11 @@ pub fn write(module: &Module, sources: &Sources, out: &mut impl Write) -> io::Re
     writeln!(out, "}}")
 }
 
-fn declare(Argument { name, ty, shape }: &Argument) -> String {
-    let (name, ty) = (identifier(name), type_name(*ty));
-    let pointer = |writable: bool| if writable { "*mut" } else { "*const" };
-    match *shape {
-        Shape::Scalar => format!("{name}: {ty}"),
-        Shape::Slice { writable } => format!("{name}: {} {ty}", pointer(writable)),
-        Shape::Array { writable, len } => format!("{name}: {} {ty} /* [{len}] */", pointer(writable)),
-    }
+fn declare(Argument { name, ty, role }: &Argument) -> String {
+    let name = identifier(name);
+    let Role::Array { element, writable, len } = *role else { return format!("{name}: {}", type_name(*ty)) };
+    let pointer = if writable { "*mut" } else { "*const" };
+    format!("{name}: {pointer} {}{}", type_name(element), length_comment(len))
 }
 
 fn type_name(ty: Type) -> &'static str {

@@ -104,7 +104,7 @@ impl Editor {
     }
 
     pub fn normalise(&mut self, function: &mut Function) {
-        if !function.is_normal {
+        if !function.form.is_normal() {
             self.commit(function);
         }
     }

@@ -2,8 +2,7 @@
 
 use la_arena::{Arena, Idx, IdxRange};
 
-use super::{Effect, Inst, Op, Type, Value, eval, id, index};
-use crate::support::source::Span;
+use super::{Effect, Form, Inst, Name, Op, Type, Value, eval, id, index};
 
 pub type BlockId = Idx<Block>;
 pub type VariableId = Idx<Variable>;
@@ -51,7 +50,7 @@ impl Block {
 #[repr(align(32))]
 pub struct Variable {
     /// Empty if the compiler made the variable up.
-    pub name: Span,
+    pub name: Name,
     pub ty: Type,
     /// Its place in the function's `variable_bytes`, a multiple of 4. Variables whose scopes do not meet may
     /// share an offset, and so a register.
@@ -64,7 +63,7 @@ pub struct Variable {
 }
 
 impl Variable {
-    pub fn new(name: Span, ty: Type, offset: u32) -> Variable {
+    pub fn new(name: Name, ty: Type, offset: u32) -> Variable {
         Variable { name, ty, offset, weight: 0, loads: 0, stores: 0 }
     }
 }
@@ -96,25 +95,12 @@ pub struct Function {
     pub cases: Vec<Case>,
     /// For each instruction, where its statement starts in the sources. Empty without debug information.
     pub positions: Vec<u32>,
-    /// A slice counts twice.
     pub parameter_count: u32,
     pub result: Type,
     pub variable_bytes: u32,
     /// The room for local arrays, a multiple of 16.
     pub array_bytes: u32,
-    /// The promises of lowering, which the -O1 passes keep and the quick register allocator needs: there is no
-    /// `Phi`, `Param` or `TailCall`; no variable is stored between a load of it and that load's last use; and no
-    /// loop begins or ends between a value and its last use.
-    pub as_lowered: bool,
-    /// Whether it is as it was lowered, and each value has just one use, but for those in `unused`.
-    pub is_tree: bool,
-    pub unused: Vec<Value>,
-    /// While it is as it was lowered: in order, every instruction that may fold, use a value that does, or branch on a
-    /// constant; and whether every block is known to be reachable.
-    pub to_fold: Vec<Value>,
-    pub is_connected: bool,
-    /// Whether it is in the normal form that [`Editor`](super::Editor) leaves.
-    pub is_normal: bool,
+    pub form: Form,
 }
 
 impl Function {
@@ -134,12 +120,7 @@ impl Function {
         self.result = Type::Void;
         self.variable_bytes = 0;
         self.array_bytes = 0;
-        self.as_lowered = false;
-        self.is_tree = false;
-        self.unused.clear();
-        self.to_fold.clear();
-        self.is_connected = false;
-        self.is_normal = false;
+        self.form.clear();
     }
 
     /// Appends an instruction that is in no block yet, with the source position of `origin`.
@@ -161,7 +142,7 @@ impl Function {
     pub fn new_variable(&mut self, ty: Type) -> VariableId {
         let offset = self.variable_bytes.next_multiple_of(8);
         self.variable_bytes = offset + 8;
-        self.variables.alloc(Variable::new(Span::default(), ty, offset))
+        self.variables.alloc(Variable::new(Name::default(), ty, offset))
     }
 
     /// The input of `phi` for the predecessor `from`, in the normal form.
@@ -178,7 +159,7 @@ impl Function {
 
     /// Whether the function has a `Phi` or a `Param`.
     pub fn is_in_ssa(&self) -> bool {
-        !self.as_lowered && (!self.phi_inputs.is_empty() || self.insts.values().any(|inst| inst.op == Op::Param))
+        !self.form.is_lowered() && (!self.phi_inputs.is_empty() || self.insts.values().any(|inst| inst.op == Op::Param))
     }
 
     #[inline]

@@ -1,23 +1,33 @@
 //! The typed three-address IR that every level and target shares, and the analyses of it.
 
 mod analysis;
+pub mod builder;
 mod editor;
 pub mod eval;
+mod form;
 mod function;
 mod inst;
 mod module;
+mod name;
+mod op;
 mod rebuild;
+mod runtime;
+mod strings;
 pub mod text;
 mod types;
 pub mod verify;
 
-pub use crate::support::table::{Table, id, index, reset_bits};
 pub use analysis::{Cfg, Dominators, Loop, Loops};
 pub use editor::Editor;
+pub use form::Form;
 pub use function::{Block, BlockId, BlockKind, Case, Function, PhiInput, Variable, VariableId};
-pub(crate) use inst::by_opcode;
-pub use inst::{Effect, Inst, Op, Value};
-pub use module::{
-    Declaration, FunctionId, Global, GlobalId, Linkage, Module, Parameter, RuntimeFunction, RuntimeLayer, Shape,
-};
+pub use inst::{Inst, Value};
+pub use module::{Declaration, FunctionId, Global, GlobalId, Linkage, Module, Parameter, Role};
+pub use name::Name;
+pub(crate) use op::by_opcode;
+pub use op::{Effect, Op};
+pub use runtime::RuntimeFunction;
+pub use strings::{StringId, Strings};
 pub use types::Type;
+
+pub use crate::support::table::{Table, id, index, reset_bits};

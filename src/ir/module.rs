@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use la_arena::{Arena, Idx};
 
-use super::Type;
-use crate::support::source::Span;
+use super::{Name, RuntimeFunction, Strings, Type};
 
 pub type FunctionId = Idx<Declaration>;
 pub type GlobalId = Idx<Global>;
@@ -13,19 +12,19 @@ pub type GlobalId = Idx<Global>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Linkage {
     Private,
-    /// A `pub` function, or `main`.
+    /// Defined here, for other objects to call.
     Exported,
-    /// An `extern` function.
+    /// Defined by another object.
     Imported,
     /// A function of the runtime, which has its own name space.
     Runtime,
-    /// An `extern` of the runtime: natively a weak reference to a C function, in WebAssembly a WASI import.
+    /// An import of the runtime: natively a weak reference to a C function, in WebAssembly a WASI import.
     RuntimeImport,
 }
 
 #[derive(Clone, Debug)]
 pub struct Declaration {
-    pub name: Span,
+    pub name: Name,
     pub linkage: Linkage,
     /// A run of [`Module::parameters`].
     pub parameters: Range<u32>,
@@ -38,40 +37,32 @@ impl Declaration {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
-    Scalar,
-    /// Passed as a `ptr` and an `int`.
-    Slice {
-        writable: bool,
-    },
-    /// Passed as a `ptr`.
-    Array {
-        writable: bool,
-        len: u32,
-    },
-}
-
+/// One argument of a function, as the machine passes it.
 #[derive(Clone, Copy, Debug)]
 pub struct Parameter {
-    pub name: Span,
-    /// The type of the scalar, or of each element.
+    pub name: Name,
     pub ty: Type,
-    pub shape: Shape,
+    pub role: Role,
 }
 
-impl Parameter {
-    /// The types of the one or two arguments that carry this parameter.
-    pub fn argument_types(&self) -> impl Iterator<Item = Type> + use<> {
-        let first = if self.shape == Shape::Scalar { self.ty } else { Type::Ptr };
-        std::iter::once(first).chain(matches!(self.shape, Shape::Slice { .. }).then_some(Type::I32))
-    }
+/// What a parameter means to a caller. Declarations for other languages need this; code does not depend on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Value,
+    /// The address of an array. Without a `len`, the next parameter is its `Length`.
+    Array {
+        element: Type,
+        writable: bool,
+        len: Option<u32>,
+    },
+    /// The number of elements of the array before it, whose name it shares.
+    Length,
 }
 
-/// A global variable or a constant table. Scalar constants and strings are not globals.
+/// Named data: a variable, or a read-only table.
 #[derive(Clone, Debug)]
 pub struct Global {
-    pub name: Span,
+    pub name: Name,
     /// The type of the scalar, or of each element.
     pub ty: Type,
     /// The number of elements, if it is an array.
@@ -89,82 +80,6 @@ impl Global {
     }
 }
 
-/// Which thin layer lies under the portable runtime.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum RuntimeLayer {
-    /// A static executable.
-    #[default]
-    Standalone,
-    /// An executable linked with libc, where only libm is called, so output can stay buffered.
-    Hosted,
-    /// An executable linked with C code that may print too.
-    HostedWithOutput,
-    /// Code linked into someone else's program.
-    Library,
-    /// A WASI module with a `main`.
-    WasiCommand,
-    /// A WebAssembly module without one.
-    WasiLibrary,
-}
-
-macro_rules! runtime_functions {
-    ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
-        /// The functions of the runtime that the compiler itself refers to.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum RuntimeFunction { $($(#[$doc])* $variant,)* }
-
-        impl RuntimeFunction {
-            pub const ALL: [RuntimeFunction; [$($name),*].len()] = [$(RuntimeFunction::$variant),*];
-
-            /// Its name in the runtime's source.
-            pub const fn name(self) -> &'static str {
-                [$($name),*][self as usize]
-            }
-        }
-    };
-}
-
-runtime_functions! {
-    OutBool = "out_bool",
-    OutByte = "out_byte",
-    OutInt = "out_int",
-    OutUint = "out_uint",
-    OutLong = "out_long",
-    OutUlong = "out_ulong",
-    OutFloat = "out_float",
-    OutDouble = "out_double",
-    Print = "print",
-    Put = "put",
-    Read = "read",
-    Exit = "exit",
-    /// The traps take no arguments and never return.
-    TrapDivideByZero = "trap_divide_by_zero",
-    TrapDivideOverflow = "trap_divide_overflow",
-    TrapIndex = "trap_index",
-    TrapStackOverflow = "trap_stack_overflow",
-    /// The entry point, or under libc a constructor. Only layers for executables have one.
-    Start = "start",
-    /// Under libc, a destructor.
-    Finish = "finish",
-}
-
-impl RuntimeFunction {
-    /// What `out` calls for a value of type `ty`.
-    pub fn out(ty: Type) -> Option<Self> {
-        Some(match ty {
-            Type::Bool => Self::OutBool,
-            Type::U8 => Self::OutByte,
-            Type::I32 => Self::OutInt,
-            Type::U32 => Self::OutUint,
-            Type::I64 => Self::OutLong,
-            Type::U64 => Self::OutUlong,
-            Type::F32 => Self::OutFloat,
-            Type::F64 => Self::OutDouble,
-            Type::Void | Type::Ptr => return None,
-        })
-    }
-}
-
 #[derive(Debug, Default)]
 pub struct Module {
     /// The program's functions in source order, then the runtime's.
@@ -172,8 +87,10 @@ pub struct Module {
     pub parameters: Vec<Parameter>,
     pub globals: Arena<Global>,
     pub data: Vec<u8>,
+    pub strings: Strings,
     pub main: Option<FunctionId>,
-    pub layer: RuntimeLayer,
+    /// Whether no C library starts the program, so that the runtime does.
+    pub is_freestanding: bool,
     /// By [`RuntimeFunction`]; `None` where the layer has no such function.
     pub runtime: [Option<FunctionId>; RuntimeFunction::ALL.len()],
 }
@@ -185,6 +102,7 @@ impl Module {
         self.parameters.clear();
         self.globals.clear();
         self.data.clear();
+        self.strings.clear();
         self.main = None;
         self.runtime = Default::default();
     }
@@ -195,9 +113,9 @@ impl Module {
         &self.parameters[run.start as usize..run.end as usize]
     }
 
-    /// The types of a call's arguments, with slices spread over two.
+    /// The types of a call's arguments.
     pub fn argument_types(&self, function: FunctionId) -> impl Iterator<Item = Type> {
-        self.parameters_of(function).iter().flat_map(Parameter::argument_types)
+        self.parameters_of(function).iter().map(|parameter| parameter.ty)
     }
 
     /// The first value of `global`; empty for zeros.
@@ -208,5 +126,10 @@ impl Module {
 
     pub fn runtime(&self, function: RuntimeFunction) -> Option<FunctionId> {
         self.runtime[function as usize]
+    }
+
+    /// The function where the process begins, if the program is freestanding.
+    pub fn entry(&self) -> Option<FunctionId> {
+        self.runtime(RuntimeFunction::Start).filter(|_| self.is_freestanding)
     }
 }

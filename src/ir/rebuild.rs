@@ -181,7 +181,7 @@ impl Rebuilder {
         std::mem::swap(&mut function.positions, &mut self.positions);
         function.layout.clear();
         function.layout.extend((0..function.blocks.len() as u32).map(id::<Block>));
-        (function.as_lowered, function.is_tree, function.is_normal) = (false, false, true);
+        function.form.enter_normal();
     }
 
     /// Mends each block's phis and terminator.
@@ -220,7 +220,7 @@ impl Rebuilder {
                 if !phi_inputs[start..].is_sorted_by_key(|input| input.from) {
                     phi_inputs[start..].sort_unstable_by_key(|input| input.from);
                 }
-                *phi = Inst::pooled(Op::Phi, phi.ty, id::<()>(0), start..phi_inputs.len());
+                *phi = Inst::phi(phi.ty, start..phi_inputs.len());
             }
         }
     }

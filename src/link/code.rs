@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use crate::ir::{FunctionId, GlobalId};
-use crate::support::source::Span;
+use crate::ir::{FunctionId, GlobalId, StringId};
 
 /// What a 32-bit displacement refers to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -13,8 +12,7 @@ pub enum Symbol {
     /// The GOT entry that holds the address of an imported function.
     Got(FunctionId),
     Global(GlobalId),
-    /// The bytes of this string literal.
-    String(Span),
+    String(StringId),
     /// Eight read-only bytes, as their low and high halves. A `float` is in the low half.
     Constant([u32; 2]),
     /// Sixteen aligned read-only bytes: these eight, twice.

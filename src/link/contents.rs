@@ -2,7 +2,7 @@
 
 use object::write::WritableBuffer;
 
-use super::layout::{Area, Layout, Place, string_bytes};
+use super::layout::{Area, Layout, Place};
 use super::stream::{CAPACITY, Stream};
 use crate::link::code::Relocation;
 
@@ -65,7 +65,7 @@ pub fn write_data(layout: &Layout, area: Area, stream: &mut Stream) {
             stream.append(&value.to_le_bytes());
         }
         for &literal in &layout.strings {
-            stream.write_bytes(&string_bytes(layout.sources, literal));
+            stream.write_bytes(layout.module.strings.read().bytes(literal));
         }
     }
     for (global, place) in layout.globals().filter(|(_, place)| place.area == area) {

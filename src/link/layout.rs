@@ -1,16 +1,14 @@
 //! Where each function and each piece of data lies within its section.
 
-use std::borrow::Cow;
-
 use rustc_hash::FxHashMap;
 
 use super::constants::{Constants, join};
-use crate::front::si::syntax::literal::unescape;
-use crate::ir::{Declaration, FunctionId, Global, GlobalId, Linkage, Module, Table};
+use crate::ir::{Declaration, FunctionId, Global, GlobalId, Linkage, Module, StringId, Table};
 use crate::link::code::{FunctionCode, Relocation, Symbol};
+use crate::support::output::WriteError;
 use crate::support::source::{Problem, Sources, Span};
 use crate::target::x86::Generator;
-use crate::target::{Body, Compiled, WriteError};
+use crate::target::{Body, Compiled};
 
 /// What 32-bit displacements span, less room for headers and the gaps between segments.
 const MAX_IMAGE_BYTES: u64 = (1 << 31) - (1 << 20);
@@ -65,9 +63,9 @@ pub struct Layout<'a> {
     pub masks: Vec<u64>,
     pub constants: Constants,
     /// One literal for each distinct string.
-    pub strings: Vec<Span>,
-    /// By the position of each literal, its offset from the first string.
-    string_offsets: FxHashMap<u32, u32>,
+    pub strings: Vec<StringId>,
+    /// For each literal, its offset from the first string.
+    string_offsets: FxHashMap<StringId, u32>,
     /// `None` for a global that nothing refers to.
     globals: Table<Global, Option<Place>>,
     sizes: [u64; Area::ALL.len()],
@@ -98,7 +96,7 @@ impl<'a> Layout<'a> {
         layout.place_code();
         layout.place_globals();
         if layout.sizes.iter().sum::<u64>() > MAX_IMAGE_BYTES {
-            let name = bodies.first().map_or(Span::default(), |body| module.functions[body.function].name);
+            let name = bodies.first().map_or(Span::default(), |body| module.functions[body.function].name.span());
             let problem = Problem::new(name, "the program's code and data take more than 2 GiB");
             return Err(WriteError::Limit(problem.with_help("split it into several shared libraries")));
         }
@@ -108,6 +106,7 @@ impl<'a> Layout<'a> {
     /// Places the functions, and collects what they refer to.
     fn place_code(&mut self) {
         let (mut text_size, mut strings_size) = (0_u64, 0);
+        let table = self.module.strings.read();
         let mut distinct_strings = FxHashMap::default();
         for body in self.bodies {
             let code = self.code(body);
@@ -125,8 +124,8 @@ impl<'a> Layout<'a> {
                     Symbol::Mask(halves) if self.masks.contains(&join(halves)) => {}
                     Symbol::Mask(halves) => self.masks.push(join(halves)),
                     Symbol::String(literal) => {
-                        self.string_offsets.entry(literal.start).or_insert_with(|| {
-                            let bytes = string_bytes(self.sources, literal);
+                        self.string_offsets.entry(literal).or_insert_with(|| {
+                            let bytes = table.bytes(literal);
                             *distinct_strings.entry(bytes).or_insert_with_key(|bytes| {
                                 self.strings.push(literal);
                                 strings_size += bytes.len() as u32;
@@ -180,12 +179,12 @@ impl<'a> Layout<'a> {
     }
 
     pub fn name(&self, function: FunctionId) -> &'a [u8] {
-        self.sources.slice(self.module.functions[function].name)
+        self.module.functions[function].name.bytes(self.sources)
     }
 
     /// The offset from the first string of the one that `literal` stands for.
-    pub fn string_offset(&self, literal: Span) -> u32 {
-        self.string_offsets[&literal.start]
+    pub fn string_offset(&self, literal: StringId) -> u32 {
+        self.string_offsets[&literal]
     }
 
     /// Where `symbol` is, unless it is imported. `unseen` is as for [`Constants::number`].
@@ -223,14 +222,4 @@ fn constants(&Compiled { backends, bodies, .. }: &Compiled<Generator>) -> Consta
 
 pub fn alignment(global: &Global) -> u64 {
     if global.size() >= 16 { DATA_ALIGNMENT } else { global.ty.size().max(1).into() }
-}
-
-pub fn string_bytes(sources: &Sources, literal: Span) -> Cow<'_, [u8]> {
-    let quoted = sources.slice(literal);
-    if !quoted.contains(&b'\\') {
-        return Cow::Borrowed(&quoted[1..quoted.len() - 1]);
-    }
-    let mut bytes = Vec::with_capacity(quoted.len());
-    unescape(quoted, &mut bytes).expect("the literal was checked");
-    Cow::Owned(bytes)
 }

@@ -5,12 +5,12 @@ mod early;
 mod emit;
 mod loops;
 mod optimizer;
-mod plan;
+mod pass_list;
 mod quick;
 mod ssa;
 mod table;
 
-pub use early::library::{Frozen, Library};
-pub use optimizer::{Job, Optimizer};
-pub use plan::Plan;
+pub use early::candidates::{Frozen, InlineCandidates};
+pub use optimizer::{Optimizer, PassContext};
+pub use pass_list::PassList;
 pub use table::{DEAD_FUNCTIONS, listing};

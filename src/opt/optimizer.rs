@@ -5,15 +5,15 @@ use std::fmt::Write;
 use bumpalo::Bump;
 
 use super::analyses::Analyses;
-use super::early::library::{Frozen, Library};
-use super::plan::{Plan, Step};
+use super::early::candidates::{Frozen, InlineCandidates};
+use super::pass_list::{PassList, Step};
 use super::quick::{dead_instructions, fold, unreachable};
 use super::ssa::simplify;
 use super::table::{Pass, Work};
 use super::{early, loops, ssa};
 use crate::ir::text;
 use crate::ir::verify::Verifier;
-use crate::ir::{Editor, Function, FunctionId, Op, RuntimeLayer};
+use crate::ir::{Editor, Function, FunctionId, Op};
 use crate::options::OptLevel;
 use crate::support::timing::Meter;
 use crate::target::Context;
@@ -23,20 +23,16 @@ const TIDYING_SHARE: usize = 200;
 
 /// What the passes know about the function besides its body.
 #[derive(Clone, Copy)]
-pub struct Job<'a> {
+pub struct PassContext<'a> {
     pub context: &'a Context<'a>,
-    pub plan: &'a Plan,
-    pub library: Library<'a>,
+    pub passes: &'a PassList,
+    pub candidates: InlineCandidates<'a>,
     pub id: FunctionId,
 }
 
-impl Job<'_> {
+impl PassContext<'_> {
     pub fn is_recursive(&self, function: &Function) -> bool {
         function.insts.values().any(|inst| (inst.op == Op::Call) & (inst.callee() == self.id))
-    }
-
-    pub fn is_for_wasm(&self) -> bool {
-        matches!(self.context.module.layer, RuntimeLayer::WasiCommand | RuntimeLayer::WasiLibrary)
     }
 }
 
@@ -67,13 +63,13 @@ pub struct Optimizer {
 }
 
 impl Optimizer {
-    pub fn run(&mut self, job: &Job, function: &mut Function, meter: &mut Meter) {
+    pub fn run(&mut self, job: &PassContext, function: &mut Function, meter: &mut Meter) {
         self.scratch.editor.clear();
         self.scratch.litter = 0;
         self.verify(job, function);
         let share_a_walk =
             |one: &Step, next: &Step| matches!((one.pass.work, next.pass.work), (Work::Shared(_), Work::Shared(_)));
-        for steps in job.plan.steps.chunk_by(share_a_walk) {
+        for steps in job.passes.steps.chunk_by(share_a_walk) {
             for step in steps.iter().filter(|step| step.dump_before) {
                 self.dump(job, function, "before", step.pass.name);
             }
@@ -86,7 +82,7 @@ impl Optimizer {
 
     /// The first of the passes that share a walk is given its time.
     #[inline]
-    fn walk(&mut self, steps: &[Step], job: &Job, function: &mut Function, meter: &mut Meter) {
+    fn walk(&mut self, steps: &[Step], job: &PassContext, function: &mut Function, meter: &mut Meter) {
         let Pass { name, work, level, .. } = *steps[0].pass;
         if matches!(work, Work::Program)
             || (steps[0].is_tidying && self.scratch.litter * TIDYING_SHARE < function.insts.len())
@@ -95,7 +91,9 @@ impl Optimizer {
         }
         let lap = meter.begin(name, || function.size());
         // Only the passes of -O1 list what they leave unused.
-        function.is_tree &= level == OptLevel::O1;
+        if level != OptLevel::O1 {
+            function.form.leave_tree();
+        }
         if let Work::Function(run) | Work::BeforeSsa(run) = work {
             run(&mut self.scratch, job, function);
         } else {
@@ -116,13 +114,13 @@ impl Optimizer {
     /// Runs the plan, and keeps the result in `bump` if it is fit to inline.
     pub fn freeze<'a>(
         &mut self,
-        job: &Job,
+        job: &PassContext,
         function: &mut Function,
         meter: &mut Meter,
         bump: &'a Bump,
     ) -> Option<Frozen<'a>> {
         self.run(job, function, meter);
-        if function.size() > job.plan.inline_limits.in_loop {
+        if function.size() > job.passes.inline_limits.in_loop {
             return None;
         }
         self.scratch.editor.commit(function);
@@ -130,8 +128,8 @@ impl Optimizer {
     }
 
     /// Malformed IR is a fault of the phase that made it, so it is reported as any internal error is.
-    fn verify(&mut self, job: &Job, function: &Function) {
-        if job.plan.verifies
+    fn verify(&mut self, job: &PassContext, function: &Function) {
+        if job.passes.verifies
             && let Err(violation) = self.verifier.verify(job.context.module, job.id, function)
         {
             std::panic::resume_unwind(Box::new(format!("it left malformed IR: {}", violation.message)));
@@ -139,10 +137,10 @@ impl Optimizer {
     }
 
     #[cold]
-    fn dump(&mut self, job: &Job, function: &Function, when: &str, pass: &str) {
+    fn dump(&mut self, job: &PassContext, function: &Function, when: &str, pass: &str) {
         let Context { module, sources, .. } = *job.context;
-        let name = sources.name(module.functions[job.id].name);
-        if job.plan.dump_function.as_deref().is_none_or(|wanted| wanted == name) {
+        let name = module.functions[job.id].name.text(sources);
+        if job.passes.dump_function.as_deref().is_none_or(|wanted| wanted == name) {
             let _ = writeln!(self.dumps, "// {when} {pass}");
             text::print_function(module, sources, job.id, function, &mut self.dumps);
         }

@@ -2,7 +2,7 @@
 
 use super::early::{globals, inline, returns, rotate, tail_recursion, thread};
 use super::loops::{bounds, clear, closed_form, hoist, strength, version};
-use super::optimizer::{Job, Scratch};
+use super::optimizer::{PassContext, Scratch};
 use super::quick::{branches, dead_instructions, fold, unreachable};
 use super::ssa::simplify::{ALGEBRA, LOADS, NUMBERING};
 use super::ssa::{construct, dead_code, divide, merge, propagate, range_tests, selects, tail_calls};
@@ -13,7 +13,7 @@ pub const DEAD_FUNCTIONS: &str = "dead-functions";
 pub const INLINE: &str = "inline";
 pub const SSA: &str = "ssa";
 
-pub type Run = fn(&mut Scratch, &Job, &mut Function);
+pub type Run = fn(&mut Scratch, &PassContext, &mut Function);
 
 #[derive(Clone, Copy)]
 pub enum Work {

@@ -6,11 +6,12 @@ use std::time::Instant;
 use super::Failure;
 use super::freeze::Freezer;
 use super::reach::Reach;
+use super::runtime::RuntimeLayer;
 use super::schedule::Batches;
 use super::unit::Unit;
 use super::worker::Worker;
-use crate::ir::{RuntimeLayer, id, index};
-use crate::opt::{Job, Library, Plan};
+use crate::ir::{id, index};
+use crate::opt::{InlineCandidates, PassContext, PassList};
 use crate::options::{OptLevel, Options};
 use crate::support::source::{MAX_PROBLEMS, Problem, Span};
 use crate::support::timing::Meter;
@@ -30,9 +31,9 @@ pub struct Target {
 /// The workers of one compiler, and what they have made of the current program.
 #[derive(Default)]
 pub struct Crew {
-    plan: Plan,
-    callee_plan: Plan,
-    runtime_plan: Plan,
+    passes: PassList,
+    callee_plan: PassList,
+    runtime_plan: PassList,
     freezer: Freezer,
     workers: Vec<Worker>,
     batches: Batches,
@@ -44,10 +45,10 @@ impl Crew {
     /// # Errors
     /// Why the options cannot be followed.
     pub fn new(options: &Options) -> Result<Crew, String> {
-        let (plan, runtime_plan) = (Plan::new(options)?, Plan::for_runtime(options));
+        let (passes, runtime_plan) = (PassList::new(options)?, PassList::for_runtime(options));
         Ok(Crew {
-            callee_plan: plan.for_callees(),
-            plan,
+            callee_plan: passes.for_callees(),
+            passes,
             runtime_plan,
             workers: vec![Worker::default()],
             ..Crew::default()
@@ -79,7 +80,7 @@ impl Crew {
         meter.end(lap, || unit.function_count + unit.module.globals.len());
         if target.needs_main && unit.module.main.is_none() && !unit.is_broken {
             let missing = Problem::new(Span::new(0, 0), "an executable needs a `main` function");
-            unit.problems.push(missing.with_help("add `fn main(): int`, or build a library with `-c`"));
+            unit.problems.push(missing.with_help("add `fn main(): int`, or build a candidates with `-c`"));
         }
 
         self.batches.divide(&unit.bodies[..unit.function_count]);
@@ -90,7 +91,14 @@ impl Crew {
 
         let thorough = options.opt_level >= OptLevel::O2;
         let Target { unwind, text, .. } = target;
-        let context = Context { module: &unit.module, sources: &unit.sources, thorough, unwind, text };
+        let context = Context {
+            module: &unit.module,
+            sources: &unit.sources,
+            capabilities: B::CAPABILITIES,
+            thorough,
+            unwind,
+            text,
+        };
         let (mut is_broken, backends) = (unit.is_broken, &mut backends[..threads]);
         loop {
             self.run_workers(unit, &context, options, target.needs_code, is_broken, backends)?;
@@ -103,12 +111,19 @@ impl Crew {
         unit.release_names();
         self.reach.needed.clear();
         if target.needs_code {
-            let Crew { plan, runtime_plan, workers, reach, dumps, .. } = self;
+            let Crew { passes, runtime_plan, workers, reach, dumps, .. } = self;
             let mut texts: Vec<_> = workers.iter_mut().flat_map(|worker| worker.results.dumps.drain(..)).collect();
             texts.sort_by_key(|(function, _)| *function);
             dumps.extend(texts.into_iter().map(|(_, text)| text));
-            let context = Context { module: &unit.module, sources: &unit.sources, thorough: false, unwind, text };
-            reach.find_needed(unit, &context, plan, runtime_plan, workers, backends)?;
+            let context = Context {
+                module: &unit.module,
+                sources: &unit.sources,
+                capabilities: B::CAPABILITIES,
+                thorough: false,
+                unwind,
+                text,
+            };
+            reach.find_needed(unit, &context, passes, runtime_plan, workers, backends)?;
         }
         Ok(())
     }
@@ -134,8 +149,8 @@ impl Crew {
                 worker.meter.timings.get_or_insert_default();
             }
         }
-        let Crew { plan, callee_plan, freezer, batches, workers, .. } = self;
-        let library = match needs_code && !only_syntax {
+        let Crew { passes, callee_plan, freezer, batches, workers, .. } = self;
+        let candidates = match needs_code && !only_syntax {
             true => freezer.freeze(
                 unit,
                 context,
@@ -144,15 +159,17 @@ impl Crew {
                 batches,
                 &mut workers[..backends.len()],
             )?,
-            false => Library::default(),
+            false => InlineCandidates::default(),
         };
         let needs_code = AtomicBool::new(needs_code && unit.problems.is_empty());
         batches.share(workers.iter_mut().zip(backends), |(worker, backend)| {
             while let Some(batch) = batches.take() {
                 let start = worker.meter.timings.is_some().then(Instant::now);
                 for id in batch.clone().map(id).filter(|&id| unit.bodies[index(id)].len > 0) {
-                    let (job, backend) =
-                        (Job { context, plan, library, id }, needs_code.load(Relaxed).then_some(&mut *backend));
+                    let (job, backend) = (
+                        PassContext { context, passes, candidates, id },
+                        needs_code.load(Relaxed).then_some(&mut *backend),
+                    );
                     worker.guarded(unit, id, |worker| match only_syntax {
                         true => worker.parse(unit, id),
                         false => worker.compile(unit, &job, options.debug_info, backend),

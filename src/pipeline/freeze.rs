@@ -9,7 +9,7 @@ use super::schedule::Batches;
 use super::unit::Unit;
 use super::worker::Worker;
 use crate::ir::{Declaration, Function, FunctionId, Table, id, index};
-use crate::opt::{Frozen, Job, Library, Plan};
+use crate::opt::{Frozen, InlineCandidates, PassContext, PassList};
 use crate::target::Context;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -47,14 +47,14 @@ impl Freezer {
         &'a mut self,
         unit: &Unit,
         context: &Context,
-        plan: &Plan,
+        passes: &PassList,
         positions: bool,
         batches: &Batches,
         workers: &mut [Worker],
-    ) -> Result<Library<'a>, Failure> {
-        let largest = plan.inline_limits.in_loop;
+    ) -> Result<InlineCandidates<'a>, Failure> {
+        let largest = passes.inline_limits.in_loop;
         if largest == 0 || !unit.problems.is_empty() {
-            return Ok(Library::default());
+            return Ok(InlineCandidates::default());
         }
         // One more holds the table and the bodies that have grown.
         self.bumps.resize_with(self.bumps.len().max(workers.len() + 1), Bump::new);
@@ -64,7 +64,7 @@ impl Freezer {
         batches.share(workers.iter_mut().zip(bumps).zip(&mut lists), |((worker, bump), list)| {
             let bump: &'a Bump = bump;
             for function in std::iter::from_fn(|| batches.take()).flatten().map(id) {
-                let job = Job { context, plan, library: Library::default(), id: function };
+                let job = PassContext { context, passes, candidates: InlineCandidates::default(), id: function };
                 worker.guarded(unit, function, |worker| {
                     if let Some(body) = worker.prepare_callee(unit, &job, positions, bump) {
                         *list = Some(bump.alloc(Found { function, body, earlier: *list }));
@@ -84,8 +84,8 @@ impl Freezer {
                 let (Some(body), thawed, mut grown) = (table[index(function)], &mut self.order.thawed, None) else {
                     continue;
                 };
-                let job = Job { context, plan, library: Library(table), id: function };
-                if body.callees().any(|callee| job.library.get(callee).is_some()) {
+                let job = PassContext { context, passes, candidates: InlineCandidates(table), id: function };
+                if body.callees().any(|callee| job.candidates.get(callee).is_some()) {
                     body.thaw(thawed);
                     workers[0].guarded(unit, function, |worker| {
                         grown = worker.optimizer.freeze(&job, thawed, &mut worker.meter, shared)
@@ -95,7 +95,7 @@ impl Freezer {
             }
         }
         let fault = workers.iter_mut().find_map(|worker| worker.results.internal_error.take());
-        fault.map_or(Ok(Library(table)), |place| Err(Failure::Internal(place)))
+        fault.map_or(Ok(InlineCandidates(table)), |place| Err(Failure::Internal(place)))
     }
 }
 

@@ -11,6 +11,7 @@ mod worker;
 
 pub use crate::support::guard::guard;
 pub use build::{Crew, Target};
+pub use runtime::RuntimeLayer;
 pub use unit::Unit;
 
 use crate::support::source::Problem;

@@ -6,7 +6,7 @@ use super::Failure;
 use super::unit::Unit;
 use super::worker::Worker;
 use crate::ir::{FunctionId, Linkage, RuntimeFunction, index, reset_bits};
-use crate::opt::{DEAD_FUNCTIONS, Job, Library, Plan};
+use crate::opt::{DEAD_FUNCTIONS, InlineCandidates, PassContext, PassList};
 use crate::target::{Backend, Body, Context};
 
 #[derive(Default)]
@@ -24,15 +24,15 @@ impl Reach {
         &mut self,
         unit: &Unit,
         context: &Context,
-        plan: &Plan,
-        runtime_plan: &Plan,
+        passes: &PassList,
+        runtime_plan: &PassList,
         workers: &mut [Worker],
         backends: &mut [B],
     ) -> Result<(), Failure> {
         let Reach { compiled, reached, worklist, needed } = self;
         let lap = workers[0]
             .meter
-            .begin(if plan.drops_dead_functions { DEAD_FUNCTIONS } else { "link" }, || unit.function_count);
+            .begin(if passes.drops_dead_functions { DEAD_FUNCTIONS } else { "link" }, || unit.function_count);
         compiled.clear();
         compiled.resize(unit.bodies.len(), None);
         for results in workers.iter_mut().map(|worker| &mut worker.results) {
@@ -47,13 +47,15 @@ impl Reach {
             }
         };
         let own = unit.module.functions.iter().take(unit.function_count);
-        let roots = own.filter(|(_, function)| !plan.drops_dead_functions || function.linkage == Linkage::Exported);
+        let roots = own.filter(|(_, function)| !passes.drops_dead_functions || function.linkage == Linkage::Exported);
         let entries = [RuntimeFunction::Start, RuntimeFunction::Finish].map(|entry| unit.module.runtime(entry));
         roots.map(|(id, _)| id).chain(entries.into_iter().flatten()).for_each(|root| reach(worklist, root));
         while let Some(id) = worklist.pop() {
             if unit.is_runtime(id) {
-                let (job, worker) =
-                    (Job { context, plan: runtime_plan, library: Library::default(), id }, &mut workers[0]);
+                let (job, worker) = (
+                    PassContext { context, passes: runtime_plan, candidates: InlineCandidates::default(), id },
+                    &mut workers[0],
+                );
                 let timings = worker.meter.timings.take();
                 worker.guarded(unit, id, |worker| worker.compile(unit, &job, false, Some(&mut backends[0])));
                 worker.meter.timings = timings;

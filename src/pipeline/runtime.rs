@@ -1,7 +1,31 @@
 //! The runtime's sources, which are embedded in the compiler.
 
-use crate::ir::RuntimeLayer;
 use crate::support::source::Source;
+
+/// Which thin layer lies under the portable runtime.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum RuntimeLayer {
+    /// A static executable.
+    #[default]
+    Standalone,
+    /// An executable linked with libc, where only libm is called, so output can stay buffered.
+    Hosted,
+    /// An executable linked with C code that may print too.
+    HostedWithOutput,
+    /// Code linked into someone else's program.
+    Library,
+    /// A WASI module with a `main`.
+    WasiCommand,
+    /// A WebAssembly module without one.
+    WasiLibrary,
+}
+
+impl RuntimeLayer {
+    /// Whether its `start` is where the process begins.
+    pub fn is_freestanding(self) -> bool {
+        matches!(self, RuntimeLayer::Standalone | RuntimeLayer::WasiCommand)
+    }
+}
 
 macro_rules! files {
     ($($name:literal),*) => {

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::runtime;
+use super::runtime::{self, RuntimeLayer};
 use crate::front::si::check::{self, Checker, NameSpace};
+use crate::front::si::syntax::Token;
 use crate::front::si::syntax::outline::Outline;
-use crate::front::si::syntax::{Token, literal};
 use crate::ir::text as sir;
-use crate::ir::{FunctionId, Linkage, Module, RuntimeLayer, index};
+use crate::ir::{FunctionId, Linkage, Module, index};
+use crate::support::escape::unescape;
 use crate::support::source::{Loader, MAX_PROBLEMS, MAX_SOURCE_BYTES, Problem, Source, Sources, Span};
 
 /// Functions of libm, which print nothing. A name may also end in `f`.
@@ -64,7 +65,7 @@ impl Unit {
             self.sources.add(root);
             self.declare_ir();
             let imported = self.module.functions.values().filter(|function| function.linkage == Linkage::Imported);
-            self.externs.extend(imported.map(|function| function.name));
+            self.externs.extend(imported.map(|function| function.name.span()));
         } else {
             self.sources.add(root);
             self.outline.add(self.sources.file(0));
@@ -107,7 +108,7 @@ impl Unit {
 
     fn fetch(&self, import: Span, loader: &mut dyn Loader) -> Result<Source, Problem> {
         let mut bytes = Vec::new();
-        literal::unescape(self.sources.slice(import), &mut bytes)
+        unescape(self.sources.slice(import), &mut bytes)
             .map_err(|_| Problem::new(import, "unknown escape in this path").with_help("separate folders with `/`"))?;
         let path = String::from_utf8(bytes).map_err(|_| Problem::new(import, "this path is not valid UTF-8"))?;
         let importer = self.sources.all()[self.sources.index_at(import.start)].name();
@@ -124,8 +125,9 @@ impl Unit {
     }
 
     pub fn calls_only_libm(&self) -> bool {
-        self.externs.iter().map(|&name| self.sources.name(name)).all(|name| {
-            LIBM.split_ascii_whitespace().any(|known| name == known || name.strip_suffix('f') == Some(known))
+        self.externs.iter().map(|&name| self.sources.slice(name)).all(|name| {
+            LIBM.split_ascii_whitespace()
+                .any(|known| name == known.as_bytes() || name.strip_suffix(b"f") == Some(known.as_bytes()))
         })
     }
 
@@ -144,7 +146,7 @@ impl Unit {
             self.declare_si(checker);
         }
         self.function_count = self.bodies.len();
-        self.module.layer = layer;
+        self.module.is_freestanding = layer.is_freestanding();
 
         self.runtime_outline.clear();
         for source in runtime::sources(layer) {
@@ -207,7 +209,7 @@ impl Unit {
     }
 
     pub fn name_of(&self, function: FunctionId) -> &str {
-        self.sources.name(self.module.functions[function].name)
+        self.module.functions[function].name.text(&self.sources)
     }
 }
 

@@ -9,7 +9,7 @@ use super::unit::Unit;
 use crate::front::si::check::Checker;
 use crate::ir::text as sir;
 use crate::ir::{FunctionId, index};
-use crate::opt::{Frozen, Job, Optimizer, Plan};
+use crate::opt::{Frozen, Optimizer, PassContext, PassList};
 use crate::options::Options;
 use crate::support::source::Problem;
 use crate::support::timing::{Fallback, Meter};
@@ -59,13 +59,13 @@ impl Worker {
     }
 
     /// Checks a function and, given a back end, compiles it.
-    pub fn compile<B: Backend>(&mut self, unit: &Unit, job: &Job, positions: bool, backend: Option<&mut B>) {
+    pub fn compile<B: Backend>(&mut self, unit: &Unit, job: &PassContext, positions: bool, backend: Option<&mut B>) {
         let (id, body) = (job.id, unit.bodies[index(job.id)]);
         let start = self.meter.timings.is_some().then(Instant::now);
         let function = match unit.ir_names.as_ref().filter(|_| !unit.is_runtime(id)) {
             Some(names) => {
                 let lap = self.meter.begin("read-ir", || body.len as usize);
-                let function = self.reader.function(job.context, names, id, body);
+                let function = self.reader.function(&unit.module, &unit.sources, names, id, body);
                 self.meter.end(lap, || function.as_ref().map_or(0, |function| function.size()));
                 function.map_err(|problem| self.results.problems.push(problem)).ok()
             }
@@ -88,8 +88,9 @@ impl Worker {
             Ok(number) if job.context.thorough && backend.may_be_too_large(number) => {
                 self.meter.fell_back.push("encode");
                 let context = &Context { thorough: false, ..*job.context };
-                let plan = &Plan::for_runtime(&Options { verify_each: job.plan.verifies, ..Options::default() });
-                return self.compile(unit, &Job { context, plan, ..*job }, positions, Some(backend));
+                let passes =
+                    &PassList::for_runtime(&Options { verify_each: job.passes.verifies, ..Options::default() });
+                return self.compile(unit, &PassContext { context, passes, ..*job }, positions, Some(backend));
             }
             Ok(number) => self.results.bodies.push(Body { function: id, backend: self.number, number }),
             Err(problem) => self.results.too_large.push((id, problem)),
@@ -105,14 +106,14 @@ impl Worker {
     pub fn prepare_callee<'a>(
         &mut self,
         unit: &Unit,
-        job: &Job,
+        job: &PassContext,
         positions: bool,
         bump: &'a Bump,
     ) -> Option<Frozen<'a>> {
         let (id, body) = (job.id, Some(unit.bodies[index(job.id)]).filter(|body| body.len > 0)?);
-        let most_tokens = job.plan.inline_limits.in_loop * 3 / 2 + 32;
+        let most_tokens = job.passes.inline_limits.in_loop * 3 / 2 + 32;
         let function = match &unit.ir_names {
-            Some(names) => self.reader.function(job.context, names, id, body).ok(),
+            Some(names) => self.reader.function(&unit.module, &unit.sources, names, id, body).ok(),
             None if !self.checker.has_at_most(unit.sources.file_at(body.start), body, most_tokens) => None,
             None => self.checker.lower(unit.scope_of(id), id, body, positions, &mut self.meter),
         };

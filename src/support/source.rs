@@ -172,11 +172,6 @@ impl Sources {
     pub fn slice(&self, span: Span) -> &[u8] {
         self.file_at(span.start).slice(span)
     }
-
-    /// The text of a name, which is always ASCII.
-    pub fn name(&self, span: Span) -> &str {
-        str::from_utf8(self.slice(span)).unwrap_or_default()
-    }
 }
 
 /// An error in a program, before its line and column are worked out.
@@ -202,4 +197,11 @@ impl Problem {
         self.help = Some(help.into());
         self
     }
+}
+
+/// Text from the source, short enough for a message.
+pub fn excerpt(text: &[u8]) -> String {
+    const LONGEST: usize = 80;
+    let shown = String::from_utf8_lossy(&text[..text.len().min(LONGEST)]);
+    if text.len() > LONGEST { format!("{shown}...") } else { shown.into_owned() }
 }

@@ -4,9 +4,10 @@ use std::io::{self, BufWriter, Write};
 
 use crate::ir::text::{Constant, print_function, signature};
 use crate::ir::{Function, FunctionId, GlobalId, Linkage, Module, Op};
+use crate::support::output::WriteError;
 use crate::support::source::{Problem, Sources};
 use crate::support::timing::Meter;
-use crate::target::{Backend, Compiled, Context, WriteError};
+use crate::target::{Backend, Capabilities, Compiled, Context};
 
 const ELEMENTS_PER_LINE: usize = 16;
 
@@ -28,6 +29,9 @@ impl Generator {
 }
 
 impl Backend for Generator {
+    /// The text shows what native code is made from.
+    const CAPABILITIES: Capabilities = super::x86::Generator::CAPABILITIES;
+
     fn clear(&mut self) {
         self.text.clear();
         self.references.clear();
@@ -81,7 +85,7 @@ fn write_global(module: &Module, sources: &Sources, id: GlobalId, sink: &mut imp
     let (ty, data) = (global.ty, module.data_of(id));
     let constant =
         |bytes: &[u8]| Constant(ty, ty.wrap(bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))));
-    write!(sink, "{} {}: ", if global.writable { "let" } else { "const" }, sources.name(global.name))?;
+    write!(sink, "{} {}: ", if global.writable { "let" } else { "const" }, global.name.text(sources))?;
     match global.len {
         None if data.is_empty() => writeln!(sink, "{ty}"),
         None => writeln!(sink, "{ty} = {}", constant(data)),

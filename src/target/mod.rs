@@ -8,11 +8,23 @@ use crate::ir::{Function, FunctionId, Module};
 use crate::support::source::{Problem, Sources};
 use crate::support::timing::Meter;
 
+/// What the optimiser may ask about a target.
+#[derive(Clone, Copy)]
+pub struct Capabilities {
+    /// An address may add a base, a scaled index and an offset.
+    pub has_scaled_index: bool,
+    /// The upper half of a double-width product is one instruction.
+    pub has_wide_multiply: bool,
+    /// The code is compiled again as it runs, and a hot function gets faster only for its next call.
+    pub is_tiered: bool,
+}
+
 /// What every function of one compile shares.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub module: &'a Module,
     pub sources: &'a Sources,
+    pub capabilities: Capabilities,
     /// Spend time on better code, as at -O2.
     pub thorough: bool,
     /// Record how to unwind each frame.
@@ -23,6 +35,8 @@ pub struct Context<'a> {
 
 /// One thread's code generator: its scratch memory, and the compact code of every function that it has compiled.
 pub trait Backend: Default + Send + Sync {
+    const CAPABILITIES: Capabilities;
+
     /// Forgets the compiled code, keeping all memory.
     fn clear(&mut self);
 
@@ -65,18 +79,4 @@ pub struct Compiled<'a, B> {
     pub backends: &'a [B],
     /// The functions to write, in the order of their ids. Every function with a body that they refer to is here.
     pub bodies: &'a [Body],
-}
-
-/// Why an output could not be written.
-#[derive(Debug)]
-pub enum WriteError {
-    /// The program is beyond a limit of the format. Nothing has been written.
-    Limit(Problem),
-    Io(std::io::Error),
-}
-
-impl From<std::io::Error> for WriteError {
-    fn from(error: std::io::Error) -> Self {
-        WriteError::Io(error)
-    }
 }

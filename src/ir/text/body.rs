@@ -9,10 +9,10 @@ use super::declare::{self, Names, redeclared};
 use super::spelling::{BLOCK_KINDS, LENGTH};
 use crate::ir::verify::Verifier;
 use crate::ir::{
-    Block, BlockId, BlockKind, Function, FunctionId, Inst, Module, Shape, Table, Type, Value, Variable, VariableId, id,
+    Block, BlockId, BlockKind, Function, FunctionId, Inst, Module, Name, Role, Table, Type, Value, Variable,
+    VariableId, id,
 };
-use crate::support::source::{File, Problem, Span};
-use crate::target::Context;
+use crate::support::source::{File, Problem, Sources, Span};
 
 /// A block keeps the number in its name if that is below this or the length of the body. Ids index dense tables.
 const MOST_UNUSED_BLOCKS: u32 = 1 << 16;
@@ -33,12 +33,13 @@ impl Reader {
     /// Parses and verifies one body. The runtime is declared by now.
     pub fn function(
         &mut self,
-        context: &Context,
+        module: &Module,
+        sources: &Sources,
         names: &Names,
         id: FunctionId,
         body: Span,
     ) -> Result<&mut Function, Problem> {
-        let (module, file) = (context.module, context.sources.file_at(body.start));
+        let file = sources.file_at(body.start);
         self.function.clear();
         let mut parser = BodyParser {
             cursor: Cursor::new(file, body),
@@ -56,7 +57,7 @@ impl Reader {
         parser.lines()?;
         let places = parser.places;
         self.verifier.verify(module, id, &self.function).map_err(|violation| {
-            Problem::new(violation.at.map_or(module.functions[id].name, |at| places[at]), violation.message)
+            Problem::new(violation.at.map_or(module.functions[id].name.span(), |at| places[at]), violation.message)
         })?;
         Ok(&mut self.function)
     }
@@ -79,18 +80,16 @@ pub struct BodyParser<'a> {
 impl<'a> BodyParser<'a> {
     fn declare_parameters(&mut self, file: File<'a>, id: FunctionId) {
         for parameter in self.module.parameters_of(id) {
-            let name = file.slice(parameter.name);
-            let ty = if parameter.shape == Shape::Scalar { parameter.ty } else { Type::Ptr };
-            self.add_variable(name.into(), parameter.name, ty);
-            if let Shape::Slice { .. } = parameter.shape {
-                self.add_variable([name, LENGTH.as_bytes()].concat().into(), parameter.name, Type::I32);
-            }
+            let name = file.slice(parameter.name.span());
+            let key =
+                if parameter.role == Role::Length { [name, LENGTH.as_bytes()].concat().into() } else { name.into() };
+            self.add_variable(key, parameter.name, parameter.ty);
         }
         self.function.parameter_count = self.function.variables.len() as u32;
         self.function.result = self.module.functions[id].result;
     }
 
-    fn add_variable(&mut self, key: Cow<'a, [u8]>, name: Span, ty: Type) -> VariableId {
+    fn add_variable(&mut self, key: Cow<'a, [u8]>, name: Name, ty: Type) -> VariableId {
         let size = ty.size().max(4);
         let offset = self.function.variable_bytes.next_multiple_of(size);
         self.function.variable_bytes = offset + size;
@@ -102,7 +101,7 @@ impl<'a> BodyParser<'a> {
     /// The suffix only tells namesakes apart, and the printer chooses its own.
     fn declare_variable(&mut self, name: Token<'a>, ty: Type) -> VariableId {
         let len = name.text.iter().take_while(|&&byte| byte != b'.').count() as u32;
-        self.add_variable(name.text.into(), Span { len, ..name.span }, ty)
+        self.add_variable(name.text.into(), Name::borrowed(Span { len, ..name.span }), ty)
     }
 
     /// Gives each label its block: the one that would print under that name, or else the first free one.

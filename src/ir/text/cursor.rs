@@ -1,9 +1,8 @@
 //! The tokens of IR text, read one at a time.
 
 use super::spelling::{Constant, named_type};
-use crate::front::si::syntax::excerpt;
 use crate::ir::Type;
-use crate::support::source::{File, Problem, Span};
+use crate::support::source::{File, Problem, Span, excerpt};
 
 pub type Parsed<T> = Result<T, Problem>;
 

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cursor::{Cursor, Parsed, Token};
-use crate::ir::{Declaration, FunctionId, Global, GlobalId, Linkage, Module, Parameter, Shape, Type};
+use crate::ir::{Declaration, FunctionId, Global, GlobalId, Linkage, Module, Name, Parameter, Role, Type};
 use crate::support::source::{File, Problem, Span};
 
 const MAX_GLOBAL_BYTES: u64 = 1 << 30;
@@ -42,9 +42,9 @@ impl TopLevel<'_, '_> {
         let writable = self.cursor.take().is("let");
         let name = self.cursor.plain_name()?;
         self.cursor.expect(":")?;
-        let (ty, len) = match shaped_type(&mut self.cursor)? {
-            (ty, Shape::Scalar) if writable => (ty, None),
-            (ty, Shape::Array { writable: true, len }) => (ty, Some(len)),
+        let (ty, len) = match parameter_type(&mut self.cursor)? {
+            (ty, Role::Value) if writable => (ty, None),
+            (_, Role::Array { element, writable: true, len: Some(len) }) => (element, Some(len)),
             _ if writable => return Err(name.problem("the global ", " must be a scalar or a `[T; N]`")),
             _ => return Err(name.problem("the constant ", " must be a `[T; N]`")),
         };
@@ -60,7 +60,14 @@ impl TopLevel<'_, '_> {
             self.module.data.truncate(start);
         }
         let data = start as u32..self.module.data.len() as u32;
-        let id = self.module.globals.alloc(Global { name: name.span, ty, len, writable, in_runtime: false, data });
+        let id = self.module.globals.alloc(Global {
+            name: Name::borrowed(name.span),
+            ty,
+            len,
+            writable,
+            in_runtime: false,
+            data,
+        });
         self.names.globals.insert(name.text.into(), id).map_or(Ok(()), |_| Err(redeclared(name)))
     }
 
@@ -97,7 +104,8 @@ impl TopLevel<'_, '_> {
             (false, true) => Linkage::Exported,
             (false, false) => Linkage::Private,
         };
-        let id = self.module.functions.alloc(Declaration { name: name.span, linkage, parameters, result });
+        let id =
+            self.module.functions.alloc(Declaration { name: Name::borrowed(name.span), linkage, parameters, result });
         if self.names.functions.insert(name.text.into(), id).is_some() {
             return Err(redeclared(name));
         }
@@ -113,8 +121,15 @@ impl TopLevel<'_, '_> {
         self.cursor.list(")", |cursor| {
             let name = cursor.plain_name()?;
             cursor.expect(":")?;
-            let (ty, shape) = shaped_type(cursor)?;
-            self.module.parameters.push(Parameter { name: name.span, ty, shape });
+            let (ty, role) = parameter_type(cursor)?;
+            self.module.parameters.push(Parameter { name: Name::borrowed(name.span), ty, role });
+            if let Role::Array { len: None, .. } = role {
+                self.module.parameters.push(Parameter {
+                    name: Name::borrowed(name.span),
+                    ty: Type::I32,
+                    role: Role::Length,
+                });
+            }
             if seen.insert(name.text) || may_repeat { Ok(()) } else { Err(redeclared(name)) }
         })
     }
@@ -130,15 +145,15 @@ impl TopLevel<'_, '_> {
     }
 }
 
-fn shaped_type(cursor: &mut Cursor) -> Parsed<(Type, Shape)> {
+/// A scalar type, or a `ptr` and the array that it points to.
+fn parameter_type(cursor: &mut Cursor) -> Parsed<(Type, Role)> {
     if !cursor.eat("[") {
-        return Ok((cursor.scalar_type()?, Shape::Scalar));
+        return Ok((cursor.scalar_type()?, Role::Value));
     }
     let writable = !cursor.eat("const");
-    let ty = cursor.scalar_type()?;
-    let shape =
-        if cursor.eat(";") { Shape::Array { writable, len: cursor.count()? } } else { Shape::Slice { writable } };
-    cursor.expect("]").map(|()| (ty, shape))
+    let element = cursor.scalar_type()?;
+    let len = cursor.eat(";").then(|| cursor.count()).transpose()?;
+    cursor.expect("]").map(|()| (Type::Ptr, Role::Array { element, writable, len }))
 }
 
 pub fn redeclared(name: Token) -> Problem {

@@ -3,8 +3,8 @@
 use super::body::BodyParser;
 use super::cursor::Parsed;
 use super::spelling::{built_in, named_type};
-use crate::front::si::syntax::literal;
 use crate::ir::{Case, Inst, Op, PhiInput, Type, id, index};
+use crate::support::escape::unescape;
 use crate::support::source::Problem;
 
 /// Si allows 1 GiB of local arrays, and each is padded to 16 bytes.
@@ -97,10 +97,10 @@ impl BodyParser<'_> {
 
     fn string(&mut self) -> Parsed<Inst> {
         let string = self.cursor.accept("a string", |token| matches!(token.text, [b'"', .., b'"']).then_some(token))?;
-        if literal::unescape(string.text, &mut Vec::new()).is_err() {
-            return Err(Problem::new(string.span, "this string has an unknown escape"));
-        }
-        Ok(Inst { op: Op::StringAddress, ty: Type::Ptr, args: [0, string.span.start, string.span.len] })
+        let mut bytes = Vec::new();
+        unescape(string.text, &mut bytes)
+            .map_err(|_| Problem::new(string.span, "this string has an unknown escape"))?;
+        Ok(Inst::string_address(self.module.strings.define(string.span.start, &bytes)))
     }
 
     fn phi(&mut self, ty: Type) -> Parsed<Inst> {
@@ -115,7 +115,7 @@ impl BodyParser<'_> {
             self.phi_values.push(value);
             self.function.phi_inputs.push(PhiInput { from, value: id(0) });
         }
-        Ok(Inst::pooled(Op::Phi, ty, id::<()>(0), first..self.function.phi_inputs.len()))
+        Ok(Inst::phi(ty, first..self.function.phi_inputs.len()))
     }
 
     fn call(&mut self, op: Op) -> Parsed<Inst> {
@@ -133,7 +133,7 @@ impl BodyParser<'_> {
         let callee = callee.or_else(|| self.module.runtime(built_in(name.as_str(), first_type)?));
         let callee = callee.ok_or_else(|| name.problem("unknown function ", ""))?;
         let ty = if op == Op::Call { self.module.functions[callee].result } else { Type::Void };
-        Ok(Inst::pooled(op, ty, callee, first..self.function.arguments.len()))
+        Ok(Inst::call(callee, ty, first..self.function.arguments.len()).with_op(op))
     }
 
     fn switch(&mut self, inst: Inst) -> Parsed<Inst> {
@@ -147,7 +147,7 @@ impl BodyParser<'_> {
         }
         self.function.cases[first..].sort_unstable_by_key(|case| ty.number(case.bits));
         self.case(0)?;
-        Ok(Inst::pooled(Op::Switch, Type::Void, inst.value(0), first..self.function.cases.len()))
+        Ok(Inst::switch(inst.value(0), first..self.function.cases.len()))
     }
 
     fn case(&mut self, bits: u64) -> Parsed<()> {

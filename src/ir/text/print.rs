@@ -5,12 +5,11 @@ use std::fmt::{self, Display, Write};
 use rustc_hash::FxHashMap;
 
 use super::spelling::{BLOCK_KINDS, Constant, LENGTH, built_in_name};
-use crate::front::si::syntax::literal;
 use crate::ir::{
-    BlockId, Function, FunctionId, Inst, Linkage, Module, Op, RuntimeFunction, Shape, Table, Type, Value, Variable,
-    VariableId, index,
+    BlockId, Function, FunctionId, Inst, Linkage, Module, Name, Op, Role, RuntimeFunction, Table, Type, Value,
+    Variable, VariableId, index,
 };
-use crate::support::source::{Sources, Span};
+use crate::support::source::Sources;
 
 /// Appends the text of one function.
 pub fn print_function(module: &Module, sources: &Sources, id: FunctionId, function: &Function, text: &mut String) {
@@ -36,16 +35,17 @@ pub fn signature(module: &Module, sources: &Sources, id: FunctionId) -> impl Dis
             Linkage::Imported | Linkage::RuntimeImport => "extern ",
             _ => "",
         };
-        write!(f, "{prefix}fn {}(", sources.name(declaration.name))?;
-        for (position, parameter) in module.parameters_of(id).iter().enumerate() {
-            let (name, ty) = (sources.name(parameter.name), parameter.ty);
-            let access = |writable| if writable { "" } else { "const " };
-            write!(f, "{}{name}: ", if position == 0 { "" } else { ", " })?;
-            match parameter.shape {
-                Shape::Scalar => write!(f, "{ty}"),
-                Shape::Slice { writable } => write!(f, "[{}{ty}]", access(writable)),
-                Shape::Array { writable, len } => write!(f, "[{}{ty}; {len}]", access(writable)),
-            }?;
+        write!(f, "{prefix}fn {}(", declaration.name.text(sources))?;
+        let written = module.parameters_of(id).iter().filter(|parameter| parameter.role != Role::Length);
+        for (position, parameter) in written.enumerate() {
+            write!(f, "{}{}: ", if position == 0 { "" } else { ", " }, parameter.name.text(sources))?;
+            if let Role::Array { element, writable, len } = parameter.role {
+                write!(f, "[{}{element}", if writable { "" } else { "const " })?;
+                len.map_or(Ok(()), |len| write!(f, "; {len}"))?;
+                f.write_char(']')?;
+            } else {
+                write!(f, "{}", parameter.ty)?;
+            }
         }
         if declaration.result == Type::Void { f.write_str(")") } else { write!(f, "): {}", declaration.result) }
     })
@@ -87,17 +87,17 @@ impl<'a> Printer<'a> {
 
     fn name_parameters(&mut self, id: FunctionId) {
         for parameter in self.module.parameters_of(id) {
-            let name = self.fresh_name(parameter.name);
+            let name = match parameter.role {
+                Role::Length => VariableName::LengthOf(parameter.name.text(self.sources)),
+                _ => self.fresh_name(parameter.name),
+            };
             self.variables.push(Some(name));
-            if let Shape::Slice { .. } = parameter.shape {
-                self.variables.push(Some(VariableName::LengthOf(self.sources.name(parameter.name))));
-            }
         }
         self.variables.resize(self.function.variables.len(), None);
     }
 
-    fn fresh_name(&mut self, span: Span) -> VariableName<'a> {
-        let name = if span.len == 0 { "tmp" } else { self.sources.name(span) };
+    fn fresh_name(&mut self, name: Name) -> VariableName<'a> {
+        let name = if name == Name::default() { "tmp" } else { name.text(self.sources) };
         let count = self.namesakes.entry(name).or_default();
         *count += 1;
         VariableName::Numbered(name, *count - 1)
@@ -143,14 +143,12 @@ impl<'a> Printer<'a> {
             Op::Const => write!(text, "_{} {}", inst.ty, Constant(inst.ty, inst.bits())),
             Op::Load | Op::Store | Op::Param => list.add(self.variable(inst.variable())),
             Op::LoadGlobal | Op::StoreGlobal | Op::GlobalAddress => {
-                list.add(self.sources.name(self.module.globals[inst.global()].name))
+                list.add(self.module.globals[inst.global()].name.text(self.sources))
             }
-            Op::Element => list.add(inst.args[2]),
-            Op::ArrayAddress => list.add(inst.args[1]).and_then(|()| list.add(inst.args[2])),
+            Op::Element => list.add(inst.element_size()),
+            Op::ArrayAddress => list.add(inst.array_offset()).and_then(|()| list.add(inst.array_size())),
             Op::StringAddress => {
-                let mut bytes = Vec::new();
-                literal::unescape(self.sources.slice(inst.string()), &mut bytes).expect("the literal was checked");
-                list.add(format_args!("\"{}\"", bytes.escape_ascii()))
+                list.add(format_args!("\"{}\"", self.module.strings.read().bytes(inst.string()).escape_ascii()))
             }
             Op::FunctionAddress => list.add(self.callee(inst.callee())),
             Op::Phi => function.phi_inputs[inst.run()].iter().try_for_each(|input| {
@@ -203,7 +201,7 @@ impl<'a> Printer<'a> {
 
     fn callee(&self, id: FunctionId) -> &'a str {
         let runtime = RuntimeFunction::ALL.into_iter().find(|&function| self.module.runtime(function) == Some(id));
-        runtime.and_then(built_in_name).unwrap_or_else(|| self.sources.name(self.module.functions[id].name))
+        runtime.and_then(built_in_name).unwrap_or_else(|| self.module.functions[id].name.text(self.sources))
     }
 }
 

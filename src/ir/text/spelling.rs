@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use crate::front::si::syntax::literal;
 use crate::ir::{BlockKind, RuntimeFunction, Type, eval};
 
 pub const BLOCK_KINDS: [(BlockKind, &str); 12] = [
@@ -55,9 +54,9 @@ impl Constant {
             Type::Ptr => (text == "0").then_some(0),
             _ => {
                 let (sign, digits) = text.strip_prefix('-').map_or((1, text), |digits| (-1, digits));
-                let is_plain =
-                    !digits.is_empty() && digits != "0x" && digits.bytes().all(|b| b.is_ascii_alphanumeric());
-                let number = sign * literal::integer(digits.as_bytes()).filter(|_| is_plain)?;
+                let (digits, radix) = digits.strip_prefix("0x").map_or((digits, 10), |digits| (digits, 16));
+                let magnitude = u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))?;
+                let number = sign * i128::from(magnitude);
                 (ty.min()..=ty.max()).contains(&number).then_some(number as u64)
             }
         }

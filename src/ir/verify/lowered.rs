@@ -1,4 +1,4 @@
-//! The promises of [`Function::as_lowered`].
+//! The promises of [`Form::is_lowered`](crate::ir::Form::is_lowered).
 
 use std::ops::Range;
 
@@ -21,7 +21,12 @@ impl Promises {
         self.last_store.resize(function.variable_bytes.div_ceil(4) as usize, id(0));
         self.is_used.clear();
         self.is_used.resize(function.insts.len(), false);
-        function.unused.iter().filter(|_| function.is_tree).for_each(|&value| self.is_used[index(value)] = true);
+        function
+            .form
+            .unused()
+            .iter()
+            .filter(|_| function.form.is_tree())
+            .for_each(|&value| self.is_used[index(value)] = true);
         let mut boundary = id(0);
         for (at, &inst) in function.insts.iter() {
             let name = inst.op.name();
@@ -37,7 +42,11 @@ impl Promises {
                 is_stale |= source.op == Op::Load
                     && self.last_store[words(function, source)].iter().any(|&store| store > operand);
             });
-            ensure!(!(is_shared && function.is_tree), at, "in a tree, this `{name}` has an operand that is spoken for");
+            ensure!(
+                !(is_shared && function.form.is_tree()),
+                at,
+                "in a tree, this `{name}` has an operand that is spoken for"
+            );
             ensure!(!crosses, at, "in lowered code, a loop begins or ends between this `{name}` and an operand");
             ensure!(!is_stale, at, "in lowered code, a variable is stored between its load and this `{name}`");
             if inst.op == Op::Store {

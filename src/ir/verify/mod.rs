@@ -49,6 +49,6 @@ impl Verifier {
         self.dominators.compute(&self.cfg);
         self.uses.check(function, &self.layout, &self.cfg, &self.dominators)?;
         self.stores.check(function, &self.cfg, &self.dominators)?;
-        if function.as_lowered { self.promises.check(function) } else { Ok(()) }
+        if function.form.is_lowered() { self.promises.check(function) } else { Ok(()) }
     }
 }

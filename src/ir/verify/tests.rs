@@ -1,13 +1,14 @@
 //! The rules that IR text cannot break. `tests/passes/refused` has the others.
 
 use super::Verifier;
-use crate::ir::{Block, BlockKind, Declaration, Function, Inst, Linkage, Module, Op, Type, Variable, id};
-use crate::support::source::Span;
+use crate::ir::{Block, BlockKind, Declaration, Function, Inst, Linkage, Module, Name, Op, Type, Variable, id};
 
 /// A lowered `void` function with two `int` variables that share a place.
 fn function(blocks: &[&[Inst]]) -> Function {
-    let mut function = Function { as_lowered: true, variable_bytes: 4, ..Function::default() };
-    function.variables.alloc_many([Variable::new(Span::default(), Type::I32, 0); 2]);
+    let mut function = Function { variable_bytes: 4, ..Function::default() };
+    function.form.enter_lowered();
+    function.form.leave_tree();
+    function.variables.alloc_many([Variable::new(Name::default(), Type::I32, 0); 2]);
     for insts in blocks {
         let start = function.insts.len() as u32;
         function.insts.alloc_many(insts.iter().copied());
@@ -20,7 +21,7 @@ fn function(blocks: &[&[Inst]]) -> Function {
 fn verdict(function: &Function) -> Result<(), String> {
     let mut module = Module::default();
     let declaration =
-        Declaration { name: Span::default(), linkage: Linkage::Private, parameters: 0..0, result: Type::Void };
+        Declaration { name: Name::default(), linkage: Linkage::Private, parameters: 0..0, result: Type::Void };
     let id = module.functions.alloc(declaration);
     Verifier::default().verify(&module, id, function).map_err(|violation| violation.message)
 }
@@ -65,7 +66,7 @@ fn lowered_code_keeps_its_promises() {
     let crossing = function(&[&[ONE, Inst::jump(id(1))], &[store(0, 0), Inst::jump(id(1))]]);
     for (mut function, cause) in [(stale, "stored between"), (crossing, "a loop begins")] {
         check_refused(&function, cause);
-        function.as_lowered = false;
+        function.form.leave_lowered();
         assert_eq!(verdict(&function), Ok(()));
     }
 }

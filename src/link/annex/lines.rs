@@ -58,7 +58,7 @@ pub fn sections(layout: &Layout, options: &Options) -> gimli::write::Result<Vec<
 
 fn add_function(layout: &Layout, body: &Body, files: &mut Files, unit: &mut Unit) {
     let declaration = &layout.module.functions[body.function];
-    let (file, line) = files.locate(declaration.name.start, &mut unit.line_program);
+    let (file, line) = files.locate(declaration.name.span().start, &mut unit.line_program);
     let id = unit.add(unit.root(), gimli::DW_TAG_subprogram);
     let entry = unit.get_mut(id);
     entry.set(gimli::DW_AT_name, AttributeValue::String(layout.name(body.function).to_vec()));
@@ -71,7 +71,7 @@ fn add_function(layout: &Layout, body: &Body, files: &mut Files, unit: &mut Unit
 
 fn add_rows(layout: &Layout, body: &Body, files: &mut Files, program: &mut LineProgram) {
     let (code, start) = (layout.code(body), layout.positions[body.function]);
-    let name = files.locate(layout.module.functions[body.function].name.start, program);
+    let name = files.locate(layout.module.functions[body.function].name.span().start, program);
     add_row(program, start, name, false);
     let mut previous = None;
     for (index, line) in code.lines.iter().enumerate().skip(1) {

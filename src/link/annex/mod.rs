@@ -5,10 +5,10 @@ mod section;
 mod unwind;
 
 use super::layout::Layout;
-use crate::ir::{RuntimeFunction, RuntimeLayer};
+use crate::ir::RuntimeFunction;
 use crate::options::Options;
+use crate::support::output::WriteError;
 use crate::support::source::{Problem, Span};
-use crate::target::WriteError;
 pub use section::{Annex, Fixup, Purpose, Target};
 
 /// The sections that the program needs besides its code and data. Those that are loaded come first.
@@ -18,7 +18,7 @@ pub fn annexes(layout: &Layout, options: &Options) -> Result<Vec<Annex>, WriteEr
         WriteError::Limit(Problem::new(Span::default(), message))
     };
     let mut annexes = Vec::new();
-    let is_standalone = layout.module.layer == RuntimeLayer::Standalone;
+    let is_standalone = layout.module.is_freestanding;
     if !is_standalone {
         annexes.extend(hook(layout, RuntimeFunction::Start, ".init_array", Purpose::Constructors));
         annexes.extend(hook(layout, RuntimeFunction::Finish, ".fini_array", Purpose::Destructors));

@@ -4,7 +4,6 @@ use gimli::write::{CallFrameInstruction, CommonInformationEntry, EhFrame, FrameD
 use gimli::{Encoding, Format, Register, SectionId, X86_64};
 
 use super::section::{Annex, Purpose, Recorder, code_address};
-use crate::ir::{RuntimeFunction, RuntimeLayer};
 use crate::link::code::FrameChange;
 use crate::link::layout::Layout;
 use crate::target::Body;
@@ -40,7 +39,7 @@ fn state_on_entry() -> CommonInformationEntry {
 fn describe(layout: &Layout, body: &Body) -> FrameDescriptionEntry {
     let (code, module) = (layout.code(body), layout.module);
     let mut entry = FrameDescriptionEntry::new(code_address(layout.positions[body.function]), code.bytes.len() as u32);
-    if module.layer == RuntimeLayer::Standalone && module.runtime(RuntimeFunction::Start) == Some(body.function) {
+    if module.entry() == Some(body.function) {
         // Nothing called the entry point, so a backtrace ends here.
         entry.add_instruction(0, CallFrameInstruction::Undefined(X86_64::RA));
     }

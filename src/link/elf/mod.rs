@@ -15,8 +15,8 @@ use super::layout::{Area, Layout};
 use super::stream::Stream;
 use crate::ir::RuntimeFunction;
 use crate::options::Options;
+use crate::support::output::WriteError;
 use crate::support::source::Problem;
-use crate::target::WriteError;
 use sections::{Content, Sections, encoder, index_of, index_of_annex};
 use symbols::Symbols;
 
@@ -35,7 +35,7 @@ pub struct ElfFile<'a> {
 impl<'a> ElfFile<'a> {
     pub fn executable(layout: &'a Layout<'a>, options: &Options) -> Result<Self, WriteError> {
         if let Some(&import) = layout.imports.first() {
-            let name = layout.module.functions[import].name;
+            let name = layout.module.functions[import].name.span();
             return Err(WriteError::Limit(Problem::new(name, "a static executable cannot call an `extern` function")));
         }
         let start = layout.module.runtime(RuntimeFunction::Start).expect("an executable's layer has an entry point");

@@ -95,7 +95,7 @@ impl<'a> Symbols<'a> {
         }
         for (id, place) in layout.globals() {
             let global = &module.globals[id];
-            let name = [if global.in_runtime { RUNTIME_PREFIX } else { b"" }, layout.sources.slice(global.name)];
+            let name = [if global.in_runtime { RUNTIME_PREFIX } else { b"" }, global.name.bytes(layout.sources)];
             let place = Some((index_of(place.area), place.offset));
             visit(Symbol { name, bind: elf::STB_LOCAL, kind: elf::STT_OBJECT, place, size: global.size() });
         }

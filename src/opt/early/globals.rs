@@ -4,14 +4,14 @@
 use smallvec::SmallVec;
 
 use crate::ir::{Function, GlobalId, Inst, Op, Type, VariableId, id, index};
-use crate::opt::optimizer::{Job, Scratch};
+use crate::opt::optimizer::{PassContext, Scratch};
 
 /// Each wants a register, and is read again after every call.
 const MOST_MIRRORS: usize = 4;
 /// How many globals that loops read are remembered while looking for their writes.
 const MOST_CANDIDATES: usize = 16;
 
-pub fn run(scratch: &mut Scratch, _: &Job, function: &mut Function) {
+pub fn run(scratch: &mut Scratch, _: &PassContext, function: &mut Function) {
     if !function.has_any(&[Op::StoreGlobal]) || function.is_in_ssa() {
         return;
     }

@@ -1,10 +1,10 @@
 //! `inline` replaces a call of a small function by its body, and `unroll-recursion` does so with a function's own.
 
-use super::library::Frozen;
+use super::candidates::Frozen;
 use crate::ir::{
     Block, BlockId, BlockKind, Case, Editor, Function, FunctionId, Inst, Op, Type, Value, Variable, id, index,
 };
-use crate::opt::optimizer::{Job, Scratch};
+use crate::opt::optimizer::{PassContext, Scratch};
 
 /// A caller may grow by its own size, and by this many callees of the largest size, up to a limit.
 const CALLEES_OF_GROWTH: usize = 16;
@@ -13,12 +13,12 @@ const MOST_GROWTH: usize = 10_000;
 const LARGEST_UNROLLED: usize = 260;
 const MOST_UNROLLINGS: usize = 5;
 
-pub fn run(scratch: &mut Scratch, job: &Job, function: &mut Function) {
-    let is_candidate = |inst: &Inst| inst.op == Op::Call && job.library.get(inst.callee()).is_some();
+pub fn run(scratch: &mut Scratch, job: &PassContext, function: &mut Function) {
+    let is_candidate = |inst: &Inst| inst.op == Op::Call && job.candidates.get(inst.callee()).is_some();
     if !function.insts.values().any(is_candidate) || function.is_in_ssa() {
         return;
     }
-    let (limits, back_edges) = (job.plan.inline_limits, &mut scratch.early.back_edges);
+    let (limits, back_edges) = (job.passes.inline_limits, &mut scratch.early.back_edges);
     let mut budget = function.size() + (limits.in_loop * CALLEES_OF_GROWTH).min(MOST_GROWTH);
     back_edges.find(function);
     let mut loop_end = if job.is_recursive(function) { u32::MAX } else { 0 };
@@ -27,9 +27,9 @@ pub fn run(scratch: &mut Scratch, job: &Job, function: &mut Function) {
         loop_end = loop_end.max(back_edges.ends[block]);
         let limit = if function.blocks[block].start < loop_end { limits.in_loop } else { limits.elsewhere };
         inline_calls(&mut scratch.editor, function, block, |callee| {
-            let body = job.library.get(callee).filter(|body| callee != job.id && body.insts.len() <= limit)?;
+            let body = job.candidates.get(callee).filter(|body| callee != job.id && body.insts.len() <= limit)?;
             // An engine optimises a hot function for its next call, so a loop must stay in one that is called again.
-            if job.is_for_wasm() && body.has_loop() {
+            if job.context.capabilities.is_tiered && body.has_loop() {
                 return None;
             }
             budget = budget.checked_sub(body.insts.len())?;
@@ -39,8 +39,8 @@ pub fn run(scratch: &mut Scratch, job: &Job, function: &mut Function) {
     scratch.editor.commit_if_changed(function);
 }
 
-pub fn unroll_recursion(scratch: &mut Scratch, job: &Job, function: &mut Function) {
-    let largest = LARGEST_UNROLLED.min(4 * job.plan.inline_limits.in_loop);
+pub fn unroll_recursion(scratch: &mut Scratch, job: &PassContext, function: &mut Function) {
+    let largest = LARGEST_UNROLLED.min(4 * job.passes.inline_limits.in_loop);
     if function.insts.len() > largest || !job.is_recursive(function) || function.is_in_ssa() {
         return;
     }

@@ -1,9 +1,9 @@
 //! The passes that copy code. They run before SSA, where a copy needs no phi mended, and leave SSA code alone.
 
+pub mod candidates;
 mod duplicate;
 pub mod globals;
 pub mod inline;
-pub mod library;
 pub mod returns;
 pub mod rotate;
 pub mod tail_recursion;

@@ -5,11 +5,11 @@ use smallvec::SmallVec;
 
 use super::duplicate::copy_over;
 use crate::ir::{BlockId, Function, Inst, Op, Value};
-use crate::opt::optimizer::{Job, Scratch};
+use crate::opt::optimizer::{PassContext, Scratch};
 
 const MOST_BLOCKS: usize = 16;
 
-pub fn run(scratch: &mut Scratch, job: &Job, function: &mut Function) {
+pub fn run(scratch: &mut Scratch, job: &PassContext, function: &mut Function) {
     let (editor, duplicator) = (&mut scratch.editor, &mut scratch.early.duplicator);
     if !function.has_any(&[Op::Call]) || function.is_in_ssa() {
         return;

@@ -3,9 +3,9 @@
 
 use super::duplicate::copy_over;
 use crate::ir::{BlockId, Function, Inst, Op};
-use crate::opt::optimizer::{Job, Scratch};
+use crate::opt::optimizer::{PassContext, Scratch};
 
-pub fn run(scratch: &mut Scratch, _: &Job, function: &mut Function) {
+pub fn run(scratch: &mut Scratch, _: &PassContext, function: &mut Function) {
     let (editor, super::Scratch { duplicator, back_edges, .. }) = (&mut scratch.editor, &mut scratch.early);
     back_edges.find(function);
     if back_edges.sources.is_empty() || function.is_in_ssa() {

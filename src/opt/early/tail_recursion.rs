@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::returns::last_call;
 use crate::ir::{Block, BlockId, BlockKind, Function, Inst, Op, Type, Value, VariableId, id};
-use crate::opt::optimizer::{Job, Scratch};
+use crate::opt::optimizer::{PassContext, Scratch};
 
 /// How a value depends on the call's result.
 #[derive(Clone, Copy, PartialEq)]
@@ -20,7 +20,7 @@ enum Taint {
 
 const MOST_TAINTED: usize = 32;
 
-pub fn run(scratch: &mut Scratch, job: &Job, function: &mut Function) {
+pub fn run(scratch: &mut Scratch, job: &PassContext, function: &mut Function) {
     // The result of a `TailCall` would miss the accumulator.
     if !job.is_recursive(function) || function.is_in_ssa() || function.has_any(&[Op::TailCall]) {
         return;
@@ -77,7 +77,7 @@ pub fn run(scratch: &mut Scratch, job: &Job, function: &mut Function) {
 }
 
 /// The recursive call whose result `block` returns, and the operator that it needs, if any.
-fn site(job: &Job, function: &Function, block: BlockId) -> Option<(Value, Option<Op>)> {
+fn site(job: &PassContext, function: &Function, block: BlockId) -> Option<(Value, Option<Op>)> {
     let exit = function.terminator(block);
     let call = matches!(exit.op, Op::Return | Op::ReturnVoid).then(|| last_call(function, block))??;
     if function.insts[call].callee() != job.id || function.may_pass_own_array(function.insts[call]) {

@@ -5,11 +5,11 @@ use smallvec::SmallVec;
 
 use super::duplicate::copy_over;
 use crate::ir::{BlockId, Function, Inst, Op, Value, VariableId, eval, index};
-use crate::opt::optimizer::{Job, Scratch};
+use crate::opt::optimizer::{PassContext, Scratch};
 
 const LARGEST_TEST: usize = 16;
 
-pub fn run(scratch: &mut Scratch, _: &Job, function: &mut Function) {
+pub fn run(scratch: &mut Scratch, _: &PassContext, function: &mut Function) {
     let (editor, early) = (&mut scratch.editor, &mut scratch.early);
     if function.is_in_ssa() {
         return;
@@ -70,7 +70,7 @@ fn skip_empty_blocks(early: &mut super::Scratch, function: &mut Function) {
             }
             destinations[block] == block
         });
-        function.is_normal = false;
+        function.form.note_changed_edges();
     }
 }
 

@@ -2,9 +2,9 @@
 //! not negative, a division by a power of two also becomes a shift or a mask.
 
 use crate::ir::{Function, Inst, Op};
-use crate::opt::optimizer::{Job, Scratch};
+use crate::opt::optimizer::{PassContext, Scratch};
 
-pub fn run(scratch: &mut Scratch, _: &Job, function: &mut Function) {
+pub fn run(scratch: &mut Scratch, _: &PassContext, function: &mut Function) {
     let Scratch { editor, analyses, loops, litter, .. } = scratch;
     if !function.has_any(&[Op::CheckIndex, Op::CheckBound]) {
         return;

@@ -4,9 +4,9 @@ use super::closed_form::leave_at_once;
 use super::induction::SimpleLoop;
 use crate::ir::{Function, Inst, Op, Type, Value};
 use crate::opt::emit::Emitter;
-use crate::opt::optimizer::{Job, Scratch};
+use crate::opt::optimizer::{PassContext, Scratch};
 
-pub fn run(scratch: &mut Scratch, _: &Job, function: &mut Function) {
+pub fn run(scratch: &mut Scratch, _: &PassContext, function: &mut Function) {
     let Scratch { editor, analyses, litter, .. } = scratch;
     if !function.has_any(&[Op::StoreElement]) || !analyses.need_loops(editor, function) {
         return;

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::induction::{Counter, SimpleLoop};
 use crate::ir::{Function, Inst, Op, Type, Value, index};
 use crate::opt::emit::Emitter;
-use crate::opt::optimizer::{self, Job};
+use crate::opt::optimizer::{self, PassContext};
 
 const LARGEST_LOOP: usize = 64;
 const MOST_PHIS: usize = 8;
@@ -32,7 +32,7 @@ pub struct Scratch {
     copies: Vec<Value>,
 }
 
-pub fn run(scratch: &mut optimizer::Scratch, _: &Job, function: &mut Function) {
+pub fn run(scratch: &mut optimizer::Scratch, _: &PassContext, function: &mut Function) {
     let optimizer::Scratch { editor, analyses, loops, litter, .. } = scratch;
     if !analyses.need_loops(editor, function) {
         return;
@@ -50,7 +50,7 @@ pub fn run(scratch: &mut optimizer::Scratch, _: &Job, function: &mut Function) {
             loops.closed_form.skip_ahead(&mut Emitter { editor, function, anchor }, &the_loop, &counter, &phis);
             *litter += HIGHEST_DEGREE * the_loop.insts.len();
             // Even if every new value is a constant, the commit must place them.
-            function.is_normal = false;
+            function.form.note_changed_edges();
             if counter.is_exact(function) {
                 leave_at_once(function, &the_loop);
             }
@@ -64,7 +64,7 @@ pub fn leave_at_once(function: &mut Function, the_loop: &SimpleLoop) {
     let branch = function.terminator(the_loop.latch);
     let exit = if branch.target() == the_loop.whole.header { branch.other_target() } else { branch.target() };
     function.insts[function.blocks[the_loop.latch].terminator()] = Inst::jump(exit);
-    function.is_normal = false;
+    function.form.note_changed_edges();
 }
 
 impl Scratch {

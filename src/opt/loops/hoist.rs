@@ -5,7 +5,7 @@
 
 use crate::ir::{BlockId, Effect, Function, Inst, Loop, Op, Table, Value, id, index};
 use crate::opt::analyses::Analyses;
-use crate::opt::optimizer::{self, Job};
+use crate::opt::optimizer::{self, PassContext};
 use crate::opt::ssa::memory;
 
 #[derive(Default)]
@@ -25,7 +25,7 @@ enum Passed {
     Anything,
 }
 
-pub fn run(scratch: &mut optimizer::Scratch, job: &Job, function: &mut Function) {
+pub fn run(scratch: &mut optimizer::Scratch, job: &PassContext, function: &mut Function) {
     let optimizer::Scratch { editor, analyses, loops, litter, .. } = scratch;
     if !analyses.need_loops(editor, function) {
         return;

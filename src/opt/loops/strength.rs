@@ -5,13 +5,13 @@ use super::induction::SimpleLoop;
 use crate::ir::{Editor, Function, Inst, Op, PhiInput, Type, Value, id};
 use crate::opt::analyses::Analyses;
 use crate::opt::emit::Emitter;
-use crate::opt::optimizer::{Job, Scratch};
+use crate::opt::optimizer::{PassContext, Scratch};
 
 /// Each takes a register for the whole loop.
 const MOST_SUMS: usize = 3;
 const MOST_ADDRESSES: usize = 12;
 
-pub fn run(scratch: &mut Scratch, job: &Job, function: &mut Function) {
+pub fn run(scratch: &mut Scratch, job: &PassContext, function: &mut Function) {
     let Scratch { editor, analyses, litter, .. } = scratch;
     if !analyses.need_loops(editor, function) {
         return;
@@ -20,8 +20,7 @@ pub fn run(scratch: &mut Scratch, job: &Job, function: &mut Function) {
     for whole in &analyses.loops.all {
         if let Some(the_loop) = SimpleLoop::innermost(function, analyses, whole) {
             the_loop.values().for_each(|value| editor.resolve_operands(function, value));
-            // WebAssembly has no scaled index for this to fill.
-            if !job.is_for_wasm() {
+            if job.context.capabilities.has_scaled_index {
                 move_offsets(editor, function, analyses, &the_loop);
             }
             replace_products(editor, function, analyses, &the_loop);
@@ -47,7 +46,7 @@ fn replace_products(editor: &mut Editor, function: &mut Function, analyses: &Ana
             let anchor = the_loop.entrance(function);
             let (first, step) = the_loop.emit_affine(&mut Emitter { editor, function, anchor }, value);
             let (start, opening) = (function.phi_inputs.len(), id(function.blocks[the_loop.whole.header].start));
-            let phi = editor.insert(function, opening, Inst::pooled(Op::Phi, ty, id::<()>(0), start..start + 2));
+            let phi = editor.insert(function, opening, Inst::phi(ty, start..start + 2));
             let next = editor.insert(
                 function,
                 function.blocks[the_loop.latch].terminator(),

@@ -10,14 +10,14 @@ use super::induction::{Counter, SimpleLoop};
 use crate::ir::{Block, BlockId, BlockKind, Editor, Function, Inst, Op, PhiInput, Type, Value, id, index};
 use crate::opt::analyses::Analyses;
 use crate::opt::emit::Emitter;
-use crate::opt::optimizer::{Job, Scratch};
+use crate::opt::optimizer::{PassContext, Scratch};
 
 const LARGEST_LOOP: usize = 300;
 const MOST_CHECKS: usize = 32;
 /// A loop known to run fewer times than this does not repay the test.
 const FEWEST_ITERATIONS: i128 = 6;
 
-pub fn run(scratch: &mut Scratch, _: &Job, function: &mut Function) {
+pub fn run(scratch: &mut Scratch, _: &PassContext, function: &mut Function) {
     let Scratch { editor, analyses, litter, .. } = scratch;
     if !function.has_any(&[Op::CheckIndex]) || !analyses.need_loops(editor, function) {
         return;

@@ -1,9 +1,9 @@
 //! `simplify-branches`: a branch or switch on a constant becomes a jump.
 
 use crate::ir::{Function, Inst, Op, Value};
-use crate::opt::optimizer::{Job, Scratch};
+use crate::opt::optimizer::{PassContext, Scratch};
 
-pub fn run(scratch: &mut Scratch, _: &Job, function: &mut Function) {
+pub fn run(scratch: &mut Scratch, _: &PassContext, function: &mut Function) {
     if fold_terminators(function) && function.is_in_ssa() {
         scratch.editor.commit(function);
     }
@@ -12,14 +12,16 @@ pub fn run(scratch: &mut Scratch, _: &Job, function: &mut Function) {
 /// Says whether it changed any. Phis may then have inputs for edges that are gone.
 pub fn fold_terminators(function: &mut Function) -> bool {
     let mut changed = false;
-    if function.as_lowered {
-        (0..function.to_fold.len()).for_each(|at| changed |= fold_test(function, function.to_fold[at]));
+    if function.form.is_lowered() {
+        (0..function.form.fold_candidates().len())
+            .for_each(|at| changed |= fold_test(function, function.form.fold_candidates()[at]));
     } else {
         (0..function.layout.len())
             .for_each(|at| changed |= fold_test(function, function.blocks[function.layout[at]].terminator()));
     }
-    function.is_normal &= !changed;
-    function.is_connected &= !changed;
+    if changed {
+        function.form.note_changed_edges();
+    }
     changed
 }
 
@@ -31,7 +33,7 @@ fn fold_test(function: &mut Function, value: Value) -> bool {
     let is_decided = (tested.op == Op::Const) & inst.op.is_among(&[Op::Branch, Op::Switch]);
     if is_decided {
         function.insts[value] = Inst::jump(function.target_for(inst, tested.bits()));
-        function.unused.push(inst.value(0));
+        function.form.note_unused(inst.value(0));
     }
     is_decided
 }

@@ -5,7 +5,7 @@
 //! load, or a phi, then needs exact counts.
 
 use crate::ir::{Effect, Function, Inst, Op, Value, Variable, by_opcode, id, index};
-use crate::opt::optimizer::{self, Job};
+use crate::opt::optimizer::{self, PassContext};
 
 const NONE: u32 = u32::MAX;
 
@@ -44,10 +44,10 @@ static RULES: [Rule; Op::ALL.len()] = by_opcode!(|op| Rule {
     },
 });
 
-pub fn run(scratch: &mut optimizer::Scratch, _: &Job, function: &mut Function) {
+pub fn run(scratch: &mut optimizer::Scratch, _: &PassContext, function: &mut Function) {
     let scratch = &mut scratch.dead_instructions;
     let needs_counts =
-        if function.is_tree { prune_trees(function) } else { remove_unmarked(function, &mut scratch.marks) };
+        if function.form.is_tree() { prune_trees(function) } else { remove_unmarked(function, &mut scratch.marks) };
     if needs_counts {
         scratch.count_uses(function);
         scratch.remove_the_rest(function);
@@ -58,15 +58,15 @@ pub fn run(scratch: &mut optimizer::Scratch, _: &Job, function: &mut Function) {
 fn prune_trees(function: &mut Function) -> bool {
     // What has to stay gathers at the front of the list.
     let mut kept = 0;
-    while function.unused.len() > kept
-        && let Some(mut value) = function.unused.pop()
+    while function.form.unused().len() > kept
+        && let Some(mut value) = function.form.unused_mut().pop()
     {
         loop {
             let inst = function.insts[value];
             if !function.is_removable(inst) {
-                function.unused.push(value);
-                let last = function.unused.len() - 1;
-                function.unused.swap(kept, last);
+                function.form.note_unused(value);
+                let last = function.form.unused().len() - 1;
+                function.form.unused_mut().swap(kept, last);
                 kept += 1;
                 break;
             }
@@ -75,7 +75,7 @@ fn prune_trees(function: &mut Function) -> bool {
                 function.variables[inst.variable()].loads -= 1;
             }
             let Some((&first, others)) = inst.args[..inst.op.value_count()].split_first() else { break };
-            others.iter().for_each(|&other| function.unused.push(id(other)));
+            others.iter().for_each(|&other| function.form.note_unused(id(other)));
             value = id(first);
         }
     }
@@ -99,7 +99,8 @@ fn remove_unmarked(function: &mut Function, marks: &mut Vec<u8>) -> bool {
         }
         end = at;
     }
-    let is_unread = |(variable, &mark): (&Variable, &u8)| mark == 0 && (variable.stores > 0 || !function.as_lowered);
+    let is_unread =
+        |(variable, &mark): (&Variable, &u8)| mark == 0 && (variable.stores > 0 || !function.form.is_lowered());
     !function.phi_inputs.is_empty() || function.variables.values().zip(&marks[first_variable..]).any(is_unread)
 }
 
@@ -150,7 +151,7 @@ impl Scratch {
                 self.worklist.push(value);
             }
         }
-        let mut unused = std::mem::take(&mut function.unused);
+        let mut unused = std::mem::take(function.form.unused_mut());
         while let Some(value) = self.worklist.pop() {
             let inst = std::mem::replace(&mut function.insts[value], Inst::NOP);
             function.for_each_operand(inst, |operand| {
@@ -164,7 +165,7 @@ impl Scratch {
                 self.forget_load(count, index(inst.variable()));
             }
         }
-        function.unused = unused;
+        *function.form.unused_mut() = unused;
         for variable in (0..function.variables.len()).filter(|variable| self.uses[count + variable] == 0) {
             let variable = &mut function.variables[id(variable as u32)];
             (variable.weight, variable.stores) = (0, 0);

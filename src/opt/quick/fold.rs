@@ -4,7 +4,7 @@
 use la_arena::Arena;
 
 use crate::ir::{Function, Inst, Op, Value, eval, id, index};
-use crate::opt::optimizer::{self, Job};
+use crate::opt::optimizer::{self, PassContext};
 
 /// How far apart two loads may be for `x - x` to see that they are equal.
 const LOAD_WINDOW: usize = 16;
@@ -18,10 +18,10 @@ pub struct Scratch {
     forwarded: Vec<Value>,
 }
 
-pub fn run(scratch: &mut optimizer::Scratch, _: &Job, function: &mut Function) {
+pub fn run(scratch: &mut optimizer::Scratch, _: &PassContext, function: &mut Function) {
     let forwarded = &mut scratch.fold.forwarded;
-    for at in 0..if function.as_lowered { function.to_fold.len() } else { function.insts.len() } {
-        let value = if function.as_lowered { function.to_fold[at] } else { id(at as u32) };
+    for at in 0..if function.form.is_lowered() { function.form.fold_candidates().len() } else { function.insts.len() } {
+        let value = if function.form.is_lowered() { function.form.fold_candidates()[at] } else { id(at as u32) };
         if !forwarded.is_empty() {
             follow_forwards(function, value);
         }
@@ -29,24 +29,24 @@ pub fn run(scratch: &mut optimizer::Scratch, _: &Job, function: &mut Function) {
         match fold(function, inst) {
             Folded::Constant(bits) => {
                 function.insts[value] = Inst::constant(inst.ty, bits);
-                function.unused.push(inst.value(0));
+                function.form.note_unused(inst.value(0));
                 if inst.op.is_binary() {
-                    function.unused.push(inst.value(1));
+                    function.form.note_unused(inst.value(1));
                 }
             }
             Folded::Operand(operand) => {
-                function.unused.push(inst.value(usize::from(inst.value(0) == operand)));
+                function.form.note_unused(inst.value(usize::from(inst.value(0) == operand)));
                 function.insts[value] = Inst { args: [index(operand) as u32, 0, FORWARDS], ..Inst::NOP };
                 forwarded.push(value);
             }
             Folded::Nothing => {}
         }
     }
-    if function.is_tree && !forwarded.is_empty() {
-        function.unused.iter_mut().for_each(|value| *value = follow(&function.insts, *value));
+    if function.form.is_tree() && !forwarded.is_empty() {
+        function.form.unused_mut().iter_mut().for_each(|value| *value = follow(&function.insts, *value));
     }
     // A phi's input may come after it.
-    if !function.as_lowered && !forwarded.is_empty() {
+    if !function.form.is_lowered() && !forwarded.is_empty() {
         (0..function.insts.len() as u32).for_each(|value| follow_forwards(function, id(value)));
     }
     forwarded.drain(..).for_each(|value| function.insts[value] = Inst::NOP);

@@ -3,7 +3,7 @@
 use bitvec::vec::BitVec;
 
 use crate::ir::{BlockId, Function, Inst, Op, index, reset_bits};
-use crate::opt::optimizer::{self, Job};
+use crate::opt::optimizer::{self, PassContext};
 
 #[derive(Default)]
 pub struct Scratch {
@@ -11,8 +11,8 @@ pub struct Scratch {
     worklist: Vec<BlockId>,
 }
 
-pub fn run(scratch: &mut optimizer::Scratch, _: &Job, function: &mut Function) {
-    if function.as_lowered && function.is_connected {
+pub fn run(scratch: &mut optimizer::Scratch, _: &PassContext, function: &mut Function) {
+    if function.form.is_connected() {
         return;
     } else if function.is_in_ssa() {
         return scratch.editor.commit(function);
@@ -44,13 +44,13 @@ pub fn run(scratch: &mut optimizer::Scratch, _: &Job, function: &mut Function) {
     if reached_count == function.layout.len() {
         return;
     }
-    function.is_normal = false;
-    let Function { layout, blocks, insts, variables, as_lowered, .. } = function;
+    function.form.note_changed_edges();
+    let Function { layout, blocks, insts, variables, form, .. } = function;
     layout.retain(|&block| {
         let is_reached = reached[index(block)];
         if !is_reached {
             for inst in &mut insts.as_mut()[blocks[block].start as usize..blocks[block].end as usize] {
-                if *as_lowered && inst.op.is_among(&[Op::Load, Op::Store]) {
+                if form.is_lowered() && inst.op.is_among(&[Op::Load, Op::Store]) {
                     let variable = &mut variables[inst.variable()];
                     *if inst.op == Op::Load { &mut variable.loads } else { &mut variable.stores } -= 1;
                 }

@@ -5,7 +5,7 @@
 
 use crate::ir::{Block, BlockId, Editor, Function, Inst, Op, PhiInput, Table, Value, Variable, VariableId, id, index};
 use crate::opt::analyses::Analyses;
-use crate::opt::optimizer::{self, Job};
+use crate::opt::optimizer::{self, PassContext};
 
 const NONE: u32 = u32::MAX;
 /// The steps that frontiers and phi inputs may take together. Variables beyond it stay in memory.
@@ -71,7 +71,7 @@ pub struct Scratch {
     scopes: Vec<(BlockId, usize)>,
 }
 
-pub fn run(scratch: &mut optimizer::Scratch, _: &Job, function: &mut Function) {
+pub fn run(scratch: &mut optimizer::Scratch, _: &PassContext, function: &mut Function) {
     let optimizer::Scratch { editor, analyses, ssa, fell_back, .. } = scratch;
     analyses.need_dominators(editor, function);
     let scratch = &mut ssa.construct;
@@ -169,8 +169,7 @@ impl Scratch {
             function
                 .phi_inputs
                 .extend(analyses.cfg.predecessors(join).iter().map(|&from| PhiInput { from, value: anchor }));
-            let phi =
-                Inst::pooled(Op::Phi, function.variables[variable].ty, id::<()>(0), start..function.phi_inputs.len());
+            let phi = Inst::phi(function.variables[variable].ty, start..function.phi_inputs.len());
             let earlier = std::mem::replace(&mut self.sites[join].phis, self.phis.len() as u32);
             self.phis.push((editor.insert(function, anchor, phi), variable, earlier));
         }

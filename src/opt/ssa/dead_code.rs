@@ -1,7 +1,7 @@
 //! `dead-code`: keeps only what an effect depends on, so phis that feed only each other go too.
 
 use crate::ir::{Function, Inst, Op, Table, Value, id, index};
-use crate::opt::optimizer::{self, Job};
+use crate::opt::optimizer::{self, PassContext};
 
 #[derive(Default)]
 pub struct Scratch {
@@ -10,7 +10,7 @@ pub struct Scratch {
     worklist: Vec<Value>,
 }
 
-pub fn run(scratch: &mut optimizer::Scratch, _: &Job, function: &mut Function) {
+pub fn run(scratch: &mut optimizer::Scratch, _: &PassContext, function: &mut Function) {
     let Scratch { is_live, worklist } = &mut scratch.ssa.dead_code;
     is_live.reset(function.insts.len(), false);
     let (insts, marks) = (function.all_insts(), is_live.as_mut_slice());

@@ -3,11 +3,10 @@
 
 use crate::ir::{Function, Inst, Op, Type, Value, id};
 use crate::opt::emit::Emitter;
-use crate::opt::optimizer::{Job, Scratch};
+use crate::opt::optimizer::{PassContext, Scratch};
 
-pub fn run(scratch: &mut Scratch, job: &Job, function: &mut Function) {
-    // An engine does this itself, and WebAssembly has no double-width product.
-    if job.is_for_wasm() {
+pub fn run(scratch: &mut Scratch, job: &PassContext, function: &mut Function) {
+    if !job.context.capabilities.has_wide_multiply {
         return;
     }
     let editor = &mut scratch.editor;

@@ -1,9 +1,9 @@
 //! `merge-blocks`: joins a block to the one before it, if that only jumps there and nothing else does.
 
 use crate::ir::{BlockId, Editor, Function, Inst, Op};
-use crate::opt::optimizer::{Job, Scratch};
+use crate::opt::optimizer::{PassContext, Scratch};
 
-pub fn run(scratch: &mut Scratch, _: &Job, function: &mut Function) {
+pub fn run(scratch: &mut Scratch, _: &PassContext, function: &mut Function) {
     let Scratch { editor, analyses, .. } = scratch;
     analyses.need_flow(editor, function);
     for at in 1..function.layout.len() {

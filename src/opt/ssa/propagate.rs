@@ -5,7 +5,7 @@
 
 use crate::ir::{Block, BlockId, Function, Inst, Op, Table, Value, eval, id, index};
 use crate::opt::analyses::Analyses;
-use crate::opt::optimizer::{self, Job};
+use crate::opt::optimizer::{self, PassContext};
 use crate::opt::quick::branches::fold_terminators;
 
 const NONE: u32 = u32::MAX;
@@ -36,7 +36,7 @@ pub struct Scratch {
     changed: Vec<u32>,
 }
 
-pub fn run(scratch: &mut optimizer::Scratch, _: &Job, function: &mut Function) {
+pub fn run(scratch: &mut optimizer::Scratch, _: &PassContext, function: &mut Function) {
     let optimizer::Scratch { editor, analyses, ssa, .. } = scratch;
     Analyses::need_flow(analyses, editor, function);
     let scratch = &mut ssa.propagate;
@@ -47,7 +47,7 @@ pub fn run(scratch: &mut optimizer::Scratch, _: &Job, function: &mut Function) {
         {
             // The commit moves it to the entry.
             function.insts[value] = Inst::constant(function.ty(value), bits);
-            function.is_normal = false;
+            function.form.note_changed_edges();
         }
     }
     fold_terminators(function);

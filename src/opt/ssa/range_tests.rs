@@ -3,9 +3,9 @@
 use super::merge::absorb;
 use crate::ir::{BlockId, Function, Inst, Op, Type, Value};
 use crate::opt::emit::Emitter;
-use crate::opt::optimizer::{Job, Scratch};
+use crate::opt::optimizer::{PassContext, Scratch};
 
-pub fn run(scratch: &mut Scratch, _: &Job, function: &mut Function) {
+pub fn run(scratch: &mut Scratch, _: &PassContext, function: &mut Function) {
     let Scratch { editor, analyses, .. } = scratch;
     analyses.need_flow(editor, function);
     for at in 1..function.layout.len() {

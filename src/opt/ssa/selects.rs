@@ -3,12 +3,12 @@
 use super::merge::absorb;
 use crate::ir::{BlockId, Cfg, Editor, Effect, Function, Inst, Op, Type, Value, id, index};
 use crate::opt::emit::Emitter;
-use crate::opt::optimizer::{Job, Scratch};
+use crate::opt::optimizer::{PassContext, Scratch};
 
 /// Instructions in both arms, and selects. Beyond this, a well-predicted branch wins by more than a bad one loses.
 const MOST_WORK: usize = 5;
 
-pub fn run(scratch: &mut Scratch, _: &Job, function: &mut Function) {
+pub fn run(scratch: &mut Scratch, _: &PassContext, function: &mut Function) {
     let Scratch { editor, analyses, .. } = scratch;
     if function.phi_inputs.is_empty() {
         return;

@@ -6,7 +6,7 @@ use super::algebra::{self, Rewrite};
 use super::memory::{self, History, Source};
 use super::numbering::ValueTable;
 use crate::ir::{BlockId, Dominators, Editor, Effect, Function, Inst, Module, Op, Type, Value};
-use crate::opt::optimizer::{Job, Scratch};
+use crate::opt::optimizer::{PassContext, Scratch};
 
 /// The parts of the walk, as bits.
 pub const ALGEBRA: u8 = 1;
@@ -29,7 +29,7 @@ pub struct Walk<'a> {
     changes_flow: bool,
 }
 
-pub fn run(scratch: &mut Scratch, job: &Job, function: &mut Function, mut parts: u8) {
+pub fn run(scratch: &mut Scratch, job: &PassContext, function: &mut Function, mut parts: u8) {
     let Scratch { editor, analyses, ssa, .. } = scratch;
     analyses.need_dominators(editor, function);
     let module = job.context.module;

@@ -1,9 +1,9 @@
 //! `tail-calls`: marks a call whose result is returned at once, so that a target can make it a jump.
 
 use crate::ir::{Function, Inst, Op, Type};
-use crate::opt::optimizer::{Job, Scratch};
+use crate::opt::optimizer::{PassContext, Scratch};
 
-pub fn run(_: &mut Scratch, _: &Job, function: &mut Function) {
+pub fn run(_: &mut Scratch, _: &PassContext, function: &mut Function) {
     for at in 0..function.layout.len() {
         let (block, exit) = (function.blocks[function.layout[at]], function.terminator(function.layout[at]));
         if !matches!(exit.op, Op::Return | Op::ReturnVoid) {
@@ -20,7 +20,7 @@ pub fn run(_: &mut Scratch, _: &Job, function: &mut Function) {
             if let Some(&position) = function.positions.get(crate::ir::index(value)) {
                 function.positions[block.end as usize - 1] = position;
             }
-            function.is_normal &= !std::mem::take(&mut function.as_lowered);
+            function.form.leave_lowered();
         }
     }
 }

@@ -1,8 +1,7 @@
 //! A buffer of code that grows towards its front, and the gaps in it that the writer of the module fills.
 
 use super::opcode::{self, Class};
-use crate::ir::{FunctionId, GlobalId, Type};
-use crate::support::source::Span;
+use crate::ir::{FunctionId, GlobalId, StringId, Type};
 
 /// Up to eight bytes of code, the first in the lowest bits.
 #[derive(Clone, Copy)]
@@ -79,7 +78,7 @@ impl Bytes {
 #[derive(Clone, Copy)]
 pub enum Datum {
     Global(GlobalId),
-    String(Span),
+    String(StringId),
     /// Where a call leaves the arguments that are too many to pass; this many are used.
     ExtraArguments(u32),
 }

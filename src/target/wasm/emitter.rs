@@ -122,7 +122,7 @@ impl Emitter<'_> {
     pub fn is_leaf(&self, inst: &Inst) -> bool {
         match inst.op {
             Op::Nop | Op::Const | Op::Phi | Op::GlobalAddress | Op::StringAddress | Op::ArrayAddress => true,
-            Op::Load => self.function.as_lowered,
+            Op::Load => self.function.form.is_lowered(),
             Op::Param => self.parameters_are_fixed,
             _ => false,
         }
@@ -150,7 +150,7 @@ impl Emitter<'_> {
     #[inline(always)]
     fn try_read(&mut self, value: Value, ready_at: u32) -> bool {
         let inst = &self.function.insts[value];
-        if inst.op == Op::Load && self.function.as_lowered {
+        if inst.op == Op::Load && self.function.form.is_lowered() {
             self.prepend_load(inst);
         } else if inst.op == Op::Const {
             self.out.code.prepend_constant(inst.ty, inst.bits());

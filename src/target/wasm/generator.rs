@@ -10,7 +10,7 @@ use super::plan::Plan;
 use crate::ir::{Function, FunctionId};
 use crate::support::source::Problem;
 use crate::support::timing::Meter;
-use crate::target::{Backend, Context};
+use crate::target::{Backend, Capabilities, Context};
 
 struct Stored {
     code: Range<usize>,
@@ -60,6 +60,9 @@ impl Generator {
 }
 
 impl Backend for Generator {
+    const CAPABILITIES: Capabilities =
+        Capabilities { has_scaled_index: false, has_wide_multiply: false, is_tiered: true };
+
     fn clear(&mut self) {
         self.code.clear();
         self.gaps.clear();
@@ -76,7 +79,7 @@ impl Backend for Generator {
         let lap = meter.begin("structure", || function.layout.len());
         if self.plan.compute(function).is_err() {
             let message = "this function's control flow is irreducible, which WebAssembly cannot express";
-            let problem = Problem::new(context.module.functions[id].name, message);
+            let problem = Problem::new(context.module.functions[id].name.span(), message);
             return Err(problem.with_help("enter each loop through one block only"));
         }
         meter.end(lap, || self.plan.steps.len());

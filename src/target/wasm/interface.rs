@@ -42,10 +42,12 @@ pub fn head(compiled: &Compiled<Generator>, link: &Link) -> Result<Vec<u8>, Prob
         limits::FUNCTIONS.check(index as usize + 1, blame(module, body.function))?;
         functions.function(types.index(module, body.function));
         if declaration.linkage == Linkage::Exported {
-            let name = compiled.sources.name(declaration.name);
+            let name = declaration.name.text(compiled.sources);
             if own_exports.iter().any(|export| export.0 == name) {
                 let message = format!("this WebAssembly module already exports `{name}`");
-                return Err(Problem::new(declaration.name, message).with_help("rename the function, or remove `pub`"));
+                return Err(
+                    Problem::new(declaration.name.span(), message).with_help("rename the function, or remove `pub`")
+                );
             }
             exports.export(name, ExportKind::Func, index);
             interface.add(body.function, limits::EXPORTS, exports.len())?;
@@ -66,7 +68,7 @@ pub fn head(compiled: &Compiled<Generator>, link: &Link) -> Result<Vec<u8>, Prob
 pub fn blame(module: &Module, function: FunctionId) -> Span {
     let declaration = &module.functions[function];
     let is_runtime = matches!(declaration.linkage, Linkage::Runtime | Linkage::RuntimeImport);
-    if is_runtime { Span::default() } else { declaration.name }
+    if is_runtime { Span::default() } else { declaration.name.span() }
 }
 
 fn globals(link: &Link) -> (GlobalSection, Vec<(&'static str, ExportKind, u32)>) {
@@ -93,7 +95,8 @@ struct Interface<'a> {
 impl Interface<'_> {
     /// `function` is the `count`th of its kind.
     fn add(&mut self, function: FunctionId, kind: limits::Limit, count: u32) -> Result<(), Problem> {
-        let (name, parameters) = (self.module.functions[function].name, self.module.argument_types(function).count());
+        let (name, parameters) =
+            (self.module.functions[function].name.span(), self.module.argument_types(function).count());
         let place = blame(self.module, function);
         self.size += 2 + parameters + usize::from(self.module.functions[function].result != Type::Void);
         kind.check(count as usize, place)?;

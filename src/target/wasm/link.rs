@@ -5,9 +5,7 @@ use rustc_hash::FxHashMap;
 use super::code::{Bytes, Datum, Gap};
 use super::generator::{Encoded, Generator};
 use super::{limits, opcode};
-use crate::front::si::syntax::literal::unescape;
-use crate::ir::{Declaration, FunctionId, Global, GlobalId, Linkage, RuntimeLayer, Table};
-use crate::support::source::Span;
+use crate::ir::{Declaration, FunctionId, Global, GlobalId, Linkage, StringId, Table};
 use crate::target::{Body, Compiled};
 
 const WASI: &str = "wasi_snapshot_preview1";
@@ -34,7 +32,7 @@ pub struct Link<'a> {
     /// The first address that the module never touches.
     pub heap_base: u32,
     globals: Table<Global, u32>,
-    strings: FxHashMap<Span, u32>,
+    strings: FxHashMap<StringId, u32>,
     extra_arguments: u32,
 }
 
@@ -91,10 +89,10 @@ impl<'a> Link<'a> {
         self.data.extend_from_slice(data);
     }
 
-    fn place_string(&mut self, compiled: &Compiled<Generator>, literal: Span) {
+    fn place_string(&mut self, compiled: &Compiled<Generator>, literal: StringId) {
         let address = self.data_end();
         self.strings.entry(literal).or_insert_with(|| {
-            unescape(compiled.sources.slice(literal), &mut self.data).expect("strings are checked");
+            self.data.extend_from_slice(compiled.module.strings.read().bytes(literal));
             address
         });
     }
@@ -106,7 +104,7 @@ impl<'a> Link<'a> {
             if declaration.has_body() || self.indices[function] == UNUSED {
                 continue;
             }
-            match (declaration.linkage, compiled.sources.name(declaration.name)) {
+            match (declaration.linkage, declaration.name.text(compiled.sources)) {
                 (Linkage::Imported, name) => self.import(function, "env", name),
                 (_, WRITE_AT_TRAP) => write_at_trap = Some(function),
                 (_, name) => self.import(function, WASI, name),
@@ -116,7 +114,7 @@ impl<'a> Link<'a> {
             let uses_wasi = self.imports.iter().any(|import| import.module == WASI);
             match self.imports.iter().position(|import| (import.module, import.name) == (WASI, "fd_write")) {
                 Some(index) => self.indices[function] = index as u32,
-                None if uses_wasi || compiled.module.layer == RuntimeLayer::WasiCommand => {
+                None if uses_wasi || compiled.module.is_freestanding => {
                     self.import(function, WASI, "fd_write");
                 }
                 None => self.indices[function] = UNUSED,

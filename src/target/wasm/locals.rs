@@ -48,7 +48,7 @@ impl Locals {
         self.free.iter_mut().for_each(VecDeque::clear);
         self.temporaries.reset(function.insts.len(), Home::NONE);
         self.variables.clear();
-        let keys = if function.as_lowered { function.variable_bytes as usize } else { function.variables.len() };
+        let keys = if function.form.is_lowered() { function.variable_bytes as usize } else { function.variables.len() };
         self.variables.resize(keys, Home::NONE);
         for (parameter, _) in function.variables.iter().take(self.parameter_count) {
             self.variable(function, parameter);
@@ -59,7 +59,7 @@ impl Locals {
     #[inline(always)]
     fn key(function: &Function, id: VariableId) -> usize {
         let variable = &function.variables[id];
-        if function.as_lowered { variable.offset as usize + Class::of(variable.ty) as usize } else { index(id) }
+        if function.form.is_lowered() { variable.offset as usize + Class::of(variable.ty) as usize } else { index(id) }
     }
 
     #[inline(always)]

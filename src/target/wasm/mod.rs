@@ -23,8 +23,9 @@ use std::io::{self, Write};
 use wasm_encoder::{ConstExpr, DataSection, Encode, NameMap, NameSection, Section, SectionId};
 
 use crate::ir::FunctionId;
+use crate::support::output::WriteError;
 use crate::support::source::{Problem, Span};
-use crate::target::{Compiled, WriteError};
+use crate::target::Compiled;
 use code::Bytes;
 pub use generator::Generator;
 use link::{Link, encoded};
@@ -89,7 +90,7 @@ fn tail(compiled: &Compiled<Generator>, link: &Link) -> Vec<u8> {
     }
     let mut names = NameMap::new();
     let imports = link.imports.iter().map(|import| (import.function, import.name));
-    let name_of = |function: FunctionId| compiled.sources.name(compiled.module.functions[function].name);
+    let name_of = |function: FunctionId| compiled.module.functions[function].name.text(compiled.sources);
     for (function, name) in imports.chain(compiled.bodies.iter().map(|body| (body.function, name_of(body.function)))) {
         names.append(link.indices[function], &name[..name.len().min(LONGEST_DEBUG_NAME)]);
     }

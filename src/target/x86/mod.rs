@@ -7,7 +7,8 @@ pub mod forms;
 mod global;
 mod location;
 mod moves;
-pub mod nasm;
+mod nasm;
+pub mod output;
 mod quick;
 mod select;
 mod templates;
@@ -20,7 +21,7 @@ use crate::ir::{Function, FunctionId};
 use crate::link::code::{Code, Symbol};
 use crate::support::source::Problem;
 use crate::support::timing::Meter;
-use crate::target::{Backend, Context};
+use crate::target::{Backend, Capabilities, Context};
 
 #[derive(Default)]
 pub struct Generator {
@@ -33,6 +34,9 @@ pub struct Generator {
 }
 
 impl Backend for Generator {
+    const CAPABILITIES: Capabilities =
+        Capabilities { has_scaled_index: true, has_wide_multiply: true, is_tiered: false };
+
     fn clear(&mut self) {
         self.code.clear();
     }
@@ -45,14 +49,17 @@ impl Backend for Generator {
         meter: &mut Meter,
     ) -> Result<u32, Problem> {
         let Generator { code, quick, global, allocation, assembler, selection } = self;
-        let too_large = |what| Problem::new(context.module.functions[id].name, what).with_help("split it into several");
+        let too_large =
+            |what| Problem::new(context.module.functions[id].name.span(), what).with_help("split it into several");
 
-        function.as_lowered &= !context.thorough;
+        if context.thorough {
+            function.form.leave_lowered();
+        }
         let (mut needs, before) = (Needs::guess(function), code.size());
         let lap = loop {
             let lap = meter.begin("allocate-registers", || function.size());
             allocation.clear();
-            let temporaries = if function.as_lowered {
+            let temporaries = if function.form.is_lowered() {
                 quick.allocate(function, needs, allocation)
             } else {
                 global.allocate(function, allocation);

@@ -4,8 +4,9 @@ use super::lowering::Lowering;
 use super::operand::{Class, Operand, length_of};
 use super::top_level::{INVALID, MAX_DATA_BYTES, value_type};
 use super::variable::Storage;
+use crate::front::si::check::top_level::Shape;
 use crate::front::si::syntax::{Kind, Node};
-use crate::ir::{Inst, Op, Shape, Type, Value, id};
+use crate::ir::{Inst, Op, Type, Value, id};
 use crate::support::source::{Problem, Span};
 
 /// The type written in a `let`.

@@ -43,7 +43,7 @@ impl Checker {
         meter: &mut Meter,
     ) -> Option<&mut Function> {
         let (file, declaration) = (program.sources.file_at(body.start), &program.module.functions[id]);
-        self.state.begin(declaration.name);
+        self.state.begin(declaration.name.span());
         self.state.builder.expect_text(body.len);
         self.state.builder.function.result = declaration.result;
         Lowering { state: &mut self.state, program, file, nodes: &[] }.parameters(id);
@@ -55,7 +55,9 @@ impl Checker {
             token_count += self.tokens.len();
             if token_count > MAX_TOKENS {
                 let message = format!("this function is too large: the limit is {MAX_TOKENS} tokens");
-                self.state.problems.push(Problem::new(declaration.name, message).with_help("split it into several"));
+                self.state
+                    .problems
+                    .push(Problem::new(declaration.name.span(), message).with_help("split it into several"));
                 break;
             }
             self.lower_piece(program, file, pieces.is_finished(), positions, meter);

@@ -3,9 +3,10 @@
 use super::lowering::Lowering;
 use super::names::{Name, suggestion};
 use super::operand::Class;
-use super::top_level::Callee;
+use super::top_level::Parameter;
+use crate::front::si::check::top_level::Shape;
 use crate::front::si::syntax::Node;
-use crate::ir::{Inst, Op, RuntimeFunction, Shape, Type, id};
+use crate::ir::{Inst, Op, RuntimeFunction, Type};
 
 #[derive(Clone, Copy)]
 enum BuiltIn {
@@ -45,7 +46,13 @@ impl Lowering<'_> {
         }
         let name = Name::at(self.file, node.token());
         if let Some(&callee) = self.program.names.functions.get(name) {
-            return self.call_function(at, callee, count);
+            return self.call_function(
+                at,
+                callee.function,
+                callee.parameters(self.program.names),
+                callee.result,
+                count,
+            );
         }
         let text = node.token().text(self.file);
         if let Some(&(_, built_in)) = BUILT_INS.iter().find(|(name, _)| name.as_bytes() == text) {
@@ -56,8 +63,14 @@ impl Lowering<'_> {
         }
     }
 
-    fn call_function(&mut self, at: u32, callee: Callee, count: usize) {
-        let parameters = callee.parameters(self.program.module);
+    fn call_function(
+        &mut self,
+        at: u32,
+        function: crate::ir::FunctionId,
+        parameters: &[Parameter],
+        result: Type,
+        count: usize,
+    ) {
         if !self.has_arguments(at, parameters.len(), count) {
             return;
         }
@@ -77,7 +90,7 @@ impl Lowering<'_> {
             self.state.builder.function.arguments.push(value);
         }
         let run = self.finish_arguments(first);
-        self.push_result(at, Inst::pooled(Op::Call, callee.result, callee.function, run));
+        self.push_result(at, Inst::call(function, result, run));
     }
 
     fn finish_arguments(&mut self, first: usize) -> std::ops::Range<usize> {
@@ -87,8 +100,13 @@ impl Lowering<'_> {
     }
 
     fn call_runtime(&mut self, at: u32, function: RuntimeFunction, count: usize) {
-        let function = self.program.module.runtime(function).expect("every layer has the built-ins");
-        self.call_function(at, Callee::of(self.program.module, function), count);
+        let id = self.program.module.runtime(function).expect("every layer has the built-ins");
+        let (ty, shape) = match function {
+            RuntimeFunction::Print => (Type::U8, Shape::Slice { writable: false }),
+            RuntimeFunction::Read => (Type::U8, Shape::Slice { writable: true }),
+            _ => (self.program.module.parameters_of(id)[0].ty, Shape::Scalar),
+        };
+        self.call_function(at, id, &[Parameter { ty, shape }], self.program.module.functions[id].result, count);
     }
 
     fn call_built_in(&mut self, at: u32, built_in: BuiltIn, count: usize) {
@@ -146,7 +164,7 @@ impl Lowering<'_> {
                     self.state.builder.function.arguments.push(value);
                 }
                 let run = self.finish_arguments(first);
-                self.push_result(at, Inst::pooled(Op::Syscall, Type::I64, id::<()>(0), run));
+                self.push_result(at, Inst::syscall(run));
             }
             (b"__address", 1) => {
                 let array = self.pop_sequence();
@@ -159,7 +177,7 @@ impl Lowering<'_> {
             // In the runtime, a function's name already stands for its address.
             (b"__function", 1) => {}
             (b"__main", 0) => match self.program.module.main {
-                Some(main) => self.call_function(at, Callee::of(self.program.module, main), 0),
+                Some(main) => self.call_function(at, main, &[], Type::I32, 0),
                 None => return false,
             },
             (b"__unreachable", 0) => {

@@ -1,9 +1,9 @@
 //! `&&`, `||`, `!` and `?:`. A condition becomes jumps, and a value only where something needs one.
 
-use super::builder::{Exits, Outcomes};
 use super::lowering::Lowering;
 use super::operand::{Class, Operand};
 use crate::front::si::syntax::{Kind, Node, Role};
+use crate::ir::builder::{Exits, Outcomes};
 use crate::ir::{BlockId, BlockKind, Inst, Op, Type, VariableId, id, index};
 
 /// An open `?:`.

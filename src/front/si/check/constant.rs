@@ -1,7 +1,8 @@
 //! Constant expressions: lowered like any other, into a function of their own, which is then run.
 
 use super::lowering::Lowering;
-use crate::ir::{BlockId, Function, Op, Shape, Type, Value, eval, id, index};
+use crate::front::si::check::top_level::Shape;
+use crate::ir::{BlockId, Function, Op, Type, Value, eval, id, index};
 
 impl Lowering<'_> {
     pub fn begin_constant(&mut self) {

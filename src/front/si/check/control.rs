@@ -1,13 +1,13 @@
 //! Blocks, branches, loops, switches and returns.
 
-use super::builder::{Exits, FrameUse, Outcomes};
 use super::lowering::Lowering;
 use super::names::{Mark, Name, suggestion};
 use super::top_level::INVALID;
 use super::variable::Storage;
-use crate::front::si::syntax::{Kind, Node, Role, excerpt};
+use crate::front::si::syntax::{Kind, Node, Role};
+use crate::ir::builder::{Exits, FrameUse, Outcomes};
 use crate::ir::{BlockId, BlockKind, Case, Inst, Op, Type, Value, VariableId, id};
-use crate::support::source::{Problem, Span};
+use crate::support::source::{Problem, Span, excerpt};
 
 /// Each loop makes a variable's use this many bits weightier, down to `DEEPEST_WEIGHED` loops.
 const WEIGHT_BITS_PER_LOOP: usize = 3;
@@ -89,7 +89,7 @@ impl Lowering<'_> {
     }
 
     pub fn start_dead_block(&mut self) {
-        self.state.builder.function.is_connected = false;
+        self.state.builder.function.form.note_changed_edges();
         let block = self.state.builder.new_block(BlockKind::Other);
         self.state.builder.start(block);
     }
@@ -195,7 +195,7 @@ impl Lowering<'_> {
         builder.store(first, counter);
         match saved_limit {
             Some(variable) => builder.store(limit, variable),
-            None => builder.function.unused.push(limit),
+            None => builder.function.form.note_unused(limit),
         }
         self.bind(node.token(), ty, Storage::Counter(counter));
 
@@ -216,7 +216,9 @@ impl Lowering<'_> {
         let open = self.state.loops.pop().expect("the parser matches braces");
         let builder = &mut self.state.builder;
         // Nothing may lead to the step, or out of `while (true)`.
-        builder.function.is_connected &= builder.current.is_some() && !open.is_endless;
+        if builder.current.is_none() || open.is_endless {
+            builder.function.form.note_changed_edges();
+        }
         if let Some(counter) = open.counter {
             let ty = builder.function.variables[counter].ty;
             builder.fall_into(open.next);
@@ -318,12 +320,13 @@ impl Lowering<'_> {
             }
         }
         let function = &mut self.state.builder.function;
-        function.is_connected &= default.is_none();
+        if default.is_some() {
+            function.form.note_changed_edges();
+        }
         let first = function.cases.len();
         function.cases.extend(self.state.cases.drain(first_case..).map(|pending| pending.case));
         function.cases.push(Case { bits: 0, target: default.unwrap_or(end) });
-        function.insts[inst] =
-            Inst::pooled(Op::Switch, Type::Void, function.insts[inst].value(0), first..function.cases.len());
+        function.insts[inst] = Inst::switch(function.insts[inst].value(0), first..function.cases.len());
         self.state.builder.start(end);
         self.state.is_final |= all_final && default.is_some();
     }
@@ -356,7 +359,9 @@ impl Lowering<'_> {
     }
 
     pub fn end_function(&mut self) {
-        self.state.builder.function.is_tree = self.state.builder.sequences == 0;
+        if self.state.builder.sequences != 0 {
+            self.state.builder.function.form.leave_tree();
+        }
         let result = self.state.builder.function.result;
         if !self.state.is_final && !matches!(result, Type::Void | INVALID) {
             let name = excerpt(self.file.slice(self.state.name));

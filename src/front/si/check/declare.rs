@@ -4,11 +4,11 @@ use std::hint::black_box;
 
 use super::body::Checker;
 use super::names::Name;
-use super::top_level::{Callee, INVALID, NameSpace, value_type};
+use super::top_level::{Callee, INVALID, NameSpace, Shape, value_type};
 use super::value::Declarer;
 use crate::front::si::syntax::Kind;
 use crate::front::si::syntax::outline::{FunctionItem, Outline};
-use crate::ir::{Declaration, FunctionId, Linkage, Module, Parameter, RuntimeFunction, Type};
+use crate::ir::{Declaration, FunctionId, Linkage, Module, Parameter, Role, RuntimeFunction, Type};
 use crate::support::source::{Problem, Sources, Span};
 
 /// Adds what `outline` declares to `module` and `names`, and the text of each new function to `bodies`. Problems
@@ -22,6 +22,7 @@ pub fn declare(
     bodies: &mut Vec<Span>,
 ) {
     checker.state.begin(Span::default());
+    names.first = module.functions.len();
     let mut declarer = Declarer { checker, sources, module, names, data_bytes: 0 };
     declarer.values(&outline.values);
     for items in outline.functions.chunks(16) {
@@ -45,10 +46,21 @@ impl Declarer<'_> {
     /// Declares a function, and says whether it is a new one rather than a repeated `extern`.
     fn function(&mut self, outline: &Outline, item: &FunctionItem) -> bool {
         let file = self.sources.file_at(item.name.start);
-        let first = self.module.parameters.len();
+        let (first, own) = (self.module.parameters.len(), self.names.parameters.len());
         for parameter in outline.parameters_of(item) {
             let (ty, shape) = self.ty(file, parameter.ty);
-            self.module.parameters.push(Parameter { name: parameter.name.span(file), ty, shape });
+            self.names.parameters.push(super::top_level::Parameter { ty, shape });
+            let name = crate::ir::Name::borrowed(parameter.name.span(file));
+            let array =
+                |writable, len| Parameter { name, ty: Type::Ptr, role: Role::Array { element: ty, writable, len } };
+            match shape {
+                Shape::Scalar => self.module.parameters.push(Parameter { name, ty, role: Role::Value }),
+                Shape::Array { writable, len } => self.module.parameters.push(array(writable, Some(len))),
+                Shape::Slice { writable } => self
+                    .module
+                    .parameters
+                    .extend([array(writable, None), Parameter { name, ty: Type::I32, role: Role::Length }]),
+            }
         }
         let result = match item.result {
             Some(name) if name.kind != Kind::Void => value_type(file, name, &mut self.checker.state.problems),
@@ -64,7 +76,7 @@ impl Declarer<'_> {
             (false, true) => Linkage::Private,
         };
         let parameters = first as u32..self.module.parameters.len() as u32;
-        let declaration = Declaration { name: span, linkage, parameters, result };
+        let declaration = Declaration { name: crate::ir::Name::borrowed(span), linkage, parameters, result };
 
         let earlier = self.names.functions.get(name).map(|callee| callee.function);
         if let Some(earlier) = earlier.filter(|&id| !declaration.has_body() && !self.module.functions[id].has_body()) {
@@ -75,15 +87,11 @@ impl Declarer<'_> {
         let is_valid_main =
             declaration.has_body() && declaration.parameters.is_empty() && matches!(result, Type::I32 | INVALID);
         let id = self.module.functions.alloc(declaration);
+        let callee = Callee { function: id, parameters: (own as u32, self.names.parameters.len() as u32), result };
+        self.names.callees.push(callee);
         if earlier.is_some() {
             self.redeclared(item.name);
             return true;
-        }
-        let mut callee = Callee::of(self.module, id);
-        let types =
-            |callee: Callee| callee.parameters(self.module).iter().map(|parameter| (parameter.ty, parameter.shape));
-        if let Some(&previous) = self.names.functions.newest().filter(|&&previous| types(previous).eq(types(callee))) {
-            callee.parameters = previous.parameters;
         }
         self.names.functions.push(name, callee);
         if is_main {
@@ -96,13 +104,13 @@ impl Declarer<'_> {
     }
 
     fn repeated_extern(&mut self, earlier: FunctionId, again: &Declaration) {
-        let types = |parameter: &Parameter| (parameter.ty, parameter.shape);
+        let types = |parameter: &Parameter| (parameter.ty, parameter.role);
         let parameters = self.module.parameters[again.parameters.start as usize..].iter().map(types);
         let is_same = self.module.functions[earlier].result == again.result
             && self.module.parameters_of(earlier).iter().map(types).eq(parameters);
         if !is_same {
-            let message = format!("`{}` is already declared with other types", self.sources.name(again.name));
-            self.refuse::<()>(Problem::new(again.name, message));
+            let message = format!("`{}` is already declared with other types", again.name.text(self.sources));
+            self.refuse::<()>(Problem::new(again.name.span(), message));
         }
     }
 }

@@ -2,9 +2,10 @@
 
 use super::lowering::Lowering;
 use super::operand::{Class, Operand};
-use crate::front::si::syntax::{Kind, Node, Role, Token, excerpt, literal};
+use crate::front::si::syntax::{Kind, Node, Role, Token, literal};
 use crate::ir::{Inst, Op, Type, Value, eval, id, index};
-use crate::support::source::{File, Problem, Span};
+use crate::support::escape::unescape;
+use crate::support::source::{File, Problem, Span, excerpt};
 
 /// An instruction of a literal expression that has no type yet, and the node that made it.
 #[derive(Clone, Copy)]
@@ -71,7 +72,7 @@ impl Lowering<'_> {
         let literal = self.span(at);
         match string_length(self.file, literal, &mut self.state.bytes) {
             Ok(_) if self.refuses_in_constant(at, "a string") => self.push_invalid(at),
-            Ok(len) => self.push_string(at, literal, len),
+            Ok(len) => self.push_string(at, self.program.module.strings.define(literal.start, &self.state.bytes), len),
             Err(problem) => {
                 self.report(problem);
                 self.push_invalid(at);
@@ -79,8 +80,8 @@ impl Lowering<'_> {
         }
     }
 
-    pub fn push_string(&mut self, at: u32, literal: Span, len: u32) {
-        let address = Inst { op: Op::StringAddress, ty: Type::Ptr, args: [0, literal.start, literal.len] };
+    pub fn push_string(&mut self, at: u32, literal: crate::ir::StringId, len: u32) {
+        let address = Inst::string_address(literal);
         self.push_sequence(at, Class::ConstSlice, Type::U8, address, len);
     }
 
@@ -135,7 +136,7 @@ pub fn string_length(file: File, literal: Span, bytes: &mut Vec<u8>) -> Result<u
         return Err(problem.with_help("save the file as UTF-8, or write the byte as `\\xHH`"));
     }
     bytes.clear();
-    literal::unescape(text, bytes).map_err(|escape| {
+    unescape(text, bytes).map_err(|escape| {
         let shown: String =
             String::from_utf8_lossy(&text[escape.start..text.len().min(escape.start + 5)]).chars().take(2).collect();
         Problem::new(part(escape.start, shown.len()), format!("unknown escape `{shown}`")).with_help(ESCAPES)

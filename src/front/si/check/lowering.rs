@@ -1,7 +1,6 @@
 //! The walk over a body's nodes, and the stacks that stand in for recursion.
 
 use super::array::{DeclaredType, List};
-use super::builder::{Builder, Outcomes};
 use super::condition::Conditional;
 use super::control::{If, Loop, PendingCase, Scope, Switch};
 use super::literal::Untyped;
@@ -9,8 +8,9 @@ use super::names::{Mark, ScopedTable};
 use super::operand::Operand;
 use super::top_level::Program;
 use super::variable::Local;
-use crate::front::si::syntax::{Node, Role, excerpt};
-use crate::support::source::{File, MAX_PROBLEMS, Problem, Span};
+use crate::front::si::syntax::{Node, Role};
+use crate::ir::builder::{Builder, Outcomes};
+use crate::support::source::{File, MAX_PROBLEMS, Problem, Span, excerpt};
 
 /// What lasts from one piece of a body to the next. It is cleared, never freed.
 #[derive(Default)]

@@ -2,7 +2,6 @@
 
 pub(super) mod array;
 pub(super) mod body;
-pub(super) mod builder;
 pub(super) mod call;
 pub(super) mod condition;
 pub(super) mod constant;

@@ -2,7 +2,8 @@
 
 use super::lowering::Lowering;
 use super::top_level::INVALID;
-use crate::ir::{Shape, Type, Value, id, index};
+use crate::front::si::check::top_level::Shape;
+use crate::ir::{Type, Value, id, index};
 
 /// The order matters: combining two literal expressions gives the later class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,9 +1,9 @@
 //! What the top-level names of a program mean, and the names of types.
 
 use super::names::{NameTable, suggestion};
-use crate::front::si::syntax::{Kind, Token, excerpt};
-use crate::ir::{Declaration, FunctionId, GlobalId, Module, Parameter, Type};
-use crate::support::source::{File, MAX_PROBLEMS, Problem, Sources, Span};
+use crate::front::si::syntax::{Kind, Token};
+use crate::ir::{FunctionId, GlobalId, Module, StringId, Type};
+use crate::support::source::{File, MAX_PROBLEMS, Problem, Sources, excerpt};
 
 /// Stands for a type that had an error, and matches anything. No scalar of Si is a pointer.
 pub const INVALID: Type = Type::Ptr;
@@ -23,7 +23,7 @@ pub enum Meaning {
     /// A constant array whose type is a slice.
     Table(GlobalId),
     String {
-        literal: Span,
+        literal: StringId,
         len: u32,
     },
     /// Its declaration had an error.
@@ -39,14 +39,26 @@ pub struct Callee {
     pub result: Type,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Scalar,
+    Slice { writable: bool },
+    Array { writable: bool, len: u32 },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Parameter {
+    pub ty: Type,
+    pub shape: Shape,
+}
+
 impl Callee {
-    pub fn of(module: &Module, function: FunctionId) -> Callee {
-        let Declaration { parameters, result, .. } = &module.functions[function];
-        Callee { function, parameters: (parameters.start, parameters.end), result: *result }
+    pub fn of(names: &NameSpace, function: FunctionId) -> Callee {
+        names.callees[crate::ir::index(function) - names.first]
     }
 
-    pub fn parameters(self, module: &Module) -> &[Parameter] {
-        &module.parameters[self.parameters.0 as usize..self.parameters.1 as usize]
+    pub fn parameters(self, names: &NameSpace) -> &[Parameter] {
+        &names.parameters[self.parameters.0 as usize..self.parameters.1 as usize]
     }
 }
 
@@ -55,6 +67,9 @@ impl Callee {
 pub struct NameSpace {
     pub functions: NameTable<Callee>,
     pub values: NameTable<Meaning>,
+    pub parameters: Vec<Parameter>,
+    pub callees: Vec<Callee>,
+    pub first: usize,
     pub(super) is_runtime: bool,
 }
 
@@ -62,6 +77,8 @@ impl NameSpace {
     pub fn reset(&mut self, is_runtime: bool) {
         self.functions.truncate(0);
         self.values.truncate(0);
+        self.parameters.clear();
+        self.callees.clear();
         self.is_runtime = is_runtime;
     }
 }

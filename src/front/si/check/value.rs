@@ -6,11 +6,12 @@ use super::literal::{number_bits, string_length};
 use super::lowering::Lowering;
 use super::names::Name;
 use super::top_level::{INVALID, MAX_DATA_BYTES, Meaning, NameSpace, Program, value_type};
+use crate::front::si::check::top_level::Shape;
 use crate::front::si::syntax::lexer::{Cut, Pieces};
 use crate::front::si::syntax::outline::{Form, Initialiser, TypeItem, ValueItem};
-use crate::front::si::syntax::{Kind, Role, Token, excerpt};
-use crate::ir::{Global, Module, Shape, Type};
-use crate::support::source::{File, MAX_PROBLEMS, Problem, Sources, Span};
+use crate::front::si::syntax::{Kind, Role, Token};
+use crate::ir::{Global, Module, Type};
+use crate::support::source::{File, MAX_PROBLEMS, Problem, Sources, Span, excerpt};
 
 /// Fills a module and a name space from an outline. Problems go to the checker.
 pub struct Declarer<'a> {
@@ -136,7 +137,14 @@ impl<'a> Declarer<'a> {
         }
         let data = start as u32..self.module.data.len() as u32;
         let (writable, in_runtime) = (!item.is_constant, self.names.is_runtime);
-        let id = self.module.globals.alloc(Global { name, ty, len, writable, in_runtime, data });
+        let id = self.module.globals.alloc(Global {
+            name: crate::ir::Name::borrowed(name),
+            ty,
+            len,
+            writable,
+            in_runtime,
+            data,
+        });
         Some(if let Shape::Slice { .. } = shape { Meaning::Table(id) } else { Meaning::Global(id) })
     }
 
@@ -147,7 +155,10 @@ impl<'a> Declarer<'a> {
             _ => return self.refuse(Problem::new(span, format!("expected a list of `{ty}` elements"))),
         };
         match string_length(file, literal, &mut self.checker.state.bytes) {
-            Ok(len) => Some(Meaning::String { literal, len }),
+            Ok(len) => Some(Meaning::String {
+                literal: self.module.strings.define(literal.start, &self.checker.state.bytes),
+                len,
+            }),
             Err(problem) => self.refuse(problem),
         }
     }

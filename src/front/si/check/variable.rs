@@ -7,9 +7,10 @@ use super::lowering::Lowering;
 use super::names::{Name, suggestion};
 use super::operand::{Class, Operand};
 use super::top_level::{INVALID, Meaning};
-use crate::front::si::syntax::{Kind, Node, Token, excerpt};
-use crate::ir::{FunctionId, Inst, Op, Shape, Type, Value, VariableId};
-use crate::support::source::{Problem, Span};
+use crate::front::si::check::top_level::Shape;
+use crate::front::si::syntax::{Kind, Node, Token};
+use crate::ir::{FunctionId, Inst, Op, Type, Value, VariableId};
+use crate::support::source::{Problem, Span, excerpt};
 
 #[derive(Clone, Copy)]
 pub enum Storage {
@@ -126,7 +127,7 @@ impl Lowering<'_> {
     }
 
     fn function_address(&mut self, at: u32, function: FunctionId) {
-        self.push_result(at, Inst::pooled(Op::FunctionAddress, Type::U64, function, 0..0));
+        self.push_result(at, Inst::function_address(function));
     }
 
     #[cold]
@@ -166,8 +167,12 @@ impl Lowering<'_> {
     }
 
     pub fn parameters(&mut self, function: FunctionId) {
-        for parameter in self.program.module.parameters_of(function) {
-            let (name, builder) = (parameter.name, &mut self.state.builder);
+        let declared =
+            self.program.module.parameters_of(function).iter().filter(|it| it.role != crate::ir::Role::Length);
+        for (declared, parameter) in
+            declared.zip(super::top_level::Callee::of(self.program.names, function).parameters(self.program.names))
+        {
+            let (name, builder) = (declared.name.span(), &mut self.state.builder);
             let storage = match parameter.shape {
                 Shape::Scalar => Storage::Scalar(builder.declare(name, parameter.ty)),
                 Shape::Array { writable, len } => {
@@ -282,6 +287,6 @@ impl Lowering<'_> {
 
     pub fn discard(&mut self) {
         let value = self.pop_settled().value;
-        self.state.builder.function.unused.push(value);
+        self.state.builder.function.form.note_unused(value);
     }
 }

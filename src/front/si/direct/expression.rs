@@ -1,11 +1,11 @@
 //! The inner loop of the direct path: scalar variables, small integers, parentheses and binary operators.
 
-use crate::front::si::check::builder::Builder;
 use crate::front::si::check::lowering::Lowering;
 use crate::front::si::check::operator::OPERATORS;
 use crate::front::si::check::top_level::Callee;
 use crate::front::si::check::variable::{Local, Storage};
 use crate::front::si::syntax::{Binding, CLOSES, Kind, Token, literal};
+use crate::ir::builder::Builder;
 use crate::ir::{Inst, Op, Type, Value, VariableId, id, index};
 
 /// The most operators and brackets that may be open at once.
@@ -153,7 +153,7 @@ impl Rule {
         let twins = std::hint::select_unpredictable(left.tag == right.tag, self.for_twins, 0);
         let mut result = Plain::computed(value, ty);
         if (left.flags | right.flags) & self.neutral | both | twins != 0 {
-            builder.function.to_fold.push(value);
+            builder.note_fold_candidate(value);
             result.flags = SUSPECT | both & self.keeps;
         }
         Some(result)

@@ -9,12 +9,12 @@ mod rare;
 
 pub use self::expression::Stack;
 use self::expression::{Cursor, Plain};
-use crate::front::si::check::builder::Outcomes;
 use crate::front::si::check::lowering::Lowering;
 use crate::front::si::check::names::Name;
 use crate::front::si::check::top_level::{INVALID, named_type};
 use crate::front::si::check::variable::{Local, Storage};
 use crate::front::si::syntax::{Kind, Open, Token};
+use crate::ir::builder::Outcomes;
 use crate::ir::{Inst, Op, Type, Value};
 
 /// The first statement that the direct path leaves.
@@ -192,7 +192,7 @@ impl Lowering<'_> {
             cursor.at -= 1;
             let value = self.direct_expression(cursor).filter(|operand| operand.ty != INVALID)?.value;
             cursor.expect(Kind::Semicolon)?;
-            self.state.builder.function.unused.push(value);
+            self.state.builder.function.form.note_unused(value);
         }
         Some(())
     }

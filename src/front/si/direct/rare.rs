@@ -6,9 +6,10 @@ use crate::front::si::check::lowering::Lowering;
 use crate::front::si::check::names::Name;
 use crate::front::si::check::operand::Class;
 use crate::front::si::check::operator::OPERATORS;
+use crate::front::si::check::top_level::Shape;
 use crate::front::si::check::top_level::{INVALID, named_type};
 use crate::front::si::syntax::{Binding, Kind, Token, literal};
-use crate::ir::{Inst, Op, Shape, Type, Value};
+use crate::ir::{Inst, Op, Type, Value};
 
 impl Lowering<'_> {
     /// `token` is just behind the cursor, where an operand should begin.
@@ -64,10 +65,10 @@ impl Lowering<'_> {
     fn close_call(&mut self, cursor: &mut Cursor) -> Option<Step> {
         let (callee, first) = cursor.stack.calls.pop()?;
         let (given, builder) = (cursor.stack.arguments.drain(first..), &mut self.state.builder);
-        (given.len() == callee.parameters(self.program.module).len()).then_some(())?;
+        (given.len() == callee.parameters(self.program.names).len()).then_some(())?;
         let run = builder.function.arguments.len()..builder.function.arguments.len() + given.len();
         builder.function.arguments.extend(given);
-        let value = builder.add(Inst::pooled(Op::Call, callee.result, callee.function, run));
+        let value = builder.add(Inst::call(callee.function, callee.result, run));
         Some(Step::Operand(Plain::computed(value, callee.result)))
     }
 
@@ -78,7 +79,7 @@ impl Lowering<'_> {
         match (bracket.binding, token.kind) {
             (Binding::Arguments, Kind::Comma | Kind::RightParen) => {
                 let &(callee, first) = cursor.stack.calls.last()?;
-                let parameter = callee.parameters(self.program.module).get(cursor.stack.arguments.len() - first)?;
+                let parameter = callee.parameters(self.program.names).get(cursor.stack.arguments.len() - first)?;
                 (parameter.shape == Shape::Scalar).then_some(())?;
                 let value = self.plain_as(operand, parameter.ty, cursor)?;
                 cursor.stack.arguments.push(value);

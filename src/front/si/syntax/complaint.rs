@@ -2,7 +2,7 @@
 
 use super::scalar;
 use super::token::{Kind, Token};
-use crate::support::source::{File, Problem, Span};
+use crate::support::source::{File, Problem, Span, excerpt};
 
 /// The error for finding `found` where `wanted` should be. The token before it ends at `previous_end`.
 #[cold]
@@ -25,13 +25,6 @@ pub fn expected(file: File, wanted: &str, found: Token, previous_end: u32) -> Pr
         && file.slice(Span::new(previous_end.min(span.start), span.start)).contains(&b'\n');
     let place = if ends_line { Span { start: previous_end, len: 0 } } else { span };
     Problem::new(place, format!("expected {wanted}, found {description}"))
-}
-
-/// Text from the source, short enough for a message.
-pub fn excerpt(text: &[u8]) -> String {
-    const LONGEST: usize = 80;
-    let shown = String::from_utf8_lossy(&text[..text.len().min(LONGEST)]);
-    if text.len() > LONGEST { format!("{shown}...") } else { shown.into_owned() }
 }
 
 /// The error that `token` is by itself, if it is one.

@@ -15,7 +15,6 @@ mod statement;
 mod token;
 mod tree;
 
-pub use complaint::excerpt;
 pub use expression::{Binding, CLOSES};
 pub use parser::Parser;
 pub use statement::Open;

@@ -6,7 +6,6 @@ use super::instruction::{Reference, Speller, signed_at};
 use super::names::{Names, put_local};
 use super::pages::Page;
 use super::text::Text;
-use crate::ir::{RuntimeFunction, RuntimeLayer};
 use crate::link::code::FunctionCode;
 use crate::link::layout::Layout;
 use crate::target::Body;
@@ -86,7 +85,7 @@ impl<'a> CodeWriter<'a> {
             text.push(b'\n');
         }
         let module = self.layout.module;
-        if module.layer == RuntimeLayer::Standalone && module.runtime(RuntimeFunction::Start) == Some(body.function) {
+        if module.entry() == Some(body.function) {
             text.put("global _start\n_start:\n");
         }
         self.names.put_function(body.function, text);

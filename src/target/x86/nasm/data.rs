@@ -6,7 +6,7 @@ use super::pages::Page;
 use super::text::Text;
 use crate::ir::Type;
 use crate::link::annex::{Annex, Purpose, Target};
-use crate::link::layout::{Area, DATA_ALIGNMENT, Layout, alignment, string_bytes};
+use crate::link::layout::{Area, DATA_ALIGNMENT, Layout, alignment};
 
 pub fn write_areas(layout: &Layout, names: &Names, page: &mut Page) {
     for area in [Area::ReadOnly, Area::Data, Area::Zeros] {
@@ -53,7 +53,8 @@ fn write_strings(layout: &Layout, page: &mut Page) {
     put_string(offset, &mut page.text);
     page.text.put(":\n");
     for &literal in &layout.strings {
-        let bytes = string_bytes(layout.sources, literal);
+        let table = layout.module.strings.read();
+        let bytes = table.bytes(literal);
         for line in bytes.chunks(64) {
             put_quoted(line, &mut page.text);
             page.make_room();

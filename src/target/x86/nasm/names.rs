@@ -4,13 +4,13 @@
 use bitvec::vec::BitVec;
 
 use super::text::Text;
-use crate::ir::{FunctionId, GlobalId, Linkage, RuntimeLayer, index};
+use crate::ir::{FunctionId, GlobalId, Linkage, index};
 use crate::link::code::Symbol;
 use crate::link::constants::join;
 use crate::link::imports::{Imports, RUNTIME_PREFIX};
 use crate::link::layout::Layout;
+use crate::support::output::WriteError;
 use crate::support::source::Problem;
-use crate::target::WriteError;
 
 /// NASM cuts a label off at 4,095 characters, local part included.
 const MAX_LINKED_NAME: usize = 4000;
@@ -37,7 +37,7 @@ impl<'a> Names<'a> {
                 names.numbered.set(index(function), name.len() > MAX_PRIVATE_NAME || taken.contains(&name));
             } else if name.len() > MAX_LINKED_NAME {
                 let message = format!("NASM cannot link a name of more than {MAX_LINKED_NAME} characters");
-                return Err(WriteError::Limit(Problem::new(declaration.name, message)));
+                return Err(WriteError::Limit(Problem::new(declaration.name.span(), message)));
             }
         }
         Ok(names)
@@ -46,7 +46,7 @@ impl<'a> Names<'a> {
     /// Whether a function that has a body is visible to the linker.
     pub fn is_global(&self, function: FunctionId) -> bool {
         let module = self.layout.module;
-        module.layer != RuntimeLayer::Standalone && module.functions[function].linkage == Linkage::Exported
+        !module.is_freestanding && module.functions[function].linkage == Linkage::Exported
     }
 
     #[inline]
@@ -69,7 +69,7 @@ impl<'a> Names<'a> {
 
     pub fn put_global(&self, id: GlobalId, text: &mut Vec<u8>) {
         let global = &self.layout.module.globals[id];
-        let name = self.layout.sources.slice(global.name);
+        let name = global.name.bytes(self.layout.sources);
         text.put(if global.in_runtime { RUNTIME_PREFIX } else { b"$" });
         if name.len() > MAX_PRIVATE_NAME {
             put_numbered(name, index(id), text);

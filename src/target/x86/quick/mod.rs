@@ -67,5 +67,6 @@ impl QuickAllocator {
 /// Whether each temporary dies at its first use. Arithmetic does not look out for a result that has none.
 fn is_tree(function: &Function) -> bool {
     let is_arithmetic = |op: Op| op.is_binary() && !matches!(op, Op::Div | Op::Rem);
-    function.is_tree && !function.unused.iter().any(|&value| is_arithmetic(function.all_insts()[index(value)].op))
+    function.form.is_tree()
+        && !function.form.unused().iter().any(|&value| is_arithmetic(function.all_insts()[index(value)].op))
 }

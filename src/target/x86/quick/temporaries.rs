@@ -51,7 +51,7 @@ impl Records {
         self.marks.resize(insts.len(), Location::LEAF.0 as u8);
         self.last_uses.clear();
         if is_tree(function) {
-            return function.unused.iter().for_each(|&value| self.marks[index(value)] = Location::NONE.0 as u8);
+            return function.form.unused().iter().for_each(|&value| self.marks[index(value)] = Location::NONE.0 as u8);
         }
         // The extra entry takes the operands that an instruction lacks.
         self.last_uses.resize(insts.len() + 1, 0);

@@ -5,7 +5,7 @@
 
 use super::Selector;
 use super::integer::{ADD_IMM, SUB_IMM};
-use crate::ir::{Function, FunctionId, Linkage, RuntimeFunction, RuntimeLayer, Type, index};
+use crate::ir::{Function, FunctionId, Linkage, Type, index};
 use crate::link::code::FrameChange;
 use crate::target::Context;
 use crate::target::x86::allocation::Allocation;
@@ -45,7 +45,7 @@ impl Frame {
 
         // The kernel enters a program with no return address on the stack.
         let module = context.module;
-        let is_entry = module.layer == RuntimeLayer::Standalone && module.runtime(RuntimeFunction::Start) == Some(id);
+        let is_entry = module.entry() == Some(id);
         let above = 8 + 8 * pushed.count_ones();
         let is_aligned = (above + bytes).is_multiple_of(16) != is_entry;
         bytes += if allocation.has_calls && !is_aligned { 8 } else { 0 };

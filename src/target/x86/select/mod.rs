@@ -91,7 +91,7 @@ pub fn select<'a>(
         frame,
         assembler: std::mem::take(assembler),
         scratch,
-        blocks: if function.as_lowered { &function.layout } else { &allocation.blocks },
+        blocks: if function.form.is_lowered() { &function.layout } else { &allocation.blocks },
         block: 0,
         hot_loops: &allocation.hot_loops,
         saves: &allocation.saves,
@@ -108,12 +108,12 @@ pub fn select<'a>(
 impl Selector<'_> {
     fn run(&mut self, id: FunctionId) {
         let positions = &self.function.positions;
-        let name = self.context.module.functions[id].name.start;
+        let name = self.context.module.functions[id].name.span().start;
         if !positions.is_empty() {
             self.assembler.note_line(name);
         }
         self.prologue(id);
-        if self.function.as_lowered {
+        if self.function.form.is_lowered() {
             self.walk_lowered();
         } else {
             self.with_lines(&self.allocation.steps, Self::steps);

@@ -61,7 +61,7 @@ pub struct Builder {
 impl Builder {
     pub fn begin(&mut self) {
         self.function.clear();
-        (self.function.as_lowered, self.function.is_connected) = (true, true);
+        self.function.form.enter_lowered();
         (self.frame, self.temporaries_end, self.weight) = (FrameUse::default(), 0, 1);
         self.sequences = 0;
         let entry = self.new_block(BlockKind::Entry);
@@ -83,7 +83,7 @@ impl Builder {
     /// Makes no-ops of what an unfinished expression has added to the current block since `progress`.
     pub fn undo(&mut self, progress: Progress) {
         let Some(block) = self.current else { return };
-        let Function { insts, blocks, variables, arguments, to_fold, .. } = &mut self.function;
+        let Function { insts, blocks, variables, arguments, form, .. } = &mut self.function;
         let first = progress.insts.max(blocks[block].start) as usize;
         for inst in &mut insts.as_mut()[first..] {
             if inst.op == Op::Load {
@@ -94,15 +94,16 @@ impl Builder {
             }
             *inst = Inst::NOP;
         }
-        while to_fold.pop_if(|value| index(*value) >= first).is_some() {}
+        form.drop_fold_candidates_from(id(first as u32));
         self.sequences = progress.sequences;
     }
 
     /// Appends `inst`, and lists it for the passes if it may fold, test a constant, or use a value that folds.
     #[inline(always)]
     pub fn add(&mut self, inst: Inst) -> Value {
-        let Function { insts, to_fold, .. } = &mut self.function;
-        let may_change = |operand: u32| to_fold.last().is_some_and(|&last| index(last) >= operand as usize);
+        let Function { insts, form, .. } = &mut self.function;
+        let may_change =
+            |operand: u32| form.fold_candidates().last().is_some_and(|&last| index(last) >= operand as usize);
         let is_listed = match inst.op {
             Op::Branch | Op::Switch => {
                 may_change(inst.args[0])
@@ -113,9 +114,14 @@ impl Builder {
         };
         let value = insts.alloc(inst);
         if is_listed {
-            to_fold.push(value);
+            form.note_fold_candidate(value);
         }
         value
+    }
+
+    #[inline(always)]
+    pub fn note_fold_candidate(&mut self, value: Value) {
+        self.function.form.note_fold_candidate(value)
     }
 
     #[inline(always)]
@@ -225,7 +231,7 @@ impl Builder {
         let size = ty.size().max(4);
         let offset = (free + size - 1) & !(size - 1);
         self.function.variable_bytes = self.function.variable_bytes.max(offset + size);
-        (self.function.variables.alloc(Variable::new(name, ty, offset)), offset + size)
+        (self.function.variables.alloc(Variable::new(super::Name::borrowed(name), ty, offset)), offset + size)
     }
 
     /// The offset of a new local array.

@@ -45,7 +45,8 @@ impl<'a> Frozen<'a> {
         function.cases.extend(self.cases);
         function.positions.extend(self.positions);
         (function.parameter_count, function.result) = (self.parameter_count, self.result);
-        (function.variable_bytes, function.is_normal) = (self.variable_bytes, true);
+        function.variable_bytes = self.variable_bytes;
+        function.form.enter_normal();
     }
 
     /// The place and callee of the first call from the instruction at `start` on.
@@ -64,9 +65,9 @@ impl<'a> Frozen<'a> {
 
 /// By function. It may be shorter than the module.
 #[derive(Clone, Copy, Default)]
-pub struct Library<'a>(pub &'a [Option<&'a Frozen<'a>>]);
+pub struct InlineCandidates<'a>(pub &'a [Option<&'a Frozen<'a>>]);
 
-impl<'a> Library<'a> {
+impl<'a> InlineCandidates<'a> {
     pub fn get(self, function: FunctionId) -> Option<&'a Frozen<'a>> {
         *self.0.get(index(function))?
     }

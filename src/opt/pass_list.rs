@@ -19,7 +19,7 @@ pub struct InlineLimits {
 }
 
 #[derive(Default)]
-pub struct Plan {
+pub struct PassList {
     pub steps: Vec<Step>,
     pub drops_dead_functions: bool,
     pub verifies: bool,
@@ -28,10 +28,10 @@ pub struct Plan {
     pub inline_limits: InlineLimits,
 }
 
-impl Plan {
+impl PassList {
     /// # Errors
     /// Why the options cannot be followed.
-    pub fn new(options: &Options) -> Result<Plan, String> {
+    pub fn new(options: &Options) -> Result<PassList, String> {
         let mut passes = match &options.passes {
             Some(names) => find_all(names)?,
             None => passes_of(options.opt_level)?,
@@ -47,8 +47,11 @@ impl Plan {
         }
 
         let is_among = |names: &[String], pass: &Pass| names.iter().any(|name| name == "all" || name == pass.name);
-        let mut plan =
-            Plan { verifies: options.verify_each, dump_function: options.dump_function.clone(), ..Plan::default() };
+        let mut plan = PassList {
+            verifies: options.verify_each,
+            dump_function: options.dump_function.clone(),
+            ..PassList::default()
+        };
         for pass in passes {
             plan.drops_dead_functions |= matches!(pass.work, Work::Program);
             if pass.name == INLINE {
@@ -63,16 +66,16 @@ impl Plan {
     }
 
     /// The runtime is compiled the same way whatever the options, and is never dumped.
-    pub fn for_runtime(options: &Options) -> Plan {
-        Plan::new(&Options { verify_each: options.verify_each, ..Options::default() }).unwrap_or_default()
+    pub fn for_runtime(options: &Options) -> PassList {
+        PassList::new(&Options { verify_each: options.verify_each, ..Options::default() }).unwrap_or_default()
     }
 
     /// The part of this plan that a small function goes through before it is frozen.
-    pub fn for_callees(&self) -> Plan {
+    pub fn for_callees(&self) -> PassList {
         let early = PASSES.split_inclusive(|pass| pass.name == LAST_BEFORE_FREEZING).next().unwrap_or_default();
         let steps = self.steps.iter().take_while(|step| early.iter().any(|pass| pass.name == step.pass.name));
         let steps = steps.map(|step| Step { dump_before: false, dump_after: false, ..*step }).collect();
-        Plan { steps, dump_function: None, ..*self }
+        PassList { steps, dump_function: None, ..*self }
     }
 }
 

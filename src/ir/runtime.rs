@@ -1,0 +1,61 @@
+//! What a program and a back end may ask of the runtime.
+
+use super::Type;
+
+macro_rules! runtime_functions {
+    ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
+        /// The functions of the runtime that the compiler itself refers to.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum RuntimeFunction { $($(#[$doc])* $variant,)* }
+
+        impl RuntimeFunction {
+            pub const ALL: [RuntimeFunction; [$($name),*].len()] = [$(RuntimeFunction::$variant),*];
+
+            /// Its name in the runtime's source.
+            pub const fn name(self) -> &'static str {
+                [$($name),*][self as usize]
+            }
+        }
+    };
+}
+
+runtime_functions! {
+    OutBool = "out_bool",
+    OutByte = "out_byte",
+    OutInt = "out_int",
+    OutUint = "out_uint",
+    OutLong = "out_long",
+    OutUlong = "out_ulong",
+    OutFloat = "out_float",
+    OutDouble = "out_double",
+    Print = "print",
+    Put = "put",
+    Read = "read",
+    Exit = "exit",
+    /// The traps take no arguments and never return.
+    TrapDivideByZero = "trap_divide_by_zero",
+    TrapDivideOverflow = "trap_divide_overflow",
+    TrapIndex = "trap_index",
+    TrapStackOverflow = "trap_stack_overflow",
+    /// The entry point, or under libc a constructor. Only layers for executables have one.
+    Start = "start",
+    /// Under libc, a destructor.
+    Finish = "finish",
+}
+
+impl RuntimeFunction {
+    /// What `out` calls for a value of type `ty`.
+    pub fn out(ty: Type) -> Option<Self> {
+        Some(match ty {
+            Type::Bool => Self::OutBool,
+            Type::U8 => Self::OutByte,
+            Type::I32 => Self::OutInt,
+            Type::U32 => Self::OutUint,
+            Type::I64 => Self::OutLong,
+            Type::U64 => Self::OutUlong,
+            Type::F32 => Self::OutFloat,
+            Type::F64 => Self::OutDouble,
+            Type::Void | Type::Ptr => return None,
+        })
+    }
+}

@@ -1,0 +1,17 @@
+//! What the writers of output share.
+
+use super::source::Problem;
+
+/// Why an output could not be written.
+#[derive(Debug)]
+pub enum WriteError {
+    /// The program is beyond a limit of the format. Nothing has been written.
+    Limit(Problem),
+    Io(std::io::Error),
+}
+
+impl From<std::io::Error> for WriteError {
+    fn from(error: std::io::Error) -> Self {
+        WriteError::Io(error)
+    }
+}
