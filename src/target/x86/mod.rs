@@ -1,9 +1,7 @@
 //! The x86-64 back end: register allocation, instruction selection and encoding.
 
 mod allocation;
-mod assembler;
-mod encoder;
-pub mod forms;
+mod encode;
 mod global;
 mod location;
 mod moves;
@@ -11,10 +9,9 @@ mod nasm;
 pub mod output;
 mod quick;
 mod select;
-mod templates;
 
 use self::allocation::Allocation;
-use self::assembler::Assembler;
+use self::encode::assembler::Assembler;
 use self::global::GlobalAllocator;
 use self::quick::{Needs, QuickAllocator, Temporaries};
 use crate::ir::{Function, FunctionId};

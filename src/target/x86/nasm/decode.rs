@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use crate::target::x86::forms::{self, Escape, Form, Operand, RexW};
+use crate::target::x86::encode::forms::{self, Escape, Form, Operand, RexW};
 
 /// What follows an opcode.
 #[derive(Clone, Copy)]

@@ -5,7 +5,7 @@
 
 use super::decode::{Displacement, Head, Location};
 use super::text::{Snippet, Text};
-use crate::target::x86::forms::{self, CONDITIONS, Escape, Operand, Size};
+use crate::target::x86::encode::forms::{self, CONDITIONS, Escape, Operand, Size};
 
 const QWORDS: [&str; 16] =
     ["rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15"];

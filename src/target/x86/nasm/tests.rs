@@ -7,7 +7,7 @@ use iced_x86::{Decoder, Formatter, NasmFormatter};
 
 use super::instruction::Speller;
 use super::text::Text;
-use crate::target::x86::forms::{self, Escape, Form, Operand, RexW, Size};
+use crate::target::x86::encode::forms::{self, Escape, Form, Operand, RexW, Size};
 
 /// The bytes of one instruction. Like the encoder, it sets no bit of REX that means nothing.
 fn instance(form: &Form, random: &mut Rng) -> Vec<u8> {

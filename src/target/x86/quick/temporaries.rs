@@ -5,8 +5,8 @@ use std::hint::select_unpredictable;
 use super::{Needs, is_tree};
 use crate::ir::{Function, Inst, Op, Type, Value, id, index};
 use crate::target::x86::allocation::{Allocation, stack_bytes};
+use crate::target::x86::encode::templates::Source;
 use crate::target::x86::location::*;
-use crate::target::x86::templates::Source;
 
 /// `RDX` is left to division.
 const REGISTERS: u32 = (ALLOCATABLE_INTEGERS & !CALLEE_SAVED & !RDX.bit()) | ALLOCATABLE_FLOATS;

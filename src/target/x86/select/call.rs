@@ -4,8 +4,8 @@ use super::Selector;
 use crate::ir::{Inst, Linkage, Op, Type, Value};
 use crate::link::code::Symbol;
 use crate::target::x86::allocation::stack_bytes;
-use crate::target::x86::encoder::{Rm, Width};
-use crate::target::x86::forms::*;
+use crate::target::x86::encode::encoder::{Rm, Width};
+use crate::target::x86::encode::forms::*;
 use crate::target::x86::location::*;
 
 impl Selector<'_> {

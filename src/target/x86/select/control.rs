@@ -3,9 +3,9 @@
 use super::Selector;
 use crate::ir::{BlockId, Inst, RuntimeFunction, index};
 use crate::link::code::{FrameChange, Symbol};
-use crate::target::x86::assembler::{Condition, Label};
-use crate::target::x86::encoder::Width;
-use crate::target::x86::forms::{CALL, PUSH, UD2};
+use crate::target::x86::encode::assembler::{Condition, Label};
+use crate::target::x86::encode::encoder::Width;
+use crate::target::x86::encode::forms::{CALL, PUSH, UD2};
 use crate::target::x86::global::edge_moves;
 use crate::target::x86::location::{Location, RAX};
 

@@ -4,9 +4,9 @@ use super::Selector;
 use super::integer::CMP_IMM;
 use super::operand::sized;
 use crate::ir::{Inst, Type, Value};
-use crate::target::x86::assembler::Condition;
-use crate::target::x86::encoder::{Rm, Width};
-use crate::target::x86::forms::*;
+use crate::target::x86::encode::assembler::Condition;
+use crate::target::x86::encode::encoder::{Rm, Width};
+use crate::target::x86::encode::forms::*;
 use crate::target::x86::location::{Location, RAX, RCX, XMM15};
 
 const NARROW: Width = Width::NARROW;

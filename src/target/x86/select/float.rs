@@ -6,11 +6,11 @@ use super::Selector;
 use super::operand::sized;
 use crate::ir::{Inst, Op, Type};
 use crate::link::code::Symbol;
-use crate::target::x86::assembler::Condition;
-use crate::target::x86::encoder::{Rm, Width};
-use crate::target::x86::forms::*;
+use crate::target::x86::encode::assembler::Condition;
+use crate::target::x86::encode::encoder::{Rm, Width};
+use crate::target::x86::encode::forms::*;
+use crate::target::x86::encode::templates::Operation;
 use crate::target::x86::location::{Location, RAX, XMM15};
-use crate::target::x86::templates::Operation;
 
 /// The immediates of `roundsd`, with no inexact exception, and of `cmpsd`.
 const ROUND_DOWN: i32 = 9;

@@ -9,9 +9,9 @@ use crate::ir::{Function, FunctionId, Linkage, Type, index};
 use crate::link::code::FrameChange;
 use crate::target::Context;
 use crate::target::x86::allocation::Allocation;
-use crate::target::x86::assembler::Condition;
-use crate::target::x86::encoder::{Rm, Width};
-use crate::target::x86::forms::*;
+use crate::target::x86::encode::assembler::Condition;
+use crate::target::x86::encode::encoder::{Rm, Width};
+use crate::target::x86::encode::forms::*;
 use crate::target::x86::location::*;
 
 const PAGE: u32 = 4096;

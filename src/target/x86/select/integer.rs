@@ -5,11 +5,11 @@ use std::hint::select_unpredictable;
 use super::Selector;
 use super::control::Trap;
 use crate::ir::{Inst, Op, Type, Value, by_opcode};
-use crate::target::x86::assembler::Condition;
-use crate::target::x86::encoder::{Rm, Width};
-use crate::target::x86::forms::*;
+use crate::target::x86::encode::assembler::Condition;
+use crate::target::x86::encode::encoder::{Rm, Width};
+use crate::target::x86::encode::forms::*;
+use crate::target::x86::encode::templates::Operation;
 use crate::target::x86::location::{Location, RAX, RCX, RDX};
-use crate::target::x86::templates::Operation;
 
 pub const ADD_IMM: [&Form; 2] = [ADD_IMM8, ADD_IMM32];
 pub const SUB_IMM: [&Form; 2] = [SUB_IMM8, SUB_IMM32];

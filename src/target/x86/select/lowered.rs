@@ -7,10 +7,10 @@ use std::hint::select_unpredictable;
 use super::Selector;
 use super::integer::{OPERATIONS, condition_of};
 use crate::ir::{Inst, Op, Type, Value, by_opcode, id, index};
-use crate::target::x86::assembler::{Condition, Label};
+use crate::target::x86::encode::assembler::{Condition, Label};
+use crate::target::x86::encode::templates::Operation;
 use crate::target::x86::location::{ALLOCATABLE_INTEGERS, Location, RAX};
 use crate::target::x86::quick::STORED;
-use crate::target::x86::templates::Operation;
 
 /// How many instructions are sifted at a time. They stay in cache until their code is written.
 const BATCH: usize = 512;

@@ -7,9 +7,9 @@ use super::operand::sized;
 use crate::ir::{Inst, Op, Type, Value};
 use crate::link::code::Symbol;
 use crate::target::x86::allocation::displacement;
-use crate::target::x86::assembler::Condition;
-use crate::target::x86::encoder::{Rm, Width};
-use crate::target::x86::forms::*;
+use crate::target::x86::encode::assembler::Condition;
+use crate::target::x86::encode::encoder::{Rm, Width};
+use crate::target::x86::encode::forms::*;
 use crate::target::x86::location::{Location, RAX, RCX, RDI, RSP, XMM15};
 
 /// A constant index below this is a displacement, with room to add any array's own.

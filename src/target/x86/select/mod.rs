@@ -15,8 +15,8 @@ pub use frame::Frame;
 
 use self::integer::OPERATIONS;
 use super::allocation::Allocation;
-use super::assembler::{Assembler, Condition, Label};
-use super::encoder::Encoder;
+use super::encode::assembler::{Assembler, Condition, Label};
+use super::encode::encoder::Encoder;
 use super::location::{Argument, Location};
 use super::moves::ParallelMove;
 use super::quick::{Needs, Temporaries};

@@ -5,10 +5,10 @@ use std::hint::select_unpredictable;
 use super::Selector;
 use crate::ir::{Inst, Op, Type, Value};
 use crate::link::code::Symbol;
-use crate::target::x86::encoder::{Rm, Width};
-use crate::target::x86::forms::*;
+use crate::target::x86::encode::encoder::{Rm, Width};
+use crate::target::x86::encode::forms::*;
+use crate::target::x86::encode::templates::{Operation, Source};
 use crate::target::x86::location::{Location, RCX, RSP};
-use crate::target::x86::templates::{Operation, Source};
 
 /// The form of a pair, for `float` and for `double`, that suits `ty`.
 #[inline(always)]

@@ -3,9 +3,9 @@
 use super::Selector;
 use super::integer::{CMP_IMM, SUB_IMM};
 use crate::ir::{BlockId, Case, Inst, Type};
-use crate::target::x86::assembler::{Condition, Label};
-use crate::target::x86::encoder::{Rm, Width};
-use crate::target::x86::forms::*;
+use crate::target::x86::encode::assembler::{Condition, Label};
+use crate::target::x86::encode::encoder::{Rm, Width};
+use crate::target::x86::encode::forms::*;
 use crate::target::x86::location::{Location, RAX, RCX};
 
 const MOST_TRIED_IN_TURN: usize = 3;

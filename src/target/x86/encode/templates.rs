@@ -7,7 +7,7 @@ use std::hint::select_unpredictable;
 
 use super::encoder::Encoder;
 use super::forms::*;
-use super::location::Location;
+use crate::target::x86::location::Location;
 
 /// An instruction on a register and a source. A wide one works on 64 bits, or on a `double`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -225,7 +225,7 @@ impl Encoder {
 mod tests {
     use super::*;
     use crate::ir::Type;
-    use crate::target::x86::encoder::Width;
+    use crate::target::x86::encode::encoder::Width;
 
     #[test]
     fn every_template_is_what_the_encoder_writes() {

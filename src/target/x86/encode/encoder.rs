@@ -3,9 +3,9 @@
 use std::hint::select_unpredictable;
 
 use super::forms::Form;
-use super::location::{Location, RBP, RSP};
 use crate::ir::Type;
 use crate::link::code::{Relocation, Symbol};
+use crate::target::x86::location::{Location, RBP, RSP};
 
 /// Every write may touch this many bytes, so that it is whole words and one bounds check.
 pub const WINDOW: usize = 32;

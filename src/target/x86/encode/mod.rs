@@ -1,0 +1,6 @@
+//! Machine code: the forms of instructions, their bytes, and the labels and jumps between them.
+
+pub mod assembler;
+pub mod encoder;
+pub mod forms;
+pub mod templates;
