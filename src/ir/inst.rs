@@ -129,6 +129,12 @@ impl Inst {
         Inst { ty, ..self }
     }
 
+    /// The same call, phi or switch, owning a run as long as its own from `start`.
+    #[inline(always)]
+    pub const fn with_run_at(self, start: usize) -> Inst {
+        Inst { args: [self.args[0], start as u32, self.args[2]], ..self }
+    }
+
     /// The same call, phi or switch, owning another run of its pool.
     #[inline(always)]
     pub const fn with_run(self, run: Range<usize>) -> Inst {
@@ -177,6 +183,18 @@ impl Inst {
         self.args[1] ^= (self.args[1] ^ raw(map(id(self.args[1] & second)))) & second;
     }
 
+    /// Replaces the operand of a `Select` or `StoreElement` that [`Inst::map_operand_pair`] leaves out.
+    #[inline(always)]
+    pub fn map_third_operand(&mut self, map: impl FnOnce(Value) -> Value) {
+        self.args[2] = raw(map(id(self.args[2])));
+    }
+
+    /// Replaces the operands that are not in a pool.
+    #[inline(always)]
+    pub fn map_operands(&mut self, mut map: impl FnMut(Value) -> Value) {
+        self.args[..self.op.value_count()].iter_mut().for_each(|operand| *operand = raw(map(id(*operand))));
+    }
+
     #[inline(always)]
     pub const fn set_value(&mut self, position: usize, value: Value) {
         self.args[position] = raw(value);
@@ -210,6 +228,12 @@ impl Inst {
     #[inline(always)]
     pub const fn right(&self) -> Value {
         id(self.args[1])
+    }
+
+    /// Of a binary operation: the right operand if `known` is the left one, and otherwise the left.
+    #[inline(always)]
+    pub fn other_operand(&self, known: Value) -> Value {
+        if self.left() == known { self.right() } else { self.left() }
     }
 
     /// What a `Branch`, `Select` or `Switch` tests.
