@@ -1,13 +1,14 @@
 //! The library's entry points.
 
 use std::any::TypeId;
-use std::io::{self, BufWriter, Write};
+use std::io::Write;
 use std::path::Path;
 use std::time::Instant;
 
-use crate::front::si::syntax::print;
-use crate::pipeline::{Crew, Failure, RuntimeLayer, Target, Unit, guard};
+use crate::front::{Unprinted, View};
+use crate::pipeline::{Failure, Goal, Pipeline, Unit, refuse_imports};
 use crate::support::diagnostic;
+use crate::support::guard::guard;
 use crate::support::output::WriteError;
 use crate::support::source::Problem;
 use crate::target::{Backend, Compiled};
@@ -18,7 +19,7 @@ use crate::{Emit, Error, Loader, Options, Source, Timings, bindings};
 pub struct Compiler {
     options: Options,
     unit: Unit,
-    crew: Crew,
+    pipeline: Pipeline,
     backends: Backends,
 }
 
@@ -34,7 +35,7 @@ struct Backends {
 pub struct Program<'c> {
     compiler: &'c mut Compiler,
     /// The last build that succeeded, and its back end.
-    built: Option<(Target, TypeId)>,
+    built: Option<(Goal, TypeId)>,
     has_foreign_code: bool,
 }
 
@@ -44,8 +45,8 @@ impl Compiler {
     /// # Errors
     /// [`Error::Options`] for an unknown pass, or an order of passes that cannot work.
     pub fn new(options: Options) -> Result<Self, Error> {
-        let crew = Crew::new(&options).map_err(Error::Options)?;
-        Ok(Compiler { options, unit: Unit::default(), crew, backends: Backends::default() })
+        let pipeline = Pipeline::new(&options).map_err(Error::Options)?;
+        Ok(Compiler { options, unit: Unit::default(), pipeline, backends: Backends::default() })
     }
 
     /// Changes [`Options::threads`].
@@ -58,9 +59,8 @@ impl Compiler {
     /// # Errors
     /// As for [`Program::write`].
     pub fn compile(&mut self, source: Source, emit: Emit) -> Result<Vec<u8>, Error> {
-        let mut refuse = |_: &Path, _: &Path| Err(io::Error::other("this compile has no loader for imports"));
         let mut bytes = Vec::new();
-        self.open(source, &mut refuse)?.write(emit, &mut bytes)?;
+        self.open(source, &mut refuse_imports)?.write(emit, &mut bytes)?;
         Ok(bytes)
     }
 
@@ -69,12 +69,12 @@ impl Compiler {
     /// # Errors
     /// Only [`Error::Internal`].
     pub fn open(&mut self, source: Source, loader: &mut dyn Loader) -> Result<Program<'_>, Error> {
-        self.crew.dumps.clear();
-        self.crew.meter().timings = self.options.timings.then(Timings::default);
+        self.pipeline.dumps.clear();
+        self.pipeline.meter().timings = self.options.timings.then(Timings::default);
         let mut program = Program { compiler: self, built: None, has_foreign_code: false };
         program.guarded(|program| {
-            let Compiler { unit, crew, .. } = program.compiler;
-            let (meter, start) = (crew.meter(), Instant::now());
+            let Compiler { unit, pipeline, .. } = program.compiler;
+            let (meter, start) = (pipeline.meter(), Instant::now());
             let lap = meter.begin("outline", || 0);
             unit.load(source, loader);
             meter.end(lap.with_items_in(|| unit.sources.end() as usize), || unit.file_count);
@@ -93,12 +93,12 @@ impl Program<'_> {
 
     /// Whether the program declares an `extern` function, so that only a linker can make an executable of it.
     pub fn has_externs(&self) -> bool {
-        !self.compiler.unit.externs().is_empty()
+        !self.compiler.unit.summary.externs.is_empty()
     }
 
     #[cfg(feature = "cli")]
     pub(crate) fn has_main(&self) -> bool {
-        self.compiler.unit.has_main()
+        self.compiler.unit.summary.has_main
     }
 
     /// Says that the linker will be given more than this program, so an executable's output is not its own alone.
@@ -125,12 +125,12 @@ impl Program<'_> {
 
     /// The IR that [`Options::dump_before`] and [`Options::dump_after`] have asked for so far.
     pub fn take_dumps(&mut self) -> String {
-        std::mem::take(&mut self.compiler.crew.dumps)
+        std::mem::take(&mut self.compiler.pipeline.dumps)
     }
 
     /// The timings so far, if [`Options::timings`] is set.
     pub fn take_timings(&mut self) -> Option<Timings> {
-        let mut timings = std::mem::take(self.compiler.crew.meter().timings.as_mut()?);
+        let mut timings = std::mem::take(self.compiler.pipeline.meter().timings.as_mut()?);
         for text in self.own_sources().iter().map(Source::text) {
             let has_open_line = text.last().is_some_and(|&last| last != b'\n');
             timings.lines += memchr::memchr_iter(b'\n', text).count() as u64 + u64::from(has_open_line);
@@ -145,13 +145,13 @@ impl Program<'_> {
 
     fn write_output(&mut self, emit: Emit, sink: Sink) -> Result<(), Error> {
         if matches!(emit, Emit::Ast | Emit::Tokens) {
-            return self.write_syntax(emit, sink);
+            return self.write_view(if emit == Emit::Tokens { View::Tokens } else { View::Tree }, sink);
         }
-        if let (Emit::Executable, Some(&name)) = (emit, self.compiler.unit.externs().first()) {
+        if let (Emit::Executable, Some(&name)) = (emit, self.compiler.unit.summary.externs.first()) {
             let problem = Problem::new(name, "only a linker can make an executable that has an `extern` function");
             return Err(self.invalid(vec![problem.with_help("emit an object, and link that")]));
         }
-        let target = self.target(emit);
+        let goal = Goal::of(emit, &self.compiler.unit, &self.compiler.options, self.has_foreign_code);
         let native: fn(&mut Backends) -> &mut _ = |backends| &mut backends.native;
         match emit {
             Emit::Header | Emit::RustDeclarations => {
@@ -161,62 +161,30 @@ impl Program<'_> {
                 write(&self.compiler.unit.module, &self.compiler.unit.sources, sink).map_err(Error::Io)
             }
             Emit::Executable => {
-                self.build_and_write(target, native, |code, options| x86::output::write_executable(code, options, sink))
+                self.build_and_write(goal, native, |code, options| x86::output::write_executable(code, options, sink))
             }
             Emit::Object | Emit::ExecutableObject => {
-                self.build_and_write(target, native, |code, options| x86::output::write_object(code, options, sink))
+                self.build_and_write(goal, native, |code, options| x86::output::write_object(code, options, sink))
             }
             Emit::StaticLibrary => {
-                self.build_and_write(target, native, |code, options| x86::output::write_archive(code, options, sink))
+                self.build_and_write(goal, native, |code, options| x86::output::write_archive(code, options, sink))
             }
-            Emit::Wasm => self.build_and_write(target, |all| &mut all.wasm, |code, _| wasm::write_module(code, sink)),
-            Emit::Wat => self.build_and_write(target, |all| &mut all.wasm, |code, _| wasm::write_text(code, sink)),
-            Emit::Ir => self.build_and_write(target, |all| &mut all.ir, |code, _| ir_text::write_program(code, sink)),
-            _ => self.build_and_write(target, native, |code, options| x86::output::write_assembly(code, options, sink)),
-        }
-    }
-
-    fn target(&self, emit: Emit) -> Target {
-        let unit = &self.compiler.unit;
-        let layer = match emit {
-            Emit::Executable => RuntimeLayer::Standalone,
-            Emit::Assembly if unit.has_main() && !self.has_externs() => RuntimeLayer::Standalone,
-            Emit::ExecutableObject | Emit::ExecutableObjectAssembly => {
-                match !self.has_foreign_code && unit.calls_only_libm() {
-                    true => RuntimeLayer::Hosted,
-                    false => RuntimeLayer::HostedWithOutput,
-                }
-            }
-            Emit::Wasm | Emit::Wat if unit.has_main() => RuntimeLayer::WasiCommand,
-            Emit::Wasm | Emit::Wat => RuntimeLayer::WasiLibrary,
-            _ => RuntimeLayer::Library,
-        };
-        Target {
-            layer,
-            // The `main` of a linked executable may be among the linker's other inputs.
-            needs_main: emit == Emit::Executable
-                || (matches!(emit, Emit::ExecutableObject | Emit::ExecutableObjectAssembly) && !self.has_foreign_code),
-            needs_code: true,
-            unwind: layer != RuntimeLayer::Standalone || self.compiler.options.debug_info,
-            text: matches!(emit, Emit::Assembly | Emit::ExecutableObjectAssembly | Emit::ObjectAssembly | Emit::Wat),
+            Emit::Wasm => self.build_and_write(goal, |all| &mut all.wasm, |code, _| wasm::write_module(code, sink)),
+            Emit::Wat => self.build_and_write(goal, |all| &mut all.wasm, |code, _| wasm::write_text(code, sink)),
+            Emit::Ir => self.build_and_write(goal, |all| &mut all.ir, |code, _| ir_text::write_program(code, sink)),
+            _ => self.build_and_write(goal, native, |code, options| x86::output::write_assembly(code, options, sink)),
         }
     }
 
     fn ensure_checked(&mut self) -> Result<(), Error> {
-        let target =
-            Target { layer: RuntimeLayer::Library, needs_main: false, needs_code: false, unwind: false, text: false };
-        if self.built.is_some() { Ok(()) } else { self.build(target, |all| &mut all.native) }
+        if self.built.is_some() { Ok(()) } else { self.build(Goal::CHECK, |all| &mut all.native) }
     }
 
-    fn build<B: Backend + 'static>(
-        &mut self,
-        target: Target,
-        pick: fn(&mut Backends) -> &mut Vec<B>,
-    ) -> Result<(), Error> {
-        let wanted = Some((target, TypeId::of::<B>()));
+    fn build<B: Backend + 'static>(&mut self, goal: Goal, pick: fn(&mut Backends) -> &mut Vec<B>) -> Result<(), Error> {
+        let wanted = Some((goal, TypeId::of::<B>()));
         if self.built.take() != wanted {
-            let Compiler { options, unit, crew, backends } = self.compiler;
-            crew.build(unit, options, target, pick(backends)).map_err(|failure| match failure {
+            let Compiler { options, unit, pipeline, backends } = self.compiler;
+            pipeline.build(unit, options, goal, pick(backends)).map_err(|failure| match failure {
                 Failure::Problems(problems) => self.invalid(problems),
                 Failure::Internal(place) => Error::Internal(place),
             })?;
@@ -227,39 +195,28 @@ impl Program<'_> {
 
     fn build_and_write<B: Backend + 'static>(
         &mut self,
-        target: Target,
+        goal: Goal,
         pick: fn(&mut Backends) -> &mut Vec<B>,
         write: impl FnOnce(&Compiled<B>, &Options) -> Result<(), WriteError>,
     ) -> Result<(), Error> {
-        self.build(target, pick)?;
-        let Compiler { options, unit, crew, backends } = self.compiler;
-        let (lap, start) = (crew.meter().begin("write", || 0), Instant::now());
-        let compiled = crew.compiled(unit, pick(backends));
+        self.build(goal, pick)?;
+        let Compiler { options, unit, pipeline, backends } = self.compiler;
+        let (lap, start) = (pipeline.meter().begin("write", || 0), Instant::now());
+        let compiled = pipeline.compiled(unit, pick(backends));
         let (written, count) = (write(&compiled, options), compiled.bodies.len());
-        crew.meter().end(lap.with_items_in(|| count), || count);
-        crew.meter().add_event("write", 0, start);
+        pipeline.meter().end(lap.with_items_in(|| count), || count);
+        pipeline.meter().add_event("write", 0, start);
         written.map_err(|error| self.unwritten(error))
     }
 
-    /// These views need only text that lexes, or parses.
-    fn write_syntax(&mut self, emit: Emit, sink: Sink) -> Result<(), Error> {
-        let Compiler { unit, crew, .. } = self.compiler;
-        if unit.ir_names.is_some() {
-            return Err(Error::Options("IR text has no tokens or syntax tree to print".into()));
-        }
-        crew.meter().phase = "parse";
-        let file = unit.sources.file(0);
-        let problems = if emit == Emit::Tokens {
-            print::lexical_problems(file)
-        } else {
-            crate::front::si::check::syntax_problems(file)
-        };
-        if !problems.is_empty() {
-            return Err(self.invalid(problems));
-        }
-        let mut sink = BufWriter::new(sink);
-        let printed = if emit == Emit::Tokens { print::tokens(file, &mut sink) } else { print::tree(file, &mut sink) };
-        printed.and_then(|()| sink.flush()).map_err(Error::Io)
+    fn write_view(&mut self, view: View, sink: Sink) -> Result<(), Error> {
+        let Compiler { unit, pipeline, .. } = self.compiler;
+        pipeline.meter().phase = "parse";
+        unit.front_end().print(view, &unit.sources, sink).map_err(|failure| match failure {
+            Unprinted::Unsupported(reason) => Error::Options(reason.into()),
+            Unprinted::Invalid(problems) => self.invalid(problems),
+            Unprinted::Io(error) => Error::Io(error),
+        })
     }
 
     fn invalid(&self, problems: Vec<Problem>) -> Error {
@@ -276,11 +233,11 @@ impl Program<'_> {
     /// Runs `work`, so that a panic becomes an error and leaves the compiler fit for use.
     fn guarded(&mut self, work: impl FnOnce(&mut Self) -> Result<(), Error>) -> Result<(), Error> {
         let result = guard(|| work(self)).unwrap_or_else(|reason| {
-            Err(Error::Internal(format!("in `{}`: {reason}", self.compiler.crew.meter().phase)))
+            Err(Error::Internal(format!("in `{}`: {reason}", self.compiler.pipeline.meter().phase)))
         });
         if let Err(Error::Internal(_)) = result {
             self.built = None;
-            self.compiler.crew.recover();
+            self.compiler.pipeline.recover();
             self.compiler.backends = Backends::default();
         }
         result

@@ -80,6 +80,9 @@ pub struct Options {
     pub threads: usize,
     /// Measure each phase, for [`Program::take_timings`](crate::Program::take_timings).
     pub timings: bool,
+    /// Let the commonest statements skip the parser. Output never depends on it: it is for the test that shows so.
+    #[doc(hidden)]
+    pub direct_path: bool,
 }
 
 impl Default for Options {
@@ -97,6 +100,7 @@ impl Default for Options {
             file_prefix_map: Vec::new(),
             threads: 1,
             timings: false,
+            direct_path: true,
         }
     }
 }

@@ -1,3 +1,17 @@
-//! The front ends.
+//! The front ends, which take source text to IR.
 
-pub mod si;
+mod front_end;
+mod ir_text;
+mod si;
+
+pub use front_end::{Body, Declared, FrontEnd, Invalid, Scratch, Summary, Unprinted, View, too_much_source};
+
+/// One front end for each language. A program belongs to the first that accepts it, and the last accepts any.
+pub fn all() -> Vec<Box<dyn FrontEnd>> {
+    vec![Box::new(ir_text::IrText::default()), Box::new(si::Si::default())]
+}
+
+/// The front end for the runtime, which is Si with a name space and intrinsics of its own.
+pub fn for_runtime() -> Box<dyn FrontEnd> {
+    Box::new(si::Si::for_runtime())
+}

@@ -368,6 +368,12 @@ impl Inst {
         id(self.args[2])
     }
 
+    /// The targets of a `Branch` as plain numbers, for the builder to link unfinished ones through.
+    #[inline(always)]
+    pub(super) fn targets_mut(&mut self) -> &mut [u32] {
+        &mut self.args[1..]
+    }
+
     /// The run of its pool that a call, phi or switch owns.
     #[inline(always)]
     pub const fn run(&self) -> Range<usize> {

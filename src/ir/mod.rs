@@ -1,7 +1,7 @@
 //! The typed three-address IR that every level and target shares, and the analyses of it.
 
 mod analysis;
-pub mod builder;
+mod builder;
 mod editor;
 pub mod eval;
 mod form;
@@ -18,11 +18,12 @@ mod types;
 pub mod verify;
 
 pub use analysis::{Cfg, Dominators, Loop, Loops};
+pub use builder::{Builder, Exits, FrameMark, Outcomes};
 pub use editor::Editor;
 pub use form::Form;
 pub use function::{Block, BlockId, BlockKind, Case, Function, PhiInput, Variable, VariableId};
 pub use inst::{Inst, Value};
-pub use module::{Declaration, FunctionId, Global, GlobalId, Linkage, Module, Parameter, Role};
+pub use module::{Declaration, FunctionId, Global, GlobalId, Linkage, Module, Role};
 pub use name::Name;
 pub(crate) use op::by_opcode;
 pub use op::{Effect, Op};

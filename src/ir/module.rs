@@ -107,6 +107,23 @@ impl Module {
         self.runtime = Default::default();
     }
 
+    /// Adds a parameter for the function that is declared next, and the length that follows an array without one.
+    #[inline]
+    pub fn add_parameter(&mut self, name: Name, ty: Type, role: Role) {
+        self.parameters.push(Parameter { name, ty, role });
+        if let Role::Array { len: None, .. } = role {
+            self.parameters.push(Parameter { name, ty: Type::I32, role: Role::Length });
+        }
+    }
+
+    /// Makes the data from `start` on the first value of `global`. Zeros take no room.
+    pub fn set_data(&mut self, global: GlobalId, start: usize) {
+        if self.data[start..].iter().all(|&byte| byte == 0) {
+            self.data.truncate(start);
+        }
+        self.globals[global].data = start as u32..self.data.len() as u32;
+    }
+
     #[inline]
     pub fn parameters_of(&self, function: FunctionId) -> &[Parameter] {
         let run = &self.functions[function].parameters;

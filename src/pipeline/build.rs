@@ -3,37 +3,33 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
-use super::Failure;
+use super::batches::Batches;
 use super::freeze::Freezer;
+use super::goal::Goal;
 use super::reach::Reach;
-use super::runtime::RuntimeLayer;
-use super::schedule::Batches;
 use super::unit::Unit;
-use super::worker::Worker;
-use crate::ir::{id, index};
+use super::worker::{Failure, PassLists, Worker};
+use crate::front::Declared;
+use crate::ir::id;
 use crate::opt::{InlineCandidates, PassContext, PassList};
 use crate::options::{OptLevel, Options};
 use crate::support::source::{MAX_PROBLEMS, Problem, Span};
 use crate::support::timing::Meter;
 use crate::target::{Backend, Compiled, Context};
 
-/// What a build is for. Outputs with equal targets and back ends share one.
+/// How far the workers take each function.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Target {
-    pub layer: RuntimeLayer,
-    pub needs_main: bool,
-    /// Without this the program is only checked.
-    pub needs_code: bool,
-    pub unwind: bool,
-    pub text: bool,
+enum Depth {
+    /// Declarations may be missing, which would give false errors.
+    Syntax,
+    Types,
+    Code,
 }
 
 /// The workers of one compiler, and what they have made of the current program.
 #[derive(Default)]
-pub struct Crew {
-    passes: PassList,
-    callee_plan: PassList,
-    runtime_plan: PassList,
+pub struct Pipeline {
+    passes: PassLists,
     freezer: Freezer,
     workers: Vec<Worker>,
     batches: Batches,
@@ -41,18 +37,13 @@ pub struct Crew {
     pub dumps: String,
 }
 
-impl Crew {
+impl Pipeline {
     /// # Errors
     /// Why the options cannot be followed.
-    pub fn new(options: &Options) -> Result<Crew, String> {
-        let (passes, runtime_plan) = (PassList::new(options)?, PassList::for_runtime(options));
-        Ok(Crew {
-            callee_plan: passes.for_callees(),
-            passes,
-            runtime_plan,
-            workers: vec![Worker::default()],
-            ..Crew::default()
-        })
+    pub fn new(options: &Options) -> Result<Pipeline, String> {
+        let program = PassList::new(options)?;
+        let passes = PassLists { callees: program.for_callees(), program, runtime: PassList::for_runtime(options) };
+        Ok(Pipeline { passes, workers: vec![Worker::default()], ..Pipeline::default() })
     }
 
     /// The meter of the caller's thread.
@@ -71,61 +62,58 @@ impl Crew {
         &mut self,
         unit: &mut Unit,
         options: &Options,
-        target: Target,
+        goal: Goal,
         backends: &mut Vec<B>,
     ) -> Result<(), Failure> {
-        let Worker { checker, meter, .. } = &mut self.workers[0];
-        let lap = meter.begin("declare", || unit.file_count);
-        unit.declare(target.layer, checker);
-        meter.end(lap, || unit.function_count + unit.module.globals.len());
-        if target.needs_main && unit.module.main.is_none() && !unit.is_broken {
-            let missing = Problem::new(Span::new(0, 0), "an executable needs a `main` function");
-            unit.problems.push(missing.with_help("add `fn main(): int`, or build a candidates with `-c`"));
-        }
-
+        let declared = self.declare(unit, goal);
         self.batches.divide(&unit.bodies[..unit.function_count]);
         let threads = options.threads.clamp(1, self.batches.count());
         self.workers.resize_with(threads.max(self.workers.len()), Worker::default);
         backends.resize_with(threads.max(backends.len()), B::default);
         backends.iter_mut().for_each(B::clear);
+        let backends = &mut backends[..threads];
 
-        let thorough = options.opt_level >= OptLevel::O2;
-        let Target { unwind, text, .. } = target;
-        let context = Context {
-            module: &unit.module,
-            sources: &unit.sources,
-            capabilities: B::CAPABILITIES,
-            thorough,
-            unwind,
-            text,
+        let mut depth = match declared {
+            Declared { is_incomplete: true, .. } => Depth::Syntax,
+            _ if goal.needs_code && declared.problems.is_empty() => Depth::Code,
+            _ => Depth::Types,
         };
-        let (mut is_broken, backends) = (unit.is_broken, &mut backends[..threads]);
         loop {
-            self.run_workers(unit, &context, options, target.needs_code, is_broken, backends)?;
-            match self.problems(unit)? {
+            let context = context::<B>(unit, goal, options.opt_level >= OptLevel::O2);
+            self.run_workers(unit, &context, options, depth, backends)?;
+            match self.problems(&declared.problems)? {
                 (problems, _) if problems.is_empty() => break,
-                (_, true) if !is_broken => is_broken = true,
+                (_, true) if depth != Depth::Syntax => depth = Depth::Syntax,
                 (problems, _) => return Err(Failure::Problems(problems)),
             }
         }
         unit.release_names();
         self.reach.needed.clear();
-        if target.needs_code {
-            let Crew { passes, runtime_plan, workers, reach, dumps, .. } = self;
-            let mut texts: Vec<_> = workers.iter_mut().flat_map(|worker| worker.results.dumps.drain(..)).collect();
-            texts.sort_by_key(|(function, _)| *function);
-            dumps.extend(texts.into_iter().map(|(_, text)| text));
-            let context = Context {
-                module: &unit.module,
-                sources: &unit.sources,
-                capabilities: B::CAPABILITIES,
-                thorough: false,
-                unwind,
-                text,
-            };
-            reach.find_needed(unit, &context, passes, runtime_plan, workers, backends)?;
+        if goal.needs_code {
+            self.collect_dumps();
+            let context = context::<B>(unit, goal, false);
+            self.reach.find_needed(unit, options, &context, &self.passes, &mut self.workers, backends)?;
         }
         Ok(())
+    }
+
+    fn declare(&mut self, unit: &mut Unit, goal: Goal) -> Declared {
+        let Worker { front_ends, meter, .. } = &mut self.workers[0];
+        let lap = meter.begin("declare", || unit.file_count);
+        let mut declared = unit.declare(goal.layer, front_ends);
+        meter.end(lap, || unit.function_count + unit.module.globals.len());
+        if goal.needs_main && unit.module.main.is_none() && !declared.is_incomplete {
+            let missing = Problem::new(Span::default(), "an executable needs a `main` function");
+            declared.problems.push(missing.with_help("add `fn main(): int`, or build a library with `-c`"));
+        }
+        declared
+    }
+
+    /// Puts the workers' dumps in source order.
+    fn collect_dumps(&mut self) {
+        let mut texts: Vec<_> = self.workers.iter_mut().flat_map(|worker| worker.results.dumps.drain(..)).collect();
+        texts.sort_by_key(|(function, _)| *function);
+        self.dumps.extend(texts.into_iter().map(|(_, text)| text));
     }
 
     /// The result of the last build.
@@ -138,8 +126,7 @@ impl Crew {
         unit: &Unit,
         context: &Context,
         options: &Options,
-        needs_code: bool,
-        only_syntax: bool,
+        depth: Depth,
         backends: &mut [B],
     ) -> Result<(), Failure> {
         for (number, worker) in (0..).zip(&mut self.workers) {
@@ -149,30 +136,26 @@ impl Crew {
                 worker.meter.timings.get_or_insert_default();
             }
         }
-        let Crew { passes, callee_plan, freezer, batches, workers, .. } = self;
-        let candidates = match needs_code && !only_syntax {
-            true => freezer.freeze(
-                unit,
-                context,
-                callee_plan,
-                options.debug_info,
-                batches,
-                &mut workers[..backends.len()],
-            )?,
-            false => InlineCandidates::default(),
+        let Pipeline { passes, freezer, batches, workers, .. } = self;
+        let candidates = match depth {
+            Depth::Code => {
+                freezer.freeze(unit, options, context, &passes.callees, batches, &mut workers[..backends.len()])?
+            }
+            _ => InlineCandidates::default(),
         };
-        let needs_code = AtomicBool::new(needs_code && unit.problems.is_empty());
+        // The first error makes code needless.
+        let (passes, needs_code) = (&passes.program, AtomicBool::new(depth == Depth::Code));
         batches.share(workers.iter_mut().zip(backends), |(worker, backend)| {
             while let Some(batch) = batches.take() {
                 let start = worker.meter.timings.is_some().then(Instant::now);
-                for id in batch.clone().map(id).filter(|&id| unit.bodies[index(id)].len > 0) {
+                for id in batch.clone().map(id).filter(|&id| unit.has_body(id)) {
                     let (job, backend) = (
                         PassContext { context, passes, candidates, id },
                         needs_code.load(Relaxed).then_some(&mut *backend),
                     );
-                    worker.guarded(unit, id, |worker| match only_syntax {
-                        true => worker.parse(unit, id),
-                        false => worker.compile(unit, &job, options.debug_info, backend),
+                    worker.guarded(unit, id, |worker| match depth {
+                        Depth::Syntax => worker.parse(unit, options, id),
+                        _ => worker.compile(unit, options, &job, backend),
                     });
                     if !worker.results.problems.is_empty() {
                         needs_code.store(false, Relaxed);
@@ -195,8 +178,8 @@ impl Crew {
     }
 
     /// The first problems, and whether one of them shows that the outline took two functions for one.
-    fn problems(&mut self, unit: &Unit) -> Result<(Vec<Problem>, bool), Failure> {
-        let mut problems = unit.problems.clone();
+    fn problems(&mut self, of_top_level: &[Problem]) -> Result<(Vec<Problem>, bool), Failure> {
+        let mut problems = of_top_level.to_vec();
         for results in self.workers.iter_mut().map(|worker| &mut worker.results) {
             results.internal_error.take().map_or(Ok(()), |place| Err(Failure::Internal(place)))?;
             problems.append(&mut results.problems);
@@ -208,4 +191,8 @@ impl Crew {
         let has_overrun = self.workers.iter().any(|worker| worker.results.first_overrun.is_some_and(is_shown));
         Ok((problems, has_overrun))
     }
+}
+
+fn context<B: Backend>(unit: &Unit, Goal { unwind, text, .. }: Goal, thorough: bool) -> Context<'_> {
+    Context { module: &unit.module, sources: &unit.sources, capabilities: B::CAPABILITIES, thorough, unwind, text }
 }

@@ -4,12 +4,12 @@
 use bumpalo::Bump;
 use smallvec::SmallVec;
 
-use super::Failure;
-use super::schedule::Batches;
+use super::batches::Batches;
 use super::unit::Unit;
-use super::worker::Worker;
+use super::worker::{Failure, Worker};
 use crate::ir::{Declaration, Function, FunctionId, Table, id, index};
 use crate::opt::{Frozen, InlineCandidates, PassContext, PassList};
+use crate::options::Options;
 use crate::target::Context;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,14 +46,13 @@ impl Freezer {
     pub fn freeze<'a>(
         &'a mut self,
         unit: &Unit,
+        options: &Options,
         context: &Context,
         passes: &PassList,
-        positions: bool,
         batches: &Batches,
         workers: &mut [Worker],
     ) -> Result<InlineCandidates<'a>, Failure> {
-        let largest = passes.inline_limits.in_loop;
-        if largest == 0 || !unit.problems.is_empty() {
+        if passes.inline_limits.in_loop == 0 {
             return Ok(InlineCandidates::default());
         }
         // One more holds the table and the bodies that have grown.
@@ -66,7 +65,7 @@ impl Freezer {
             for function in std::iter::from_fn(|| batches.take()).flatten().map(id) {
                 let job = PassContext { context, passes, candidates: InlineCandidates::default(), id: function };
                 worker.guarded(unit, function, |worker| {
-                    if let Some(body) = worker.prepare_callee(unit, &job, positions, bump) {
+                    if let Some(body) = worker.prepare_callee(unit, options, &job, bump) {
                         *list = Some(bump.alloc(Found { function, body, earlier: *list }));
                     }
                 });

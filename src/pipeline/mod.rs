@@ -1,25 +1,16 @@
 //! Drives a program through every phase: its files are loaded and declared, then its functions go one at a time,
 //! on any number of threads, from text to code.
 
+mod batches;
 mod build;
 mod freeze;
+mod goal;
 mod reach;
 mod runtime;
-mod schedule;
 mod unit;
 mod worker;
 
-pub use crate::support::guard::guard;
-pub use build::{Crew, Target};
-pub use runtime::RuntimeLayer;
-pub use unit::Unit;
-
-use crate::support::source::Problem;
-
-/// Why a program gave no code.
-pub enum Failure {
-    /// In source order.
-    Problems(Vec<Problem>),
-    /// A fault in sic, and where it happened.
-    Internal(String),
-}
+pub use build::Pipeline;
+pub use goal::Goal;
+pub use unit::{Unit, refuse_imports};
+pub use worker::Failure;

@@ -2,11 +2,11 @@
 
 use bitvec::vec::BitVec;
 
-use super::Failure;
 use super::unit::Unit;
-use super::worker::Worker;
+use super::worker::{Failure, PassLists, Worker};
 use crate::ir::{FunctionId, Linkage, RuntimeFunction, index, reset_bits};
-use crate::opt::{DEAD_FUNCTIONS, InlineCandidates, PassContext, PassList};
+use crate::opt::{DEAD_FUNCTIONS, InlineCandidates, PassContext};
+use crate::options::Options;
 use crate::target::{Backend, Body, Context};
 
 #[derive(Default)]
@@ -23,16 +23,16 @@ impl Reach {
     pub fn find_needed<B: Backend>(
         &mut self,
         unit: &Unit,
+        options: &Options,
         context: &Context,
-        passes: &PassList,
-        runtime_plan: &PassList,
+        passes: &PassLists,
         workers: &mut [Worker],
         backends: &mut [B],
     ) -> Result<(), Failure> {
         let Reach { compiled, reached, worklist, needed } = self;
         let lap = workers[0]
             .meter
-            .begin(if passes.drops_dead_functions { DEAD_FUNCTIONS } else { "link" }, || unit.function_count);
+            .begin(if passes.program.drops_dead_functions { DEAD_FUNCTIONS } else { "link" }, || unit.function_count);
         compiled.clear();
         compiled.resize(unit.bodies.len(), None);
         for results in workers.iter_mut().map(|worker| &mut worker.results) {
@@ -42,22 +42,23 @@ impl Reach {
         reset_bits(reached, unit.bodies.len());
         worklist.clear();
         let mut reach = |worklist: &mut Vec<FunctionId>, function: FunctionId| {
-            if !reached.replace(index(function), true) && unit.bodies[index(function)].len > 0 {
+            if !reached.replace(index(function), true) && unit.has_body(function) {
                 worklist.push(function);
             }
         };
         let own = unit.module.functions.iter().take(unit.function_count);
-        let roots = own.filter(|(_, function)| !passes.drops_dead_functions || function.linkage == Linkage::Exported);
+        let roots =
+            own.filter(|(_, function)| !passes.program.drops_dead_functions || function.linkage == Linkage::Exported);
         let entries = [RuntimeFunction::Start, RuntimeFunction::Finish].map(|entry| unit.module.runtime(entry));
         roots.map(|(id, _)| id).chain(entries.into_iter().flatten()).for_each(|root| reach(worklist, root));
         while let Some(id) = worklist.pop() {
             if unit.is_runtime(id) {
                 let (job, worker) = (
-                    PassContext { context, passes: runtime_plan, candidates: InlineCandidates::default(), id },
+                    PassContext { context, passes: &passes.runtime, candidates: InlineCandidates::default(), id },
                     &mut workers[0],
                 );
                 let timings = worker.meter.timings.take();
-                worker.guarded(unit, id, |worker| worker.compile(unit, &job, false, Some(&mut backends[0])));
+                worker.guarded(unit, id, |worker| worker.compile(unit, options, &job, Some(&mut backends[0])));
                 worker.meter.timings = timings;
                 compiled[index(id)] = worker.results.bodies.pop();
             }

@@ -1,12 +1,16 @@
-//! The runtime's sources, which are embedded in the compiler.
+//! The runtime's layers, whose sources are embedded in the compiler, and which of them a program needs.
 
 use crate::support::source::Source;
 
+/// Functions of libm, which print nothing. A name may also end in `f`.
+const LIBM: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 expm1 fabs \
+    fdim floor fma fmax fmin fmod hypot ldexp lgamma log log10 log1p log2 logb nearbyint nextafter pow remainder \
+    rint round sin sinh sqrt tan tanh tgamma trunc";
+
 /// Which thin layer lies under the portable runtime.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RuntimeLayer {
     /// A static executable.
-    #[default]
     Standalone,
     /// An executable linked with libc, where only libm is called, so output can stay buffered.
     Hosted,
@@ -20,29 +24,37 @@ pub enum RuntimeLayer {
     WasiLibrary,
 }
 
+macro_rules! files {
+    ($($name:literal),*) => {
+        vec![$(Source::new(concat!("<runtime>/", $name), &include_bytes!(concat!("../../runtime/", $name))[..])),*]
+    };
+}
+
 impl RuntimeLayer {
+    /// The layer of an executable that is linked with libc, and calls no C function but those named.
+    pub fn hosted<'a>(mut externs: impl Iterator<Item = &'a [u8]>) -> RuntimeLayer {
+        let is_libm = |name: &[u8]| {
+            let mut known = LIBM.split_ascii_whitespace().map(str::as_bytes);
+            known.any(|known| name == known || name.strip_suffix(b"f") == Some(known))
+        };
+        if externs.all(is_libm) { RuntimeLayer::Hosted } else { RuntimeLayer::HostedWithOutput }
+    }
+
     /// Whether its `start` is where the process begins.
     pub fn is_freestanding(self) -> bool {
         matches!(self, RuntimeLayer::Standalone | RuntimeLayer::WasiCommand)
     }
-}
 
-macro_rules! files {
-    ($($name:literal),*) => {
-        vec![$(Source::new(concat!("<runtime>/", $name), include_bytes!(concat!("../../runtime/", $name)).as_slice())),*]
-    };
-}
-
-/// The files that make the runtime of `layer`.
-pub fn sources(layer: RuntimeLayer) -> Vec<Source> {
-    match layer {
-        RuntimeLayer::Standalone => files!("format.si", "linux.si", "buffered.si", "overflow.si", "standalone.si"),
-        RuntimeLayer::Hosted => files!("format.si", "linux.si", "buffered.si", "overflow.si", "hosted.si"),
-        RuntimeLayer::HostedWithOutput => {
-            files!("format.si", "linux.si", "shared.si", "overflow.si", "hosted_with_output.si")
+    pub fn sources(self) -> Vec<Source> {
+        match self {
+            RuntimeLayer::Standalone => files!("format.si", "linux.si", "buffered.si", "overflow.si", "standalone.si"),
+            RuntimeLayer::Hosted => files!("format.si", "linux.si", "buffered.si", "overflow.si", "hosted.si"),
+            RuntimeLayer::HostedWithOutput => {
+                files!("format.si", "linux.si", "shared.si", "overflow.si", "hosted_with_output.si")
+            }
+            RuntimeLayer::Library => files!("format.si", "linux.si", "shared.si"),
+            RuntimeLayer::WasiCommand => files!("format.si", "wasi.si", "wasi_command.si"),
+            RuntimeLayer::WasiLibrary => files!("format.si", "wasi.si"),
         }
-        RuntimeLayer::Library => files!("format.si", "linux.si", "shared.si"),
-        RuntimeLayer::WasiCommand => files!("format.si", "wasi.si", "wasi_command.si"),
-        RuntimeLayer::WasiLibrary => files!("format.si", "wasi.si"),
     }
 }

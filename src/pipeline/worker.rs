@@ -4,23 +4,38 @@ use std::time::Instant;
 
 use bumpalo::Bump;
 
-use super::guard;
 use super::unit::Unit;
-use crate::front::si::check::Checker;
-use crate::ir::text as sir;
+use crate::front::{Invalid, Scratch};
 use crate::ir::{FunctionId, index};
 use crate::opt::{Frozen, Optimizer, PassContext, PassList};
 use crate::options::Options;
+use crate::support::guard::guard;
 use crate::support::source::Problem;
 use crate::support::timing::{Fallback, Meter};
 use crate::target::{Backend, Body, Context};
+
+/// Why a program gave no code.
+pub enum Failure {
+    /// In source order.
+    Problems(Vec<Problem>),
+    /// A fault in sic, and where it happened.
+    Internal(String),
+}
+
+/// The passes for each kind of function.
+#[derive(Default)]
+pub struct PassLists {
+    pub program: PassList,
+    /// For a small function, before it is frozen.
+    pub callees: PassList,
+    pub runtime: PassList,
+}
 
 #[derive(Default)]
 pub struct Worker {
     /// Its place among the workers, and so that of its back end.
     pub number: u32,
-    pub checker: Checker,
-    pub reader: sir::Reader,
+    pub front_ends: Scratch,
     pub optimizer: Optimizer,
     pub meter: Meter,
     pub results: Results,
@@ -33,7 +48,7 @@ pub struct Results {
     pub problems: Vec<Problem>,
     /// Functions that are beyond the target. That matters only if they are needed.
     pub too_large: Vec<(FunctionId, Problem)>,
-    /// Where the first body that held another function begins.
+    /// Where the first body that hides another function begins.
     pub first_overrun: Option<u32>,
     pub dumps: Vec<(FunctionId, String)>,
     pub internal_error: Option<String>,
@@ -59,23 +74,17 @@ impl Worker {
     }
 
     /// Checks a function and, given a back end, compiles it.
-    pub fn compile<B: Backend>(&mut self, unit: &Unit, job: &PassContext, positions: bool, backend: Option<&mut B>) {
-        let (id, body) = (job.id, unit.bodies[index(job.id)]);
+    pub fn compile<B: Backend>(&mut self, unit: &Unit, options: &Options, job: &PassContext, backend: Option<&mut B>) {
+        let (id, body) = (job.id, unit.body(job.id, options));
         let start = self.meter.timings.is_some().then(Instant::now);
-        let function = match unit.ir_names.as_ref().filter(|_| !unit.is_runtime(id)) {
-            Some(names) => {
-                let lap = self.meter.begin("read-ir", || body.len as usize);
-                let function = self.reader.function(&unit.module, &unit.sources, names, id, body);
-                self.meter.end(lap, || function.as_ref().map_or(0, |function| function.size()));
-                function.map_err(|problem| self.results.problems.push(problem)).ok()
+        let function = match unit.front_end_of(id).lower(&body, &mut self.front_ends, &mut self.meter) {
+            Ok(function) => function,
+            Err(Invalid { problems, hides_function }) => {
+                if hides_function {
+                    self.results.first_overrun.get_or_insert(body.text.start);
+                }
+                return self.results.problems.extend(problems);
             }
-            None => self.checker.lower(unit.scope_of(id), id, body, positions, &mut self.meter),
-        };
-        let Some(function) = function else {
-            if self.checker.take_found_function() {
-                self.results.first_overrun.get_or_insert(body.start);
-            }
-            return self.results.problems.extend(self.checker.take_problems());
         };
         let Some(backend) = backend else { return };
 
@@ -88,9 +97,8 @@ impl Worker {
             Ok(number) if job.context.thorough && backend.may_be_too_large(number) => {
                 self.meter.fell_back.push("encode");
                 let context = &Context { thorough: false, ..*job.context };
-                let passes =
-                    &PassList::for_runtime(&Options { verify_each: job.passes.verifies, ..Options::default() });
-                return self.compile(unit, &PassContext { context, passes, ..*job }, positions, Some(backend));
+                let passes = &PassList::for_runtime(options);
+                return self.compile(unit, options, &PassContext { context, passes, ..*job }, Some(backend));
             }
             Ok(number) => self.results.bodies.push(Body { function: id, backend: self.number, number }),
             Err(problem) => self.results.too_large.push((id, problem)),
@@ -101,34 +109,27 @@ impl Worker {
         self.meter.fell_back.clear();
     }
 
-    /// The frozen body of a function that is small, correct and fit to inline. Its size is first judged by its tokens,
-    /// so that the layout of the text does not matter.
+    /// The frozen body of a function that is small, correct and fit to inline.
     pub fn prepare_callee<'a>(
         &mut self,
         unit: &Unit,
+        options: &Options,
         job: &PassContext,
-        positions: bool,
         bump: &'a Bump,
     ) -> Option<Frozen<'a>> {
-        let (id, body) = (job.id, Some(unit.bodies[index(job.id)]).filter(|body| body.len > 0)?);
-        let most_tokens = job.passes.inline_limits.in_loop * 3 / 2 + 32;
-        let function = match &unit.ir_names {
-            Some(names) => self.reader.function(&unit.module, &unit.sources, names, id, body).ok(),
-            None if !self.checker.has_at_most(unit.sources.file_at(body.start), body, most_tokens) => None,
-            None => self.checker.lower(unit.scope_of(id), id, body, positions, &mut self.meter),
-        };
-        let frozen = function.and_then(|function| self.optimizer.freeze(job, function, &mut self.meter, bump));
-        self.checker.take_found_function();
-        self.checker.take_problems().for_each(drop);
-        frozen
+        let (front_end, body, largest) =
+            (unit.front_end(), unit.body(job.id, options), job.passes.inline_limits.in_loop);
+        if !unit.has_body(job.id) || !front_end.may_be_small(&body, largest, &mut self.front_ends) {
+            return None;
+        }
+        let function = front_end.lower(&body, &mut self.front_ends, &mut self.meter).ok()?;
+        self.optimizer.freeze(job, function, &mut self.meter, bump)
     }
 
     /// Looks only for syntax errors.
-    pub fn parse(&mut self, unit: &Unit, id: FunctionId) {
-        let body = unit.bodies[index(id)];
-        self.checker.parse(unit.sources.file_at(body.start), body, &mut self.meter);
-        self.checker.take_found_function();
-        self.results.problems.extend(self.checker.take_problems());
+    pub fn parse(&mut self, unit: &Unit, options: &Options, id: FunctionId) {
+        let problems = unit.front_end().syntax_problems(&unit.body(id, options), &mut self.front_ends, &mut self.meter);
+        self.results.problems.extend(problems);
     }
 
     fn record_time(&mut self, unit: &Unit, id: FunctionId, start: Instant) {

@@ -4,6 +4,7 @@
 mod common;
 
 mod campaign;
+mod direct_path;
 mod generator;
 mod graphs;
 mod reference;

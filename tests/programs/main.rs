@@ -6,7 +6,6 @@ mod common;
 mod bad_input;
 mod cases;
 mod deep;
-mod direct_path;
 mod ir_text;
 mod mends;
 mod mutation;

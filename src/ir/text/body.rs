@@ -5,14 +5,13 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 
 use super::cursor::{Cursor, Parsed, Token};
-use super::declare::{self, Names, redeclared};
+use super::declare::{Names, redeclared};
 use super::spelling::{BLOCK_KINDS, LENGTH};
 use crate::ir::verify::Verifier;
 use crate::ir::{
-    Block, BlockId, BlockKind, Function, FunctionId, Inst, Module, Name, Role, Table, Type, Value, Variable,
-    VariableId, id,
+    BlockId, BlockKind, Builder, Function, FunctionId, Inst, Module, Name, Role, Table, Type, Value, VariableId, id,
 };
-use crate::support::source::{File, Problem, Sources, Span};
+use crate::support::source::{File, Problem, Span};
 
 /// A block keeps the number in its name if that is below this or the length of the body. Ids index dense tables.
 const MOST_UNUSED_BLOCKS: u32 = 1 << 16;
@@ -20,46 +19,42 @@ const MOST_UNUSED_BLOCKS: u32 = 1 << 16;
 /// One thread's reader of IR text.
 #[derive(Default)]
 pub struct Reader {
-    function: Function,
+    builder: Builder,
     verifier: Verifier,
 }
 
 impl Reader {
-    /// Adds the declarations of `file` to `module`, and the text of each function to `bodies`: empty for an `extern`.
-    pub fn declare(&mut self, file: File, module: &mut Module, bodies: &mut Vec<Span>) -> Result<Names, Problem> {
-        declare::declare(file, module, bodies)
-    }
-
-    /// Parses and verifies one body. The runtime is declared by now.
+    /// Parses and verifies the function `id`, whose text is `body`. The runtime is declared by now.
     pub fn function(
         &mut self,
+        file: File,
+        body: Span,
         module: &Module,
-        sources: &Sources,
         names: &Names,
         id: FunctionId,
-        body: Span,
-    ) -> Result<&mut Function, Problem> {
-        let file = sources.file_at(body.start);
-        self.function.clear();
+    ) -> Parsed<&mut Function> {
+        self.builder.begin_function(module, id);
+        self.builder.leave_lowered();
         let mut parser = BodyParser {
             cursor: Cursor::new(file, body),
             module,
             names,
-            function: &mut self.function,
+            builder: &mut self.builder,
             places: Table::default(),
             blocks: FxHashMap::default(),
             variables: FxHashMap::default(),
             temporaries: FxHashMap::default(),
             phi_values: Vec::new(),
         };
-        parser.declare_parameters(file, id);
+        parser.name_parameters(file, id);
         parser.declare_blocks(body.len.max(MOST_UNUSED_BLOCKS))?;
         parser.lines()?;
         let places = parser.places;
-        self.verifier.verify(module, id, &self.function).map_err(|violation| {
+        let function = self.builder.finish();
+        self.verifier.verify(module, id, function).map_err(|violation| {
             Problem::new(violation.at.map_or(module.functions[id].name.span(), |at| places[at]), violation.message)
         })?;
-        Ok(&mut self.function)
+        Ok(function)
     }
 }
 
@@ -67,41 +62,32 @@ pub struct BodyParser<'a> {
     pub cursor: Cursor<'a>,
     pub module: &'a Module,
     pub names: &'a Names,
-    pub function: &'a mut Function,
+    pub builder: &'a mut Builder,
     /// Where each instruction's opcode is.
     places: Table<Inst, Span>,
     blocks: FxHashMap<&'a [u8], BlockId>,
     variables: FxHashMap<Cow<'a, [u8]>, VariableId>,
     temporaries: FxHashMap<&'a [u8], Value>,
-    /// The value of each phi input, which may be defined further down.
-    pub phi_values: Vec<Token<'a>>,
+    /// Each phi input, and the name of its value, which may be defined further down.
+    pub phi_values: Vec<(usize, Token<'a>)>,
 }
 
 impl<'a> BodyParser<'a> {
-    fn declare_parameters(&mut self, file: File<'a>, id: FunctionId) {
-        for parameter in self.module.parameters_of(id) {
+    fn name_parameters(&mut self, file: File<'a>, function: FunctionId) {
+        for (variable, parameter) in (0..).map(id).zip(self.module.parameters_of(function)) {
             let name = file.slice(parameter.name.span());
             let key =
                 if parameter.role == Role::Length { [name, LENGTH.as_bytes()].concat().into() } else { name.into() };
-            self.add_variable(key, parameter.name, parameter.ty);
+            self.variables.insert(key, variable);
         }
-        self.function.parameter_count = self.function.variables.len() as u32;
-        self.function.result = self.module.functions[id].result;
-    }
-
-    fn add_variable(&mut self, key: Cow<'a, [u8]>, name: Name, ty: Type) -> VariableId {
-        let size = ty.size().max(4);
-        let offset = self.function.variable_bytes.next_multiple_of(size);
-        self.function.variable_bytes = offset + size;
-        let variable = self.function.variables.alloc(Variable::new(name, ty, offset));
-        self.variables.insert(key, variable);
-        variable
     }
 
     /// The suffix only tells namesakes apart, and the printer chooses its own.
     fn declare_variable(&mut self, name: Token<'a>, ty: Type) -> VariableId {
         let len = name.text.iter().take_while(|&&byte| byte != b'.').count() as u32;
-        self.add_variable(name.text.into(), Name::borrowed(Span { len, ..name.span }), ty)
+        let variable = self.builder.declare(Name::borrowed(Span { len, ..name.span }), ty);
+        self.variables.insert(name.text.into(), variable);
+        variable
     }
 
     /// Gives each label its block: the one that would print under that name, or else the first free one.
@@ -136,8 +122,8 @@ impl<'a> BodyParser<'a> {
         }
         // Without a label, the entry has its usual name.
         self.blocks.entry(b"entry").or_insert(Function::ENTRY);
-        for kind in kinds {
-            self.function.blocks.alloc(Block { start: 0, end: 0, kind: kind.unwrap_or(BlockKind::Other) });
+        for kind in &kinds[1..] {
+            self.builder.new_block(kind.unwrap_or(BlockKind::Other));
         }
         Ok(())
     }
@@ -145,7 +131,6 @@ impl<'a> BodyParser<'a> {
     fn lines(&mut self) -> Parsed<()> {
         self.cursor.skip_blank_lines();
         take_label(&mut self.cursor);
-        self.function.layout.push(Function::ENTRY);
         loop {
             self.cursor.skip_blank_lines();
             let place = self.cursor.next.span;
@@ -155,27 +140,24 @@ impl<'a> BodyParser<'a> {
             } else if let Some(label) = take_label(&mut self.cursor) {
                 self.end_block(place)?;
                 let block = self.named_block(label)?;
-                self.function.blocks[block].start = self.function.insts.len() as u32;
-                self.function.layout.push(block);
+                self.builder.start(block);
             } else if self.cursor.eat("let") {
                 self.let_line().and_then(|()| self.cursor.end_line())?;
             } else {
                 self.instruction_line().and_then(|()| self.cursor.end_line())?;
             }
         }
-        for (position, &name) in self.phi_values.iter().enumerate() {
+        for &(input, name) in &self.phi_values {
             let value = self.temporaries.get(name.text).ok_or_else(|| name.problem("unknown temporary ", ""))?;
-            self.function.phi_inputs[position].value = *value;
+            self.builder.set_phi_value(input, *value);
         }
         Ok(())
     }
 
     /// Ends the current block where the text at `place` begins.
     fn end_block(&mut self, place: Span) -> Parsed<()> {
-        let function = &mut *self.function;
-        let block = &mut function.blocks[*function.layout.last().expect("the entry is open from the start")];
-        block.end = function.insts.len() as u32;
-        if block.start < block.end && function.insts[block.terminator()].op.is_terminator() {
+        let (block, function) = (self.builder.end_block().expect("a block is always open"), self.builder.function());
+        if function.blocks[block].values().last().is_some_and(|last| function.insts[last].op.is_terminator()) {
             return Ok(());
         }
         Err(Problem::new(place, "the block above does not end with a terminator")
@@ -200,7 +182,7 @@ impl<'a> BodyParser<'a> {
         }
         let opcode = self.cursor.next;
         let inst = self.instruction()?;
-        let value = self.function.insts.alloc(inst);
+        let value = self.builder.add_unlisted(inst);
         self.places.push(opcode.span);
         match result {
             Some(_) if inst.ty == Type::Void => Err(opcode.problem("this ", " has no result to name")),
@@ -236,7 +218,7 @@ impl<'a> BodyParser<'a> {
         let variable = known.or_else(|| stored.map(|ty| self.declare_variable(name, ty))).ok_or_else(|| {
             name.problem("unknown variable ", "").with_help("store to it above, or declare it, as in `let x: int`")
         })?;
-        self.function.variables[variable].weight += 1;
+        self.builder.weigh(variable);
         Ok(variable)
     }
 }

@@ -23,7 +23,7 @@ impl<'a> Token<'a> {
         str::from_utf8(self.text).unwrap_or_default()
     }
 
-    /// Whether this is a name of Si, with any suffixes after points.
+    /// Whether this is a name, with any suffixes after points.
     pub fn is_name(self) -> bool {
         self.text.first().is_some_and(|&first| first.is_ascii_alphabetic() || first == b'_')
             && self.text.iter().all(|&byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.'))
@@ -102,7 +102,7 @@ impl<'a> Cursor<'a> {
         self.accept("a name", |token| token.is_name().then_some(token))
     }
 
-    /// A name that Si allows, as symbols and headers need.
+    /// A name with no points, as symbols and headers need.
     pub fn plain_name(&mut self) -> Parsed<Token<'a>> {
         self.accept("a name", |token| (token.is_name() && !token.text.contains(&b'.')).then_some(token))
     }

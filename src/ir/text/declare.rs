@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cursor::{Cursor, Parsed, Token};
-use crate::ir::{Declaration, FunctionId, Global, GlobalId, Linkage, Module, Name, Parameter, Role, Type};
+use crate::ir::{Declaration, FunctionId, Global, GlobalId, Linkage, Module, Name, Role, Type};
 use crate::support::source::{File, Problem, Span};
 
 const MAX_GLOBAL_BYTES: u64 = 1 << 30;
@@ -15,6 +15,7 @@ pub struct Names {
     pub(super) globals: FxHashMap<Box<[u8]>, GlobalId>,
 }
 
+/// Adds the declarations of `file` to `module`, and the text of each function to `bodies`: empty for an `extern`.
 pub fn declare(file: File, module: &mut Module, bodies: &mut Vec<Span>) -> Parsed<Names> {
     let cursor = Cursor::new(file, Span::new(file.start(), file.end()));
     let mut top = TopLevel { cursor, module, names: Names::default(), global_bytes: 0 };
@@ -56,18 +57,9 @@ impl TopLevel<'_, '_> {
         if self.cursor.eat("=") {
             self.initialiser(name, ty, len)?;
         }
-        if self.module.data[start..].iter().all(|&byte| byte == 0) {
-            self.module.data.truncate(start);
-        }
-        let data = start as u32..self.module.data.len() as u32;
-        let id = self.module.globals.alloc(Global {
-            name: Name::borrowed(name.span),
-            ty,
-            len,
-            writable,
-            in_runtime: false,
-            data,
-        });
+        let global = Global { name: Name::borrowed(name.span), ty, len, writable, in_runtime: false, data: 0..0 };
+        let id = self.module.globals.alloc(global);
+        self.module.set_data(id, start);
         self.names.globals.insert(name.text.into(), id).map_or(Ok(()), |_| Err(redeclared(name)))
     }
 
@@ -122,14 +114,7 @@ impl TopLevel<'_, '_> {
             let name = cursor.plain_name()?;
             cursor.expect(":")?;
             let (ty, role) = parameter_type(cursor)?;
-            self.module.parameters.push(Parameter { name: Name::borrowed(name.span), ty, role });
-            if let Role::Array { len: None, .. } = role {
-                self.module.parameters.push(Parameter {
-                    name: Name::borrowed(name.span),
-                    ty: Type::I32,
-                    role: Role::Length,
-                });
-            }
+            self.module.add_parameter(Name::borrowed(name.span), ty, role);
             if seen.insert(name.text) || may_repeat { Ok(()) } else { Err(redeclared(name)) }
         })
     }

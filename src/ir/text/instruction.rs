@@ -3,11 +3,11 @@
 use super::body::BodyParser;
 use super::cursor::Parsed;
 use super::spelling::{built_in, named_type};
-use crate::ir::{Case, Inst, Op, PhiInput, Type, id, index};
+use crate::ir::{BlockId, Builder, Case, GlobalId, Inst, Op, Type, Value};
 use crate::support::escape::unescape;
 use crate::support::source::Problem;
 
-/// Si allows 1 GiB of local arrays, and each is padded to 16 bytes.
+/// Room for 1 GiB of local arrays, and for the padding of each.
 const MAX_ARRAY_BYTES: u32 = 3 << 29;
 
 impl BodyParser<'_> {
@@ -41,58 +41,62 @@ impl BodyParser<'_> {
     /// Reads what follows the leading values of `inst`, and works out its type.
     fn finish(&mut self, inst: Inst) -> Parsed<Inst> {
         let op = inst.op;
-        let typed = |ty| Inst { ty, ..inst };
         Ok(match op {
             Op::Load | Op::Param => {
                 let variable = self.variable(None)?;
-                Inst::read(op, self.function.variables[variable].ty, variable)
+                Inst::read(op, self.builder.function().variables[variable].ty, variable)
             }
-            Op::Store => Inst::write(op, inst.value(0), self.variable(Some(self.function.ty(inst.value(0))))?),
-            Op::LoadGlobal | Op::StoreGlobal | Op::GlobalAddress => self.global(inst)?,
-            Op::Element => Inst { op, ty: Type::Ptr, args: [inst.args[0], inst.args[1], self.cursor.count()?] },
+            Op::Store => Inst::write(op, inst.stored(), self.variable(Some(self.ty(inst.stored())))?),
+            Op::LoadGlobal => self.global().map(|global| Inst::read(op, self.module.globals[global].ty, global))?,
+            Op::StoreGlobal => Inst::write(op, inst.stored(), self.global()?),
+            Op::GlobalAddress => Inst::read(op, Type::Ptr, self.global()?),
+            Op::Element => Inst::element(inst.base(), inst.index(), self.cursor.count()?),
             Op::ArrayAddress => self.array()?,
             Op::StringAddress => self.string()?,
             Op::Phi => self.phi(inst.ty)?,
-            Op::Call | Op::TailCall => self.call(op)?,
+            Op::Call => self.call()?,
+            Op::TailCall => self.call()?.with_op(op).with_type(Type::Void),
             Op::Jump => Inst::jump(self.block()?),
             Op::Branch => {
                 let if_true = self.block()?;
                 self.cursor.expect(",")?;
-                Inst::branch(inst.value(0), if_true, self.block()?)
+                Inst::branch(inst.condition(), if_true, self.block()?)
             }
-            Op::Switch => self.switch(inst)?,
-            Op::Select => typed(self.function.ty(inst.value(1))),
-            Op::FloatBits => typed(Type::U64),
+            Op::Switch => self.switch(inst.condition())?,
+            Op::Select => inst.with_type(self.ty(inst.if_true())),
+            Op::FloatBits => inst.with_type(Type::U64),
             Op::Convert => inst,
-            _ if op.is_comparison() => typed(Type::Bool),
-            _ if op.is_binary() || op.is_unary() => typed(self.function.ty(inst.value(0))),
+            _ if op.is_comparison() => inst.with_type(Type::Bool),
+            _ if op.is_binary() => inst.with_type(self.ty(inst.left())),
+            _ if op.is_unary() => inst.with_type(self.ty(inst.operand())),
             _ => inst,
         })
     }
 
-    fn global(&mut self, inst: Inst) -> Parsed<Inst> {
+    fn ty(&self, value: Value) -> Type {
+        self.builder.function().ty(value)
+    }
+
+    fn global(&mut self) -> Parsed<GlobalId> {
         let name = self.cursor.name()?;
-        let global = *self.names.globals.get(name.text).ok_or_else(|| name.problem("unknown global ", ""))?;
-        let ty = match inst.op {
-            Op::LoadGlobal => self.module.globals[global].ty,
-            Op::GlobalAddress => Type::Ptr,
-            _ => Type::Void,
-        };
-        Ok(Inst { op: inst.op, ty, args: [inst.args[0], index(global) as u32, 0] })
+        self.names.globals.get(name.text).copied().ok_or_else(|| name.problem("unknown global ", ""))
     }
 
     fn array(&mut self) -> Parsed<Inst> {
         let place = self.cursor.next.span;
         let offset = self.cursor.count()?;
         self.cursor.expect(",")?;
-        let bytes = self.cursor.count()?;
-        if !offset.is_multiple_of(16) {
-            return Err(Problem::new(place, "an array's offset is a multiple of 16"));
-        } else if offset + bytes > MAX_ARRAY_BYTES {
+        let size = self.cursor.count()?;
+        if !offset.is_multiple_of(Builder::ARRAY_ALIGNMENT) {
+            return Err(Problem::new(
+                place,
+                format!("an array's offset is a multiple of {}", Builder::ARRAY_ALIGNMENT),
+            ));
+        } else if offset + size > MAX_ARRAY_BYTES {
             return Err(Problem::new(place, "this function's locals take more than 1 GiB"));
         }
-        self.function.array_bytes = self.function.array_bytes.max((offset + bytes).next_multiple_of(16));
-        Ok(Inst { op: Op::ArrayAddress, ty: Type::Ptr, args: [0, offset, bytes] })
+        self.builder.reserve_array(offset, size);
+        Ok(Inst::array_address(offset, size))
     }
 
     fn string(&mut self) -> Parsed<Inst> {
@@ -104,56 +108,50 @@ impl BodyParser<'_> {
     }
 
     fn phi(&mut self, ty: Type) -> Parsed<Inst> {
-        let first = self.function.phi_inputs.len();
+        let first = self.phi_values.len();
         while !self.cursor.is_at_line_end() {
-            if self.function.phi_inputs.len() > first {
+            if self.phi_values.len() > first {
                 self.cursor.expect(",")?;
             }
             let from = self.block()?;
             self.cursor.expect(":")?;
             let value = self.temporary()?;
-            self.phi_values.push(value);
-            self.function.phi_inputs.push(PhiInput { from, value: id(0) });
+            self.phi_values.push((self.builder.phi_input(from), value));
         }
-        Ok(Inst::phi(ty, first..self.function.phi_inputs.len()))
+        Ok(Inst::phi(ty, first..self.phi_values.len()))
     }
 
-    fn call(&mut self, op: Op) -> Parsed<Inst> {
-        let (name, first) = (self.cursor.name()?, self.function.arguments.len());
+    fn call(&mut self) -> Parsed<Inst> {
+        let (name, mut arguments) = (self.cursor.name()?, Vec::new());
         self.cursor.expect("(")?;
         while !self.cursor.eat(")") {
-            if self.function.arguments.len() > first && !self.cursor.eat(",") {
+            if !arguments.is_empty() && !self.cursor.eat(",") {
                 return Err(self.cursor.expected("`,` or `)`"));
             }
-            let argument = self.value()?;
-            self.function.arguments.push(argument);
+            arguments.push(self.value()?);
         }
-        let first_type = self.function.arguments.get(first).map_or(Type::Void, |&value| self.function.ty(value));
+        let first_type = arguments.first().map_or(Type::Void, |&value| self.ty(value));
         let callee = self.names.functions.get(name.text).copied();
         let callee = callee.or_else(|| self.module.runtime(built_in(name.as_str(), first_type)?));
         let callee = callee.ok_or_else(|| name.problem("unknown function ", ""))?;
-        let ty = if op == Op::Call { self.module.functions[callee].result } else { Type::Void };
-        Ok(Inst::call(callee, ty, first..self.function.arguments.len()).with_op(op))
+        Ok(Inst::call(callee, self.module.functions[callee].result, self.builder.arguments(arguments.into_iter())))
     }
 
-    fn switch(&mut self, inst: Inst) -> Parsed<Inst> {
-        let (ty, first) = (self.function.ty(inst.value(0)), self.function.cases.len());
+    fn switch(&mut self, selector: Value) -> Parsed<Inst> {
+        let (ty, mut cases) = (self.ty(selector), Vec::new());
         while !self.cursor.eat("else") {
-            let bits = self.cursor.constant(ty)?;
-            self.case(bits)?;
+            cases.push(Case { bits: self.cursor.constant(ty)?, target: self.case_target()? });
             if !self.cursor.eat(",") {
                 return Err(self.cursor.expected("`,` and then a case or `else`"));
             }
         }
-        self.function.cases[first..].sort_unstable_by_key(|case| ty.number(case.bits));
-        self.case(0)?;
-        Ok(Inst::switch(inst.value(0), first..self.function.cases.len()))
+        cases.sort_unstable_by_key(|case| ty.number(case.bits));
+        let default = self.case_target()?;
+        Ok(Inst::switch(selector, self.builder.cases(cases.into_iter(), default)))
     }
 
-    fn case(&mut self, bits: u64) -> Parsed<()> {
+    fn case_target(&mut self) -> Parsed<BlockId> {
         self.cursor.expect(":")?;
-        let target = self.block()?;
-        self.function.cases.push(Case { bits, target });
-        Ok(())
+        self.block()
     }
 }

@@ -8,6 +8,6 @@ mod print;
 mod spelling;
 
 pub use body::Reader;
-pub use declare::Names;
+pub use declare::{Names, declare};
 pub use print::{print_function, signature};
 pub use spelling::Constant;

@@ -138,7 +138,7 @@ impl<'a> Printer<'a> {
             write!(text, " {}", inst.ty)?;
         }
         let mut list = List { text, separator: " " };
-        (0..inst.op.value_count()).try_for_each(|position| list.add(self.value(inst.value(position))))?;
+        inst.operands().try_for_each(|operand| list.add(self.value(operand)))?;
         match inst.op {
             Op::Const => write!(text, "_{} {}", inst.ty, Constant(inst.ty, inst.bits())),
             Op::Load | Op::Store | Op::Param => list.add(self.variable(inst.variable())),
@@ -168,7 +168,7 @@ impl<'a> Printer<'a> {
             Op::Switch => {
                 let Some((default, cases)) = function.cases[inst.run()].split_last() else { return Ok(()) };
                 for case in cases {
-                    let number = Constant(function.ty(inst.value(0)), case.bits);
+                    let number = Constant(function.ty(inst.condition()), case.bits);
                     list.add(format_args!("{number}: {}", self.block(case.target)))?;
                 }
                 list.add(format_args!("else: {}", self.block(default.target)))

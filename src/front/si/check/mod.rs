@@ -1,21 +1,35 @@
 //! Resolves names, checks types and lowers to IR, all in one walk over each body's nodes.
+//!
+//! The [`Checker`] is made of parts, each of which owns the stack that stands in for recursion over one construct. A
+//! part is handed the [`Context`] and the other parts that it needs.
 
-pub(super) mod array;
-pub(super) mod body;
-pub(super) mod call;
-pub(super) mod condition;
-pub(super) mod constant;
-pub(super) mod control;
-pub(super) mod declare;
-pub(super) mod literal;
-pub(super) mod lowering;
-pub(super) mod names;
-pub(super) mod operand;
-pub(super) mod operator;
-pub(super) mod top_level;
-pub(super) mod value;
-pub(super) mod variable;
+mod arguments;
+mod branches;
+mod call;
+mod checker;
+mod condition;
+mod constant;
+mod context;
+mod declaration;
+pub mod element;
+pub mod literal;
+mod loops;
+pub mod name_table;
+mod operand;
+mod operands;
+pub mod operator;
+mod returns;
+mod scopes;
+mod suggestion;
+mod switch;
+mod top_level;
+mod types;
+pub mod variable;
 
-pub use body::{Checker, syntax_problems};
-pub use declare::declare;
-pub use top_level::{NameSpace, Program};
+pub use checker::Checker;
+pub use context::{Context, Program};
+pub use declaration::wrong_count;
+pub use operand::Operand;
+pub use scopes::{Local, Scopes};
+pub use top_level::{Callee, MAX_DATA_BYTES, Meaning, TopLevel};
+pub use types::{Scalar, Type};

@@ -2,24 +2,29 @@
 
 use std::hint::select_unpredictable;
 
+use super::context::Context;
 use super::literal::{magnitude, misfit};
-use super::lowering::Lowering;
 use super::operand::{Class, Operand};
-use super::top_level::{INVALID, value_type};
+use super::operands::Operands;
+use super::types::{Scalar, Type};
 use crate::front::si::syntax::{Kind, Node, Role};
-use crate::ir::{Inst, Op, Type, eval};
+use crate::ir::{self, Inst, Op, eval};
 
 /// A set of scalar types.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Types(u16);
+pub struct TypeSet(u16);
 
-impl Types {
-    const NONE: Types = Types(0);
-    const INTEGERS: Types = Types::NONE.with(&[Type::U8, Type::I32, Type::U32, Type::I64, Type::U64]);
-    const NUMBERS: Types = Types::INTEGERS.with(&[Type::F32, Type::F64]);
-    const SCALARS: Types = Types::NUMBERS.with(&[Type::Bool]);
+const _: () = assert!(Scalar::COUNT <= u16::BITS as usize);
 
-    const fn with(mut self, mut types: &[Type]) -> Types {
+impl TypeSet {
+    const NONE: TypeSet = TypeSet(0);
+    const BOOL: TypeSet = TypeSet::NONE.with(&[Scalar::Bool]);
+    const INTEGERS: TypeSet =
+        TypeSet::NONE.with(&[Scalar::Byte, Scalar::Int, Scalar::Uint, Scalar::Long, Scalar::Ulong]);
+    const NUMBERS: TypeSet = TypeSet::INTEGERS.with(&[Scalar::Float, Scalar::Double]);
+    const SCALARS: TypeSet = TypeSet::NUMBERS.with(&[Scalar::Bool]);
+
+    const fn with(mut self, mut types: &[Scalar]) -> TypeSet {
         while let [ty, rest @ ..] = types {
             self.0 |= 1 << *ty as u16;
             types = rest;
@@ -28,152 +33,146 @@ impl Types {
     }
 
     #[inline(always)]
-    pub const fn holds(self, ty: Type) -> bool {
+    pub const fn holds(self, ty: Scalar) -> bool {
         self.0 >> ty as u16 & 1 == 1
     }
 
     fn description(self) -> &'static str {
         match self {
-            Types::INTEGERS => "an integer",
-            Types::NUMBERS => "a number",
+            TypeSet::INTEGERS => "an integer",
+            TypeSet::NUMBERS => "a number",
             _ => "a number or a bool",
         }
     }
 }
 
 /// Each binary operator's opcode and the types that its operands may share. A shift's need not share one.
-pub static OPERATORS: [(Op, Types); Kind::COUNT] = Kind::table(
-    (Op::Nop, Types::NONE),
+pub static OPERATORS: [(Op, TypeSet); Kind::COUNT] = Kind::table(
+    (Op::Nop, TypeSet::NONE),
     &[
-        (&[Kind::Plus, Kind::PlusEqual], (Op::Add, Types::NUMBERS)),
-        (&[Kind::Minus, Kind::MinusEqual], (Op::Sub, Types::NUMBERS)),
-        (&[Kind::Star, Kind::StarEqual], (Op::Mul, Types::NUMBERS)),
-        (&[Kind::Slash, Kind::SlashEqual], (Op::Div, Types::NUMBERS)),
-        (&[Kind::Percent, Kind::PercentEqual], (Op::Rem, Types::INTEGERS)),
-        (&[Kind::Ampersand, Kind::AmpersandEqual], (Op::And, Types::INTEGERS)),
-        (&[Kind::Pipe, Kind::PipeEqual], (Op::Or, Types::INTEGERS)),
-        (&[Kind::Caret, Kind::CaretEqual], (Op::Xor, Types::INTEGERS)),
-        (&[Kind::ShiftLeft, Kind::ShiftLeftEqual], (Op::ShiftLeft, Types::NONE)),
-        (&[Kind::ShiftRight, Kind::ShiftRightEqual], (Op::ShiftRight, Types::NONE)),
-        (&[Kind::Less], (Op::Less, Types::NUMBERS)),
-        (&[Kind::LessEqual], (Op::LessEqual, Types::NUMBERS)),
-        (&[Kind::Greater], (Op::Greater, Types::NUMBERS)),
-        (&[Kind::GreaterEqual], (Op::GreaterEqual, Types::NUMBERS)),
-        (&[Kind::EqualEqual], (Op::Equal, Types::SCALARS)),
-        (&[Kind::BangEqual], (Op::NotEqual, Types::SCALARS)),
+        (&[Kind::Plus, Kind::PlusEqual], (Op::Add, TypeSet::NUMBERS)),
+        (&[Kind::Minus, Kind::MinusEqual], (Op::Sub, TypeSet::NUMBERS)),
+        (&[Kind::Star, Kind::StarEqual], (Op::Mul, TypeSet::NUMBERS)),
+        (&[Kind::Slash, Kind::SlashEqual], (Op::Div, TypeSet::NUMBERS)),
+        (&[Kind::Percent, Kind::PercentEqual], (Op::Rem, TypeSet::INTEGERS)),
+        (&[Kind::Ampersand, Kind::AmpersandEqual], (Op::And, TypeSet::INTEGERS)),
+        (&[Kind::Pipe, Kind::PipeEqual], (Op::Or, TypeSet::INTEGERS)),
+        (&[Kind::Caret, Kind::CaretEqual], (Op::Xor, TypeSet::INTEGERS)),
+        (&[Kind::ShiftLeft, Kind::ShiftLeftEqual], (Op::ShiftLeft, TypeSet::NONE)),
+        (&[Kind::ShiftRight, Kind::ShiftRightEqual], (Op::ShiftRight, TypeSet::NONE)),
+        (&[Kind::Less], (Op::Less, TypeSet::NUMBERS)),
+        (&[Kind::LessEqual], (Op::LessEqual, TypeSet::NUMBERS)),
+        (&[Kind::Greater], (Op::Greater, TypeSet::NUMBERS)),
+        (&[Kind::GreaterEqual], (Op::GreaterEqual, TypeSet::NUMBERS)),
+        (&[Kind::EqualEqual], (Op::Equal, TypeSet::SCALARS)),
+        (&[Kind::BangEqual], (Op::NotEqual, TypeSet::SCALARS)),
     ],
 );
 
-impl Lowering<'_> {
-    /// The common case takes no branch on which operator this is, or on which operands are literals.
-    #[inline(never)]
-    pub fn binary(&mut self, at: u32, node: Node) {
-        let (op, types) = OPERATORS[node.kind as usize];
-        let state = &mut *self.state;
-        let [.., left, right] = &mut state.operands[..] else { unreachable!("the parser puts operands first") };
-        let are_plain = (left.class as u8 | right.class as u8) <= Class::SmallLiteral as u8;
-        if !(are_plain & (left.ty == right.ty) & types.holds(left.ty)) {
-            return self.mixed_binary(at, op, types);
-        }
-        left.ty = select_unpredictable(op.is_comparison(), Type::Bool, left.ty);
-        left.class = select_unpredictable(op.is_comparison(), Class::Typed, left.class.min(right.class));
-        left.value = state.builder.add(Inst::binary(op, left.ty, left.value, right.value));
-        left.node = at;
-        state.operands.pop();
+/// The common case takes no branch on which operator this is, or on which operands are literals.
+#[inline(never)]
+pub(super) fn binary(cx: &mut Context, operands: &mut Operands, at: u32, operator: Kind) {
+    let (op, types) = OPERATORS[operator as usize];
+    let [left, right] = operands.pair_mut();
+    let (Type::Scalar(ty), Type::Scalar(right_ty)) = (left.ty, right.ty) else {
+        return mixed_binary(cx, operands, at, op, types);
+    };
+    if !((left.class.max(right.class) <= Class::SmallLiteral) & (ty == right_ty) & types.holds(ty)) {
+        return mixed_binary(cx, operands, at, op, types);
     }
+    let ty = select_unpredictable(op.is_comparison(), Scalar::Bool, ty);
+    left.ty = Type::Scalar(ty);
+    left.class = select_unpredictable(op.is_comparison(), Class::Typed, left.class.min(right.class));
+    left.value = cx.builder.add_unlisted(Inst::binary(op, ty.machine(), left.value, right.value));
+    left.node = at;
+    cx.builder.list_for_folding(left.value);
+    operands.pop();
+}
 
-    #[inline(never)]
-    fn mixed_binary(&mut self, at: u32, op: Op, types: Types) {
-        if types == Types::NONE {
-            return self.shift(at, op);
-        }
-        if let [.., left, right] = self.state.operands[..]
-            && left.is_literal()
-            && right.is_literal()
-            && !op.is_comparison()
-        {
-            self.state.operands.truncate(self.state.operands.len() - 2);
-            let (left, right) = self.unify(left, right);
-            return self.extend_literal(at, left, Inst::binary(op, Type::I32, left.value, right.value));
-        }
-        match self.pop_pair(at, types.description(), |ty| types.holds(ty)) {
-            Some((left, right)) => {
-                let ty = if op.is_comparison() { Type::Bool } else { left.ty };
-                self.push_result(at, Inst::binary(op, ty, left.value, right.value));
-            }
-            None => self.push_invalid(at),
-        }
+#[inline(never)]
+fn mixed_binary(cx: &mut Context, operands: &mut Operands, at: u32, op: Op, types: TypeSet) {
+    if types == TypeSet::NONE {
+        return shift(cx, operands, at, op);
     }
+    if operands.pair_mut().iter().all(Operand::is_literal) && !op.is_comparison() {
+        let (left, right) = operands.pop_unified(cx);
+        let value = cx.builder.add(Inst::binary(op, ir::Type::I32, left.value, right.value));
+        return operands.extend_literal(cx, at, left, value);
+    }
+    match operands.pop_pair(cx, at, types.description(), |ty| types.holds(ty)) {
+        Some((left, right)) => operands.push_binary(cx, at, op, left, right),
+        None => operands.push_error(at),
+    }
+}
 
-    fn shift(&mut self, at: u32, op: Op) {
-        let count = self.pop();
-        let count = self.require(count, "an integer as the count of a shift", Type::is_integer);
-        let left = self.pop();
-        if left.is_literal() {
-            return self.extend_literal(at, left, Inst::binary(op, Type::I32, left.value, count.value));
-        }
-        let left = self.require(left, "an integer", Type::is_integer);
-        self.push_result(at, Inst::binary(op, left.ty, left.value, count.value));
+fn shift(cx: &mut Context, operands: &mut Operands, at: u32, op: Op) {
+    let count = operands.pop_required(cx, "an integer as the count of a shift", Scalar::is_integer);
+    if operands.top().is_literal() {
+        let left = operands.pop();
+        let value = cx.builder.add(Inst::binary(op, ir::Type::I32, left.value, count.value));
+        return operands.extend_literal(cx, at, left, value);
     }
+    let left = operands.pop_required(cx, "an integer", Scalar::is_integer);
+    operands.push_binary(cx, at, op, left, count);
+}
 
-    /// Adds `inst`, and pushes its scalar result.
-    #[inline]
-    pub fn push_result(&mut self, at: u32, inst: Inst) {
-        let value = self.state.builder.add(inst);
-        self.push(at, if inst.ty == INVALID { Class::Invalid } else { Class::Typed }, inst.ty, value);
+/// The opcode of a prefix operator, and the types that it takes.
+#[inline]
+pub fn prefix(operator: Kind) -> (Op, TypeSet) {
+    match operator {
+        Kind::Minus => (Op::Negate, TypeSet::NUMBERS),
+        Kind::Tilde => (Op::Complement, TypeSet::INTEGERS),
+        _ => (Op::Not, TypeSet::BOOL),
     }
+}
 
-    pub fn unary(&mut self, at: u32, node: Node) {
-        let (op, types) = match node.kind {
-            Kind::Minus => (Op::Negate, Types::NUMBERS),
-            Kind::Tilde => (Op::Complement, Types::INTEGERS),
-            _ => return self.not(at),
-        };
-        let operand = self.pop();
-        if operand.is_literal() {
-            return self.extend_literal(at, operand, Inst::unary(op, Type::I32, operand.value));
-        }
-        let operand = self.require(operand, types.description(), |ty| types.holds(ty));
-        self.push_result(at, Inst::unary(op, operand.ty, operand.value));
+/// `-` or `~`.
+pub(super) fn unary(cx: &mut Context, operands: &mut Operands, at: u32, operator: Kind) {
+    let (op, types) = prefix(operator);
+    if operands.top().is_literal() {
+        let operand = operands.pop();
+        let value = cx.builder.add(Inst::unary(op, ir::Type::I32, operand.value));
+        return operands.extend_literal(cx, at, operand, value);
     }
+    let operand = operands.pop_required(cx, types.description(), |ty| types.holds(ty));
+    operands.push_unary(cx, at, op, operand);
+}
 
-    pub fn cast(&mut self, at: u32, node: Node) {
-        let to = value_type(self.file, node.token(), &mut self.state.problems);
-        let operand = self.pop();
-        if !to.is_number() {
-            if to == Type::Bool {
-                self.error_with_help(at, "nothing converts to `bool`", Some("compare with zero, as in `x != 0`"));
-            }
-            self.abandon(operand);
-            return self.push_invalid(at);
+pub(super) fn cast(cx: &mut Context, operands: &mut Operands, at: u32, node: Node) {
+    let (to, operand) = (Scalar::of_value(cx.file, node.token(), cx.problems), operands.pop());
+    if !to.is_number() {
+        if to == Scalar::Bool {
+            cx.error_with_help(at, "nothing converts to `bool`", Some("compare with zero, as in `x != 0`"));
         }
-        let is_lone = node.role == Role::CastLiteral;
-        let place = match operand.class {
-            Class::FloatLiteral => (is_lone && to.is_float()).then_some(to),
-            _ if is_lone => return self.cast_integer_literal(at, operand, to),
-            _ => matches!(to, Type::I64 | Type::U64).then_some(to),
-        };
-        let operand = self.settle(operand, place);
-        if operand.is(|from| from.is_number() || (from == Type::Bool && to.is_integer())) {
-            let value = self.state.builder.convert(operand.value, operand.ty, to);
-            return self.push(at, Class::Typed, to, value);
-        }
-        let help = operand.is(|from| from == Type::Bool).then(|| format!("go through an integer: `as int as {to}`"));
-        self.reject(operand, &format!("a number to convert to `{to}`"), help);
-        self.push_invalid(at);
+        operands.abandon(operand);
+        return operands.push_error(at);
     }
+    let is_lone = node.role == Role::CastLiteral;
+    let place = match operand.class {
+        Class::FloatLiteral => (is_lone && to.is_float()).then_some(to),
+        _ if is_lone => return cast_integer_literal(cx, operands, at, operand, to),
+        _ => matches!(to, Scalar::Long | Scalar::Ulong).then_some(to),
+    };
+    let operand = operands.settle(cx, operand, place);
+    if operand.is(|from| from.is_number() || (from == Scalar::Bool && to.is_integer())) {
+        let value = cx.builder.convert(operand.value, operand.ty.scalar().machine(), to.machine());
+        return operands.push(at, Operand::scalar(to, value));
+    }
+    let help = operand.is(|from| from == Scalar::Bool).then(|| format!("go through an integer: `as int as {to}`"));
+    operands.reject(cx, operand, &format!("a number to convert to `{to}`"), help);
+    operands.push_error(at);
+}
 
-    /// A lone integer literal may be any `long` or `ulong`.
-    fn cast_integer_literal(&mut self, at: u32, literal: Operand, to: Type) {
-        let node = self.nodes[literal.node as usize];
-        let (from, sign) = if node.role == Role::NegativeInteger { (Type::I64, -1) } else { (Type::U64, 1) };
-        self.state.untyped.truncate(literal.untyped as usize);
-        let number = magnitude(self.file, node.token()).map(|magnitude| sign * magnitude);
-        let Some(number) = number.filter(|number| (from.min()..=from.max()).contains(number)) else {
-            self.report(misfit(self.file, node, from));
-            return self.push_invalid(at);
-        };
-        self.state.builder.function.insts[literal.value] = Inst::constant(to, eval::convert(from, to, number as u64));
-        self.push(at, Class::Typed, to, literal.value);
-    }
+/// A lone integer literal may be any `long` or `ulong`.
+fn cast_integer_literal(cx: &mut Context, operands: &mut Operands, at: u32, literal: Operand, to: Scalar) {
+    let node = cx.nodes[literal.node as usize];
+    let (from, sign) = if node.role == Role::NegativeInteger { (Scalar::Long, -1) } else { (Scalar::Ulong, 1) };
+    operands.forget_literal(literal);
+    let number = magnitude(cx.file, node.token()).map(|magnitude| sign * magnitude);
+    let Some(number) = number.filter(|number| from.range().contains(number)) else {
+        cx.report(misfit(cx.file, node, from));
+        return operands.push_error(at);
+    };
+    cx.builder.set_constant(literal.value, to.machine(), eval::convert(from.machine(), to.machine(), number as u64));
+    operands.push(at, Operand::scalar(to, literal.value));
 }

@@ -1,12 +1,8 @@
-//! What the top-level names of a program mean, and the names of types.
+//! What the top-level names of a program mean.
 
-use super::names::{NameTable, suggestion};
-use crate::front::si::syntax::{Kind, Token};
-use crate::ir::{FunctionId, GlobalId, Module, StringId, Type};
-use crate::support::source::{File, MAX_PROBLEMS, Problem, Sources, excerpt};
-
-/// Stands for a type that had an error, and matches anything. No scalar of Si is a pointer.
-pub const INVALID: Type = Type::Ptr;
+use super::name_table::NameTable;
+use super::types::{Scalar, Type};
+use crate::ir::{FunctionId, GlobalId, StringId, index};
 
 /// The most that a program's globals, or one function's arrays, may take.
 pub const MAX_DATA_BYTES: u64 = 1 << 30;
@@ -16,120 +12,95 @@ pub enum Meaning {
     /// Declared by this item of the outline, and not worked out yet.
     Pending(usize),
     Constant {
-        ty: Type,
+        ty: Scalar,
         bits: u64,
     },
-    Global(GlobalId),
-    /// A constant array whose type is a slice.
-    Table(GlobalId),
+    Global {
+        id: GlobalId,
+        ty: Scalar,
+    },
+    /// A global array, or a constant table whose type is a slice.
+    Table {
+        id: GlobalId,
+        ty: Type,
+        len: u32,
+    },
     String {
-        literal: StringId,
+        id: StringId,
         len: u32,
     },
     /// Its declaration had an error.
-    Invalid,
+    Error,
+}
+
+#[derive(Clone, Copy)]
+pub struct Signature {
+    /// A run of the top level's parameter types.
+    first: u32,
+    count: u32,
+    pub result: Scalar,
 }
 
 /// All that a call needs, so that among thousands of functions it waits for memory as seldom as it can.
 #[derive(Clone, Copy)]
 pub struct Callee {
     pub function: FunctionId,
-    /// A run of [`Module::parameters`] with the right types. Neighbours with equal ones share it.
-    pub parameters: (u32, u32),
-    pub result: Type,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
-    Scalar,
-    Slice { writable: bool },
-    Array { writable: bool, len: u32 },
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Parameter {
-    pub ty: Type,
-    pub shape: Shape,
-}
-
-impl Callee {
-    pub fn of(names: &NameSpace, function: FunctionId) -> Callee {
-        names.callees[crate::ir::index(function) - names.first]
-    }
-
-    pub fn parameters(self, names: &NameSpace) -> &[Parameter] {
-        &names.parameters[self.parameters.0 as usize..self.parameters.1 as usize]
-    }
+    pub signature: Signature,
 }
 
 /// The top-level names of the program, or those of the runtime.
 #[derive(Default)]
-pub struct NameSpace {
+pub struct TopLevel {
     pub functions: NameTable<Callee>,
     pub values: NameTable<Meaning>,
-    pub parameters: Vec<Parameter>,
-    pub callees: Vec<Callee>,
-    pub first: usize,
-    pub(super) is_runtime: bool,
+    /// Of the functions from `first_function` on, those whose name was already taken included.
+    signatures: Vec<Signature>,
+    first_function: usize,
+    parameter_types: Vec<Type>,
+    is_runtime: bool,
 }
 
-impl NameSpace {
-    pub fn reset(&mut self, is_runtime: bool) {
+impl TopLevel {
+    pub fn for_runtime() -> TopLevel {
+        TopLevel { is_runtime: true, ..TopLevel::default() }
+    }
+
+    pub fn is_runtime(&self) -> bool {
+        self.is_runtime
+    }
+
+    /// Forgets every name. The next function to be declared is the module's `first_function`.
+    pub fn reset(&mut self, first_function: usize) {
         self.functions.truncate(0);
         self.values.truncate(0);
-        self.parameters.clear();
-        self.callees.clear();
-        self.is_runtime = is_runtime;
+        self.signatures.clear();
+        self.parameter_types.clear();
+        self.first_function = first_function;
     }
-}
 
-/// Everything outside a body that the body can refer to.
-#[derive(Clone, Copy)]
-pub struct Program<'a> {
-    pub sources: &'a Sources,
-    pub module: &'a Module,
-    pub names: &'a NameSpace,
-}
+    /// Forgets every name, and frees their memory.
+    pub fn release(&mut self) {
+        *self = TopLevel { is_runtime: self.is_runtime, ..TopLevel::default() };
+    }
 
-/// The scalar type, or `void`, that `token` names.
-#[inline]
-pub fn named_type(file: File, token: Token) -> Option<Type> {
-    Some(match token.kind {
-        Kind::Int => Type::I32,
-        Kind::Bool => Type::Bool,
-        Kind::Void => Type::Void,
-        _ => match token.text(file) {
-            b"double" => Type::F64,
-            b"float" => Type::F32,
-            b"long" => Type::I64,
-            b"ulong" => Type::U64,
-            b"uint" => Type::U32,
-            b"byte" => Type::U8,
-            _ => return None,
-        },
-    })
-}
-
-/// The type of a variable, a parameter or an element. After an error it is [`INVALID`].
-#[inline]
-pub fn value_type(file: File, token: Token, problems: &mut Vec<Problem>) -> Type {
-    named_type(file, token).filter(|&ty| ty != Type::Void).unwrap_or_else(|| {
-        if problems.len() <= MAX_PROBLEMS {
-            problems.push(bad_type(file, token));
+    /// Gives the next function its signature. Neighbours with equal parameters share them, which keeps them in cache.
+    #[inline]
+    pub fn add_signature(&mut self, parameters: &[Type], result: Scalar) -> Signature {
+        if !self.parameter_types.ends_with(parameters) {
+            self.parameter_types.extend_from_slice(parameters);
         }
-        INVALID
-    })
-}
-
-#[cold]
-fn bad_type(file: File, token: Token) -> Problem {
-    let span = token.span(file);
-    if token.kind == Kind::Void {
-        return Problem::new(span, "no value has type `void`").with_help("only a function's result may be `void`");
+        let (first, count) = ((self.parameter_types.len() - parameters.len()) as u32, parameters.len() as u32);
+        self.signatures.push(Signature { first, count, result });
+        Signature { first, count, result }
     }
-    let name = excerpt(file.slice(span));
-    let types = Type::ALL.into_iter().filter(|&ty| ty != Type::Ptr).map(|ty| ty.name().to_owned());
-    let help = suggestion(&name, types)
-        .unwrap_or_else(|| "the types are `bool`, `byte`, `int`, `uint`, `long`, `ulong`, `float` and `double`".into());
-    Problem::new(span, format!("unknown type `{name}`")).with_help(help)
+
+    #[inline]
+    pub fn signature(&self, function: FunctionId) -> Signature {
+        self.signatures[index(function) - self.first_function]
+    }
+
+    #[inline]
+    pub fn parameters(&self, signature: Signature) -> &[Type] {
+        &self.parameter_types[signature.first as usize..][..signature.count as usize]
+    }
 }

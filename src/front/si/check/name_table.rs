@@ -9,6 +9,12 @@ use crate::support::source::File;
 
 const NONE: u32 = u32::MAX;
 
+const FIRST_BUCKET_BITS: u32 = 10;
+
+/// Odd numbers with no pattern in their bits: the fractions of pi and of the golden ratio.
+const PI_BITS: u64 = 0x243F_6A89;
+const GOLDEN_BITS: u64 = 0x9E37_79B9_7F4A_7C15;
+
 /// A name of up to this many bytes is its own key, so comparing it reads no text.
 const INLINE_BYTES: usize = 16;
 
@@ -31,16 +37,16 @@ static INLINE_MASKS: [[u64; 2]; INLINE_BYTES + 1] = {
 
 /// A name, ready to look up.
 #[derive(Clone, Copy)]
-pub struct Name<'a> {
-    key: [u64; 2],
+pub struct Key<'a> {
+    words: [u64; 2],
     /// Empty unless the name is too long for its key.
     long_text: &'a [u8],
 }
 
-impl<'a> Name<'a> {
+impl<'a> Key<'a> {
     #[inline(always)]
     pub fn at(file: File<'a>, token: Token) -> Self {
-        Name::short_at(file, token).unwrap_or_else(|| Name::new(token.text(file)))
+        Key::short_at(file, token).unwrap_or_else(|| Key::new(token.text(file)))
     }
 
     /// The name, if one load from the file gives its key.
@@ -49,20 +55,20 @@ impl<'a> Name<'a> {
         let start = (token.start - file.base) as usize;
         let mask = INLINE_MASKS.get(token.len as usize)?;
         let bytes = u128::from_le_bytes(*file.text.get(start..start + INLINE_BYTES)?.first_chunk()?);
-        Some(Name { key: [bytes as u64 & mask[0], (bytes >> 64) as u64 & mask[1]], long_text: &[] })
+        Some(Key { words: [bytes as u64 & mask[0], (bytes >> 64) as u64 & mask[1]], long_text: &[] })
     }
 
     pub fn new(text: &'a [u8]) -> Self {
         if text.len() > INLINE_BYTES {
-            return Name { key: [FxBuildHasher.hash_one(text), LONG | text.len() as u64], long_text: text };
+            return Key { words: [FxBuildHasher.hash_one(text), LONG | text.len() as u64], long_text: text };
         }
         let bytes = text.iter().rev().fold(0, |bytes, &byte| bytes << 8 | u128::from(byte));
-        Name { key: [bytes as u64, (bytes >> 64) as u64], long_text: &[] }
+        Key { words: [bytes as u64, (bytes >> 64) as u64], long_text: &[] }
     }
 }
 
 struct Entry<T> {
-    key: [u64; 2],
+    words: [u64; 2],
     /// The next older entry in the same bucket.
     next: u32,
     /// Where its text is in `long_texts`, if it is long.
@@ -81,7 +87,12 @@ pub struct NameTable<T> {
 
 impl<T> Default for NameTable<T> {
     fn default() -> Self {
-        NameTable { entries: Vec::new(), buckets: vec![NONE; 1 << 10], shift: 64 - 10, long_texts: Vec::new() }
+        NameTable {
+            entries: Vec::new(),
+            buckets: vec![NONE; 1 << FIRST_BUCKET_BITS],
+            shift: u64::BITS - FIRST_BUCKET_BITS,
+            long_texts: Vec::new(),
+        }
     }
 }
 
@@ -89,17 +100,17 @@ impl<T> NameTable<T> {
     #[inline(always)]
     fn bucket(&self, [low, high]: [u64; 2]) -> usize {
         // The high bits of a product depend on every bit of the key.
-        (low.wrapping_add(high.wrapping_mul(0x243F_6A89)).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> self.shift) as usize
+        (low.wrapping_add(high.wrapping_mul(PI_BITS)).wrapping_mul(GOLDEN_BITS) >> self.shift) as usize
     }
 
     /// The index and value of the name's entry.
     #[inline(always)]
-    pub fn find(&self, name: Name) -> Option<(usize, &T)> {
-        let mut index = self.buckets[self.bucket(name.key)] as usize;
+    pub fn find(&self, key: Key) -> Option<(usize, &T)> {
+        let mut index = self.buckets[self.bucket(key.words)] as usize;
         loop {
             let entry = self.entries.get(index)?;
-            if (entry.key[0] ^ name.key[0]) | (entry.key[1] ^ name.key[1]) == 0
-                && (name.long_text.is_empty() || self.long_texts[entry.text as usize..].starts_with(name.long_text))
+            if (entry.words[0] ^ key.words[0]) | (entry.words[1] ^ key.words[1]) == 0
+                && (key.long_text.is_empty() || self.long_texts[entry.text as usize..].starts_with(key.long_text))
             {
                 return Some((index, &entry.value));
             }
@@ -108,26 +119,22 @@ impl<T> NameTable<T> {
     }
 
     #[inline(always)]
-    pub fn get(&self, name: Name) -> Option<&T> {
-        self.find(name).map(|(_, value)| value)
+    pub fn get(&self, key: Key) -> Option<&T> {
+        self.find(key).map(|(_, value)| value)
     }
 
-    /// As `get`, with nothing of a long name's in the way of a short one.
+    /// As `get`, with the code for long names kept out of the caller's loop.
     #[inline(always)]
     pub fn get_token(&self, file: File, token: Token) -> Option<&T> {
-        match Name::short_at(file, token) {
-            Some(name) => self.get(name),
+        match Key::short_at(file, token) {
+            Some(key) => self.get(key),
             None => self.get_long(token.text(file)),
         }
     }
 
     #[inline(never)]
     fn get_long(&self, text: &[u8]) -> Option<&T> {
-        self.get(Name::new(text))
-    }
-
-    pub fn newest(&self) -> Option<&T> {
-        self.entries.last().map(|entry| &entry.value)
+        self.get(Key::new(text))
     }
 
     pub fn value_mut(&mut self, index: usize) -> &mut T {
@@ -141,15 +148,15 @@ impl<T> NameTable<T> {
 
     /// Adds a name that is not in the table.
     #[inline]
-    pub fn push(&mut self, name: Name, value: T) {
+    pub fn push(&mut self, key: Key, value: T) {
         if self.entries.len() * 2 > self.buckets.len() {
             self.grow();
         }
-        let bucket = self.bucket(name.key);
+        let bucket = self.bucket(key.words);
         let next = std::mem::replace(&mut self.buckets[bucket], self.entries.len() as u32);
-        self.entries.push(Entry { key: name.key, next, text: self.long_texts.len() as u32, value });
-        if !name.long_text.is_empty() {
-            self.long_texts.extend_from_slice(name.long_text);
+        self.entries.push(Entry { words: key.words, next, text: self.long_texts.len() as u32, value });
+        if !key.long_text.is_empty() {
+            self.long_texts.extend_from_slice(key.long_text);
         }
     }
 
@@ -159,7 +166,7 @@ impl<T> NameTable<T> {
         while self.entries.len() > len
             && let Some(entry) = self.entries.pop()
         {
-            let bucket = self.bucket(entry.key);
+            let bucket = self.bucket(entry.words);
             self.buckets[bucket] = entry.next;
             self.long_texts.truncate(entry.text as usize);
         }
@@ -172,25 +179,27 @@ impl<T> NameTable<T> {
         self.buckets.resize(len, NONE);
         self.shift -= 1;
         for index in 0..self.entries.len() {
-            let bucket = self.bucket(self.entries[index].key);
+            let bucket = self.bucket(self.entries[index].words);
             self.entries[index].next = std::mem::replace(&mut self.buckets[bucket], index as u32);
         }
     }
 
     /// The newest names, to suggest one for a misspelling.
     pub fn candidates(&self) -> impl Iterator<Item = String> {
-        self.entries.iter().rev().take(MOST_CANDIDATES).map(|entry| match entry.key {
+        self.entries.iter().rev().take(MOST_CANDIDATES).map(|entry| match entry.words {
             [_, high] if high & LONG != 0 => {
                 self.long_texts[entry.text as usize..][..(high & !LONG) as usize].escape_ascii().to_string()
             }
-            key => key.iter().flat_map(|half| half.to_le_bytes()).filter(|&byte| byte != 0).map(char::from).collect(),
+            words => {
+                words.iter().flat_map(|half| half.to_le_bytes()).filter(|&byte| byte != 0).map(char::from).collect()
+            }
         })
     }
 }
 
 /// Names in nested scopes, where an inner one hides an outer.
 pub struct ScopedTable<T> {
-    pub table: NameTable<T>,
+    table: NameTable<T>,
     /// An entry's index and the value that was hidden. Hiding adds no entry, so no bucket grows with the depth.
     hidden: Vec<(usize, T)>,
 }
@@ -209,11 +218,17 @@ pub struct Mark {
 }
 
 impl<T: Copy> ScopedTable<T> {
-    /// Gives `name` a value, and returns the one that it hides.
+    /// The names that are in scope.
+    #[inline(always)]
+    pub fn table(&self) -> &NameTable<T> {
+        &self.table
+    }
+
+    /// Gives a name a value, and returns the one that it hides.
     #[inline]
-    pub fn bind(&mut self, name: Name, value: T) -> Option<T> {
-        let Some((index, &outer)) = self.table.find(name) else {
-            self.table.push(name, value);
+    pub fn bind(&mut self, key: Key, value: T) -> Option<T> {
+        let Some((index, &outer)) = self.table.find(key) else {
+            self.table.push(key, value);
             return None;
         };
         self.hidden.push((index, outer));
@@ -236,21 +251,4 @@ impl<T: Copy> ScopedTable<T> {
         }
         self.table.truncate(mark.entries as usize);
     }
-}
-
-/// "Did you mean" the candidate nearest to `name`, if one is near enough to be a slip.
-pub fn suggestion(name: &str, candidates: impl Iterator<Item = String>) -> Option<String> {
-    let tolerance = (name.len() / 3).clamp(1, 3);
-    let lowercase = name.to_ascii_lowercase();
-    let distance = |candidate: &str| {
-        // Generated names share long prefixes, which add nothing to the distance but much to its cost.
-        let candidate = candidate.to_ascii_lowercase();
-        let shared = lowercase.bytes().zip(candidate.bytes()).take_while(|(a, b)| a == b).count();
-        strsim::osa_distance(&lowercase[shared..], &candidate[shared..])
-    };
-    let (distance, nearest) = candidates
-        .filter(|candidate| candidate.len() <= 64 && candidate.len().abs_diff(name.len()) <= tolerance)
-        .map(|candidate| (distance(&candidate), candidate))
-        .min_by_key(|(distance, _)| *distance)?;
-    (distance <= tolerance && distance < name.len()).then(|| format!("did you mean `{nearest}`?"))
 }

@@ -48,18 +48,18 @@ impl Batches {
         self.next.store(self.ends.len(), Relaxed);
     }
 
-    /// Runs `work` for each of `hands`: the first on this thread, and each other on a thread of its own. Each takes
+    /// Runs `work` for each of `workers`: the first on this thread, and each other on a thread of its own. Each takes
     /// batches until none is left, so a thread that cannot start loses nothing.
-    pub fn share<H: Send>(&self, mut hands: impl Iterator<Item = H>, work: impl Fn(H) + Sync) {
+    pub fn share<W: Send>(&self, mut workers: impl Iterator<Item = W>, work: impl Fn(W) + Sync) {
         self.next.store(0, Relaxed);
-        let Some(first) = hands.next() else { return };
-        let mut others = hands.peekable();
+        let Some(first) = workers.next() else { return };
+        let mut others = workers.peekable();
         if others.peek().is_none() {
             return work(first);
         }
         std::thread::scope(|scope| {
-            for hand in others {
-                drop(std::thread::Builder::new().spawn_scoped(scope, || work(hand)));
+            for worker in others {
+                drop(std::thread::Builder::new().spawn_scoped(scope, || work(worker)));
             }
             work(first);
         });

@@ -1,0 +1,115 @@
+//! What the pipeline asks of a language.
+
+use std::any::Any;
+use std::io::Write;
+use std::path::Path;
+
+use crate::ir::{Function, FunctionId, Module};
+use crate::support::source::{Loader, Problem, Sources, Span};
+use crate::support::timing::Meter;
+
+/// A front end holds what it knows of one program's top level. It is asked to outline the program, then to declare
+/// it, perhaps several times, and then to lower its functions, on any number of threads at once.
+pub trait FrontEnd: Send + Sync {
+    /// Whether a program whose root has this name is in this language.
+    fn accepts(&self, root: &Path) -> bool;
+
+    /// Forgets the last program, and reads the top level of the sources from `first` on, adding any that they import.
+    /// Errors wait for [`FrontEnd::declare`].
+    fn outline(&mut self, sources: &mut Sources, first: usize, loader: &mut dyn Loader) -> Summary;
+
+    /// Adds the program's declarations to `module`, and the text of each new function to `bodies`. That is empty for
+    /// a function that is defined elsewhere.
+    fn declare(
+        &mut self,
+        sources: &Sources,
+        module: &mut Module,
+        bodies: &mut Vec<Span>,
+        scratch: &mut Scratch,
+    ) -> Declared;
+
+    /// Checks one function, and makes its IR, which lives in `scratch`.
+    fn lower<'s>(&self, body: &Body, scratch: &'s mut Scratch, meter: &mut Meter) -> Result<&'s mut Function, Invalid>;
+
+    /// Only the errors in `body` that do not depend on declarations, for a program that may have lost some.
+    fn syntax_problems(&self, body: &Body, scratch: &mut Scratch, meter: &mut Meter) -> Vec<Problem>;
+
+    /// Whether `body` might lower to at most this many instructions. The layout of its text must not matter.
+    fn may_be_small(&self, _body: &Body, _instructions: usize, _scratch: &mut Scratch) -> bool {
+        true
+    }
+
+    /// Says that no more functions will be lowered before the next [`FrontEnd::declare`].
+    fn release_names(&mut self) {}
+
+    /// Prints a view of the first source for people, if the language has it.
+    fn print(&self, view: View, sources: &Sources, sink: &mut dyn Write) -> Result<(), Unprinted>;
+}
+
+/// What the pipeline must know of a program to choose its runtime, and so before it is declared.
+#[derive(Default)]
+pub struct Summary {
+    pub has_main: bool,
+    /// The names of the functions that it declares and does not define.
+    pub externs: Vec<Span>,
+}
+
+#[derive(Default)]
+pub struct Declared {
+    /// What is wrong outside the bodies of functions.
+    pub problems: Vec<Problem>,
+    /// Whether declarations may be missing, so that only syntax errors are worth reporting.
+    pub is_incomplete: bool,
+}
+
+/// A function to lower, in a module that is fully declared.
+#[derive(Clone, Copy)]
+pub struct Body<'a> {
+    pub sources: &'a Sources,
+    pub module: &'a Module,
+    pub id: FunctionId,
+    pub text: Span,
+    /// Whether instructions are to remember where they come from.
+    pub with_positions: bool,
+    /// Whether the front end may use a fast path beside its general one. Both give the same IR.
+    pub may_take_shortcuts: bool,
+}
+
+/// Why a function has no IR.
+pub struct Invalid {
+    pub problems: Vec<Problem>,
+    /// Whether its text holds another function, which the outline therefore missed.
+    pub hides_function: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum View {
+    Tokens,
+    Tree,
+}
+
+pub enum Unprinted {
+    /// The language has no such view, for this reason.
+    Unsupported(&'static str),
+    Invalid(Vec<Problem>),
+    Io(std::io::Error),
+}
+
+/// One thread's memory for front ends. Each keeps a value of its own type here, which it clears and never frees.
+#[derive(Default)]
+pub struct Scratch(Vec<Box<dyn Any + Send>>);
+
+impl Scratch {
+    pub(super) fn get<T: Any + Default + Send>(&mut self) -> &mut T {
+        let place = self.0.iter().position(|value| value.is::<T>()).unwrap_or_else(|| {
+            self.0.push(Box::<T>::default());
+            self.0.len() - 1
+        });
+        self.0[place].downcast_mut().expect("it was found by its type")
+    }
+}
+
+/// The error for the file, or the import at `span`, that takes a program past its limit.
+pub fn too_much_source(span: Span) -> Problem {
+    Problem::new(span, "the program is too large: the limit is 2 GiB of source")
+}

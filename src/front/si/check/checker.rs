@@ -1,0 +1,191 @@
+//! The walk over a body's nodes, which hands each to the part that lowers it.
+
+use super::arguments::Arguments;
+use super::branches::Branches;
+use super::condition::Conditions;
+use super::constant::Constants;
+use super::context::Context;
+use super::declaration::{Declarations, bind_parameters};
+use super::loops::Loops;
+use super::operand::{Class, Operand};
+use super::operands::Operands;
+use super::returns::Returns;
+use super::scopes::Scopes;
+use super::switch::Switches;
+use super::types::{Scalar, Type};
+use super::{call, element, literal, operator, variable};
+use crate::front::si::syntax::{Kind, Node, Role};
+use crate::ir::{self, FunctionId, Inst};
+
+/// What lasts from one piece of a body to the next. The direct path shares the parts that outlive a statement.
+#[derive(Default)]
+pub struct Checker {
+    pub scopes: Scopes,
+    pub branches: Branches,
+    pub loops: Loops,
+    pub returns: Returns,
+    switches: Switches,
+    declarations: Declarations,
+    operands: Operands,
+    conditions: Conditions,
+    arguments: Arguments,
+    constants: Constants,
+    /// The bytes of the last string literal.
+    string: Vec<u8>,
+}
+
+impl Checker {
+    /// Forgets the last body, which an error may have cut short anywhere.
+    pub fn clear(&mut self) {
+        self.scopes.clear();
+        self.branches.clear();
+        self.loops.clear();
+        self.switches.clear();
+        self.declarations.clear();
+        self.operands.clear();
+        self.conditions.clear();
+        self.arguments.clear();
+    }
+
+    pub fn begin_function(&mut self, cx: &mut Context, function: FunctionId) {
+        self.clear();
+        let (name, top_level) = (cx.program.module.functions[function].name, cx.program.top_level);
+        let signature = top_level.signature(function);
+        self.returns = Returns::new(name.span(), signature.result);
+        bind_parameters(cx, &mut self.scopes, function, top_level.parameters(signature));
+    }
+
+    /// Lowers the context's nodes. `with_positions`, it also notes where each instruction comes from.
+    pub fn statements(&mut self, cx: &mut Context, with_positions: bool) {
+        self.scopes.begin_nodes(cx);
+        if with_positions {
+            for (at, &node) in (0..).zip(cx.nodes) {
+                self.node(cx, at, node);
+                if !cx.in_constant {
+                    cx.builder.set_position(node.start);
+                }
+            }
+            return;
+        }
+        for (at, &node) in (0..).zip(cx.nodes) {
+            self.node(cx, at, node);
+            // One statement can hold a million errors.
+            if cx.has_enough_problems() {
+                break;
+            }
+        }
+    }
+
+    /// The bits of the constant expression of type `ty` that the context's nodes are, unless it has an error.
+    pub fn constant(&mut self, cx: &mut Context, ty: Scalar) -> Option<u64> {
+        self.lower_constant(cx);
+        self.constants.end(cx, &mut self.operands, ty)
+    }
+
+    /// As [`Checker::constant`], for the length of an array.
+    pub fn array_length(&mut self, cx: &mut Context) -> Option<u32> {
+        self.lower_constant(cx);
+        self.constants.end_length(cx, &mut self.operands)
+    }
+
+    fn lower_constant(&mut self, cx: &mut Context) {
+        self.constants.begin(cx, &self.operands);
+        (0..).zip(cx.nodes).for_each(|(at, &node)| self.node(cx, at, node));
+    }
+
+    #[inline(never)]
+    fn node(&mut self, cx: &mut Context, at: u32, node: Node) {
+        let Checker { scopes, branches, loops, returns, switches, declarations, .. } = self;
+        let Checker { operands, conditions, arguments, constants, string, .. } = self;
+        let token = node.token();
+        match node.role {
+            Role::Variable => variable::read(cx, operands, scopes, at, token),
+            Role::Integer => operands.push_integer(cx, at, node, false),
+            Role::NegativeInteger => operands.push_integer(cx, at, node, true),
+            Role::Float => operands.push_literal(cx, at, Class::FloatLiteral),
+            Role::String => push_string(cx, operands, string, at),
+            Role::Boolean => {
+                let value = cx.builder.constant(ir::Type::Bool, (node.kind == Kind::True).into());
+                operands.push(at, Operand::scalar(Scalar::Bool, value));
+            }
+            Role::Binary => operator::binary(cx, operands, at, node.kind),
+            Role::Unary if node.kind == Kind::Bang => conditions.not(cx, operands, at),
+            Role::Unary => operator::unary(cx, operands, at, node.kind),
+            Role::Cast | Role::CastLiteral => operator::cast(cx, operands, at, node),
+            Role::LogicalLeft => conditions.logical_left(cx, operands, node),
+            Role::Logical => conditions.logical(cx, operands, at, node),
+            Role::Question => conditions.begin_first_arm(cx, operands),
+            Role::Otherwise => conditions.begin_second_arm(cx.builder, operands),
+            Role::Conditional => conditions.end_conditional(cx, operands, at),
+            Role::Arguments => arguments.open(operands),
+            Role::Call => call::call(cx, operands, arguments, scopes, at, node),
+            Role::Index => element::read(cx, operands, at),
+            Role::OpenBound => element::open_bound(operands, at),
+            Role::Slice => element::slice(cx, operands, at),
+
+            Role::TypeName => declarations.type_name(cx, token),
+            Role::SliceType => declarations.slice_type(node),
+            Role::Constant => constants.begin(cx, operands),
+            Role::ArrayType => declarations.array_type(cx, operands, constants, at, node),
+            Role::List => declarations.begin_list(cx, at),
+            Role::Element => declarations.list_element(cx, operands),
+            Role::Let => declarations.let_value(cx, operands, scopes, at, token),
+            Role::LetZero => declarations.let_zero(cx, scopes, at, token),
+            Role::LetList => declarations.let_list(cx, scopes, token),
+            Role::Assign => variable::assign(cx, operands, scopes, at, token),
+            Role::Place | Role::ReadPlace => element::begin_assignment(cx, operands, at, node.role == Role::ReadPlace),
+            Role::AssignElement => element::end_assignment(cx, operands),
+            Role::Discard => {
+                let value = operands.pop_settled(cx).value;
+                cx.builder.discard(value);
+            }
+            Role::Return => {
+                let value = returns.pop_value(cx, operands, at);
+                returns.leave(cx, scopes, at, Some(value));
+            }
+            Role::ReturnVoid => returns.leave(cx, scopes, at, None),
+            Role::Label => loops.set_label(token),
+            Role::Break | Role::Continue => loops.leave_iteration(cx, scopes, switches, at, node),
+
+            Role::Block => scopes.open(cx.builder),
+            Role::If => {
+                let test = conditions.pop_test(cx, operands);
+                branches.begin_if(cx.builder, scopes, test);
+            }
+            Role::Else => branches.begin_else(cx.builder, scopes),
+            Role::ElseIf => {
+                let test = conditions.pop_test(cx, operands);
+                branches.begin_else_if(cx.builder, test);
+            }
+            Role::While => loops.begin_while(cx),
+            Role::WhileBody => {
+                let test = conditions.pop_test(cx, operands);
+                loops.begin_while_body(cx.builder, scopes, test);
+            }
+            Role::Forever => loops.begin_forever(cx, scopes),
+            Role::For => loops.begin_for(cx, operands, scopes, at, token),
+            Role::Switch => switches.begin(cx, operands, arguments, at),
+            Role::CaseValue => switches.case_value(cx, operands, constants),
+            Role::Case => switches.begin_case(cx.builder, scopes, node.kind == Kind::Else),
+            Role::EndBlock => scopes.end_bare_block(cx, at),
+            Role::EndIf => branches.end_if(cx, scopes, at),
+            Role::EndLoop => loops.end(cx.builder, scopes),
+            Role::EndCase => switches.end_case(cx.builder, scopes),
+            Role::EndSwitch => switches.end(cx, scopes),
+            Role::EndFunction => returns.end_function(cx, scopes),
+        }
+    }
+}
+
+fn push_string(cx: &mut Context, operands: &mut Operands, bytes: &mut Vec<u8>, at: u32) {
+    match literal::define_string(cx.program.module, cx.file, cx.span(at), bytes) {
+        Ok(_) if cx.refuses_in_constant(at, "a string") => operands.push_error(at),
+        Ok((id, len)) => {
+            operands.push(at, Operand::with_known_length(cx.builder, Type::STRING, Inst::string_address(id), len));
+        }
+        Err(problem) => {
+            cx.report(problem);
+            operands.push_error(at);
+        }
+    }
+}

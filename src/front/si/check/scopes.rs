@@ -1,0 +1,162 @@
+//! The open blocks of a body: the locals that each declares, and whether control can leave it by its end.
+
+use super::context::Context;
+use super::name_table::{Key, Mark, ScopedTable};
+use super::operand::SliceVariables;
+use super::types::Scalar;
+use crate::front::si::syntax::Token;
+use crate::ir::{Builder, FrameMark, Name, Value, VariableId};
+use crate::support::source::{File, Problem, Span, excerpt};
+
+#[derive(Clone, Copy)]
+pub enum Local {
+    Scalar {
+        ty: Scalar,
+        variable: VariableId,
+    },
+    /// The variable of a `for`.
+    Counter {
+        ty: Scalar,
+        variable: VariableId,
+    },
+    Slice {
+        element: Scalar,
+        writable: bool,
+        variables: SliceVariables,
+    },
+    ArrayParameter {
+        element: Scalar,
+        writable: bool,
+        len: u32,
+        address: VariableId,
+    },
+    Array {
+        element: Scalar,
+        len: u32,
+        offset: u32,
+    },
+    /// Its declaration had an error.
+    Error,
+}
+
+#[derive(Clone, Copy)]
+struct Bound {
+    local: Local,
+    /// How many scopes were open at its declaration.
+    depth: u32,
+}
+
+/// What to restore when a block closes.
+#[derive(Clone, Copy)]
+struct Scope {
+    locals: Mark,
+    frame: FrameMark,
+    was_final: bool,
+}
+
+#[derive(Default)]
+pub struct Scopes {
+    locals: ScopedTable<Bound>,
+    open: Vec<Scope>,
+    /// Whether the innermost block holds a final statement: one that the language says control cannot pass.
+    is_final: bool,
+    /// Whether [`Scopes::resume`] found no node to look at.
+    must_resume: bool,
+}
+
+impl Scopes {
+    pub fn clear(&mut self) {
+        self.locals.restore(Mark::default());
+        self.open.clear();
+        (self.is_final, self.must_resume) = (false, false);
+    }
+
+    #[inline(always)]
+    pub fn open(&mut self, builder: &Builder) {
+        let was_final = std::mem::take(&mut self.is_final);
+        self.open.push(Scope { locals: self.locals.mark(), frame: builder.frame_mark(), was_final });
+    }
+
+    /// Closes the innermost block, and says whether it held a final statement.
+    #[inline(always)]
+    pub fn close(&mut self, builder: &mut Builder) -> bool {
+        let scope = self.open.pop().expect("the parser matches braces");
+        self.locals.restore(scope.locals);
+        builder.restore_frame(scope.frame);
+        std::mem::replace(&mut self.is_final, scope.was_final)
+    }
+
+    /// Closes a block that is a statement by itself.
+    pub fn end_bare_block(&mut self, cx: &mut Context, at: u32) {
+        self.is_final |= self.close(cx.builder);
+        self.resume(cx, at + 1);
+    }
+
+    #[inline]
+    pub fn is_final(&self) -> bool {
+        self.is_final
+    }
+
+    /// Says whether the statement that has just ended is final.
+    #[inline(always)]
+    pub fn end_statement(&mut self, is_final: bool) {
+        self.is_final |= is_final;
+    }
+
+    /// After a statement that may have ended its IR block: if the node `next` begins dead code, gives that a block.
+    #[inline(always)]
+    pub fn resume(&mut self, cx: &mut Context, next: u32) {
+        match cx.nodes.get(next as usize) {
+            Some(node) if node.role.closes_block() || cx.builder.has_block() => {}
+            Some(_) => cx.builder.start_unreachable(),
+            None => self.must_resume = true,
+        }
+    }
+
+    /// Finishes a [`Scopes::resume`] that came at the end of the nodes before these.
+    #[inline]
+    pub fn begin_nodes(&mut self, cx: &mut Context) {
+        if std::mem::take(&mut self.must_resume) {
+            self.resume(cx, 0);
+        }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, key: Key) -> Option<&Local> {
+        self.locals.table().get(key).map(|bound| &bound.local)
+    }
+
+    #[inline(always)]
+    pub fn get_token(&self, file: File, name: Token) -> Option<&Local> {
+        self.locals.table().get_token(file, name).map(|bound| &bound.local)
+    }
+
+    /// The newest names, to suggest one for a misspelling.
+    pub fn candidates(&self) -> impl Iterator<Item = String> {
+        self.locals.table().candidates()
+    }
+
+    /// Makes `name` a local of the innermost scope, whose type is `scalar` or is made of that.
+    #[inline]
+    pub fn bind(&mut self, cx: &mut Context, name: Token, scalar: Scalar, local: Local) {
+        let (local, depth) = (if scalar == Scalar::Error { Local::Error } else { local }, self.open.len() as u32);
+        let hidden = self.locals.bind(Key::at(cx.file, name), Bound { local, depth });
+        if hidden.is_some_and(|hidden| hidden.depth == depth) {
+            redeclared(cx, name.span(cx.file));
+        }
+    }
+
+    /// Declares a scalar variable that starts as `value`.
+    #[inline]
+    pub fn declare_scalar(&mut self, cx: &mut Context, name: Token, ty: Scalar, value: Value) {
+        let variable = cx.builder.declare(Name::borrowed(name.span(cx.file)), ty.machine());
+        cx.builder.store(value, variable);
+        self.bind(cx, name, ty, Local::Scalar { ty, variable });
+    }
+}
+
+#[cold]
+fn redeclared(cx: &mut Context, name: Span) {
+    let message = format!("`{}` is already declared in this block", excerpt(cx.file.slice(name)));
+    cx.report(Problem::new(name, message).with_help("choose another name, or assign to it without `let`"));
+}

@@ -1,0 +1,225 @@
+//! The statements of the direct path: `let`, assignments, calls, `return`, `if` and `while`.
+
+use super::cursor::{Cursor, Stacks};
+use super::expression::expression;
+use super::operand;
+use super::term::Term;
+use crate::front::si::check::{Checker, Context, Local, Scalar, element};
+use crate::front::si::syntax::{Kind, Open, Token};
+use crate::ir::{Outcomes, Value};
+
+/// The first statement that the direct path leaves.
+pub struct Rest {
+    pub token: usize,
+    /// Whether its first node, a `While` or an `Else`, is lowered already.
+    pub is_begun: bool,
+}
+
+/// What the checker's parts are given for the index of a node. The context has none.
+const NO_NODE: u32 = 0;
+
+/// Lowers statements from `tokens[at]` on, and keeps the parser's `open` braces up to date.
+pub fn lower(
+    cx: Context,
+    checker: &mut Checker,
+    stacks: &mut Stacks,
+    tokens: &[Token],
+    at: usize,
+    open: &mut Vec<Open>,
+) -> Rest {
+    let mut walk = Walk { cx, checker, cursor: Cursor { tokens, at, stacks }, open, is_begun: false };
+    loop {
+        let (token, checkpoint) = (walk.cursor.at, walk.cx.builder.checkpoint());
+        if walk.statement().is_none() {
+            walk.cx.builder.undo(checkpoint);
+            walk.cursor.stacks.clear();
+            return Rest { token, is_begun: walk.is_begun };
+        }
+    }
+}
+
+struct Walk<'c, 'w> {
+    cx: Context<'c>,
+    checker: &'w mut Checker,
+    cursor: Cursor<'w>,
+    open: &'w mut Vec<Open>,
+    is_begun: bool,
+}
+
+impl Walk<'_, '_> {
+    #[inline(always)]
+    fn statement(&mut self) -> Option<()> {
+        let first = self.cursor.take();
+        if first.kind == Kind::RightBrace {
+            return self.close_brace();
+        }
+        // There is no block in dead code, between cases, or after the function.
+        self.cx.builder.has_block().then_some(())?;
+        if first.kind == Kind::Name {
+            return self.assignment(first);
+        }
+        match first.kind {
+            Kind::Let => return self.declaration(),
+            Kind::If => {
+                let test = self.condition()?;
+                self.checker.branches.begin_if(self.cx.builder, &mut self.checker.scopes, test);
+                self.open.push(Open::Then);
+            }
+            Kind::Return => {
+                let result = Some(self.checker.returns.result()).filter(|&ty| ty != Scalar::Void)?;
+                let value = self.value(result, Kind::Semicolon)?;
+                self.checker.returns.leave(&mut self.cx, &mut self.checker.scopes, NO_NODE, Some(value));
+            }
+            // `while (true)` is a statement of its own.
+            Kind::While if self.cursor.tokens[self.cursor.at + 1].kind != Kind::True => {
+                self.checker.loops.begin_while(&mut self.cx);
+                self.is_begun = true;
+                let test = self.condition()?;
+                self.checker.loops.begin_while_body(self.cx.builder, &mut self.checker.scopes, test);
+                self.open.push(Open::Loop);
+                self.is_begun = false;
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn close_brace(&mut self) -> Option<()> {
+        let Checker { scopes, branches, loops, returns, .. } = &mut *self.checker;
+        match *self.open.last()? {
+            Open::Then if self.cursor.peek().kind == Kind::Else => return self.else_arm(),
+            Open::Then | Open::Else => branches.end_if(&mut self.cx, scopes, NO_NODE),
+            Open::Loop => loops.end(self.cx.builder, scopes),
+            Open::Function => returns.end_function(&mut self.cx, scopes),
+            _ => return None,
+        }
+        self.open.pop().map(drop)
+    }
+
+    #[inline(always)]
+    fn else_arm(&mut self) -> Option<()> {
+        self.checker.branches.begin_else(self.cx.builder, &mut self.checker.scopes);
+        self.is_begun = true;
+        self.cursor.at += 1;
+        match self.cursor.take().kind {
+            Kind::LeftBrace => *self.open.last_mut()? = Open::Else,
+            Kind::If => {
+                let test = self.condition()?;
+                self.checker.branches.begin_else_if(self.cx.builder, test);
+            }
+            _ => return None,
+        }
+        self.is_begun = false;
+        Some(())
+    }
+
+    /// Takes `( condition ) {`, and branches on it.
+    #[inline(always)]
+    fn condition(&mut self) -> Option<Outcomes> {
+        self.cursor.expect(Kind::LeftParen)?;
+        let condition = self.value(Scalar::Bool, Kind::RightParen)?;
+        self.cursor.expect(Kind::LeftBrace)?;
+        Some(self.cx.builder.branch(condition))
+    }
+
+    #[inline(always)]
+    fn expression(&mut self) -> Option<Term> {
+        expression(&mut self.cx, &self.checker.scopes, &mut self.cursor)
+    }
+
+    /// Takes an expression of type `ty`, and the `closer` after it.
+    #[inline(always)]
+    fn value(&mut self, ty: Scalar, closer: Kind) -> Option<Value> {
+        let term = self.expression()?;
+        let value = operand::fit(&mut self.cx, &self.cursor, term, ty)?;
+        self.cursor.expect(closer).map(|_| value)
+    }
+
+    #[inline(always)]
+    fn declaration(&mut self) -> Option<()> {
+        let name = self.cursor.expect(Kind::Name)?;
+        let (ty, value) = match self.cursor.take().kind {
+            Kind::Colon => {
+                let ty = Scalar::named(self.cx.file, self.cursor.take()).filter(|&ty| ty != Scalar::Void)?;
+                match self.cursor.take().kind {
+                    Kind::Equal => (ty, self.value(ty, Kind::Semicolon)?),
+                    Kind::Semicolon => (ty, self.cx.builder.constant(ty.machine(), 0)),
+                    _ => return None,
+                }
+            }
+            Kind::Equal => {
+                let Term { ty, value, .. } = self.expression()?;
+                self.cursor.expect(Kind::Semicolon).filter(|_| ty.is_value())?;
+                (ty, value)
+            }
+            _ => return None,
+        };
+        self.checker.scopes.declare_scalar(&mut self.cx, name, ty, value);
+        Some(())
+    }
+
+    /// Takes the rest of a statement that opens with `name`.
+    #[inline(always)]
+    fn assignment(&mut self, name: Token) -> Option<()> {
+        if self.cursor.peek().kind == Kind::Equal
+            && let Some(&Local::Scalar { ty, variable }) = self.checker.scopes.get_token(self.cx.file, name)
+        {
+            self.cursor.at += 1;
+            let value = self.value(ty, Kind::Semicolon)?;
+            self.cx.builder.store(value, variable);
+            return Some(());
+        }
+        self.other_named_statement(name)
+    }
+
+    #[inline(never)]
+    fn other_named_statement(&mut self, name: Token) -> Option<()> {
+        match self.cursor.peek().kind {
+            next if next.is_compound_assignment() => {
+                let &Local::Scalar { ty, variable } = self.checker.scopes.get_token(self.cx.file, name)? else {
+                    return None;
+                };
+                let left = Term::variable(self.cx.builder.load(variable, ty.machine()), variable, ty);
+                let value = self.update(left)?;
+                self.cx.builder.store(value, variable);
+            }
+            Kind::LeftBracket => self.element_assignment(name)?,
+            // This may be `break` or `continue`, even if a variable has that name.
+            Kind::Semicolon => return None,
+            _ => {
+                self.cursor.at -= 1;
+                let value = self.expression().filter(|term| term.ty != Scalar::Error)?.value;
+                self.cursor.expect(Kind::Semicolon)?;
+                self.cx.builder.discard(value);
+            }
+        }
+        Some(())
+    }
+
+    fn element_assignment(&mut self, name: Token) -> Option<()> {
+        let sequence = operand::load(&mut self.cx, &self.checker.scopes, name).filter(|it| it.ty.is_writable())?;
+        self.cursor.at += 1;
+        let index = self.expression().filter(|index| index.ty.is_integer())?.value;
+        self.cursor.expect(Kind::RightBracket)?;
+        element::check_index(self.cx.builder, index, sequence.length);
+        let value = if self.cursor.peek().kind.is_compound_assignment() {
+            let left = element::load_for_update(self.cx.builder, sequence, index);
+            self.update(Term::computed(left, sequence.ty.scalar()))?
+        } else {
+            self.cursor.expect(Kind::Equal)?;
+            self.value(sequence.ty.scalar(), Kind::Semicolon)?
+        };
+        element::store(self.cx.builder, sequence.value, index, value);
+        Some(())
+    }
+
+    /// Takes `+= value ;` or one of its like.
+    fn update(&mut self, left: Term) -> Option<Value> {
+        let operator = self.cursor.at;
+        self.cursor.at += 1;
+        let right = self.expression()?;
+        let result = operand::binary(&mut self.cx, &self.cursor, left, operator, right)?;
+        self.cursor.expect(Kind::Semicolon).map(|_| result.value)
+    }
+}

@@ -1,0 +1,131 @@
+//! Scalars on the direct path, and the binary operators between them.
+
+use std::hint::select_unpredictable;
+
+use crate::front::si::check::Scalar;
+use crate::front::si::check::operator::OPERATORS;
+use crate::front::si::syntax::{Binding, CLOSES, Kind};
+use crate::ir::{Builder, Inst, Op, Value, VariableId, id, index};
+
+/// A scalar, and what tells whether `constant-fold` need look at its user.
+#[derive(Clone, Copy)]
+pub struct Term {
+    pub value: Value,
+    pub ty: Scalar,
+    pub flags: u8,
+    /// Equal for two loads of one variable, and seldom otherwise, so that `x - x` is found.
+    identity: u32,
+}
+
+/// It is made of literals, so its place may yet change its type.
+pub const LITERAL: u8 = 1;
+/// It may be zero, or `constant-fold` may change it, so any operator that takes it may fold.
+pub const MAY_FOLD: u8 = 2;
+/// It is the literal 1.
+const ONE: u8 = 4;
+
+impl Term {
+    pub const NOTHING: Term = Term { value: id(0), ty: Scalar::Void, flags: 0, identity: 0 };
+
+    #[inline(always)]
+    pub fn variable(value: Value, variable: VariableId, ty: Scalar) -> Term {
+        Term { value, ty, flags: 0, identity: index(variable) as u32 }
+    }
+
+    #[inline(always)]
+    pub fn computed(value: Value, ty: Scalar) -> Term {
+        Term { value, ty, flags: 0, identity: !(index(value) as u32) }
+    }
+
+    #[inline(always)]
+    pub fn integer(value: Value, magnitude: u64) -> Term {
+        const FLAGS: &[u8; 3] = &[LITERAL | MAY_FOLD, LITERAL | ONE, LITERAL];
+        Term { value, ty: Scalar::Int, flags: FLAGS[magnitude.min(2) as usize], identity: 0 }
+    }
+
+    #[inline(always)]
+    pub fn with_flags(self, flags: u8) -> Term {
+        Term { flags, ..self }
+    }
+
+    /// This term after a conversion, which folds if the term does.
+    pub fn converted(self, value: Value, ty: Scalar) -> Term {
+        Term { value, ty, ..self }
+    }
+
+    #[inline(always)]
+    pub fn is_literal(self) -> bool {
+        self.flags & LITERAL != 0
+    }
+}
+
+/// What the direct path needs to know of a token that follows an operand.
+#[derive(Clone, Copy)]
+#[repr(C, align(16))]
+pub struct Rule {
+    /// By the type of the operands; `Void` if it takes no such.
+    results: [Scalar; Scalar::COUNT],
+    op: Op,
+    /// The loosest operators that it closes.
+    pub binding: Binding,
+    /// It may fold if either operand has one of these flags.
+    folds_with: u8,
+    /// One if it may fold when its operands are equal.
+    folds_if_equal: u8,
+    /// The flags that its result keeps, if both operands have them.
+    keeps: u8,
+}
+
+const _: () = assert!(size_of::<Rule>() == 16);
+
+pub static RULES: [Rule; Kind::COUNT] = {
+    let (mut rules, mut kind) = ([Rule::of(0); _], 0);
+    while kind < Kind::COUNT {
+        rules[kind] = Rule::of(kind);
+        kind += 1;
+    }
+    rules[Kind::Comma as usize].binding = Binding::Conditional;
+    rules[Kind::RightBracket as usize].binding = Binding::Conditional;
+    // The only name that may follow an operand is `as`.
+    rules[Kind::Name as usize].binding = Binding::Prefix;
+    rules
+};
+
+impl Rule {
+    const fn of(kind: usize) -> Rule {
+        let (op, types) = OPERATORS[kind];
+        let (mut results, mut named) = ([Scalar::Void; _], Scalar::NAMED.as_slice());
+        while let &[ty, ref rest @ ..] = named {
+            if types.holds(ty) {
+                results[ty as usize] = if op.is_comparison() { Scalar::Bool } else { ty };
+            }
+            named = rest;
+        }
+        Rule {
+            results,
+            op,
+            binding: CLOSES[kind],
+            folds_with: if matches!(op, Op::Mul | Op::Div) { MAY_FOLD | ONE } else { MAY_FOLD },
+            folds_if_equal: matches!(op, Op::Sub) as u8,
+            keeps: if op.is_comparison() { 0 } else { LITERAL },
+        }
+    }
+
+    /// Adds the instruction, if the operands share a type that it takes.
+    #[inline(always)]
+    pub fn apply(&self, builder: &mut Builder, left: Term, right: Term) -> Option<Term> {
+        let ty = self.results[right.ty as usize];
+        if left.ty != right.ty || ty == Scalar::Void {
+            return None;
+        }
+        let value = builder.add_unlisted(Inst::binary(self.op, ty.machine(), left.value, right.value));
+        let both_literal = left.flags & right.flags & LITERAL;
+        let cancel = select_unpredictable(left.identity == right.identity, self.folds_if_equal, 0);
+        let mut result = Term::computed(value, ty);
+        if (left.flags | right.flags) & self.folds_with | both_literal | cancel != 0 {
+            builder.list_for_folding(value);
+            result.flags = MAY_FOLD | both_literal & self.keeps;
+        }
+        Some(result)
+    }
+}

@@ -1,0 +1,113 @@
+//! Variables and local arrays: their places in the frame, and how busy each variable is.
+
+use super::Builder;
+use crate::ir::{Inst, Name, Op, Type, Value, Variable, VariableId};
+
+const SMALLEST_VARIABLE_BYTES: u32 = 4;
+
+/// Each loop makes a use of a variable this many bits weightier, down to `DEEPEST_WEIGHED` loops.
+const WEIGHT_BITS_PER_LOOP: usize = 3;
+const DEEPEST_WEIGHED: usize = 6;
+
+/// How much of the frame the open scopes use.
+#[derive(Clone, Copy, Default)]
+pub struct FrameMark {
+    variables: u32,
+    arrays: u32,
+}
+
+impl Builder {
+    /// What the offset of each local array is a multiple of.
+    pub const ARRAY_ALIGNMENT: u32 = 16;
+
+    #[inline(always)]
+    pub fn frame_mark(&self) -> FrameMark {
+        self.frame
+    }
+
+    /// Frees the places of the variables and arrays that were declared since `mark`.
+    #[inline(always)]
+    pub fn restore_frame(&mut self, mark: FrameMark) {
+        self.frame = mark;
+    }
+
+    /// A variable that lasts to the end of the scope. It may share its place with this statement's temporaries.
+    #[inline]
+    pub fn declare(&mut self, name: Name, ty: Type) -> VariableId {
+        let (variable, end) = self.place(name, ty, self.frame.variables);
+        self.frame.variables = end;
+        variable
+    }
+
+    /// A variable with no name, which lasts until [`Builder::release_temporaries`].
+    pub fn temporary(&mut self, ty: Type) -> VariableId {
+        let (variable, end) = self.place(Name::default(), ty, self.frame.variables.max(self.temporaries_end));
+        self.temporaries_end = end;
+        variable
+    }
+
+    /// Keeps this statement's temporaries apart from the variables declared next, for one that stores several.
+    pub fn keep_temporaries(&mut self) {
+        self.frame.variables = self.frame.variables.max(self.temporaries_end);
+    }
+
+    pub fn release_temporaries(&mut self) {
+        self.temporaries_end = 0;
+    }
+
+    /// A new variable at or above the offset `free`, and where it ends.
+    #[inline]
+    fn place(&mut self, name: Name, ty: Type, free: u32) -> (VariableId, u32) {
+        let size = ty.size().max(SMALLEST_VARIABLE_BYTES);
+        // Sizes are powers of two, which `next_multiple_of` would not know.
+        let offset = (free + size - 1) & !(size - 1);
+        self.function.variable_bytes = self.function.variable_bytes.max(offset + size);
+        (self.function.variables.alloc(Variable::new(name, ty, offset)), offset + size)
+    }
+
+    /// The offset of a new local array.
+    pub fn declare_array(&mut self, size: u32) -> u32 {
+        let offset = self.frame.arrays;
+        self.frame.arrays = self.reserve_array(offset, size);
+        offset
+    }
+
+    /// Makes room for a local array at `offset`, and returns the offset that is free after it.
+    pub fn reserve_array(&mut self, offset: u32, size: u32) -> u32 {
+        let end = offset + size.next_multiple_of(Builder::ARRAY_ALIGNMENT);
+        self.function.array_bytes = self.function.array_bytes.max(end);
+        end
+    }
+
+    /// Says how many loops are around the code that follows.
+    pub fn set_loop_depth(&mut self, depth: usize) {
+        self.weight = 1 << (WEIGHT_BITS_PER_LOOP * depth.min(DEEPEST_WEIGHED));
+    }
+
+    #[inline(always)]
+    pub fn load(&mut self, variable: VariableId, ty: Type) -> Value {
+        self.weigh(variable);
+        self.unweighed_load(variable, ty)
+    }
+
+    /// A load that gives its variable no more claim to a register.
+    #[inline(always)]
+    pub fn unweighed_load(&mut self, variable: VariableId, ty: Type) -> Value {
+        self.function.variables[variable].loads += 1;
+        self.add(Inst::read(Op::Load, ty, variable))
+    }
+
+    #[inline(always)]
+    pub fn store(&mut self, value: Value, variable: VariableId) {
+        self.weigh(variable);
+        self.function.variables[variable].stores += 1;
+        self.add(Inst::write(Op::Store, value, variable));
+    }
+
+    /// Counts one use of `variable` towards its claim to a register.
+    #[inline(always)]
+    pub fn weigh(&mut self, variable: VariableId) {
+        let weight = &mut self.function.variables[variable].weight;
+        *weight = weight.saturating_add(self.weight);
+    }
+}
