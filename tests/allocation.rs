@@ -1,4 +1,4 @@
-//! A warmed compiler takes a function from text to machine code with no allocation.
+//! A warmed compiler takes a function from text to machine code or WebAssembly with no allocation.
 //!
 //! Declaring a program costs a few allocations, for the runtime's sources and the top-level values. So these tests
 //! show that functions add nothing to that count, however many and however long they are.
@@ -96,7 +96,7 @@ fn allocations(compiler: &mut Compiler, text: &str, emit: Emit) -> usize {
 
 fn assert_functions_allocate_nothing(level: OptLevel) {
     let (small, many, long) = (program(1, 1), program(50, 1), program(1, 50));
-    for emit in [Emit::Executable, Emit::Object] {
+    for emit in [Emit::Executable, Emit::Object, Emit::Wasm] {
         let mut options = Options::default();
         options.opt_level = level;
         let mut compiler = Compiler::new(options).unwrap();
@@ -105,6 +105,11 @@ fn assert_functions_allocate_nothing(level: OptLevel) {
         let [.., warm]: [_; 4] = std::array::from_fn(|_| round());
         assert_eq!(warm, [warm[0]; 3], "allocations for a small program, many functions and a long one, as {emit:?}");
     }
+}
+
+#[test]
+fn functions_allocate_nothing_at_o0() {
+    assert_functions_allocate_nothing(OptLevel::O0);
 }
 
 #[test]
