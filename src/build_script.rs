@@ -84,45 +84,48 @@ impl Build {
     /// If a program is invalid, a file cannot be read or written, or `TARGET` is not x86-64 Linux.
     pub fn try_compile(&self, name: &str) -> Result<(), Error> {
         let out_dir = self.out_dir.clone().or_else(|| env::var_os("OUT_DIR").map(PathBuf::from));
-        let out_dir = out_dir.ok_or_else(|| refusal("OUT_DIR is not set: outside a build script, call `out_dir`"))?;
+        let out_dir =
+            out_dir.ok_or_else(|| options_error("OUT_DIR is not set: outside a build script, call `out_dir`"))?;
         self.check_request(name)?;
         let jobserver = threads::inherited_jobserver();
         let limit = env::var("NUM_JOBS").ok().filter(|_| jobserver.is_none()).and_then(|jobs| jobs.parse().ok());
         let threads = Threads::new(limit, jobserver);
         let mut compiler = Compiler::new(self.options())?;
-        fs::create_dir_all(&out_dir).map_err(|error| failed_to("make", &out_dir, error))?;
+        fs::create_dir_all(&out_dir).map_err(|error| io_error("make", &out_dir, error))?;
 
-        let mut directives = format!("cargo::rustc-link-search=native={}\n", on_one_line(&out_dir)?);
+        let mut directives = format!("cargo::rustc-link-search=native={}\n", path_for_cargo(&out_dir)?);
         let mut declarations = Vec::new();
         for (index, path) in self.files.iter().enumerate() {
-            let source = FileLoader::read(path).map_err(|error| failed_to("read", path, error))?;
+            let source = FileLoader::read(path).map_err(|error| io_error("read", path, error))?;
             let permits = threads.permits_for(&source);
             compiler.set_threads(1 + permits.len());
             let mut program = compiler.open(source, &mut FileLoader::new(&self.import_dirs))?;
             let library = if index == 0 { name.into() } else { format!("{name}-{}", index + 1) };
-            write_whole(&out_dir, &format!("lib{library}.a"), |file| program.write(Emit::StaticLibrary, file))?;
+            write_atomically(&out_dir, &format!("lib{library}.a"), |file| program.write(Emit::StaticLibrary, file))?;
             program.write(Emit::RustDeclarations, &mut declarations)?;
             directives += &format!("cargo::rustc-link-lib=static={library}\n");
             for file in program.files() {
-                directives += &format!("cargo::rerun-if-changed={}\n", on_one_line(file)?);
+                directives += &format!("cargo::rerun-if-changed={}\n", path_for_cargo(file)?);
             }
         }
-        write_whole(&out_dir, &format!("{name}.rs"), |file| Ok(file.write_all(&declarations)?))?;
+        write_atomically(&out_dir, &format!("{name}.rs"), |file| Ok(file.write_all(&declarations)?))?;
         Ok(io::stdout().write_all(directives.as_bytes())?)
     }
 
     fn check_request(&self, name: &str) -> Result<(), Error> {
-        let is_served = |target: &str| {
+        let is_supported = |target: &str| {
             target.starts_with("x86_64-") && (target.ends_with("-linux-gnu") || target.ends_with("-linux-musl"))
         };
-        if let Some(target) = env::var("TARGET").ok().filter(|target| !is_served(target)) {
-            return Err(refusal(format!("the target {target} is not supported: sic writes code for x86-64 Linux")));
+        if let Some(target) = env::var("TARGET").ok().filter(|target| !is_supported(target)) {
+            return Err(options_error(format!(
+                "the target {target} is not supported: sic writes code for x86-64 Linux"
+            )));
         }
         if name.is_empty() || !name.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-".contains(letter)) {
-            return Err(refusal(format!("{name:?} is no name for a library: use letters, digits, `_` and `-`")));
+            return Err(options_error(format!("{name:?} is no name for a library: use letters, digits, `_` and `-`")));
         }
         if self.files.is_empty() {
-            return Err(refusal("there is nothing to compile: call `file`"));
+            return Err(options_error("there is nothing to compile: call `file`"));
         }
         Ok(())
     }
@@ -142,7 +145,12 @@ impl Build {
     }
 }
 
-fn write_whole(folder: &Path, name: &str, write: impl FnOnce(&mut fs::File) -> Result<(), Error>) -> Result<(), Error> {
+/// Writes a temporary file and renames it, so that a failure leaves no partial output.
+fn write_atomically(
+    folder: &Path,
+    name: &str,
+    write: impl FnOnce(&mut fs::File) -> Result<(), Error>,
+) -> Result<(), Error> {
     let path = folder.join(name);
     let write_and_rename = || {
         let mut file: NamedTempFile = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
@@ -150,21 +158,21 @@ fn write_whole(folder: &Path, name: &str, write: impl FnOnce(&mut fs::File) -> R
         file.persist(&path).map(drop).map_err(|failure| Error::Io(failure.error))
     };
     write_and_rename().map_err(|error| match error {
-        Error::Io(error) => failed_to("write", &path, error),
+        Error::Io(error) => io_error("write", &path, error),
         other => other,
     })
 }
 
-/// Cargo reads a line of UTF-8 at a time, and has no escapes.
-fn on_one_line(path: &Path) -> Result<&str, Error> {
+/// `path` as text for a directive. Cargo reads a line of UTF-8 at a time, and has no escapes.
+fn path_for_cargo(path: &Path) -> Result<&str, Error> {
     let text = path.to_str().filter(|text| !text.contains('\n'));
-    text.ok_or_else(|| refusal(format!("Cargo cannot be told of the path {path:?}")))
+    text.ok_or_else(|| options_error(format!("Cargo cannot be told of the path {path:?}")))
 }
 
-fn refusal(reason: impl Into<String>) -> Error {
+fn options_error(reason: impl Into<String>) -> Error {
     Error::Options(reason.into())
 }
 
-fn failed_to(verb: &str, path: &Path, error: io::Error) -> Error {
+fn io_error(verb: &str, path: &Path, error: io::Error) -> Error {
     Error::Io(io::Error::new(error.kind(), format!("cannot {verb} {}: {error}", path.display())))
 }

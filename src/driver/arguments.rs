@@ -9,12 +9,12 @@ use crate::{OptLevel, Options};
 
 const USAGE: &str = "sic [OPTIONS] FILE...\n       sic IN.si OUT          (writes the executable OUT, and OUT.asm)";
 
-const CLOSING: &str = "@FILE reads more arguments from FILE.\n\
+const AFTER_HELP: &str = "@FILE reads more arguments from FILE.\n\
     Exit status: 0 success; 1 an invalid program, or a file that could not be read or written; 2 usage.";
 
 /// A very fast compiler for Si
 #[derive(Parser)]
-#[command(name = "sic", version, override_usage = USAGE, after_help = CLOSING)]
+#[command(name = "sic", version, override_usage = USAGE, after_help = AFTER_HELP)]
 #[command(args_override_self = true, arg_required_else_help = true)]
 pub struct Arguments {
     /// Programs (.si, .sir, or - for standard input), and files for the linker (.o, .a, .so)
@@ -29,7 +29,7 @@ pub struct Arguments {
     pub out_dir: Option<PathBuf>,
     /// What to write, from one compile [default: exe]
     #[arg(long, value_name = "KIND,...", value_delimiter = ',', help_heading = "Output")]
-    pub emit: Vec<Kind>,
+    pub emit: Vec<OutputKind>,
     /// The same as --emit=asm
     #[arg(short = 'S', help_heading = "Output")]
     pub assembly: bool,
@@ -129,7 +129,7 @@ pub struct Arguments {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Kind {
+pub enum OutputKind {
     Exe,
     Asm,
     Obj,
@@ -182,31 +182,32 @@ impl Arguments {
     }
 }
 
-impl Kind {
-    /// What follows the stem in a default name.
-    pub fn ending(self) -> &'static str {
+impl OutputKind {
+    /// What follows the stem in a default file name.
+    pub fn suffix(self) -> &'static str {
         match self {
-            Kind::Exe => "",
-            Kind::Asm => ".asm",
-            Kind::Obj => ".o",
-            Kind::Staticlib => ".a",
-            Kind::Shared => ".so",
-            Kind::Header => ".h",
-            Kind::Wasm => ".wasm",
-            Kind::Wat => ".wat",
-            Kind::Ir => ".sir",
-            Kind::Ast => ".ast",
-            Kind::Tokens => ".tokens",
+            OutputKind::Exe => "",
+            OutputKind::Asm => ".asm",
+            OutputKind::Obj => ".o",
+            OutputKind::Staticlib => ".a",
+            OutputKind::Shared => ".so",
+            OutputKind::Header => ".h",
+            OutputKind::Wasm => ".wasm",
+            OutputKind::Wat => ".wat",
+            OutputKind::Ir => ".sir",
+            OutputKind::Ast => ".ast",
+            OutputKind::Tokens => ".tokens",
         }
     }
 
+    /// Whether a linker makes it, so that the file is executable.
     pub fn is_linked(self) -> bool {
-        matches!(self, Kind::Exe | Kind::Shared)
+        matches!(self, OutputKind::Exe | OutputKind::Shared)
     }
 
-    /// Whether it goes to standard output unless a place is given.
-    pub fn is_for_reading(self) -> bool {
-        matches!(self, Kind::Ir | Kind::Ast | Kind::Tokens)
+    /// Whether it goes to standard output unless `-o` or `--out-dir` is given.
+    pub fn defaults_to_stdout(self) -> bool {
+        matches!(self, OutputKind::Ir | OutputKind::Ast | OutputKind::Tokens)
     }
 }
 

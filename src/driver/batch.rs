@@ -29,12 +29,12 @@ pub fn run(plan: &Plan, compiler: Compiler, threads: &Threads) -> Summary {
 
 impl Batch<'_> {
     fn work<'scope>(&'scope self, scope: &'scope Scope<'scope, '_>, compiler: Compiler, worker: usize) {
-        // The process is about to end, which frees its memory faster.
+        // The process is about to end, and that frees the memory faster than dropping it would.
         let mut compiler = ManuallyDrop::new(compiler);
         loop {
             let index = self.next_job.fetch_add(1, Relaxed);
             let Some(job) = self.plan.jobs.get(index) else { return };
-            // Asking before each job takes up the jobserver's tokens as they come free.
+            // Trying again before each job picks up the jobserver's tokens as they come free.
             while self.workers.load(Relaxed) < self.plan.jobs.len() - index && self.add_worker(scope).is_some() {}
             let report = job::run(self.plan, job, &mut compiler, self.threads, worker);
             self.reporter.lock().unwrap_or_else(PoisonError::into_inner).add(index, report);

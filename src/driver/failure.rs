@@ -5,9 +5,9 @@ use std::path::Path;
 
 use annotate_snippets::renderer::{DEFAULT_ERROR_STYLE, Style};
 use anstream::{AutoStream, ColorChoice};
-use serde_json::{Value, json};
 
 use super::arguments::ErrorFormat;
+use super::json;
 use crate::support::diagnostic::printable;
 use crate::{Diagnostic, Error};
 
@@ -20,7 +20,7 @@ pub enum Failure {
         message: String,
         details: String,
     },
-    /// Whoever was reading the output has seen enough, and needs no message.
+    /// The reader closed the pipe, as `head` does. Nothing is printed.
     ClosedPipe,
 }
 
@@ -47,30 +47,27 @@ impl Failure {
         }
     }
 
+    /// The exit status of the command.
     pub fn status(&self) -> u8 {
         if matches!(self, Failure::Usage(_)) { 2 } else { 1 }
     }
 
     pub fn render(&self, format: ErrorFormat) -> String {
         let color = format == ErrorFormat::Human && AutoStream::choice(&io::stderr()) != ColorChoice::Never;
-        let placed = |diagnostic: &Diagnostic| match format {
+        let with_location = |diagnostic: &Diagnostic| match format {
             ErrorFormat::Human => diagnostic.render(color),
             ErrorFormat::Short => format!("{diagnostic}\n"),
-            ErrorFormat::Json => format!("{}\n", placed_json(diagnostic)),
+            ErrorFormat::Json => format!("{}\n", json::diagnostic(diagnostic)),
         };
-        let unplaced = |message: &str, details: &str| {
+        let without_location = |message: &str, details: &str| {
             let red = if color { DEFAULT_ERROR_STYLE } else { Style::new() };
             let text = format!("sic: {red}error:{red:#} {}\n{}", printable(message), printable_lines(details));
-            if format != ErrorFormat::Json {
-                return text;
-            }
-            let note = (!details.is_empty()).then(|| child_json("note", details));
-            format!("{}\n", error_json(message, None, note, &text))
+            if format == ErrorFormat::Json { format!("{}\n", json::error(message, details, &text)) } else { text }
         };
         match self {
-            Failure::Program(diagnostics) => diagnostics.iter().map(placed).collect(),
-            Failure::Usage(message) => unplaced(message, ""),
-            Failure::System { message, details } => unplaced(message, details),
+            Failure::Program(diagnostics) => diagnostics.iter().map(with_location).collect(),
+            Failure::Usage(message) => without_location(message, ""),
+            Failure::System { message, details } => without_location(message, details),
             Failure::ClosedPipe => String::new(),
         }
     }
@@ -91,47 +88,9 @@ pub fn render_warning(text: &str, format: ErrorFormat) -> String {
     if format != ErrorFormat::Json || text.is_empty() {
         return printable_lines(text);
     }
-    let mut warning = error_json(text, None, None, &printable_lines(text));
-    warning["level"] = "warning".into();
-    format!("{warning}\n")
+    format!("{}\n", json::warning(text, &printable_lines(text)))
 }
 
 fn printable_lines(text: &str) -> String {
     text.lines().map(|line| printable(line) + "\n").collect()
-}
-
-fn placed_json(diagnostic: &Diagnostic) -> Value {
-    let span = json!({
-        "file_name": diagnostic.path.to_string_lossy(),
-        "byte_start": diagnostic.range.start,
-        "byte_end": diagnostic.range.end,
-        "line_start": diagnostic.line,
-        "line_end": diagnostic.end_line,
-        "column_start": diagnostic.column,
-        "column_end": diagnostic.end_column,
-        "is_primary": true,
-        "text": [],
-        "label": null,
-        "suggested_replacement": null,
-        "suggestion_applicability": null,
-        "expansion": null,
-    });
-    let help = diagnostic.help.as_ref().map(|help| child_json("help", help));
-    error_json(&diagnostic.message, Some(span), help, &diagnostic.render(false))
-}
-
-fn error_json(message: &str, span: Option<Value>, child: Option<Value>, rendered: &str) -> Value {
-    json!({
-        "$message_type": "diagnostic",
-        "message": message,
-        "code": null,
-        "level": "error",
-        "spans": span.as_slice(),
-        "children": child.as_slice(),
-        "rendered": rendered,
-    })
-}
-
-fn child_json(level: &str, message: &str) -> Value {
-    json!({ "message": message, "code": null, "level": level, "spans": [], "children": [], "rendered": null })
 }

@@ -12,13 +12,13 @@ use rustc_hash::FxHashSet;
 use super::failure::Failure;
 use super::signals;
 use crate::Source;
-use crate::support::file_loader::{identified, open, read_all};
+use crate::support::file_loader::{open, read_all, with_canonical_identity};
 
 /// The name of standard input in diagnostics.
 pub const STDIN_NAME: &str = "<stdin>";
 
 /// Below this size, mapping and unmapping a file costs more than copying it.
-const SMALLEST_MAPPED: u64 = 128 << 10;
+const MIN_MAPPED_BYTES: u64 = 128 << 10;
 
 /// Whether `path` stands for standard input or output.
 pub fn is_standard_stream(path: &Path) -> bool {
@@ -31,7 +31,7 @@ pub struct Inputs(Mutex<FxHashSet<(u64, u64)>>);
 
 impl Inputs {
     /// Adds a file that will be read later. One that is missing is reported then.
-    pub fn expect(&self, path: &Path) {
+    pub fn register(&self, path: &Path) {
         if let Ok(metadata) = fs::metadata(path) {
             self.add(&metadata);
         }
@@ -45,15 +45,15 @@ impl Inputs {
     pub fn read(&self, path: &Path) -> io::Result<Source> {
         let (file, metadata) = open(path)?;
         self.add(&metadata);
-        if metadata.is_file() && metadata.len() >= SMALLEST_MAPPED {
+        if metadata.is_file() && metadata.len() >= MIN_MAPPED_BYTES {
             signals::explain_bus_errors();
             // SAFETY: the map is only read. It is unsound only if another process changes the file meanwhile, a
             // risk that every compiler which maps its input takes; copying 40 MB would cost 14 ms or more.
             if let Ok(map) = unsafe { memmap2::MmapOptions::new().populate().map(&file) } {
-                return Ok(identified(Source::new(path, map)));
+                return Ok(with_canonical_identity(Source::new(path, map)));
             }
         }
-        Ok(identified(Source::new(path, read_all(file, metadata.len())?)))
+        Ok(with_canonical_identity(Source::new(path, read_all(file, metadata.len())?)))
     }
 
     fn read_stdin(&self) -> io::Result<Source> {
@@ -63,7 +63,7 @@ impl Inputs {
     }
 
     /// Refuses an output that is one of the inputs.
-    pub fn protect(&self, output: &Path) -> Result<(), Failure> {
+    pub fn refuse_overwrite(&self, output: &Path) -> Result<(), Failure> {
         match fs::metadata(output) {
             Ok(metadata) if self.files().contains(&(metadata.dev(), metadata.ino())) => Err(Failure::system(format!(
                 "cannot write {}: the output would replace an input file",

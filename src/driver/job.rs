@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use rustix::fs::MemfdFlags;
 
-use super::arguments::Kind;
+use super::arguments::OutputKind;
 use super::depfile;
 use super::failure::Failure;
 use super::input::is_standard_stream;
@@ -23,7 +23,7 @@ pub fn run(plan: &Plan, job: &Job, compiler: &mut Compiler, threads: &Threads, w
     let mut report = Report::default();
     report.failure = compile(plan, job, compiler, threads, &mut report).err();
     if let Some(timings) = &mut report.timings {
-        report.file = Some(report.stopwatch.finish(job.input, worker, start, timings));
+        report.file_timing = Some(report.stopwatch.finish(job.input, worker, start, timings));
     }
     report
 }
@@ -38,13 +38,13 @@ fn compile(
     let source = report.stopwatch.time("read", || plan.inputs.read_root(job.input))?;
     let permits = threads.permits_for(&source);
     compiler.set_threads(1 + permits.len());
-    let mut loader = |importer: &Path, path: &Path| plan.imports.search(importer, path, |path| plan.inputs.read(path));
+    let mut loader = |importer: &Path, path: &Path| plan.loader.search(importer, path, |path| plan.inputs.read(path));
     let mut program = compiler.open(source, &mut loader)?;
     let written = write_outputs(plan, job, &mut program, report);
     report.dumps = program.take_dumps();
     report.timings = program.take_timings();
     if plan.jobs.len() == 1 {
-        // The process is about to end, which frees its memory faster.
+        // The process is about to end, and that frees the memory faster than dropping it would.
         std::mem::forget(program);
     }
     written
@@ -54,15 +54,15 @@ fn write_outputs(plan: &Plan, job: &Job, program: &mut Program, report: &mut Rep
     if plan.arguments.check {
         return Ok(program.check()?);
     }
-    job.files().try_for_each(|path| plan.inputs.protect(path))?;
+    job.files().try_for_each(|path| plan.inputs.refuse_overwrite(path))?;
     let mut toolchain = Toolchain::new(plan, program, &mut report.stopwatch, &mut report.warnings);
     let mut finished = Vec::new();
     for (kind, path) in &job.outputs {
         let mut output = Output::new(path, kind.is_linked());
         let name = output.name();
         // A batch's standard output must come in input order.
-        let is_held_back = is_standard_stream(path) && plan.jobs.len() > 1;
-        toolchain.make(*kind, if is_held_back { &mut report.stdout } else { &mut output }, name)?;
+        let is_buffered = is_standard_stream(path) && plan.jobs.len() > 1;
+        toolchain.make(*kind, if is_buffered { &mut report.stdout } else { &mut output }, name)?;
         finished.push(output);
     }
     let executable = if plan.arguments.run { Some(executable_in_memory(&mut toolchain, job.input)?) } else { None };
@@ -70,7 +70,7 @@ fn write_outputs(plan: &Plan, job: &Job, program: &mut Program, report: &mut Rep
         let mut output = Output::new(path, false);
         let text = depfile::text(plan, job, program.files())?;
         output.write_all(&text).map_err(|error| Failure::io("write", output.name(), &error))?;
-        // It goes first: if sic is killed between the two, the stale output is still rebuilt.
+        // The depfile is committed first: if sic is killed between the two, the stale output is still rebuilt.
         finished.insert(0, output);
     }
     // No output appears unless all could be made.
@@ -82,6 +82,6 @@ fn write_outputs(plan: &Plan, job: &Job, program: &mut Program, report: &mut Rep
 fn executable_in_memory(toolchain: &mut Toolchain, source: &Path) -> Result<File, Failure> {
     let memory = rustix::fs::memfd_create("sic", MemfdFlags::CLOEXEC);
     let mut file = File::from(memory.map_err(|error| Failure::io("run", source, &error.into()))?);
-    toolchain.make(Kind::Exe, &mut file, Path::new("the executable"))?;
+    toolchain.make(OutputKind::Exe, &mut file, Path::new("the executable"))?;
     Ok(file)
 }

@@ -5,14 +5,16 @@ mod arguments;
 mod batch;
 mod depfile;
 mod failure;
+mod gcc_syntax;
 mod input;
 mod job;
+mod json;
 mod output;
 mod plan;
 mod report;
 mod signals;
-mod spelling;
 mod statistics;
+mod stopwatch;
 mod tools;
 
 use std::fs::File;
@@ -38,11 +40,11 @@ pub fn main() -> ExitCode {
     let started = Instant::now();
     let jobserver = threads::inherited_jobserver();
     signals::survive_file_size_limit();
-    let arguments = match spelling::normalized(std::env::args_os()) {
+    let arguments = match gcc_syntax::normalized(std::env::args_os()) {
         Ok(words) => Arguments::parse_from(words),
         Err(failure) => return fail(&failure, ErrorFormat::Human),
     };
-    let outcome = match reference_text(&arguments) {
+    let outcome = match informational_text(&arguments) {
         Some(text) => output::print(&text).map(|()| ExitCode::SUCCESS),
         None => compile(&arguments, &Threads::new(arguments.jobs, jobserver), started),
     };
@@ -50,7 +52,7 @@ pub fn main() -> ExitCode {
 }
 
 fn fail(failure: &Failure, format: ErrorFormat) -> ExitCode {
-    report::print_error(&failure.render(format));
+    report::print_to_stderr(&failure.render(format));
     ExitCode::from(failure.status())
 }
 
@@ -60,11 +62,11 @@ fn compile(arguments: &Arguments, threads: &Threads, started: Instant) -> Result
     let plan = Plan::new(arguments)?;
     let summary = batch::run(&plan, compiler, threads);
     if let Some(format) = arguments.time_passes {
-        report::print_error(&summary.statistics.table(format, started.elapsed()));
+        report::print_to_stderr(&summary.statistics.table(format, started.elapsed()));
     }
     if let Some(path) = &arguments.time_trace {
-        plan.inputs.protect(path)?;
-        output::write_whole(path, summary.statistics.trace(started).as_bytes())?;
+        plan.inputs.refuse_overwrite(path)?;
+        output::write_bytes(path, summary.statistics.trace(started).as_bytes())?;
     }
     match summary.executable {
         Some(executable) => Err(execute(&executable, plan.jobs[0].input)),
@@ -72,14 +74,14 @@ fn compile(arguments: &Arguments, threads: &Threads, started: Instant) -> Result
     }
 }
 
-/// Becomes the program, which so has this process's streams, exit status and signals. Returns only on failure.
+/// Replaces this process with the program, which inherits its streams and signals. Returns only on failure.
 fn execute(executable: &File, source: &Path) -> Failure {
     let error = Command::new(format!("/proc/self/fd/{}", executable.as_raw_fd())).arg0(source).exec();
     Failure::io("run", source, &error)
 }
 
 /// The text that an option asks for instead of a compile.
-fn reference_text(arguments: &Arguments) -> Option<Vec<u8>> {
+fn informational_text(arguments: &Arguments) -> Option<Vec<u8>> {
     let mut text = Vec::new();
     if arguments.list_passes {
         for (name, level, summary) in crate::passes() {

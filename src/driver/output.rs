@@ -16,16 +16,16 @@ use super::failure::Failure;
 use super::input::is_standard_stream;
 use super::signals::InterruptDelay;
 
-/// An output in the making. Dropping it leaves the file system as it was, but for folders made.
+/// An output that is being written. Dropping it leaves the file system as it was, but for folders made.
 pub struct Output<'a> {
     path: &'a Path,
     /// The permissions, before the umask.
     mode: u32,
     /// Opened at the first write, so that an invalid program makes no folder and wakes no pipe's reader.
-    sink: Option<Sink>,
+    destination: Option<Destination>,
 }
 
-enum Sink {
+enum Destination {
     /// Standard output, a device or a pipe.
     InPlace(File),
     Unnamed(File),
@@ -35,10 +35,11 @@ enum Sink {
 
 /// Writes to standard output.
 pub fn print(bytes: &[u8]) -> Result<(), Failure> {
-    write_whole(Path::new("-"), bytes)
+    write_bytes(Path::new("-"), bytes)
 }
 
-pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+/// Writes and commits an output that is not executable.
+pub fn write_bytes(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
     let mut output = Output::new(path, false);
     output.write_all(bytes).map_err(|error| Failure::io("write", output.name(), &error))?;
     output.commit()
@@ -46,7 +47,7 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
 
 impl<'a> Output<'a> {
     pub fn new(path: &'a Path, is_executable: bool) -> Output<'a> {
-        Output { path, mode: if is_executable { 0o777 } else { 0o666 }, sink: None }
+        Output { path, mode: if is_executable { 0o777 } else { 0o666 }, destination: None }
     }
 
     /// What to call it in a message.
@@ -56,20 +57,21 @@ impl<'a> Output<'a> {
 
     /// Gives the finished file its name.
     pub fn commit(mut self) -> Result<(), Failure> {
-        let committed = self.sink.take().map_or_else(|| self.open(), Ok).and_then(|sink| match sink {
-            Sink::InPlace(_) => Ok(()),
-            Sink::Unnamed(file) => self.name_unnamed(file),
-            Sink::Named(file, _delay) => replace(file.into_temp_path(), self.path),
-        });
+        let committed =
+            self.destination.take().map_or_else(|| self.open(), Ok).and_then(|destination| match destination {
+                Destination::InPlace(_) => Ok(()),
+                Destination::Unnamed(file) => self.name_unnamed(file),
+                Destination::Named(file, _delay) => replace(file.into_temp_path(), self.path),
+            });
         committed.map_err(|error| Failure::io("write", self.name(), &error))
     }
 
-    fn open(&self) -> io::Result<Sink> {
+    fn open(&self) -> io::Result<Destination> {
         if is_standard_stream(self.path) {
-            return Ok(Sink::InPlace(io::stdout().as_fd().try_clone_to_owned()?.into()));
+            return Ok(Destination::InPlace(io::stdout().as_fd().try_clone_to_owned()?.into()));
         }
         if is_written_in_place(self.path) {
-            return OpenOptions::new().append(true).open(self.path).map(Sink::InPlace);
+            return OpenOptions::new().append(true).open(self.path).map(Destination::InPlace);
         }
         let open_unnamed = || self.open_options().custom_flags(libc::O_TMPFILE).open(self.folder());
         let mut unnamed = open_unnamed();
@@ -77,9 +79,9 @@ impl<'a> Output<'a> {
             fs::create_dir_all(self.folder())?;
             unnamed = open_unnamed();
         }
-        unnamed.map(Sink::Unnamed).or_else(|_| {
+        unnamed.map(Destination::Unnamed).or_else(|_| {
             let delay = InterruptDelay::new()?;
-            Ok(Sink::Named(self.create_named()?, delay))
+            Ok(Destination::Named(self.create_named()?, delay))
         })
     }
 
@@ -124,13 +126,13 @@ impl<'a> Output<'a> {
 
 impl Write for Output<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let sink = match &mut self.sink {
-            Some(sink) => sink,
-            None => self.sink.insert(self.open()?),
+        let destination = match &mut self.destination {
+            Some(destination) => destination,
+            None => self.destination.insert(self.open()?),
         };
-        match sink {
-            Sink::InPlace(file) | Sink::Unnamed(file) => file.write(bytes),
-            Sink::Named(file, _) => file.as_file_mut().write(bytes),
+        match destination {
+            Destination::InPlace(file) | Destination::Unnamed(file) => file.write(bytes),
+            Destination::Named(file, _) => file.as_file_mut().write(bytes),
         }
     }
 
@@ -139,7 +141,8 @@ impl Write for Output<'_> {
     }
 }
 
-/// Whether `path` is no regular file, or names an open descriptor, as `/dev/stdout` does. Opening a folder then fails.
+/// Whether `path` is not a regular file, or names an open descriptor, as `/dev/stdout` does. A folder counts too, so
+/// that opening it gives the error.
 fn is_written_in_place(path: &Path) -> bool {
     match fs::symlink_metadata(path) {
         Ok(metadata) if metadata.is_symlink() => {
@@ -164,7 +167,7 @@ fn link(file: &File, name: &Path) -> io::Result<()> {
     }
 }
 
-/// ext4 starts writing a file to the disk before it renames it over another, but not before it exchanges two.
+/// Moves `temporary` to `path`. It exchanges the two if it can, since ext4 flushes a file that is renamed over another.
 fn replace(temporary: TempPath, path: &Path) -> io::Result<()> {
     match rustix::fs::renameat_with(CWD, &*temporary, CWD, path, RenameFlags::EXCHANGE) {
         // The temporary name is now the old file's.

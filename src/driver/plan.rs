@@ -6,33 +6,34 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::arguments::{Arguments, Kind};
+use super::arguments::{Arguments, OutputKind};
 use super::failure::Failure;
 use super::input::{Inputs, is_standard_stream};
 use crate::FileLoader;
 use crate::support::source::without_dots;
 
+/// What one command will do.
 pub struct Plan<'a> {
     pub arguments: &'a Arguments,
     pub jobs: Vec<Job<'a>>,
     pub linker_inputs: Vec<&'a Path>,
     pub inputs: Inputs,
-    pub imports: FileLoader,
+    pub loader: FileLoader,
 }
 
 /// One program, and what to make of it.
 pub struct Job<'a> {
     pub input: &'a Path,
     /// The path `-` is standard output.
-    pub outputs: Vec<(Kind, PathBuf)>,
+    pub outputs: Vec<(OutputKind, PathBuf)>,
     pub depfile: Option<PathBuf>,
 }
 
 impl<'a> Plan<'a> {
     pub fn new(arguments: &'a Arguments) -> Result<Plan<'a>, Failure> {
-        let imports = FileLoader::new(&arguments.import_dirs);
-        let mut plan = Plan { arguments, jobs: vec![], linker_inputs: vec![], inputs: Inputs::default(), imports };
-        if let Some(job) = gsisi_form(arguments) {
+        let loader = FileLoader::new(&arguments.import_dirs);
+        let mut plan = Plan { arguments, jobs: vec![], linker_inputs: vec![], inputs: Inputs::default(), loader };
+        if let Some(job) = two_argument_form(arguments) {
             plan.jobs.push(job);
             return Ok(plan);
         }
@@ -40,13 +41,13 @@ impl<'a> Plan<'a> {
         (plan.linker_inputs, sources) =
             arguments.files.iter().map(PathBuf::as_path).partition(|path| is_linkable(path));
         let kinds = kinds(arguments);
-        if let Some(reason) = objection(arguments, &sources, &plan.linker_inputs, &kinds) {
+        if let Some(reason) = usage_error(arguments, &sources, &plan.linker_inputs, &kinds) {
             return Err(Failure::Usage(reason));
         }
         plan.jobs = sources.into_iter().map(|input| Job::new(arguments, input, &kinds)).collect();
         plan.refuse_shared_outputs()?;
         if arguments.files.len() > 1 {
-            arguments.files.iter().filter(|path| !is_standard_stream(path)).for_each(|path| plan.inputs.expect(path));
+            arguments.files.iter().filter(|path| !is_standard_stream(path)).for_each(|path| plan.inputs.register(path));
         }
         Ok(plan)
     }
@@ -70,24 +71,24 @@ impl<'a> Plan<'a> {
 }
 
 impl<'a> Job<'a> {
-    fn new(arguments: &Arguments, input: &'a Path, kinds: &[Kind]) -> Job<'a> {
+    fn new(arguments: &Arguments, input: &'a Path, kinds: &[OutputKind]) -> Job<'a> {
         let stem = input.file_stem().filter(|_| !is_standard_stream(input)).unwrap_or(OsStr::new("stdin"));
-        let default_name = |ending: &str| {
+        let default_name = |suffix: &str| {
             // `./` keeps the result of `-.si` from being taken for standard output.
             let here = Path::new(if stem == "-" { "." } else { "" });
-            arguments.out_dir.as_deref().unwrap_or(here).join(with_ending(stem, ending))
+            arguments.out_dir.as_deref().unwrap_or(here).join(with_suffix(stem, suffix))
         };
-        let place = |kind: Kind| match &arguments.output {
+        let output_path = |kind: OutputKind| match &arguments.output {
             Some(path) => path.clone(),
-            None if kind.is_for_reading() && arguments.out_dir.is_none() => "-".into(),
-            None => default_name(kind.ending()),
+            None if kind.defaults_to_stdout() && arguments.out_dir.is_none() => "-".into(),
+            None => default_name(kind.suffix()),
         };
         let default_depfile = || match &arguments.output {
             Some(path) if !is_standard_stream(path) && path != Path::new("/dev/null") => path.with_extension("d"),
             _ => default_name(".d"),
         };
         let depfile = arguments.deps_file.clone().or_else(|| arguments.deps.then(default_depfile));
-        let outputs = kinds.iter().map(|&kind| (kind, place(kind))).collect();
+        let outputs = kinds.iter().map(|&kind| (kind, output_path(kind))).collect();
         Job { input, outputs, depfile: depfile.filter(|_| !arguments.check) }
     }
 
@@ -98,19 +99,19 @@ impl<'a> Job<'a> {
     }
 }
 
-/// `sic IN.si OUT`.
-fn gsisi_form(arguments: &Arguments) -> Option<Job<'_>> {
+/// The job for `sic IN.si OUT`, which writes the executable `OUT` and `OUT.asm`, if the command has that form.
+fn two_argument_form(arguments: &Arguments) -> Option<Job<'_>> {
     let [input, output] = &arguments.files[..] else { return None };
     let has_no_options = std::env::args_os().skip(1).eq([input, output].map(|path| path.as_os_str()));
     (has_no_options && is_source(input) && output.extension().is_none() && !is_standard_stream(output)).then(|| {
-        let assembly = with_ending(output.as_os_str(), Kind::Asm.ending()).into();
-        Job { input, outputs: vec![(Kind::Exe, output.clone()), (Kind::Asm, assembly)], depfile: None }
+        let assembly = with_suffix(output.as_os_str(), OutputKind::Asm.suffix()).into();
+        Job { input, outputs: vec![(OutputKind::Exe, output.clone()), (OutputKind::Asm, assembly)], depfile: None }
     })
 }
 
 /// The kinds to write, each once.
-fn kinds(arguments: &Arguments) -> Vec<Kind> {
-    let short_forms = [(arguments.assembly, Kind::Asm), (arguments.object, Kind::Obj)];
+fn kinds(arguments: &Arguments) -> Vec<OutputKind> {
+    let short_forms = [(arguments.assembly, OutputKind::Asm), (arguments.object, OutputKind::Obj)];
     let short_forms = short_forms.into_iter().filter_map(|(is_given, kind)| is_given.then_some(kind));
     let mut kinds = Vec::new();
     for kind in arguments.emit.iter().copied().chain(short_forms) {
@@ -122,14 +123,21 @@ fn kinds(arguments: &Arguments) -> Vec<Kind> {
     if arguments.check {
         kinds.clear();
     } else if kinds.is_empty() && !is_only_run {
-        kinds.push(Kind::Exe);
+        kinds.push(OutputKind::Exe);
     }
     kinds
 }
 
-fn objection(arguments: &Arguments, sources: &[&Path], linker_inputs: &[&Path], kinds: &[Kind]) -> Option<String> {
-    if let Some(odd) = sources.iter().find(|path| arguments.files.len() > 1 && !is_source(path)) {
-        return Some(format!("{} does not end in .si, .sir, .o, .a or .so; to name the output, use -o", odd.display()));
+/// Why the options cannot be used together, if they cannot.
+fn usage_error(
+    arguments: &Arguments,
+    sources: &[&Path],
+    linker_inputs: &[&Path],
+    kinds: &[OutputKind],
+) -> Option<String> {
+    if let Some(unknown) = sources.iter().find(|path| arguments.files.len() > 1 && !is_source(path)) {
+        let name = unknown.display();
+        return Some(format!("{name} does not end in .si, .sir, .o, .a or .so; to name the output, use -o"));
     }
     let links = arguments.run || arguments.check || kinds.iter().any(|kind| kind.is_linked());
     let is_batch = sources.len() > 1;
@@ -144,21 +152,21 @@ fn objection(arguments: &Arguments, sources: &[&Path], linker_inputs: &[&Path], 
         (arguments.output.is_some() && kinds.len() > 1, "-o names one result; for several kinds, use --out-dir"),
         (arguments.output.as_ref().is_some_and(names_folder), "-o names a file; for a folder, use --out-dir"),
         (arguments.run && is_batch, "--run takes one program"),
-        (arguments.run && kinds.iter().any(|&kind| kind != Kind::Exe), "--run goes only with --emit=exe"),
+        (arguments.run && kinds.iter().any(|&kind| kind != OutputKind::Exe), "--run goes only with --emit=exe"),
         (is_batch && (arguments.deps_file.is_some() || has_target), "-MF, -MT and -MQ take one input; use -MD alone"),
         (!has_depfile && (has_target || arguments.deps_phony), "-MT, -MQ and -MP need -MD or -MF"),
     ];
     rules.into_iter().find(|(is_broken, _)| *is_broken).map(|(_, reason)| reason.into())
 }
 
-fn with_ending(stem: &OsStr, ending: &str) -> OsString {
-    [stem, OsStr::new(ending)].into_iter().collect()
+fn with_suffix(stem: &OsStr, suffix: &str) -> OsString {
+    [stem, OsStr::new(suffix)].into_iter().collect()
 }
 
 fn is_source(path: &Path) -> bool {
-    is_standard_stream(path) || path.extension().is_some_and(|ending| ending == "si" || ending == "sir")
+    is_standard_stream(path) || path.extension().is_some_and(|extension| extension == "si" || extension == "sir")
 }
 
 fn is_linkable(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending == "o" || ending == "a" || ending == "so")
+    path.extension().is_some_and(|extension| extension == "o" || extension == "a" || extension == "so")
 }

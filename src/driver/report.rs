@@ -1,4 +1,4 @@
-//! Prints what each program of a batch has to say, in input order, and the progress line.
+//! Prints the output and errors of each program of a batch, in input order, and the progress line.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 
 use super::arguments::ErrorFormat;
 use super::failure::{Failure, render_warning};
-use super::statistics::{FileTiming, Statistics, Stopwatch};
+use super::statistics::Statistics;
+use super::stopwatch::{FileTiming, Stopwatch};
 use super::{output, signals};
 use crate::Timings;
 
@@ -16,7 +17,7 @@ const PROGRESS_DELAY: Duration = Duration::from_millis(500);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 const ERASE_LINE: &str = "\r\x1b[K";
 
-/// What came of one program.
+/// The result of one job.
 #[derive(Default)]
 pub struct Report {
     pub failure: Option<Failure>,
@@ -25,12 +26,12 @@ pub struct Report {
     pub warnings: String,
     pub stopwatch: Stopwatch,
     pub timings: Option<Timings>,
-    pub file: Option<FileTiming>,
+    pub file_timing: Option<FileTiming>,
     /// The program, for `--run`.
     pub executable: Option<File>,
 }
 
-/// What came of them all.
+/// The result of the whole batch.
 #[derive(Default)]
 pub struct Summary {
     pub status: u8,
@@ -38,6 +39,7 @@ pub struct Summary {
     pub executable: Option<File>,
 }
 
+/// Takes reports in any order, and prints them in input order.
 pub struct Reporter {
     format: ErrorFormat,
     total: usize,
@@ -51,7 +53,7 @@ pub struct Reporter {
 }
 
 /// Writes to standard error. If that fails, there is nowhere left to say so.
-pub fn print_error(text: &str) {
+pub fn print_to_stderr(text: &str) {
     io::stderr().write_all(text.as_bytes()).ok();
 }
 
@@ -79,7 +81,11 @@ impl Reporter {
             self.printed += 1;
         }
         if self.next_progress.is_some_and(|due| due <= Instant::now()) {
-            print_error(&format!("{ERASE_LINE}Compiled {} of {} files", self.printed + self.waiting.len(), self.total));
+            print_to_stderr(&format!(
+                "{ERASE_LINE}Compiled {} of {} files",
+                self.printed + self.waiting.len(),
+                self.total
+            ));
             self.next_progress = Some(Instant::now() + PROGRESS_INTERVAL);
             self.is_progress_shown = true;
         }
@@ -102,9 +108,9 @@ impl Reporter {
         }
         if !text.is_empty() && !signals::is_interrupted() {
             self.erase_progress();
-            print_error(&text);
+            print_to_stderr(&text);
         }
-        if let Some((file, timings)) = report.file.zip(report.timings) {
+        if let Some((file, timings)) = report.file_timing.zip(report.timings) {
             self.summary.statistics.add(file, timings);
         }
         self.summary.executable = report.executable;
@@ -112,7 +118,7 @@ impl Reporter {
 
     fn erase_progress(&mut self) {
         if std::mem::take(&mut self.is_progress_shown) {
-            print_error(ERASE_LINE);
+            print_to_stderr(ERASE_LINE);
         }
     }
 }

@@ -65,14 +65,14 @@ pub fn survive_file_size_limit() {
 /// Reading a mapped file that has since been cut short raises SIGBUS.
 pub fn explain_bus_errors() {
     extern "C" fn explain(_: c_int) {
-        fail_at_once(b"sic: error: a source file shrank or became unreadable during the compile\n");
+        exit_with_error(b"sic: error: a source file shrank or became unreadable during the compile\n");
     }
     handle(libc::SIGBUS, explain);
 }
 
 /// Prints `message` and exits with status 1. It takes no lock and no memory.
 #[cold]
-pub fn fail_at_once(message: &[u8]) -> ! {
+pub fn exit_with_error(message: &[u8]) -> ! {
     // SAFETY: the pointer and length are those of `message`, and both calls are allowed in a signal handler.
     unsafe {
         libc::write(libc::STDERR_FILENO, message.as_ptr().cast(), message.len());

@@ -1,31 +1,18 @@
-//! `--time-passes` and `--time-trace`.
+//! A batch's timings, as `--time-passes` and `--time-trace` print them.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
 use super::arguments::TimeFormat;
+use super::stopwatch::FileTiming;
 use crate::support::diagnostic::printable;
 use crate::{Event, PassTiming, Timings};
 
 /// How many files, and how many fallbacks, the table names.
-const LISTED: usize = 10;
-
-/// Times the steps that the driver takes around the compiler.
-#[derive(Default)]
-pub struct Stopwatch {
-    steps: Vec<(&'static str, Instant, Duration)>,
-}
-
-pub struct FileTiming {
-    path: PathBuf,
-    time: Duration,
-    /// Which of the batch's threads compiled it.
-    worker: usize,
-}
+const MAX_LISTED: usize = 10;
 
 /// The timings of a whole batch.
 #[derive(Default)]
@@ -34,31 +21,6 @@ pub struct Statistics {
     files: Vec<FileTiming>,
     /// Each with its worker, since every compiler numbers its threads from 0.
     events: Vec<(usize, Event)>,
-}
-
-impl Stopwatch {
-    pub fn time<T>(&mut self, name: &'static str, step: impl FnOnce() -> T) -> T {
-        let start = Instant::now();
-        let result = step();
-        self.steps.push((name, start, start.elapsed()));
-        result
-    }
-
-    /// Adds the steps, and the file as a whole, to the compiler's `timings`.
-    pub fn finish(&self, path: &Path, worker: usize, start: Instant, timings: &mut Timings) -> FileTiming {
-        let time = start.elapsed();
-        timings.events.insert(0, Event { name: path.display().to_string(), thread: 0, start, time });
-        let compiler_passes = timings.passes.len();
-        for &(name, start, time) in &self.steps {
-            timings.add_pass(name, time, 1, 1);
-            timings.events.push(Event { name: name.into(), thread: 0, start, time });
-        }
-        // The first step, reading, came before the compiler's.
-        if let Some(through_first_step) = timings.passes.get_mut(..=compiler_passes) {
-            through_first_step.rotate_right(1);
-        }
-        FileTiming { path: path.into(), time, worker }
-    }
 }
 
 impl Statistics {
@@ -71,7 +33,7 @@ impl Statistics {
     pub fn table(&self, format: TimeFormat, wall: Duration) -> String {
         let mut slowest: Vec<&FileTiming> = self.files.iter().collect();
         slowest.sort_by_key(|file| Reverse(file.time));
-        slowest.truncate(LISTED);
+        slowest.truncate(MAX_LISTED);
         match format {
             TimeFormat::Text => self.text(wall, &slowest).iter().map(|line| printable(line) + "\n").collect(),
             TimeFormat::Json => format!("{}\n", self.json(wall, &slowest)),
@@ -106,7 +68,7 @@ impl Statistics {
             text.push(format!("{}  {:.200} ({})", milliseconds(function.time), function.name, function.file.display()));
         }
         text.extend((!fallbacks.is_empty()).then(|| format!("fallbacks to cheaper passes: {}", fallbacks.len())));
-        for fallback in fallbacks.iter().take(LISTED) {
+        for fallback in fallbacks.iter().take(MAX_LISTED) {
             text.push(format!("  {:.200}: over the work budget of {}", fallback.function, fallback.pass));
         }
         text

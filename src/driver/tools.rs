@@ -1,18 +1,18 @@
 //! Makes each kind of output: by the compiler alone, or with `nasm`, `ld`, `ar` or `$CC` after it.
 
+use std::env;
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{env, mem};
 
-use super::arguments::{Assembler, Kind};
+use super::arguments::{Assembler, OutputKind};
 use super::failure::Failure;
 use super::plan::Plan;
 use super::signals::InterruptDelay;
-use super::statistics::Stopwatch;
+use super::stopwatch::Stopwatch;
 use crate::{Emit, Program};
 
 // Tools record the names of their inputs, so these never vary.
@@ -22,6 +22,7 @@ const LINKED: &str = "program";
 
 type Writer<'a> = &'a mut (dyn Write + Send);
 
+/// Makes the outputs of one program.
 pub struct Toolchain<'a, 'c> {
     plan: &'a Plan<'a>,
     program: &'a mut Program<'c>,
@@ -44,8 +45,8 @@ impl<'a, 'c> Toolchain<'a, 'c> {
     }
 
     /// Writes an output to `writer`, which messages call `name`.
-    pub fn make(&mut self, kind: Kind, writer: Writer, name: &Path) -> Result<(), Failure> {
-        if let Some(emit) = self.direct(kind) {
+    pub fn make(&mut self, kind: OutputKind, writer: Writer, name: &Path) -> Result<(), Failure> {
+        if let Some(emit) = self.builtin_emit(kind) {
             return self.program.write(emit, writer).map_err(|error| Failure::writing(name, error));
         }
         let unwritable = |error: io::Error| Failure::io("make a temporary folder in", &env::temp_dir(), &error);
@@ -53,26 +54,26 @@ impl<'a, 'c> Toolchain<'a, 'c> {
         let folder = tempfile::Builder::new().prefix("sic-").tempdir().map_err(unwritable)?;
         let path = self.make_with_tools(kind, folder.path())?;
         let mut result = File::open(&path).map_err(|error| Failure::io("read the linker's result", &path, &error))?;
-        // The copy may wait on a pipe, and must then be open to interrupts.
-        mem::drop((folder, delay));
+        // The copy may block on a pipe, so interrupts must no longer be delayed.
+        drop((folder, delay));
         io::copy(&mut result, writer).map(drop).map_err(|error| Failure::io("write", name, &error))
     }
 
     /// What to ask the compiler for, if no other program is needed.
-    fn direct(&self, kind: Kind) -> Option<Emit> {
+    fn builtin_emit(&self, kind: OutputKind) -> Option<Emit> {
         let is_builtin = self.plan.arguments.assembler == Assembler::Builtin;
         match kind {
-            Kind::Exe => (is_builtin && !self.needs_c_linker()).then_some(Emit::Executable),
-            Kind::Obj => is_builtin.then_some(Emit::Object),
-            Kind::Staticlib => is_builtin.then_some(Emit::StaticLibrary),
-            Kind::Shared => None,
-            Kind::Asm => Some(Emit::Assembly),
-            Kind::Header => Some(Emit::Header),
-            Kind::Wasm => Some(Emit::Wasm),
-            Kind::Wat => Some(Emit::Wat),
-            Kind::Ir => Some(Emit::Ir),
-            Kind::Ast => Some(Emit::Ast),
-            Kind::Tokens => Some(Emit::Tokens),
+            OutputKind::Exe => (is_builtin && !self.needs_c_linker()).then_some(Emit::Executable),
+            OutputKind::Obj => is_builtin.then_some(Emit::Object),
+            OutputKind::Staticlib => is_builtin.then_some(Emit::StaticLibrary),
+            OutputKind::Shared => None,
+            OutputKind::Asm => Some(Emit::Assembly),
+            OutputKind::Header => Some(Emit::Header),
+            OutputKind::Wasm => Some(Emit::Wasm),
+            OutputKind::Wat => Some(Emit::Wat),
+            OutputKind::Ir => Some(Emit::Ir),
+            OutputKind::Ast => Some(Emit::Ast),
+            OutputKind::Tokens => Some(Emit::Tokens),
         }
     }
 
@@ -81,12 +82,12 @@ impl<'a, 'c> Toolchain<'a, 'c> {
     }
 
     /// Returns the path of the result, in `folder`.
-    fn make_with_tools(&mut self, kind: Kind, folder: &Path) -> Result<PathBuf, Failure> {
-        let is_static_executable = kind == Kind::Exe && !self.needs_c_linker();
+    fn make_with_tools(&mut self, kind: OutputKind, folder: &Path) -> Result<PathBuf, Failure> {
+        let is_static_executable = kind == OutputKind::Exe && !self.needs_c_linker();
         let (object, assembly) = match kind {
-            // `Assembly` would take a program with no `main` for a library. The next arm reports it.
-            Kind::Exe if is_static_executable && self.program.has_main() => (Emit::Executable, Emit::Assembly),
-            Kind::Exe => (Emit::ExecutableObject, Emit::ExecutableObjectAssembly),
+            // `Assembly` treats a program with no `main` as a library. The next arm makes that an error.
+            OutputKind::Exe if is_static_executable && self.program.has_main() => (Emit::Executable, Emit::Assembly),
+            OutputKind::Exe => (Emit::ExecutableObject, Emit::ExecutableObjectAssembly),
             _ => (Emit::Object, Emit::ObjectAssembly),
         };
         let in_folder = |program: &str, arguments: &[&str]| {
@@ -96,15 +97,15 @@ impl<'a, 'c> Toolchain<'a, 'c> {
         };
         if self.plan.arguments.assembler == Assembler::Nasm {
             self.write_file(assembly, &folder.join(ASSEMBLY))?;
-            self.call("assembler", in_folder("nasm", &["-f", "elf64", ASSEMBLY, "-o", OBJECT]))?;
+            self.run_tool("assembler", in_folder("nasm", &["-f", "elf64", ASSEMBLY, "-o", OBJECT]))?;
         } else {
             self.write_file(object, &folder.join(OBJECT))?;
         }
         match kind {
-            Kind::Obj => return Ok(folder.join(OBJECT)),
-            Kind::Staticlib => self.call("archiver", in_folder("ar", &["rcsD", LINKED, OBJECT]))?,
-            _ if is_static_executable => self.call("linker", in_folder("ld", &[OBJECT, "-o", LINKED]))?,
-            _ => self.call("linker", self.c_linker(kind, folder))?,
+            OutputKind::Obj => return Ok(folder.join(OBJECT)),
+            OutputKind::Staticlib => self.run_tool("archiver", in_folder("ar", &["rcsD", LINKED, OBJECT]))?,
+            _ if is_static_executable => self.run_tool("linker", in_folder("ld", &[OBJECT, "-o", LINKED]))?,
+            _ => self.run_tool("linker", self.c_linker(kind, folder))?,
         }
         Ok(folder.join(LINKED))
     }
@@ -114,9 +115,9 @@ impl<'a, 'c> Toolchain<'a, 'c> {
         self.program.write(emit, &mut file).map_err(|error| Failure::writing(path, error))
     }
 
-    fn c_linker(&self, kind: Kind, folder: &Path) -> Command {
+    fn c_linker(&self, kind: OutputKind, folder: &Path) -> Command {
         let mut command = c_compiler();
-        command.args((kind == Kind::Shared).then_some("-shared"));
+        command.args((kind == OutputKind::Shared).then_some("-shared"));
         command.arg("-o").arg(folder.join(LINKED)).arg(folder.join(OBJECT));
         for input in &self.plan.linker_inputs {
             let looks_like_option = matches!(input.as_os_str().as_bytes(), [b'-' | b'@', ..]);
@@ -129,7 +130,7 @@ impl<'a, 'c> Toolchain<'a, 'c> {
         command
     }
 
-    fn call(&mut self, role: &'static str, mut command: Command) -> Result<(), Failure> {
+    fn run_tool(&mut self, role: &'static str, mut command: Command) -> Result<(), Failure> {
         let tool = format!("the {role} `{}`", command.get_program().display());
         let output = self.stopwatch.time(role, || command.stdin(Stdio::null()).output());
         let output = output.map_err(|error| Failure::io("run", Path::new(&tool), &error))?;

@@ -15,8 +15,11 @@ const WINDOW: usize = 50;
 /// A line of up to this many bytes is shown whole.
 const SHORT_LINE: usize = 160;
 
+/// Wider than any excerpt. Excerpts are already cut to size, so the renderer must not cut them again.
+const RENDER_WIDTH: usize = 8 * SHORT_LINE;
+
 /// A longer message, which must be quoting a huge name or literal, loses its middle.
-const LONGEST_MESSAGE: usize = 1000;
+const MAX_MESSAGE_BYTES: usize = 1000;
 
 /// An error in a program. It displays as one line, `path:line:column: error: message`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,7 +39,7 @@ pub struct Diagnostic {
     pub range: Range<usize>,
     /// What is wrong, on one line.
     pub message: String,
-    /// How to mend it.
+    /// How to fix it.
     pub help: Option<String>,
     /// Absent from the notice that reporting stopped.
     excerpt: Option<Excerpt>,
@@ -62,8 +65,7 @@ impl Diagnostic {
         let snippet = Snippet::source(&excerpt.text).line_start(self.line).fold(false).annotation(mark);
         let help = self.help.iter().map(|help| Level::HELP.message(help));
         let group = Group::with_level(Level::ERROR).element(snippet).elements(help);
-        // The excerpt is already cut to size, so the renderer need not cut it again.
-        heading + &renderer.term_width(8 * SHORT_LINE).render(&[group]) + "\n"
+        heading + &renderer.term_width(RENDER_WIDTH).render(&[group]) + "\n"
     }
 
     fn location(&self) -> String {
@@ -77,20 +79,20 @@ impl fmt::Display for Diagnostic {
     }
 }
 
-/// Places `problems`, which are in source order. If there are more than `MAX_PROBLEMS`, the one after the last
-/// says that reporting stopped.
+/// Works out the line, column and excerpt of each of `problems`, which are in source order. If there are more than
+/// `MAX_PROBLEMS`, the one after the last says that reporting stopped.
 pub fn place(problems: Vec<Problem>, sources: &Sources) -> Vec<Diagnostic> {
     let mut previous: Option<(usize, Cursor)> = None;
     let place_one = |(count, problem): (usize, Problem)| {
         let index = sources.index_at(problem.span.start);
         let file = sources.file(index);
-        let first = (file.start() - file.base) as usize;
-        let start = ((problem.span.start - file.base) as usize).clamp(first, file.text.len());
+        let text_start = (file.start() - file.base) as usize;
+        let start = ((problem.span.start - file.base) as usize).clamp(text_start, file.text.len());
         let range = start..(start + problem.span.len as usize).min(file.text.len());
-        // Going on from the problem before reads each file once, however many problems it has.
+        // Counting on from the previous problem reads each file once, however many problems it has.
         let from = match previous {
             Some((same, cursor)) if same == index && cursor.offset <= start => cursor,
-            _ => Cursor { offset: first, line: 1, column: 1 },
+            _ => Cursor { offset: text_start, line: 1, column: 1 },
         };
         let at = from.advanced(file.text, start);
         let end = at.advanced(file.text, range.end);
@@ -107,13 +109,15 @@ pub fn place(problems: Vec<Problem>, sources: &Sources) -> Vec<Diagnostic> {
                 false => format!("too many errors; stopping after {MAX_PROBLEMS}"),
             },
             help: problem.help.filter(|_| is_shown).map(|help| printable(&shortened(help))),
-            excerpt: is_shown.then(|| Excerpt::new(&file.text[first..], range.start - first..range.end - first)),
+            excerpt: is_shown
+                .then(|| Excerpt::new(&file.text[text_start..], range.start - text_start..range.end - text_start)),
             range,
         }
     };
     problems.into_iter().take(MAX_PROBLEMS + 1).enumerate().map(place_one).collect()
 }
 
+/// A byte offset in a file, with its line and column.
 #[derive(Clone, Copy)]
 struct Cursor {
     offset: usize,
@@ -128,6 +132,7 @@ impl Cursor {
             Some(newline) => (1, &passed[newline + 1..]),
             None => (self.column, passed),
         };
+        // An invalid sequence takes one column, as its replacement character does.
         let width = |chunk: std::str::Utf8Chunk| chunk.valid().chars().count() + chunk.invalid().len().min(1);
         Cursor {
             offset,
@@ -146,10 +151,10 @@ impl Excerpt {
         let rest = &rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())];
         let line_end = fault.start + rest.strip_suffix(b"\r").unwrap_or(rest).len();
 
-        let reach = if line_end - line_start <= SHORT_LINE { SHORT_LINE } else { WINDOW };
-        let start = character_start(text, fault.start.saturating_sub(reach)).max(line_start);
-        let mark_end = character_start(text, fault.end.min(fault.start + reach)).clamp(fault.start, line_end);
-        let end = character_start(text, mark_end + reach).min(line_end);
+        let context = if line_end - line_start <= SHORT_LINE { SHORT_LINE } else { WINDOW };
+        let start = character_start(text, fault.start.saturating_sub(context)).max(line_start);
+        let mark_end = character_start(text, fault.end.min(fault.start + context)).clamp(fault.start, line_end);
+        let end = character_start(text, mark_end + context).min(line_end);
 
         let shown = |part: Range<usize>| printable(&String::from_utf8_lossy(&text[part]));
         let ellipsis = |is_cut: bool| if is_cut { "..." } else { "" };
@@ -164,13 +169,18 @@ impl Excerpt {
 
 /// The start of the character that holds the byte at `offset`, or the end of `text`.
 fn character_start(text: &[u8], offset: usize) -> usize {
-    let starts_one = |&at: &usize| text.get(at).is_none_or(|byte| byte & 0xC0 != 0x80);
-    (offset.saturating_sub(3)..=offset).rev().find(starts_one).unwrap_or(offset).min(text.len())
+    let is_start = |&at: &usize| text.get(at).is_none_or(|&byte| !is_utf8_continuation(byte));
+    (offset.saturating_sub(char::MAX_LEN_UTF8 - 1)..=offset).rev().find(is_start).unwrap_or(offset).min(text.len())
+}
+
+/// Whether `byte` is a later byte of a character, not its first.
+pub fn is_utf8_continuation(byte: u8) -> bool {
+    matches!(byte, 0x80..0xC0)
 }
 
 fn shortened(mut message: String) -> String {
-    if message.len() > LONGEST_MESSAGE {
-        let kept = LONGEST_MESSAGE / 4;
+    if message.len() > MAX_MESSAGE_BYTES {
+        let kept = MAX_MESSAGE_BYTES / 4;
         let middle = message.floor_char_boundary(kept)..message.floor_char_boundary(message.len() - kept);
         message.replace_range(middle, "...");
     }
@@ -179,10 +189,12 @@ fn shortened(mut message: String) -> String {
 
 /// Replaces what a terminal would obey rather than show: control characters, and marks that reorder text.
 pub fn printable(text: &str) -> String {
+    /// Unicode has a picture of each ASCII control character, in order from here.
+    const CONTROL_PICTURES: u32 = 0x2400;
     let show = |character: char| match character {
         '\t' => character,
-        // Unicode has a picture of each.
-        '\0'..='\x1f' => char::from_u32(0x2400 + u32::from(character)).unwrap_or(char::REPLACEMENT_CHARACTER),
+        '\0'..='\x1f' => char::from_u32(CONTROL_PICTURES + u32::from(character)).unwrap_or(char::REPLACEMENT_CHARACTER),
+        // The other controls, the line and paragraph separators, and the bidirectional overrides and isolates.
         '\x7f'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,
         _ => character,
     };
@@ -197,13 +209,13 @@ mod tests {
     fn placed(text: impl Into<Vec<u8>>, spans: impl IntoIterator<Item = Range<u32>>) -> Vec<Diagnostic> {
         let mut sources = Sources::default();
         sources.add(Source::new("a.si", text.into()));
-        let problem = |span: Range<u32>| Problem::new(Span::new(span.start, span.end), "bad").with_help("mend it");
+        let problem = |span: Range<u32>| Problem::new(Span::new(span.start, span.end), "bad").with_help("fix it");
         place(spans.into_iter().map(problem).collect(), &sources)
     }
 
     #[test]
     fn shows_the_line_and_the_help() {
-        let expected = "a.si:2:3: error: bad\n  |\n2 | é cd e\n  |   ^^\n  |\n  = help: mend it\n";
+        let expected = "a.si:2:3: error: bad\n  |\n2 | é cd e\n  |   ^^\n  |\n  = help: fix it\n";
         assert_eq!(placed("ab\r\né cd e\r\n", Some(7..9))[0].render(false), expected);
     }
 

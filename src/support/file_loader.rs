@@ -25,7 +25,7 @@ impl FileLoader {
     pub fn read(path: impl AsRef<Path>) -> io::Result<Source> {
         let path = path.as_ref();
         let (file, metadata) = open(path)?;
-        Ok(identified(Source::new(path, read_all(file, metadata.len())?)))
+        Ok(with_canonical_identity(Source::new(path, read_all(file, metadata.len())?)))
     }
 
     /// Calls `read` on each place where the import could be, until a file is there.
@@ -66,6 +66,7 @@ pub fn open(path: &Path) -> io::Result<(File, Metadata)> {
 /// Reads to the end, which for a pipe or a device may lie anywhere beyond `expected_size`.
 pub fn read_all(reader: impl Read, expected_size: u64) -> io::Result<Vec<u8>> {
     let mut text = Vec::new();
+    // The spare byte lets the read that finds the end do so without growing the buffer.
     text.try_reserve_exact(expected_size as usize + 1)?;
     reader.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut text)?;
     check_size(text.len() as u64)?;
@@ -80,8 +81,8 @@ fn check_size(size: u64) -> io::Result<()> {
     Ok(())
 }
 
-/// Makes a file count once, whatever symbolic links lead to it. A pipe has no such path, and keeps its name.
-pub fn identified(source: Source) -> Source {
+/// Makes a file count once, whatever symbolic links lead to it. A pipe has no canonical path, and keeps its name.
+pub fn with_canonical_identity(source: Source) -> Source {
     match fs::canonicalize(source.name()) {
         Ok(path) => source.with_identity(path),
         Err(_) => source,

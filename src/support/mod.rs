@@ -1,4 +1,4 @@
-//! What every phase may use, and that knows nothing of languages, the IR or targets.
+//! Utilities for every phase. They know nothing of languages, the IR or targets.
 
 pub mod diagnostic;
 pub mod escape;

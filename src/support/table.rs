@@ -6,11 +6,13 @@ use std::ops::{Deref, DerefMut, Index, IndexMut};
 use bitvec::vec::BitVec;
 use la_arena::{Idx, RawIdx};
 
+/// The id at `index` in an arena.
 #[inline(always)]
 pub const fn id<T>(index: u32) -> Idx<T> {
     Idx::from_raw(RawIdx::from_u32(index))
 }
 
+/// The position of `id` in its arena.
 #[inline(always)]
 pub const fn index<T>(id: Idx<T>) -> usize {
     id.into_raw().into_u32() as usize

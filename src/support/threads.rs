@@ -1,4 +1,4 @@
-//! The right to run more threads: from `-j`, the jobserver or the number of cores.
+//! How many threads may run, according to `-j`, the jobserver or the number of cores.
 
 use std::num::NonZeroUsize;
 use std::sync::OnceLock;
@@ -10,10 +10,13 @@ use jobserver::{Acquired, Client};
 use crate::support::source::Source;
 
 /// Keeps `-j 1000000` harmless.
-const MOST_THREADS: usize = 256;
+const MAX_THREADS: usize = 256;
 
 /// A thread is not worth starting for less source than this.
 const BYTES_PER_THREAD: usize = 32 << 10;
+
+/// How much of a source is searched for `import`. A longer one is worth many threads anyway.
+const IMPORT_SEARCH_BYTES: usize = 1 << 20;
 
 /// The jobserver of Make, Ninja or Cargo, if one is offered and its descriptors are open.
 /// Call this before opening any file, which could take the number of a descriptor that Make has closed.
@@ -22,10 +25,11 @@ pub fn inherited_jobserver() -> Option<Client> {
     unsafe { Client::from_env_ext(true) }.client.ok()
 }
 
+/// Hands out permits for threads besides the first.
 pub struct Threads {
     limit: Option<NonZeroUsize>,
     jobserver: Option<Client>,
-    /// Counted when first wanted, since that reads several cgroup files.
+    /// How many more permits may be given. It is set on first use, since counting cores reads several cgroup files.
     spare: OnceLock<AtomicUsize>,
 }
 
@@ -43,10 +47,10 @@ impl Threads {
 
     /// Permits for as many more threads as are free, and as the program whose root is `source` could keep busy.
     pub fn permits_for(&self, source: &Source) -> Vec<Permit<'_>> {
-        // An import may be of any size. A file longer than the part searched is worth many threads anyway.
+        // An import may be of any size.
         let text = source.text();
-        let may_import = memchr::memmem::find(&text[..text.len().min(1 << 20)], b"import").is_some();
-        let useful = if may_import { MOST_THREADS } else { text.len() / BYTES_PER_THREAD };
+        let may_import = memchr::memmem::find(&text[..text.len().min(IMPORT_SEARCH_BYTES)], b"import").is_some();
+        let useful = if may_import { MAX_THREADS } else { text.len() / BYTES_PER_THREAD };
         std::iter::from_fn(|| self.try_permit()).take(useful).collect()
     }
 
@@ -54,7 +58,7 @@ impl Threads {
     pub fn try_permit(&self) -> Option<Permit<'_>> {
         let spare = self.spare.get_or_init(|| {
             let limit = self.limit.or_else(|| std::thread::available_parallelism().ok());
-            AtomicUsize::new(limit.map_or(1, NonZeroUsize::get).min(MOST_THREADS) - 1)
+            AtomicUsize::new(limit.map_or(1, NonZeroUsize::get).min(MAX_THREADS) - 1)
         });
         spare.fetch_update(Relaxed, Relaxed, |spare| spare.checked_sub(1)).ok()?;
         let mut permit = Permit { spare, token: None };

@@ -79,7 +79,7 @@ impl Timings {
     pub fn merge(&mut self, other: Timings) {
         let mut after_previous = 0;
         for pass in &other.passes {
-            // A row that is new here goes after the one that it followed there.
+            // A row that `self` lacks goes after the row that it follows in `other`.
             let known = self.passes.iter().position(|row| row.name == pass.name);
             if known.is_none() {
                 self.passes.insert(after_previous, PassTiming { name: pass.name, ..PassTiming::default() });
@@ -107,6 +107,7 @@ impl Timings {
         }
     }
 
+    /// Keeps the function if it is among the slowest. Only then is `describe` asked for its name and file.
     pub(crate) fn add_function(&mut self, time: Duration, describe: impl FnOnce() -> (String, PathBuf)) {
         let rank = self.slowest_functions.partition_point(|function| function.time >= time);
         if rank < SLOWEST_KEPT {
@@ -127,7 +128,7 @@ pub struct Meter {
     pub fell_back: Vec<&'static str>,
 }
 
-/// A phase that has begun.
+/// A phase that has begun, to be given to [`Meter::end`].
 #[derive(Clone, Copy)]
 pub struct Lap {
     name: &'static str,

@@ -8,11 +8,12 @@ use std::path::Path;
 use super::failure::Failure;
 
 /// Ends a cycle of response files. gcc has the same limit.
-const MOST_RESPONSE_FILES: usize = 2000;
+const MAX_RESPONSE_FILES: usize = 2000;
 
+/// gcc's spelling of each flag, and sic's.
 const FLAGS: [(&str, &str); 3] = [("-MD", "--deps"), ("-MMD", "--deps"), ("-MP", "--deps-phony")];
 
-/// Options whose value may be joined on.
+/// The same for options with a value, which may be joined on as in `-MFa.d`.
 const WITH_VALUES: [(&str, &str); 4] = [
     ("-MF", "--deps-file"),
     ("-MT", "--deps-target"),
@@ -32,7 +33,7 @@ pub fn normalized(arguments: impl DoubleEndedIterator<Item = OsString>) -> Resul
         } else if let Some(name) = word.as_bytes().strip_prefix(b"@") {
             let path = Path::new(OsStr::from_bytes(name));
             response_files += 1;
-            if response_files > MOST_RESPONSE_FILES {
+            if response_files > MAX_RESPONSE_FILES {
                 return Err(Failure::Usage(format!("too many response files: does {} name itself?", path.display())));
             }
             match fs::read(path) {
@@ -42,13 +43,13 @@ pub fn normalized(arguments: impl DoubleEndedIterator<Item = OsString>) -> Resul
                 Err(error) => return Err(Failure::io("read", path, &error)),
             }
         } else {
-            words.push(respelled(word));
+            words.push(to_long_option(word));
         }
     }
     Ok(words)
 }
 
-fn respelled(word: OsString) -> OsString {
+fn to_long_option(word: OsString) -> OsString {
     if let Some((_, long)) = FLAGS.iter().find(|(flag, _)| word == *flag) {
         return long.into();
     }
@@ -62,7 +63,8 @@ fn respelled(word: OsString) -> OsString {
     word
 }
 
-/// gcc's rules, which are not the shell's: a backslash escapes any character, inside either kind of quote too.
+/// Splits a response file into words by gcc's rules, which are not the shell's: a backslash escapes any character,
+/// inside either kind of quote too.
 fn split(text: &[u8]) -> Vec<OsString> {
     let mut words = Vec::new();
     let mut word: Option<Vec<u8>> = None;

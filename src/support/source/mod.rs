@@ -1,0 +1,11 @@
+//! Source files, positions in them, and errors at those positions.
+
+mod map;
+mod problem;
+mod text;
+
+pub use map::{File, Sources, Span};
+pub use problem::{MAX_PROBLEMS, Problem, excerpt};
+#[cfg(feature = "cli")]
+pub use text::without_dots;
+pub use text::{Loader, MAX_SOURCE_BYTES, Source};

@@ -1,0 +1,79 @@
+//! A source file as the caller gives it, and the trait that finds more.
+
+use std::fmt;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+/// The most text, over all its files, that one program may have. Positions then fit in 32 bits.
+pub const MAX_SOURCE_BYTES: usize = 1 << 31;
+
+/// The text of one file, under the name that diagnostics and debug information give it.
+pub struct Source {
+    name: PathBuf,
+    identity: PathBuf,
+    text: Box<dyn AsRef<[u8]> + Send + Sync>,
+}
+
+impl Source {
+    /// A file of Si, or of IR text if `name` ends in `.sir`. The text may be a `String`, a `Vec<u8>`, a memory map
+    /// or anything else that holds bytes.
+    pub fn new(name: impl Into<PathBuf>, text: impl AsRef<[u8]> + Send + Sync + 'static) -> Self {
+        let name = name.into();
+        Source { identity: without_dots(&name), name, text: Box::new(text) }
+    }
+
+    /// Sets what makes two sources the same file, such as a canonical path. A file counts once, however often it
+    /// is imported. The default is the name, with `.` and `..` resolved.
+    #[must_use]
+    pub fn with_identity(mut self, identity: impl Into<PathBuf>) -> Self {
+        self.identity = identity.into();
+        self
+    }
+
+    /// The name given to [`Source::new`].
+    pub fn name(&self) -> &Path {
+        &self.name
+    }
+
+    pub(crate) fn identity(&self) -> &Path {
+        &self.identity
+    }
+
+    pub(crate) fn text(&self) -> &[u8] {
+        (*self.text).as_ref()
+    }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Source").field("name", &self.name).field("bytes", &self.text().len()).finish()
+    }
+}
+
+/// `path` with `.` and `..` resolved, without asking the file system.
+pub fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if plain.file_name().is_some() => drop(plain.pop()),
+            _ => plain.push(component),
+        }
+    }
+    plain
+}
+
+/// Finds the files that `import` names.
+pub trait Loader {
+    /// Returns the file meant by `import "path";` in the file named `importer`.
+    ///
+    /// # Errors
+    /// An error becomes a diagnostic at the `import`.
+    fn load(&mut self, importer: &Path, path: &Path) -> io::Result<Source>;
+}
+
+impl<F: FnMut(&Path, &Path) -> io::Result<Source>> Loader for F {
+    fn load(&mut self, importer: &Path, path: &Path) -> io::Result<Source> {
+        self(importer, path)
+    }
+}
