@@ -4,10 +4,13 @@ use super::scalar;
 use super::token::{Kind, Token};
 use crate::support::source::{File, Problem, Span, excerpt};
 
+/// How far into a file a NUL byte marks it as binary.
+const BINARY_PROBE_BYTES: usize = 64;
+
 /// The error for finding `found` where `wanted` should be. The token before it ends at `previous_end`.
 #[cold]
 pub fn expected(file: File, wanted: &str, found: Token, previous_end: u32) -> Problem {
-    // The end of a piece is not the end of the file.
+    // `found` may be the `End` of a piece, so lex the token that is really there.
     let found = scalar::next(file, found.start).0;
     if let Some(problem) = bad_token(file, found) {
         return problem;
@@ -20,7 +23,7 @@ pub fn expected(file: File, wanted: &str, found: Token, previous_end: u32) -> Pr
         kind if kind.is_reserved_word() && wanted.contains("name") => format!("the reserved word `{text}`"),
         _ => format!("`{text}`"),
     };
-    // What should have ended a line is missing there, and not on the next.
+    // A closer that is missing at the end of a line is reported there, not at the next line's first token.
     let ends_line = matches!(wanted, "`;`" | "`)`" | "`]`" | "`,` or `)`")
         && file.slice(Span::new(previous_end.min(span.start), span.start)).contains(&b'\n');
     let place = if ends_line { Span { start: previous_end, len: 0 } } else { span };
@@ -43,9 +46,11 @@ pub fn bad_token(file: File, token: Token) -> Option<Problem> {
     })
 }
 
+/// The error for the character at `start`, which begins no token.
 fn stray(file: File, start: u32) -> Problem {
     let text = file.from(start);
-    let character = text[..text.len().min(4)].utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
+    let character =
+        text[..text.len().min(char::MAX_LEN_UTF8)].utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
     let span = Span { start, len: character.map_or(1, char::len_utf8) as u32 };
     match character {
         None => Problem::new(span, format!("invalid UTF-8: byte 0x{:02X}", text[0]))
@@ -77,11 +82,12 @@ pub fn not_text(file: File) -> Option<Problem> {
     let span = Span { start: file.base, len: 0 };
     let (first_token, _) = scalar::next(file, file.start());
     match file.text {
+        // A byte-order mark of UTF-16, or two ASCII characters in it.
         [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [1..=0x7F, 0, 1..=0x7F, 0, ..] | [0, 1..=0x7F, 0, 1..=0x7F, ..] => {
             Some(Problem::new(span, "this file is UTF-16, but Si source is UTF-8").with_help("save it as UTF-8"))
         }
         text if first_token.start == file.base
-            && text.iter().take(64).any(|&byte| byte == 0)
+            && text.iter().take(BINARY_PROBE_BYTES).any(|&byte| byte == 0)
             && !starts_declaration(file, first_token) =>
         {
             Some(Problem::new(span, "this is a binary file, not Si source: it holds NUL bytes"))
@@ -91,7 +97,7 @@ pub fn not_text(file: File) -> Option<Problem> {
 }
 
 /// Whether `token` can open a top-level declaration.
-pub fn starts_declaration(file: File, token: Token) -> bool {
+fn starts_declaration(file: File, token: Token) -> bool {
     matches!(token.kind, Kind::Fn | Kind::Let)
         || ["const", "import", "pub", "extern"].iter().any(|word| token.is_word(file, word))
 }

@@ -1,69 +1,11 @@
 //! Parsing expressions by operator precedence, with a stack of operators that wait for their right operand.
 
-use super::parser::{Cursor, Parsed, Parser, Stop};
+use super::parser::{Cursor, Parsed, Parser, Reported, Waiting};
+use super::precedence::{Binding, CLOSES};
 use super::token::{Kind, Token};
 use super::tree::{Node, Role};
 
-/// How tightly an operator binds. Those up to `Arm` are brackets, which no operator closes.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-#[repr(u8)]
-pub enum Binding {
-    Outermost,
-    Parentheses,
-    Arguments,
-    Brackets,
-    Arm,
-    Conditional,
-    Or,
-    And,
-    Equality,
-    Ordering,
-    BitOr,
-    BitXor,
-    BitAnd,
-    Shift,
-    Sum,
-    Product,
-    Prefix,
-    Nothing,
-}
-
-/// An operator or a bracket that is open, and the node that it will become.
-#[derive(Clone, Copy)]
-pub(super) struct Waiting {
-    token: u32,
-    role: Role,
-    binding: Binding,
-}
-
-impl Waiting {
-    #[inline(always)]
-    fn at(token: usize, role: Role, binding: Binding) -> Waiting {
-        Waiting { token: token as u32, role, binding }
-    }
-
-    #[inline(always)]
-    fn node(self, tokens: &[Token]) -> Node {
-        Node::new(self.role, tokens[self.token as usize])
-    }
-}
-
-/// The loosest operators that a plain binary operator, a `;` or a `)` closes.
-pub static CLOSES: [Binding; Kind::COUNT] = Kind::table(
-    Binding::Nothing,
-    &[
-        (&[Kind::Semicolon, Kind::RightParen], Binding::Conditional),
-        (&[Kind::EqualEqual, Kind::BangEqual], Binding::Equality),
-        (&[Kind::Less, Kind::LessEqual, Kind::Greater, Kind::GreaterEqual], Binding::Ordering),
-        (&[Kind::Pipe], Binding::BitOr),
-        (&[Kind::Caret], Binding::BitXor),
-        (&[Kind::Ampersand], Binding::BitAnd),
-        (&[Kind::ShiftLeft, Kind::ShiftRight], Binding::Shift),
-        (&[Kind::Plus, Kind::Minus], Binding::Sum),
-        (&[Kind::Star, Kind::Slash, Kind::Percent], Binding::Product),
-    ],
-);
-
+/// The node for each token that is an operand by itself.
 static LEAF: [Option<Role>; Kind::COUNT] = Kind::table(
     None,
     &[
@@ -88,7 +30,7 @@ impl Cursor<'_> {
         self.parser.waiting.clear();
         let mut next = Next::Operand;
         loop {
-            next = match self.plain_tokens(next) {
+            next = match self.common_tokens(next) {
                 Next::Operand => self.rare_operand(self.peek())?,
                 Next::Operator => self.rare_operator(self.peek())?,
                 Next::Nothing => return Ok(()),
@@ -99,9 +41,9 @@ impl Cursor<'_> {
         }
     }
 
-    /// Takes leaves, binary operators and parentheses, and says what the first other token should be.
+    /// The hot loop: takes leaves, binary operators and parentheses, and says what the first other token should be.
     #[inline(always)]
-    fn plain_tokens(&mut self, mut next: Next) -> Next {
+    fn common_tokens(&mut self, mut next: Next) -> Next {
         let (tokens, mut at, Parser { nodes, waiting, .. }) = (self.tokens, self.at, &mut *self.parser);
         // How the innermost waiting operator binds, kept here so that deciding needs no load.
         let binding_of_last = |waiting: &Vec<Waiting>| waiting.last().map_or(Binding::Outermost, |last| last.binding);
@@ -128,6 +70,7 @@ impl Cursor<'_> {
                 nodes.push(finished.node(tokens));
                 innermost = binding_of_last(waiting);
             }
+            // Only `;` and `)` have this entry in `CLOSES`.
             if binding == Binding::Conditional {
                 match innermost {
                     Binding::Outermost => break Next::Nothing,
@@ -149,7 +92,7 @@ impl Cursor<'_> {
 
     /// Takes the next token as an operator or an opening bracket.
     #[inline(always)]
-    fn wait(&mut self, role: Role, binding: Binding) {
+    fn push_operator(&mut self, role: Role, binding: Binding) {
         self.parser.waiting.push(Waiting::at(self.at, role, binding));
         self.at += 1;
     }
@@ -189,7 +132,7 @@ impl Cursor<'_> {
                 Ok(Next::Operator)
             }
             (Kind::Minus | Kind::Bang | Kind::Tilde, _) => {
-                self.wait(Role::Unary, Binding::Prefix);
+                self.push_operator(Role::Unary, Binding::Prefix);
                 Ok(Next::Operand)
             }
             (Kind::RightParen, Some(Role::Call)) => Ok(self.close_bracket()),
@@ -200,13 +143,13 @@ impl Cursor<'_> {
             (Kind::LeftBracket, _) => {
                 let help = "a list of elements only initialises a declared array, as in `let a: [int; 2] = [1, 2];`";
                 self.report_expected("an expression", Some(help));
-                Err(Stop)
+                Err(Reported)
             }
             _ => self.fail("an expression"),
         }
     }
 
-    /// Handles a token that is no plain binary operator, after an operand.
+    /// Handles a token that `common_tokens` does not take, after an operand.
     #[inline(never)]
     fn rare_operator(&mut self, token: Token) -> Parsed<Next> {
         match token.kind {
@@ -217,18 +160,18 @@ impl Cursor<'_> {
                 self.parser.waiting.push(Waiting::at(self.at - 2, Role::Call, Binding::Arguments));
             }
             Kind::LeftBracket if !self.ends_with(Role::Cast) && !self.ends_with(Role::CastLiteral) => {
-                self.wait(Role::Index, Binding::Brackets);
+                self.push_operator(Role::Index, Binding::Brackets);
             }
             Kind::AndAnd | Kind::OrOr => {
                 let binding = if token.kind == Kind::AndAnd { Binding::And } else { Binding::Or };
                 self.finish_operators(binding);
                 self.add(Role::LogicalLeft, token);
-                self.wait(Role::Logical, binding);
+                self.push_operator(Role::Logical, binding);
             }
             Kind::Question => {
                 self.finish_operators(Binding::Or);
                 self.add(Role::Question, token);
-                self.wait(Role::Question, Binding::Arm);
+                self.push_operator(Role::Question, Binding::Arm);
             }
             Kind::Name if token.is_word(self.file, "as") => return self.cast(),
             _ => {
@@ -249,14 +192,14 @@ impl Cursor<'_> {
         let is_float = self.ends_with(Role::Float);
         let before = self.parser.nodes.len();
         self.finish_operators(Binding::Prefix);
-        let is_lone = match self.parser.nodes[before..] {
+        let is_lone_literal = match self.parser.nodes[before..] {
             [] => is_integer || is_float,
             [sign] => is_float && sign.kind == Kind::Minus,
             _ => false,
         };
         self.at += 1;
         let name = self.type_name()?;
-        self.add(if is_lone { Role::CastLiteral } else { Role::Cast }, name);
+        self.add(if is_lone_literal { Role::CastLiteral } else { Role::Cast }, name);
         Ok(Next::Operator)
     }
 
@@ -279,13 +222,13 @@ impl Cursor<'_> {
             (Binding::Arm, Kind::Colon) => {
                 self.parser.waiting.pop();
                 self.add(Role::Otherwise, token);
-                self.wait(Role::Conditional, Binding::Conditional);
+                self.push_operator(Role::Conditional, Binding::Conditional);
                 Ok(Next::Operand)
             }
             (Binding::Arguments, _) => self.fail("`,` or `)`"),
             (Binding::Brackets, Kind::Colon | Kind::Comma) => {
                 self.report_expected("`]`", Some("an element is `a[i]`, and a part is `a[i..j]`"));
-                Err(Stop)
+                Err(Reported)
             }
             (Binding::Brackets, _) => self.fail("`]`"),
             (Binding::Arm, _) => self.fail("`:`"),

@@ -1,4 +1,4 @@
-//! Help for the syntax errors that come from the habits of other languages.
+//! Hints for syntax errors, most of them for code that is written as in another language.
 
 use super::scalar;
 use super::token::Kind;
@@ -6,16 +6,22 @@ use crate::support::source::{File, Span};
 
 /// Where a syntax error is.
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct ErrorSite {
     /// The start of its statement or declaration.
     pub start: u32,
     /// The end of the last token that was accepted.
     pub accepted: u32,
 }
 
-/// How the statement opens, how the accepted text ends, the tokens that follow, and the help. In a run of tokens,
-/// `|` separates choices, `NAME` is any name and `TYPE` a type's. An empty pattern always matches.
-type Habit = (&'static str, &'static str, &'static str, &'static str);
+/// Three patterns, and the help to give when all match:
+///
+/// 1. the tokens that open the statement;
+/// 2. the text that ends what was accepted;
+/// 3. the tokens that follow that.
+///
+/// In a pattern of tokens, `|` separates choices, `NAME` is any name and `TYPE` a type's. An empty pattern always
+/// matches. The first hint that matches is given.
+type Hint = (&'static str, &'static str, &'static str, &'static str);
 
 const LET: &str = "a variable is declared as `let name: type = value;`";
 const FOR: &str = "a `for` loop is written `for (i in 0..n) { ... }`";
@@ -26,7 +32,7 @@ const CAST: &str = "a conversion is written `x as long`";
 const COMMENTS: &str = "comments do not nest: the first `*/` ends one";
 const BRACES: &str = "the body of an `if`, an `else` or a loop always has braces";
 
-const ANYWHERE: &[Habit] = &[
+const ANYWHERE: &[Hint] = &[
     ("", "", "#", "comments begin with `//`, and `import \"file.si\";` adds a file"),
     ("let mut NAME", "", "", "every variable can be assigned; leave out `mut`"),
     ("let|const NAME [", "", "[", ARRAY),
@@ -39,7 +45,7 @@ const ANYWHERE: &[Habit] = &[
     ("", "", ". NAME", "there are no fields or methods; a length is `len(a)`"),
 ];
 
-const STATEMENTS: &[Habit] = &[
+const STATEMENTS: &[Hint] = &[
     ("for", "", "", FOR),
     ("TYPE|var|auto NAME", "", "", LET),
     ("const NAME", "", "", "constants are declared at the top level; use `let` here"),
@@ -72,7 +78,7 @@ const STATEMENTS: &[Habit] = &[
     ("}", "else", "", BRACES),
 ];
 
-const DECLARATIONS: &[Habit] = &[
+const DECLARATIONS: &[Hint] = &[
     ("TYPE|function|func|def NAME (", "", "", FUNCTION),
     ("TYPE|var NAME", "", "", LET),
     ("import", "import", "", "write `import \"file.si\";`"),
@@ -89,23 +95,24 @@ const DECLARATIONS: &[Habit] = &[
 ];
 
 #[cold]
-pub fn in_statement(file: File, place: Place) -> Option<String> {
-    find(file, place, STATEMENTS)
+pub fn in_statement(file: File, site: ErrorSite) -> Option<String> {
+    find(file, site, STATEMENTS)
 }
 
 #[cold]
-pub fn in_declaration(file: File, place: Place) -> Option<String> {
-    find(file, place, DECLARATIONS)
+pub fn in_declaration(file: File, site: ErrorSite) -> Option<String> {
+    find(file, site, DECLARATIONS)
 }
 
-fn find(file: File, Place { start, accepted }: Place, habits: &[Habit]) -> Option<String> {
+fn find(file: File, ErrorSite { start, accepted }: ErrorSite, hints: &[Hint]) -> Option<String> {
     let before = file.slice(Span::new(start.min(accepted), accepted));
-    let fits = |&&(opening, end, next, _): &&Habit| {
+    let matches = |&&(opening, end, next, _): &&Hint| {
         before.ends_with(end.as_bytes()) && has_tokens(file, start, opening) && has_tokens(file, accepted, next)
     };
-    ANYWHERE.iter().chain(habits).find(fits).map(|habit| habit.3.to_owned())
+    ANYWHERE.iter().chain(hints).find(matches).map(|&(.., help)| help.to_owned())
 }
 
+/// Whether the tokens from `position` on match `pattern`.
 fn has_tokens(file: File, mut position: u32, pattern: &str) -> bool {
     pattern.split_whitespace().all(|choices| {
         let token;

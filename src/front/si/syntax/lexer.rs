@@ -24,11 +24,13 @@ pub enum Cut {
 }
 
 impl Cut {
-    fn follows(self, tokens: &[Token]) -> bool {
+    /// Whether a piece may end after `tokens`.
+    fn is_allowed_after(self, tokens: &[Token]) -> bool {
         let kind_at = |back: usize| tokens.len().checked_sub(back).map(|at| tokens[at].kind);
         match (self, kind_at(1)) {
             (Cut::AfterComma, Some(Kind::Comma)) | (Cut::BetweenStatements, Some(Kind::LeftBrace)) => true,
             (Cut::BetweenStatements, Some(Kind::Semicolon)) => {
+                // The `;` of `[T;` or `[const T;` ends no statement.
                 let in_array_type = kind_at(3) == Some(Kind::LeftBracket)
                     || (kind_at(4) == Some(Kind::LeftBracket)
                         && kind_at(3) == Some(Kind::Name)
@@ -40,7 +42,7 @@ impl Cut {
     }
 }
 
-/// What remains of a stretch of text that begins and ends between tokens.
+/// Lexes a stretch of text, which begins and ends between tokens, one piece at a time.
 pub struct Pieces<'a> {
     file: File<'a>,
     position: u32,
@@ -71,13 +73,13 @@ impl<'a> Pieces<'a> {
                 self.position = self.end;
                 break;
             }
-            // Whoever asked refuses so many, and the rest would only take memory.
+            // The caller refuses this many tokens, so lexing the rest would only take memory.
             if tokens.len() > MAX_TOKENS {
                 self.position = self.end;
                 break;
             }
-            // A token stays behind, so the last piece is never empty.
-            if let Some(count) = (searched..tokens.len()).rfind(|&count| self.cut.follows(&tokens[..count])) {
+            // At least one token is left for the next piece, so the last piece is never empty.
+            if let Some(count) = (searched..tokens.len()).rfind(|&count| self.cut.is_allowed_after(&tokens[..count])) {
                 self.position = tokens[count].start;
                 tokens.truncate(count);
                 break;
@@ -87,15 +89,16 @@ impl<'a> Pieces<'a> {
     }
 }
 
-/// Whether `span` has at most `most` tokens. It lexes little more than that, into `tokens`.
-pub fn has_at_most(file: File, span: Span, most: usize, tokens: &mut Vec<Token>) -> bool {
+/// Whether `span` has at most `max` tokens. It lexes little more than that, into `tokens`.
+pub fn has_at_most(file: File, span: Span, max: usize, tokens: &mut Vec<Token>) -> bool {
+    /// How many bytes are lexed between checks of the count.
     const STRIDE: u32 = 512;
     tokens.clear();
     let mut position = span.start;
-    while span.len as usize > most && position < span.end() && tokens.len() <= most {
+    while span.len as usize > max && position < span.end() && tokens.len() <= max {
         position = lex(file, position, span.end().min(position + STRIDE), tokens);
     }
-    tokens.len() <= most
+    tokens.len() <= max
 }
 
 /// Appends the tokens that begin in `position..limit`, and returns a position between them and the next.
@@ -109,7 +112,7 @@ pub fn lex(file: File, mut position: u32, limit: u32, tokens: &mut Vec<Token>) -
 }
 
 /// As [`lex`], one token at a time.
-pub fn lex_scalar(file: File, mut position: u32, limit: u32, tokens: &mut Vec<Token>) -> u32 {
+fn lex_scalar(file: File, mut position: u32, limit: u32, tokens: &mut Vec<Token>) -> u32 {
     while position < limit {
         let (token, end) = scalar::next(file, position);
         if token.start >= limit {
@@ -155,12 +158,8 @@ mod tests {
             .collect();
         fragments.extend([&b" "[..], b" ", b"\n", b"\n", b"\r\n", b"\t", b"\x0C", b"\0", b"\xFF", &[b' '; 66]]);
         fragments.push(long_name.as_bytes());
-        let mut state = seed;
-        let mut pick = || {
-            state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-            fragments[(state >> 33) as usize % fragments.len()]
-        };
-        (0..200).flat_map(|_| pick()).copied().collect()
+        let mut random = fastrand::Rng::with_seed(seed);
+        (0..200).flat_map(|_| fragments[random.usize(..fragments.len())]).copied().collect()
     }
 
     fn scalar_tokens(file: File) -> Vec<Token> {

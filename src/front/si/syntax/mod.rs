@@ -1,13 +1,15 @@
 //! From text to tokens, the outline of a file, and flat syntax trees.
 
-mod complaint;
+mod errors;
 mod expression;
-mod habit;
+mod hints;
 pub mod lexer;
 pub mod literal;
 pub mod outline;
 mod parser;
+mod precedence;
 pub mod print;
+mod reserved;
 mod scalar;
 #[cfg(target_arch = "x86_64")]
 mod simd;
@@ -15,8 +17,7 @@ mod statement;
 mod token;
 mod tree;
 
-pub use expression::{Binding, CLOSES};
-pub use parser::Parser;
-pub use statement::Open;
+pub use parser::{Open, Parser};
+pub use precedence::{Binding, CLOSES};
 pub use token::{Kind, Token};
 pub use tree::{Node, Role};

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use super::habit::{self, Place};
+use super::hints::{self, ErrorSite};
 use super::token::{Kind, Token};
-use super::{complaint, lexer, scalar};
+use super::{errors, lexer, scalar};
 use crate::support::source::{File, MAX_PROBLEMS, Problem, Span};
 
 /// How much is lexed at a time: one window of the SIMD lexer, which holds most signatures.
-const HEADER_BYTES: u32 = 48;
+const LOOKAHEAD_BYTES: u32 = 48;
 
 /// The declarations of any number of files, in source order.
 #[derive(Default)]
@@ -21,8 +21,8 @@ pub struct Outline {
     pub problems: Vec<Problem>,
     /// Whether a body is never closed. Parsing that body gives the error.
     pub has_unclosed_body: bool,
-    /// Tokens that are lexed, and from the reader's `next` on not yet read.
-    ahead: Vec<Token>,
+    /// The buffer that signatures are lexed into.
+    lookahead: Vec<Token>,
 }
 
 pub struct FunctionItem {
@@ -57,6 +57,7 @@ pub struct TypeItem {
     pub form: Form,
 }
 
+/// Whether a type is written `T`, `[T]` or `[T; length]`.
 #[derive(Clone, Copy)]
 pub enum Form {
     Scalar,
@@ -93,17 +94,17 @@ impl Outline {
 
     /// Adds the declarations of `file`.
     pub fn add(&mut self, file: File) {
-        if let Some(problem) = complaint::not_text(file) {
+        if let Some(problem) = errors::not_text(file) {
             return self.problems.push(problem);
         }
         let (token, end) = scalar::next(file, file.start());
-        self.ahead.clear();
+        self.lookahead.clear();
         let mut reader = Reader { outline: self, file, token, end, previous_end: file.start(), next: 0 };
         while reader.token.kind != Kind::End && reader.outline.problems.len() <= MAX_PROBLEMS {
             let start = reader.token.start;
             if let Err(mut problem) = reader.declaration() {
-                let place = Place { start, accepted: reader.previous_end.max(start) };
-                problem.help = problem.help.or_else(|| habit::in_declaration(file, place));
+                let site = ErrorSite { start, accepted: reader.previous_end.max(start) };
+                problem.help = problem.help.or_else(|| hints::in_declaration(file, site));
                 reader.outline.problems.push(*problem);
                 reader.recover(start);
             }
@@ -111,15 +112,26 @@ impl Outline {
     }
 }
 
+/// What comes before a function's `fn`: nothing, `pub` or `extern`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Linkage {
+    Private,
+    Public,
+    Extern,
+}
+
 type Read<T = ()> = Result<T, Box<Problem>>;
 
+/// The parser of top-level declarations.
 struct Reader<'a> {
     outline: &'a mut Outline,
     file: File<'a>,
     token: Token,
     /// Where `token` ends.
     end: u32,
+    /// Where the token before it ends.
     previous_end: u32,
+    /// The index in the outline's `lookahead` of the token after it.
     next: usize,
 }
 
@@ -127,12 +139,12 @@ impl Reader<'_> {
     fn declaration(&mut self) -> Read {
         let word = if self.token.kind == Kind::Name { self.token.text(self.file) } else { b"" };
         match (self.token.kind, word) {
-            (Kind::Fn, _) => self.function(false, true),
+            (Kind::Fn, _) => self.function(Linkage::Private),
             (Kind::Let, _) => self.value(false),
             (_, b"const") => self.value(true),
             (_, b"pub" | b"extern") => {
                 self.take();
-                self.function(word == b"pub", word == b"pub")
+                self.function(if word == b"pub" { Linkage::Public } else { Linkage::Extern })
             }
             (_, b"import") => {
                 self.take();
@@ -162,7 +174,7 @@ impl Reader<'_> {
         }
     }
 
-    fn function(&mut self, is_public: bool, has_body: bool) -> Read {
+    fn function(&mut self, linkage: Linkage) -> Read {
         self.expect(Kind::Fn, "`fn`")?;
         let name = self.expect(Kind::Name, "a name")?;
         self.expect(Kind::LeftParen, "`(`")?;
@@ -178,8 +190,11 @@ impl Reader<'_> {
         }
         self.expect(Kind::RightParen, "`,` or `)`")?;
         let result = if self.eat(Kind::Colon) { Some(self.result_type()?) } else { None };
-        let body =
-            if has_body { self.body()? } else { self.expect(Kind::Semicolon, "`;`").map(|_| Span::default())? };
+        let body = match linkage {
+            Linkage::Private | Linkage::Public => self.body()?,
+            Linkage::Extern => self.expect(Kind::Semicolon, "`;`").map(|_| Span::default())?,
+        };
+        let is_public = linkage == Linkage::Public;
         let parameters = first_parameter..self.outline.parameters.len() as u32;
         self.outline.functions.push(FunctionItem { name, is_public, parameters, result, body });
         Ok(())
@@ -274,9 +289,10 @@ impl Reader<'_> {
         if self.token.kind.is_type_name() { Ok(self.take()) } else { self.fail("a type") }
     }
 
+    /// Discards the lookahead, and goes on from the first token at or after `position`.
     fn resume_at(&mut self, position: u32) {
         self.end = position;
-        self.next = self.outline.ahead.len();
+        self.next = self.outline.lookahead.len();
         self.take();
     }
 
@@ -285,13 +301,17 @@ impl Reader<'_> {
         let token = self.token;
         self.previous_end = self.end;
         let mut position = self.end;
-        while self.next == self.outline.ahead.len() && position < self.file.end() {
-            self.outline.ahead.clear();
+        while self.next == self.outline.lookahead.len() && position < self.file.end() {
+            self.outline.lookahead.clear();
             self.next = 0;
-            position =
-                lexer::lex(self.file, position, self.file.end().min(position + HEADER_BYTES), &mut self.outline.ahead);
+            position = lexer::lex(
+                self.file,
+                position,
+                self.file.end().min(position + LOOKAHEAD_BYTES),
+                &mut self.outline.lookahead,
+            );
         }
-        match self.outline.ahead.get(self.next) {
+        match self.outline.lookahead.get(self.next) {
             Some(&next) => (self.token, self.end, self.next) = (next, next.span(self.file).end(), self.next + 1),
             None => (self.token, self.end) = scalar::next(self.file, self.end),
         }
@@ -310,6 +330,6 @@ impl Reader<'_> {
 
     #[cold]
     fn fail<T>(&self, wanted: &str) -> Read<T> {
-        Err(complaint::expected(self.file, wanted, self.token, self.previous_end).into())
+        Err(errors::expected(self.file, wanted, self.token, self.previous_end).into())
     }
 }

@@ -1,11 +1,10 @@
-//! The parser's memory, and its cursor over one piece of tokens.
+//! The parser's state, and its cursor over one piece of tokens.
 
 use std::ops::Range;
 
-use super::complaint;
-use super::expression::Waiting;
+use super::errors;
 use super::lexer::MAX_TOKENS;
-use super::statement::Open;
+use super::precedence::Binding;
 use super::token::{Kind, Token};
 use super::tree::{Node, Role};
 use crate::support::source::{File, Problem};
@@ -15,21 +14,62 @@ use crate::support::source::{File, Problem};
 pub struct Parser {
     /// The nodes of the last piece, up to its body's first syntax error.
     pub nodes: Vec<Node>,
-    /// Syntax errors, until someone takes them.
+    /// Syntax errors, until the caller drains them.
     pub problems: Vec<Problem>,
     /// Whether a body held a `fn`, so that the outline took two functions for one.
     pub found_function: bool,
+    /// The operator stack.
     pub(super) waiting: Vec<Waiting>,
+    /// The braces that are open, innermost last.
     pub open: Vec<Open>,
     /// Where the current body's last syntax error is.
     pub(super) last_error: Option<u32>,
 }
 
+/// What an open brace belongs to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Open {
+    Function,
+    Block,
+    Then,
+    Else,
+    Loop,
+    /// Between the cases of a switch.
+    Switch,
+    /// After its `else`.
+    FinishedSwitch,
+    Case,
+    /// A statement with a syntax error.
+    Unknown,
+}
+
+/// An operator or a bracket that is open, and the node that it will become.
+#[derive(Clone, Copy)]
+pub(super) struct Waiting {
+    /// The index of its token.
+    token: u32,
+    pub role: Role,
+    pub binding: Binding,
+}
+
+impl Waiting {
+    #[inline(always)]
+    pub fn at(token: usize, role: Role, binding: Binding) -> Waiting {
+        Waiting { token: token as u32, role, binding }
+    }
+
+    #[inline(always)]
+    pub fn node(self, tokens: &[Token]) -> Node {
+        Node::new(self.role, tokens[self.token as usize])
+    }
+}
+
 /// A syntax error, already recorded.
-pub(super) struct Stop;
+pub(super) struct Reported;
 
-pub(super) type Parsed<T = ()> = Result<T, Stop>;
+pub(super) type Parsed<T = ()> = Result<T, Reported>;
 
+/// The parser at the token `tokens[at]`. `expression.rs` and `statement.rs` hold the grammar.
 pub(super) struct Cursor<'a> {
     pub parser: &'a mut Parser,
     pub file: File<'a>,
@@ -44,7 +84,7 @@ impl Parser {
         self.last_error = None;
     }
 
-    /// Whether what was begun has had a syntax error.
+    /// Whether there has been a syntax error since [`Parser::begin`].
     pub fn has_failed(&self) -> bool {
         self.last_error.is_some()
     }
@@ -147,7 +187,7 @@ impl Cursor<'_> {
     #[inline(always)]
     pub fn fail<T>(&mut self, wanted: &str) -> Parsed<T> {
         self.report_expected(wanted, None);
-        Err(Stop)
+        Err(Reported)
     }
 
     #[cold]
@@ -155,7 +195,7 @@ impl Cursor<'_> {
         let (file, found) = (self.file, self.peek());
         let previous_end = self.at.checked_sub(1).map_or(found.start, |at| self.tokens[at].span(file).end());
         self.report(found.start, || {
-            let problem = complaint::expected(file, wanted, found, previous_end);
+            let problem = errors::expected(file, wanted, found, previous_end);
             Problem { help: problem.help.or(help.map(str::to_owned)), ..problem }
         });
     }

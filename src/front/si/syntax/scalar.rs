@@ -1,11 +1,12 @@
-//! The lexer that takes one token at a time. It defines what a token is; the SIMD lexer only hurries the easy ones.
+//! The lexer that takes one token at a time. It defines what a token is; the SIMD lexer only speeds up simple ones.
 
 use memchr::{memchr, memchr3, memmem};
 
-use super::token::{Kind, RESERVED_WORDS, Token};
+use super::reserved::{RESERVED, ReservedWords};
+use super::token::{Kind, Token};
 use crate::support::source::File;
 
-/// The kind of token that each byte is, or begins, when it needs no second look.
+/// The kind of token that each byte begins, unless later bytes change it, as in `if`, `1.5` or `<=`.
 pub static FIRST_BYTE: [Kind; 256] = {
     let mut kinds = [Kind::Stray; 256];
     let mut byte = 0;
@@ -43,64 +44,19 @@ pub static FIRST_BYTE: [Kind; 256] = {
     kinds
 };
 
-/// Finds reserved words by a perfect hash of their bytes, with no branch.
-pub struct ReservedWords {
-    keys: [u64; 16],
-    /// The kind of each word, and then `Name`.
-    kinds: [Kind; 17],
-}
-
-pub static RESERVED: ReservedWords = {
-    let mut table = ReservedWords { keys: [0; 16], kinds: [Kind::Name; _] };
-    let mut word = 0;
-    while word < RESERVED_WORDS.len() {
-        let key = ReservedWords::key(RESERVED_WORDS[word].0.as_bytes());
-        let slot = ReservedWords::slot(key);
-        assert!(table.keys[slot] == 0, "two reserved words share a slot: find another multiplier");
-        table.keys[slot] = key;
-        table.kinds[slot] = RESERVED_WORDS[word].1;
-        word += 1;
-    }
-    table
-};
-
-impl ReservedWords {
-    /// The first eight bytes of `word`, little-endian.
-    const fn key(word: &[u8]) -> u64 {
-        let (mut key, mut at) = (0, 0);
-        while at < word.len() && at < 8 {
-            key |= (word[at] as u64) << (8 * at);
-            at += 1;
-        }
-        key
-    }
-
-    #[inline(always)]
-    const fn slot(key: u64) -> usize {
-        ((key as u32).wrapping_mul(0x6BBE_4B61) >> 28) as usize
-    }
-
-    /// The kind of the word that has `key`.
-    #[inline(always)]
-    pub fn kind(&self, key: u64) -> Kind {
-        let slot = Self::slot(key);
-        self.kinds[std::hint::select_unpredictable(self.keys[slot] == key, slot, 16)]
-    }
-}
-
 /// The first token at or after `position`, and the position after it.
 #[inline]
 pub fn next(file: File, position: u32) -> (Token, u32) {
     let text = file.from(position);
-    let blank = blank_length(text);
-    let (kind, len) = token(&text[blank..]);
-    let start = position + blank as u32;
+    let skipped = trivia_length(text);
+    let (kind, len) = token(&text[skipped..]);
+    let start = position + skipped as u32;
     (Token::new(kind, start, len), start + len as u32)
 }
 
 /// The length of the spaces and whole comments that open `text`.
 #[inline]
-pub fn blank_length(text: &[u8]) -> usize {
+fn trivia_length(text: &[u8]) -> usize {
     let mut at = 0;
     loop {
         at += match &text[at..] {
@@ -119,12 +75,12 @@ pub fn blank_length(text: &[u8]) -> usize {
 pub fn comment_length(text: &[u8]) -> Option<usize> {
     match text {
         [b'/', b'/', ..] => Some(memchr(b'\n', text).unwrap_or(text.len())),
-        [b'/', b'*', rest @ ..] => memmem::find(rest, b"*/").map(|len| len + 4),
+        [b'/', b'*', rest @ ..] => memmem::find(rest, b"*/").map(|len| len + "/**/".len()),
         _ => None,
     }
 }
 
-/// The kind and length of the token that opens `text`, which does not open with a blank.
+/// The kind and length of the token that opens `text`, which does not open with a space or a whole comment.
 #[inline]
 pub fn token(text: &[u8]) -> (Kind, usize) {
     let Some(&first) = text.first() else { return (Kind::End, 0) };
@@ -156,6 +112,7 @@ fn punctuation(text: &[u8], alone: Kind) -> (Kind, usize) {
     }
 }
 
+/// What each one-byte operator becomes when `=` follows it.
 static WITH_EQUAL: [Option<Kind>; Kind::COUNT] = Kind::table(
     None,
     &[
@@ -180,15 +137,18 @@ fn word_end(text: &[u8], from: usize) -> usize {
     from + text[from..].iter().take_while(in_word).count()
 }
 
-/// Generated floats have some 17 digits, so this takes eight at a time.
+/// The end of the digits from `at` on. Generated floats have some 17 digits, so this takes eight at a time.
 #[inline]
 fn digits_end(text: &[u8], mut at: usize) -> usize {
-    const EACH: u64 = 0x0101_0101_0101_0101;
+    /// Multiplying a byte by this repeats it in all eight.
+    const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+    const HIGH_BIT: u64 = 0x80;
     while let Some(chunk) = text[at..].first_chunk() {
-        let offsets = u64::from_le_bytes(*chunk) ^ (EACH * b'0' as u64);
-        let others = (offsets | offsets.wrapping_add(EACH * (0x80 - 10))) & (EACH * 0x80);
-        if others != 0 {
-            return at + others.trailing_zeros() as usize / 8;
+        // A digit becomes its value. Any other byte becomes 10 or more, and has its high bit before or after the sum.
+        let values = u64::from_le_bytes(*chunk) ^ (EACH_BYTE * b'0' as u64);
+        let non_digits = (values | values.wrapping_add(EACH_BYTE * (HIGH_BIT - 10))) & (EACH_BYTE * HIGH_BIT);
+        if non_digits != 0 {
+            return at + non_digits.trailing_zeros() as usize / 8;
         }
         at += 8;
     }

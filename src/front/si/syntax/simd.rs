@@ -2,12 +2,25 @@
 
 use std::arch::x86_64::*;
 
-use super::scalar::{self, FIRST_BYTE, RESERVED};
-use super::token::{RESERVED_WORDS, Token};
+use super::reserved::{RESERVED, RESERVED_WORDS};
+use super::scalar::{self, FIRST_BYTE};
+use super::token::Token;
 use crate::support::source::File;
 
-/// A window is 64 bytes, and room to load a word at its last.
-type Window = [u8; 72];
+/// How many bytes are classified at once: one for each bit of a mask.
+const WINDOW_BYTES: usize = 64;
+
+/// The index of a window's last byte.
+const LAST_BYTE: u32 = WINDOW_BYTES as u32 - 1;
+
+/// How far ahead of the window the text is prefetched.
+const PREFETCH_BYTES: usize = 2048;
+
+/// The bit that an ASCII letter has in lower case and lacks in upper case.
+const LOWER_CASE_BIT: u8 = 0x20;
+
+/// A window, and room to load a `u64` at its last byte.
+type Window = [u8; WINDOW_BYTES + size_of::<u64>()];
 
 pub fn is_available() -> bool {
     is_x86_feature_detected!("avx2")
@@ -17,8 +30,9 @@ pub fn is_available() -> bool {
         && is_x86_feature_detected!("popcnt")
 }
 
-/// By the low nibble of a word's first byte, and of its second, bits that meet if a reserved word may begin so.
-const OPENINGS: [u128; 2] = {
+/// A filter for reserved words: two tables of bit sets, indexed by the low nibble of a word's first byte and of its
+/// second. A word can be reserved only if its two entries share a bit.
+const RESERVED_PREFIXES: [u128; 2] = {
     let (mut tables, mut word, mut next_bit) = ([[0u8; 16]; 2], 0, 0);
     while word < RESERVED_WORDS.len() {
         let text = RESERVED_WORDS[word].0.as_bytes();
@@ -32,15 +46,18 @@ const OPENINGS: [u128; 2] = {
     [u128::from_le_bytes(tables[0]), u128::from_le_bytes(tables[1])]
 };
 
-/// The tokens of a window that need no second look: words, whole numbers and one-byte punctuation.
-struct Easy {
+/// The simple tokens that open a window: words, whole numbers and one-byte punctuation. Any other token is *hard*, and
+/// is left to the scalar lexer.
+struct SimpleTokens {
+    /// The first byte of every token in the window, simple or not.
     first_bytes: u64,
+    /// The last byte of each simple token.
     last_bytes: u64,
     /// The first bytes of the words that begin as a reserved word does.
     maybe_reserved: u64,
-    /// Where the first token that is not among them begins, or else how far the window is blank.
+    /// Where to go on: at the first token that is not among them, or else after the blanks.
     end: u32,
-    /// Whether that token needs the scalar lexer, and not just a window that holds all of it.
+    /// Whether the token at `end` is hard or fills a window. If not, the next window takes it.
     hard_follows: bool,
 }
 
@@ -51,10 +68,10 @@ pub fn lex(file: File, mut position: u32, limit: u32, tokens: &mut Vec<Token>) -
     while position < limit
         && let Some(window) = file.from(position).first_chunk()
     {
-        let Easy { first_bytes, last_bytes, mut maybe_reserved, end, hard_follows } =
+        let SimpleTokens { first_bytes, last_bytes, mut maybe_reserved, end, hard_follows } =
             classify(window, limit - position);
         let (count, before) = (last_bytes.count_ones() as usize, tokens.len());
-        tokens.reserve(64);
+        tokens.reserve(WINDOW_BYTES);
         let (mut firsts, mut lasts) = (first_bytes, last_bytes);
         for slot in &mut tokens.spare_capacity_mut()[..count] {
             let (first, last) = (firsts.trailing_zeros(), lasts.trailing_zeros());
@@ -68,7 +85,8 @@ pub fn lex(file: File, mut position: u32, limit: u32, tokens: &mut Vec<Token>) -
         // SAFETY: the loop wrote `count` slots. Pushing instead would check the capacity for every token.
         unsafe { tokens.set_len(before + count) };
         while maybe_reserved != 0 {
-            let first = maybe_reserved.trailing_zeros() % 64;
+            // The remainder changes nothing, but spares a bounds check.
+            let first = maybe_reserved.trailing_zeros() % WINDOW_BYTES as u32;
             maybe_reserved = _blsr_u64(maybe_reserved);
             let token = &mut tokens[before + _bzhi_u64(first_bytes, first).count_ones() as usize];
             let word = u64::from_le_bytes(*window[first as usize..].first_chunk().expect("the window has room"));
@@ -87,18 +105,20 @@ pub fn lex(file: File, mut position: u32, limit: u32, tokens: &mut Vec<Token>) -
     position
 }
 
-/// The window begins between tokens. Only those that begin in its first `limit` bytes count.
+/// Finds the simple tokens of a window, which begins between tokens. Only those that begin in its first
+/// `limit` bytes count.
 #[inline]
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-fn classify(window: &Window, limit: u32) -> Easy {
-    fetch_ahead(window);
+fn classify(window: &Window, limit: u32) -> SimpleTokens {
+    prefetch(window);
     let bytes = load(window);
     let digits = mask(bytes, |half| in_range(half, b'0', b'9'));
     let letters = mask(bytes, |half| {
-        _mm256_or_si256(in_range(_mm256_or_si256(half, splat(0x20)), b'a', b'z'), equal(half, b'_'))
+        _mm256_or_si256(in_range(_mm256_or_si256(half, splat(LOWER_CASE_BIT)), b'a', b'z'), equal(half, b'_'))
     });
     let blanks = mask(bytes, |half| among(half, const { by_low_nibble(b" \t\n\r\x0C") }));
     let quotes_and_dots = mask(bytes, |half| among(half, const { by_low_nibble(b"\"'.") }));
+    // Two sets, since `-` and `=`, `>` and `^`, and `<` and `|` share their low nibbles.
     let operators = mask(bytes, |half| {
         let low = among(half, const { by_low_nibble(b"!%&*+-/<>") });
         _mm256_or_si256(low, among(half, const { by_low_nibble(b"=^|") }))
@@ -109,19 +129,21 @@ fn classify(window: &Window, limit: u32) -> Easy {
     let last_bytes = !blanks & !(words & words >> 1);
     // Adding a number's first bit carries through its digits, and lands on the byte after them.
     let after_numbers = digits.wrapping_add(first_bytes & digits) & !digits;
+    // A quote or a dot, an operator that another follows, or the last digit before a letter, a quote or a dot.
     let hard = quotes_and_dots | operators & operators >> 1 | (after_numbers & (letters | quotes_and_dots)) >> 1;
 
     // The last byte's token may go on in the next window, so it waits.
-    let last = limit.min(63);
+    let last = limit.min(LAST_BYTE);
     let stop = hard.trailing_zeros().min(last);
     let begun = _bzhi_u64(first_bytes, stop + 1);
-    let end = if blanks >> stop & 1 == 1 { stop } else { 63 - begun.leading_zeros() };
-    let seconds = load(&window[1..]);
-    let [low, high] =
-        [0, 1].map(|half| _mm256_and_si256(look_up(bytes[half], OPENINGS[0]), look_up(seconds[half], OPENINGS[1])));
+    let end = if blanks >> stop & 1 == 1 { stop } else { LAST_BYTE - begun.leading_zeros() };
+    let second_bytes = load(&window[1..]);
+    let [low, high] = [0, 1].map(|half| {
+        _mm256_and_si256(look_up(bytes[half], RESERVED_PREFIXES[0]), look_up(second_bytes[half], RESERVED_PREFIXES[1]))
+    });
     let maybe_reserved =
         _bzhi_u64(first_bytes & letters & letters >> 1 & !mask([low, high], |half| equal(half, 0)), end);
-    Easy {
+    SimpleTokens {
         first_bytes,
         last_bytes: _bzhi_u64(last_bytes, stop),
         maybe_reserved,
@@ -134,16 +156,17 @@ fn classify(window: &Window, limit: u32) -> Easy {
 /// Returns the position and the depth; a depth of 0 means that the closing bracket is just behind.
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
 pub fn skip_nested(file: File, mut position: u32, [open, close]: [u8; 2], mut depth: u32) -> (u32, u32) {
-    while let Some(window) = file.from(position).first_chunk::<64>() {
-        fetch_ahead(window);
+    while let Some(window) = file.from(position).first_chunk::<WINDOW_BYTES>() {
+        prefetch(window);
         let bytes = load(window);
         let slashes = mask(bytes, |half| equal(half, b'/'));
         let comments = slashes & mask(bytes, |half| among(half, const { by_low_nibble(b"/*") })) >> 1;
         let quotes = mask(bytes, |half| among(half, const { by_low_nibble(b"\"'") }));
-        let stop = (comments | quotes).trailing_zeros().min(63);
+        let stop = (comments | quotes).trailing_zeros().min(LAST_BYTE);
         let opens = _bzhi_u64(mask(bytes, |half| equal(half, open)), stop);
         let all_closes = _bzhi_u64(mask(bytes, |half| equal(half, close)), stop);
 
+        // The depth can reach 0 here only if the closers match it, plus the openers before the first closer.
         if all_closes.count_ones() >= depth + _bzhi_u64(opens, all_closes.trailing_zeros()).count_ones() {
             let (mut closes, mut closed) = (all_closes, 0);
             while closes != 0 {
@@ -156,9 +179,9 @@ pub fn skip_nested(file: File, mut position: u32, [open, close]: [u8; 2], mut de
             }
         }
         depth = depth + opens.count_ones() - all_closes.count_ones();
-        if stop == 63 {
+        if stop == LAST_BYTE {
             // A branch, so that the next load need not wait for these masks.
-            position += 63;
+            position += LAST_BYTE;
             continue;
         }
         let text = file.from(position + stop);
@@ -170,18 +193,19 @@ pub fn skip_nested(file: File, mut position: u32, [open, close]: [u8; 2], mut de
 /// The processor's own prefetching stops at the end of each page. An address past the text does no harm.
 #[inline]
 #[target_feature(enable = "avx2")]
-fn fetch_ahead(window: &[u8]) {
-    _mm_prefetch::<_MM_HINT_T1>(window.as_ptr().wrapping_add(2048).cast());
+fn prefetch(window: &[u8]) {
+    _mm_prefetch::<_MM_HINT_T1>(window.as_ptr().wrapping_add(PREFETCH_BYTES).cast());
 }
 
 #[inline]
 #[target_feature(enable = "avx2")]
 fn load(bytes: &[u8]) -> [__m256i; 2] {
-    let window = &bytes[..64];
+    let window = &bytes[..WINDOW_BYTES];
     // SAFETY: the window holds 64 bytes, and these loads need no alignment.
     unsafe { [_mm256_loadu_si256(window.as_ptr().cast()), _mm256_loadu_si256(window[32..].as_ptr().cast())] }
 }
 
+/// One bit for each byte of a window, set where `test` gives a byte with its high bit set.
 #[inline]
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
 fn mask([low, high]: [__m256i; 2], test: impl Fn(__m256i) -> __m256i) -> u64 {
@@ -209,15 +233,18 @@ fn in_range(bytes: __m256i, low: u8, high: u8) -> __m256i {
 
 /// A set of ASCII bytes whose low nibbles all differ, as the table that [`among`] looks them up in.
 const fn by_low_nibble(mut set: &[u8]) -> u128 {
-    let mut table = [0xFF; 16];
+    /// No ASCII byte equals this.
+    const EMPTY: u8 = 0xFF;
+    let mut table = [EMPTY; 16];
     while let [byte, rest @ ..] = set {
-        assert!(table[(*byte % 16) as usize] == 0xFF);
+        assert!(table[(*byte % 16) as usize] == EMPTY);
         table[(*byte % 16) as usize] = *byte;
         set = rest;
     }
     u128::from_le_bytes(table)
 }
 
+/// Which bytes are in the set that [`by_low_nibble`] made `table` from.
 #[inline]
 #[target_feature(enable = "avx2")]
 fn among(bytes: __m256i, table: u128) -> __m256i {

@@ -1,32 +1,16 @@
 //! Parsing statements, one at a time, with a stack of the braces that are open.
 
-use super::habit::{self, Place};
-use super::parser::{Cursor, Parsed, Stop};
+use super::hints::{self, ErrorSite};
+use super::parser::{Cursor, Open, Parsed, Reported};
 use super::token::{Kind, Token};
 use super::tree::Role;
 use crate::support::source::{MAX_PROBLEMS, Problem};
-
-/// What an open brace belongs to.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Open {
-    Function,
-    Block,
-    Then,
-    Else,
-    Loop,
-    /// Between the cases of a switch.
-    Switch,
-    /// After its `else`.
-    FinishedSwitch,
-    Case,
-    /// A statement with a syntax error.
-    Unknown,
-}
 
 impl Cursor<'_> {
     /// Parses the statements that begin before `limit`. After a syntax error it keeps no more nodes, but goes on through
     /// the piece to find other errors.
     pub fn statements(&mut self, limit: usize, is_last: bool) {
+        // After an error, how many nodes came before it.
         let mut kept = self.parser.has_failed().then_some(0);
         while let Some(&open) = self.parser.open.last() {
             let (first_token, first_node) = (self.at, self.parser.nodes.len());
@@ -44,7 +28,7 @@ impl Cursor<'_> {
             };
             if parsed.is_err() {
                 kept.get_or_insert(first_node);
-                self.explain_habit(first_token);
+                self.add_hint(first_token);
                 if self.parser.problems.len() > MAX_PROBLEMS {
                     break;
                 }
@@ -54,14 +38,14 @@ impl Cursor<'_> {
         self.parser.nodes.truncate(kept.unwrap_or(usize::MAX));
     }
 
-    /// Adds help to the error, if any was reported, in the statement that began at `first_token`.
+    /// Adds a hint to the error, if any was reported, in the statement that began at `first_token`.
     #[cold]
-    fn explain_habit(&mut self, first_token: usize) {
+    fn add_hint(&mut self, first_token: usize) {
         let start = self.tokens[first_token].start;
         let accepted = self.tokens[first_token..self.at].last().map_or(start, |token| token.span(self.file).end());
         let is_here = |problem: &&mut Problem| (accepted..=self.tokens[self.at].start).contains(&problem.span.start);
         if let Some(problem) = self.parser.problems.last_mut().filter(is_here) {
-            problem.help = habit::in_statement(self.file, Place { start, accepted }).or(problem.help.take());
+            problem.help = hints::in_statement(self.file, ErrorSite { start, accepted }).or(problem.help.take());
         }
     }
 
@@ -123,12 +107,14 @@ impl Cursor<'_> {
         }
     }
 
+    /// Adds a statement's last node, and takes its `;`.
     #[inline(always)]
     fn end_with(&mut self, role: Role, token: Token) -> Parsed {
         self.add(role, token);
         self.expect(Kind::Semicolon, "`;`").map(drop)
     }
 
+    /// Takes a `{`, and adds the node that opens its block.
     #[inline(always)]
     fn open_with(&mut self, role: Role, token: Token, open: Open) -> Parsed {
         self.expect(Kind::LeftBrace, "`{`")?;
@@ -151,6 +137,7 @@ impl Cursor<'_> {
         self.open_with(role, keyword, Open::Then)
     }
 
+    /// Takes a `}`, and the `else` after it if there is one.
     #[inline(always)]
     fn close(&mut self, open: Open) -> Parsed {
         let brace = self.take();
@@ -246,7 +233,7 @@ impl Cursor<'_> {
         self.expect(Kind::RightBracket, "`,` or `]`").map(drop)
     }
 
-    /// The words here are keywords only where a core program could not have them.
+    /// `for`, `break`, `switch` and the like are not reserved. They are keywords only where a name would be an error.
     fn rare_statement(&mut self, open: Open, token: Token) -> Parsed {
         let word = if token.kind == Kind::Name { token.text(self.file) } else { b"" };
         match (token.kind, word, self.kind_ahead(1)) {
@@ -273,7 +260,7 @@ impl Cursor<'_> {
             (Kind::Fn, ..) => {
                 self.parser.found_function = true;
                 self.report_expected("`}`", Some("a `{` before this is never closed, and functions do not nest"));
-                Err(Stop)
+                Err(Reported)
             }
             _ => self.expression_statement(word == b"switch"),
         }
@@ -301,7 +288,7 @@ impl Cursor<'_> {
             _ => {
                 let span = next.span(self.file);
                 self.report(span.start, || Problem::new(span, "only a variable or an element can be assigned"));
-                return Err(Stop);
+                return Err(Reported);
             }
         };
         self.at += 1;
@@ -325,6 +312,7 @@ impl Cursor<'_> {
         }
     }
 
+    /// Whether `( name in` follows the next token.
     fn at_for_loop(&self) -> bool {
         self.kind_ahead(1) == Kind::LeftParen
             && self.kind_ahead(2) == Kind::Name
@@ -333,6 +321,7 @@ impl Cursor<'_> {
 
     fn for_loop(&mut self) -> Parsed {
         let counter = self.tokens[self.at + 2];
+        // Skip `for ( name in`.
         self.at += 4;
         self.expression()?;
         self.expect(Kind::DotDot, "`..`")?;
@@ -347,7 +336,7 @@ impl Cursor<'_> {
             return self.close(open);
         } else if open == Open::FinishedSwitch {
             self.report_expected("`}`", Some("`else` is the last part of a switch"));
-            return Err(Stop);
+            return Err(Reported);
         } else if self.eat(Kind::Else) {
             if let Some(switch @ Open::Switch) = self.parser.open.last_mut() {
                 *switch = Open::FinishedSwitch;

@@ -82,20 +82,6 @@ pub enum Kind {
     End,
 }
 
-pub const RESERVED_WORDS: [(&str, Kind); 11] = [
-    ("fn", Kind::Fn),
-    ("let", Kind::Let),
-    ("if", Kind::If),
-    ("else", Kind::Else),
-    ("while", Kind::While),
-    ("return", Kind::Return),
-    ("true", Kind::True),
-    ("false", Kind::False),
-    ("int", Kind::Int),
-    ("bool", Kind::Bool),
-    ("void", Kind::Void),
-];
-
 impl Kind {
     pub const COUNT: usize = Kind::End as usize + 1;
 
@@ -118,7 +104,7 @@ impl Kind {
         (Kind::Fn as u8..=Kind::Void as u8).contains(&(self as u8))
     }
 
-    /// Whether this is `+=` or one of its like.
+    /// Whether this is `+=`, `-=` or the like.
     pub fn is_compound_assignment(self) -> bool {
         (Kind::PlusEqual as u8..=Kind::ShiftRightEqual as u8).contains(&(self as u8))
     }
@@ -133,11 +119,14 @@ impl Kind {
     }
 }
 
+/// The length that a token records when its own does not fit.
+const LONG_TOKEN: u16 = u16::MAX;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C, align(8))]
 pub struct Token {
     pub start: u32,
-    /// `u16::MAX` stands for that or more; [`Token::span`] has the whole length.
+    /// [`LONG_TOKEN`] stands for that or more; [`Token::span`] has the whole length.
     pub len: u16,
     pub kind: Kind,
 }
@@ -146,12 +135,12 @@ const _: () = assert!(size_of::<Token>() == 8);
 
 impl Token {
     pub fn new(kind: Kind, start: u32, len: usize) -> Token {
-        Token { start, len: len.try_into().unwrap_or(u16::MAX), kind }
+        Token { start, len: len.try_into().unwrap_or(LONG_TOKEN), kind }
     }
 
     #[inline(always)]
     pub fn span(self, file: File) -> Span {
-        let len = if self.len == u16::MAX { long_length(file, self.start) } else { self.len.into() };
+        let len = if self.len == LONG_TOKEN { long_length(file, self.start) } else { self.len.into() };
         Span { start: self.start, len }
     }
 
@@ -167,6 +156,7 @@ impl Token {
     }
 }
 
+/// Lexes a long token again to find its length.
 #[cold]
 fn long_length(file: File, start: u32) -> u32 {
     scalar::token(file.from(start)).1 as u32

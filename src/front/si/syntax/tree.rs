@@ -112,13 +112,20 @@ pub enum Role {
 }
 
 impl Role {
+    /// Whether this statement opens a block.
+    pub fn opens_block(self) -> bool {
+        use Role::*;
+        matches!(self, Block | If | Else | ElseIf | WhileBody | Forever | For | Switch | Case)
+    }
+
     /// Whether this closes the innermost block.
     #[inline]
     pub fn closes_block(self) -> bool {
-        self == Role::Else || self as u8 >= Role::EndBlock as u8
+        use Role::*;
+        matches!(self, Else | EndBlock | EndIf | EndLoop | EndCase | EndSwitch | EndFunction)
     }
 
-    /// Whether this only tests the bool before it, so that jumps can stand for that value.
+    /// Whether this only branches on the bool before it, which then need not be computed as a value.
     pub fn is_test(self) -> bool {
         matches!(self, Role::If | Role::ElseIf | Role::WhileBody | Role::Question | Role::LogicalLeft | Role::Logical)
     }

@@ -1,53 +1,16 @@
-//! Tokens and syntax trees as text, for people.
+//! The syntax tree of a file, for `--emit=ast`.
 
 use std::io::{self, Write};
 
-use super::lexer::{Cut, Pieces};
-use super::outline::{Form, Initialiser, Outline, TypeItem};
-use super::token::{Kind, Token};
-use super::tree::{Node, Role};
-use super::{Parser, complaint, scalar};
-use crate::support::source::{File, MAX_PROBLEMS, Problem, Span};
+use crate::front::si::syntax::lexer::{Cut, Pieces};
+use crate::front::si::syntax::outline::{Form, Initialiser, Outline, TypeItem};
+use crate::front::si::syntax::token::{Kind, Token};
+use crate::front::si::syntax::tree::{Node, Role};
+use crate::front::si::syntax::{Parser, scalar};
+use crate::support::source::{File, Span};
 
 /// Deeper nodes are indented no further, which keeps the text linear in the source's size.
-const DEEPEST_INDENT: usize = 40;
-
-fn all_tokens(file: File<'_>) -> impl Iterator<Item = Token> {
-    let first = scalar::next(file, file.start());
-    let tokens = std::iter::successors(Some(first), move |&(_, end)| Some(scalar::next(file, end)));
-    tokens.map(|(token, _)| token).take_while(|token| token.kind != Kind::End)
-}
-
-/// The errors that keep `file` from being a list of tokens.
-pub fn lexical_problems(file: File) -> Vec<Problem> {
-    let mut end = 0;
-    let problems = all_tokens(file).filter_map(|token| complaint::bad_token(file, token));
-    // The later bytes of a stray character are no new error.
-    let distinct = problems.filter(|problem| {
-        problem.span.start >= end && {
-            end = problem.span.end();
-            true
-        }
-    });
-    complaint::not_text(file).map_or_else(|| distinct.take(MAX_PROBLEMS + 1).collect(), |problem| vec![problem])
-}
-
-/// Writes `line:column Kind text` for each token.
-pub fn tokens(file: File, out: &mut impl Write) -> io::Result<()> {
-    let (mut line, mut column, mut position) = (1, 1, file.start());
-    for token in all_tokens(file) {
-        for &byte in file.slice(Span::new(position, token.start)) {
-            match byte {
-                b'\n' => (line, column) = (line + 1, 1),
-                0x80..0xC0 => {}
-                _ => column += 1,
-            }
-        }
-        position = token.start;
-        writeln!(out, "{line}:{column} {:?} {}", token.kind, String::from_utf8_lossy(token.text(file)))?;
-    }
-    Ok(())
-}
+const MAX_INDENT: usize = 40;
 
 /// Writes the declarations of `file`, which has no syntax error, and the tree of each body.
 pub fn tree(file: File, out: &mut impl Write) -> io::Result<()> {
@@ -151,7 +114,7 @@ impl<W: Write> TreePrinter<'_, W> {
             if (node.role == Role::Else && !is_else_of_chain) || !node.role.closes_block() {
                 self.subtree(nodes, index)?;
             }
-            self.depth += usize::from((Role::Block as u8..Role::EndBlock as u8).contains(&(node.role as u8)));
+            self.depth += usize::from(node.role.opens_block());
         }
         Ok(())
     }
@@ -165,7 +128,7 @@ impl<W: Write> TreePrinter<'_, W> {
         while let Some((index, depth)) = stack.pop() {
             let label = label(self.file, nodes[index]);
             if let Some(label) = &label {
-                writeln!(self.out, "{:indent$}{label}", "", indent = 2 * depth.min(DEEPEST_INDENT))?;
+                writeln!(self.out, "{:indent$}{label}", "", indent = 2 * depth.min(MAX_INDENT))?;
             }
             let mut end = index;
             while end > self.subtree_starts[index] {
