@@ -16,14 +16,17 @@ thread_local! {
 
 struct Counting;
 
+#[expect(unsafe_code, reason = "a global allocator")]
 // SAFETY: every request goes to the system's allocator unchanged. The default `realloc` and `alloc_zeroed` call `alloc`.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller's promises are passed on.
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: the block came from `System`.
         unsafe { System.dealloc(pointer, layout) }
     }
 }

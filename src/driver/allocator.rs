@@ -1,5 +1,7 @@
 //! The command's memory: huge pages for large blocks, and an ordinary failure, not an abort, when there is none left.
 
+#![expect(unsafe_code, reason = "a global allocator")]
+
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::ptr::null_mut;
 
@@ -40,6 +42,7 @@ unsafe impl GlobalAlloc for Allocator {
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         if layout.size() < HUGE_PAGE {
+            // SAFETY: as for `alloc`.
             non_null_or_exit(unsafe { System.alloc_zeroed(layout) })
         } else {
             map_huge(layout.size())
@@ -47,6 +50,8 @@ unsafe impl GlobalAlloc for Allocator {
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
+        // SAFETY: the caller promises that `block` has `layout`, whose size says where it came from. `new` is a fresh
+        // block of `new_size`, so neither the copy nor the remapping overlaps anything in use.
         unsafe {
             let new = match (layout.size() < HUGE_PAGE, new_size < HUGE_PAGE) {
                 (true, true) => return non_null_or_exit(System.realloc(block, layout, new_size)),
@@ -74,8 +79,10 @@ unsafe impl GlobalAlloc for Allocator {
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         if layout.size() < HUGE_PAGE {
+            // SAFETY: a block of this size came from `System`.
             unsafe { System.dealloc(block, layout) }
         } else {
+            // SAFETY: a block of this size is a whole mapping, which the caller no longer uses.
             unsafe { libc::munmap(block.cast(), whole_pages(layout.size())) };
         }
     }

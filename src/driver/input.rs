@@ -42,6 +42,7 @@ impl Inputs {
         source.map_err(|error| Failure::io("read", path, &error))
     }
 
+    #[expect(unsafe_code, reason = "mapping a file")]
     pub fn read(&self, path: &Path) -> io::Result<Source> {
         let (file, metadata) = open(path)?;
         self.add(&metadata);

@@ -1,5 +1,7 @@
 //! Keeps signals from leaving temporary files behind, or ending the command without a reason.
 
+#![expect(unsafe_code, reason = "signal handlers")]
+
 use std::io;
 use std::sync::Once;
 use std::sync::atomic::Ordering::SeqCst;

@@ -20,6 +20,7 @@ const IMPORT_SEARCH_BYTES: usize = 1 << 20;
 
 /// The jobserver of Make, Ninja or Cargo, if one is offered and its descriptors are open.
 /// Call this before opening any file, which could take the number of a descriptor that Make has closed.
+#[expect(unsafe_code, reason = "adopting inherited descriptors")]
 pub fn inherited_jobserver() -> Option<Client> {
     // SAFETY: the descriptors that the environment names are checked to be pipes, and are copied, not taken over.
     unsafe { Client::from_env_ext(true) }.client.ok()

@@ -1,5 +1,7 @@
 //! Whatever goes wrong around sic, an output is the old file or the whole new one, and nothing else is left.
 
+#![expect(unsafe_code, reason = "user ids and signals, through libc")]
+
 use std::fs::{self, Permissions};
 use std::io::Read;
 use std::os::unix::fs::{PermissionsExt, symlink};

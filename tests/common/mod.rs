@@ -164,6 +164,7 @@ fn drain(pipe: impl Read) -> Vec<u8> {
 }
 
 /// Children inherit the limit, which is cheaper than setting it in each.
+#[expect(unsafe_code, reason = "a resource limit, through libc")]
 fn forbid_core_dumps() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {

@@ -1,5 +1,7 @@
 //! An executable's dealings with the operating system: terminals, pipes, full disks and signals.
 
+#![expect(unsafe_code, reason = "terminals, pipes and signal masks, through libc")]
+
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::{AsRawFd, FromRawFd};

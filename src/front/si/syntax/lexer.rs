@@ -104,6 +104,7 @@ pub fn has_at_most(file: File, span: Span, max: usize, tokens: &mut Vec<Token>) 
 /// Appends the tokens that begin in `position..limit`, and returns a position between them and the next.
 pub fn lex(file: File, mut position: u32, limit: u32, tokens: &mut Vec<Token>) -> u32 {
     #[cfg(target_arch = "x86_64")]
+    #[expect(unsafe_code, reason = "calling AVX2 code")]
     if simd::is_available() {
         // SAFETY: the processor has the features that the function is compiled for.
         position = unsafe { simd::lex(file, position, limit, tokens) };
@@ -128,6 +129,7 @@ fn lex_scalar(file: File, mut position: u32, limit: u32, tokens: &mut Vec<Token>
 pub fn skip_nested(file: File, start: u32, brackets: [u8; 2]) -> Option<u32> {
     let (mut position, mut depth) = (start + 1, 1);
     #[cfg(target_arch = "x86_64")]
+    #[expect(unsafe_code, reason = "calling AVX2 code")]
     if simd::is_available() {
         // SAFETY: the processor has the features that the function is compiled for.
         (position, depth) = unsafe { simd::skip_nested(file, position, brackets, depth) };

@@ -64,6 +64,7 @@ struct SimpleTokens {
 /// Appends the tokens that begin in `position..limit`, but for those too near the end of the file. Returns where
 /// to go on.
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+#[expect(unsafe_code, reason = "filling a vector in place")]
 pub fn lex(file: File, mut position: u32, limit: u32, tokens: &mut Vec<Token>) -> u32 {
     while position < limit
         && let Some(window) = file.from(position).first_chunk()
@@ -199,6 +200,7 @@ fn prefetch(window: &[u8]) {
 
 #[inline]
 #[target_feature(enable = "avx2")]
+#[expect(unsafe_code, reason = "vector loads")]
 fn load(bytes: &[u8]) -> [__m256i; 2] {
     let window = &bytes[..WINDOW_BYTES];
     // SAFETY: the window holds 64 bytes, and these loads need no alignment.
