@@ -1,128 +1,240 @@
-//! Programs with 100,000 of one thing. Recursion on depth would crash here, and a quadratic step would hang.
+//! Programs with very many of one thing. They compile with a small stack, and in close to linear work.
+//!
+//! Each shape is run with 100,000 of its thing, where recursion on depth would crash. Work is the number of
+//! instructions that the compiler executes under Valgrind, which does not depend on how busy the machine is.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
 
 use crate::common::case::{Behaviour, End};
 use crate::common::route::{LEVELS, Route, Target, Trial};
-use crate::common::{expect_none, temp_dir, write_file};
+use crate::common::{TIME_LIMIT, TempDir, expect_none, require, run_with, sic_path, temp_dir, write_file};
 
-const N: i64 = 100_000;
+/// The size at which each shape is run.
+const DEEP: i64 = 100_000;
 
-/// The sum of `0..N`, wrapped to an `int`.
-const SUM: i64 = (N * (N - 1) / 2) as i32 as i64;
+/// The sizes between which work is compared.
+const SMALL: i64 = 500;
+const LARGE: i64 = 8_000;
 
-#[test]
-fn terms_in_a_sum() {
-    check("", &format!("out(one{});", " + one".repeat(N as usize - 1)), N);
+/// How much the work for each item may grow from `SMALL` to `LARGE`. It grows 1.45 times if the whole is n log n, and
+/// 16 times if it is quadratic.
+const MAX_GROWTH: f64 = 1.5;
+
+/// Makes a program with `n` of one thing.
+type Shape = fn(n: i64) -> Program;
+
+/// Lists the shapes in `SHAPES`, and gives each a test that runs it.
+macro_rules! shapes {
+    ($($shape:ident,)*) => {
+        const SHAPES: &[(&str, Shape)] = &[$((stringify!($shape), $shape)),*];
+
+        mod runs {
+            $(#[test]
+            fn $shape() {
+                super::check_result(&super::$shape(super::DEEP));
+            })*
+        }
+    };
+}
+
+shapes! {
+    terms_in_a_sum,
+    unused_terms,
+    nested_parentheses,
+    operands_nested_to_the_right,
+    unary_operators,
+    nested_calls,
+    short_circuit_terms,
+    conditional_arms,
+    nested_blocks,
+    nested_ifs,
+    nested_whiles,
+    else_if_arms,
+    switch_cases,
+    variables_live_at_once,
+    variables_carried_by_a_loop,
+    functions_in_a_call_chain,
+    constants_in_a_chain,
 }
 
 #[test]
-fn unused_terms() {
-    check("", &format!("let unused: int = one{}; out(one);", each(|n| format!(" + one * {n}"))), 1);
+fn work_is_close_to_linear_at_o1() {
+    check_growth(&Route::new(Target::Native, "-O1"));
 }
 
 #[test]
-fn nested_parentheses() {
-    check("", &format!("out({}one{});", repeat("("), repeat(")")), 1);
+fn work_is_close_to_linear_at_o2() {
+    check_growth(&Route::new(Target::Native, "-O2"));
 }
 
 #[test]
-fn operands_nested_to_the_right() {
-    check("", &format!("out({}0{});", each(|n| format!("one * {n} + (")), repeat(")")), SUM);
+fn work_is_close_to_linear_for_wasm() {
+    check_growth(&Route::new(Target::Wasm, "-O2"));
 }
 
-#[test]
-fn unary_operators() {
-    check("", &format!("out({}one);", repeat("-~")), N + 1);
+fn terms_in_a_sum(n: i64) -> Program {
+    Program::new(format!("out({}0);", repeat(n, "one + ")), n)
 }
 
-#[test]
-fn nested_calls() {
-    check("fn next(x: int): int { return x + 1; }", &format!("out({}one{});", repeat("next("), repeat(")")), N + 1);
+fn unused_terms(n: i64) -> Program {
+    Program::new(format!("let unused: int = one{}; out(one);", each(n, |i| format!(" + one * {i}"))), 1)
 }
 
-#[test]
-fn short_circuit_terms() {
-    check("", &format!("out(({}true) as int);", each(|n| format!("one != {} &&\n", n + 2))), 1);
+fn nested_parentheses(n: i64) -> Program {
+    Program::new(format!("out({}one{});", repeat(n, "("), repeat(n, ")")), 1)
 }
 
-#[test]
-fn conditional_arms() {
-    check(
-        "",
-        &format!("let x = one * {}; out({}-1);", N - 1, each(|n| format!("x == {n} ? {} :\n", 2 * n))),
-        2 * N - 2,
-    );
+fn operands_nested_to_the_right(n: i64) -> Program {
+    Program::new(format!("out({}0{});", each(n, |i| format!("one * {i} + (")), repeat(n, ")")), sum(n))
 }
 
-#[test]
-fn nested_blocks() {
-    check("", &format!("{}out(one);{}", repeat("{ let one = one + 1;\n"), repeat("}")), N + 1);
+fn unary_operators(n: i64) -> Program {
+    Program::new(format!("out({}one);", repeat(n, "-~")), n + 1)
 }
 
-#[test]
-fn nested_ifs() {
-    let open = each(|n| format!("if (x > {n}) {{ x = x + one;\n"));
-    check("", &format!("let x: int = one; {open}{} out(x);", repeat("}")), N + 1);
+fn nested_calls(n: i64) -> Program {
+    Program::new(format!("out({}one{});", repeat(n, "next("), repeat(n, ")")), n + 1)
+        .with_declarations("fn next(x: int): int { return x + 1; }".into())
 }
 
-#[test]
-fn nested_whiles() {
-    let open = each(|n| format!("while (x == {n}) {{ x = x + one;\n"));
-    check("", &format!("let x: int = one - 1; {open}{} out(x);", repeat("}")), N);
+fn short_circuit_terms(n: i64) -> Program {
+    Program::new(format!("out(({}true) as int);", each(n, |i| format!("one != {} &&\n", i + 2))), 1)
 }
 
-#[test]
-fn else_if_arms() {
-    let arms = each(|n| format!("if (x == {n}) {{ y = {}; }} else\n", 2 * n));
-    check("", &format!("let x: int = one * {}; let y: int = 0; {arms}{{ y = -1; }} out(y);", N - 1), 2 * N - 2);
+fn conditional_arms(n: i64) -> Program {
+    let arms = each(n, |i| format!("x == {i} ? {} :\n", 2 * i));
+    Program::new(format!("let x = one * {}; out({arms}-1);", n - 1), 2 * n - 2)
 }
 
-#[test]
-fn switch_cases() {
-    let cases = each(|n| format!("case {n} {{ y = {}; }}\n", 2 * n));
-    check("", &format!("let y = 0; switch (one * {}) {{ {cases} }} out(y);", N - 1), 2 * N - 2);
+fn nested_blocks(n: i64) -> Program {
+    Program::new(format!("{}out(one);{}", repeat(n, "{ let one = one + 1;\n"), repeat(n, "}")), n + 1)
 }
 
-#[test]
-fn variables_live_at_once() {
-    let (lets, sum) = (each(|n| format!("let v{n}: int = one * {n};\n")), each(|n| format!("v{n} + ")));
-    check("", &format!("{lets} out({sum}0);"), SUM);
+fn nested_ifs(n: i64) -> Program {
+    let open = each(n, |i| format!("if (x > {i}) {{ x = x + one;\n"));
+    Program::new(format!("let x: int = one; {open}{} out(x);", repeat(n, "}")), n + 1)
 }
 
-#[test]
-fn variables_carried_by_a_loop() {
-    let (lets, sum) = (each(|n| format!("let v{n}: int = {n};\n")), each(|n| format!("v{n} + ")));
-    let steps = each(|n| format!("v{n} = v{n} + i;\n"));
-    check("", &format!("{lets} for (i in 0..one + 2) {{ {steps} }} out({sum}0);"), SUM + 3 * N);
+fn nested_whiles(n: i64) -> Program {
+    let open = each(n, |i| format!("while (x == {i}) {{ x = x + one;\n"));
+    Program::new(format!("let x: int = one - 1; {open}{} out(x);", repeat(n, "}")), n)
 }
 
-#[test]
-fn functions_in_a_call_chain() {
+fn else_if_arms(n: i64) -> Program {
+    let arms = each(n, |i| format!("if (x == {i}) {{ y = {}; }} else\n", 2 * i));
+    Program::new(format!("let x: int = one * {}; let y: int = 0; {arms}{{ y = -1; }} out(y);", n - 1), 2 * n - 2)
+}
+
+fn switch_cases(n: i64) -> Program {
+    let cases = each(n, |i| format!("case {i} {{ y = {}; }}\n", 2 * i));
+    Program::new(format!("let y = 0; switch (one * {}) {{ {cases} }} out(y);", n - 1), 2 * n - 2)
+}
+
+fn variables_live_at_once(n: i64) -> Program {
+    let (lets, terms) = (each(n, |i| format!("let v{i}: int = one * {i};\n")), each(n, |i| format!("v{i} + ")));
+    Program::new(format!("{lets} out({terms}0);"), sum(n))
+}
+
+fn variables_carried_by_a_loop(n: i64) -> Program {
+    let (lets, terms) = (each(n, |i| format!("let v{i}: int = {i};\n")), each(n, |i| format!("v{i} + ")));
+    let steps = each(n, |i| format!("v{i} = v{i} + i;\n"));
+    Program::new(format!("{lets} for (i in 0..one + 2) {{ {steps} }} out({terms}0);"), sum(n) + 3 * n)
+}
+
+fn functions_in_a_call_chain(n: i64) -> Program {
     // All are compiled, but the run stops 1,000 deep, since only 1 MiB of stack is promised.
-    let link = |n| format!("fn f{n}(x: int): int {{ if (x == 1000) {{ return x; }} return f{}(x + 1) + 1; }}\n", n + 1);
-    check(&format!("{}fn f{N}(x: int): int {{ return x; }}", each(link)), "out(f0(one));", 1999);
+    let link = |i| format!("fn f{i}(x: int): int {{ if (x == 1000) {{ return x; }} return f{}(x + 1) + 1; }}\n", i + 1);
+    Program::new("out(f0(one));".into(), 1999)
+        .with_declarations(format!("{}fn f{n}(x: int): int {{ return x; }}", each(n, link)))
 }
 
-#[test]
-fn constants_in_a_chain() {
-    let link = |n| format!("const C{n}: int = C{} + 1;\n", n + 1);
-    check(&format!("{}const C{N}: int = 0;", each(link)), "out(C0);", N);
+fn constants_in_a_chain(n: i64) -> Program {
+    let link = |i| format!("const C{i}: int = C{} + 1;\n", i + 1);
+    Program::new("out(C0);".into(), n).with_declarations(format!("{}const C{n}: int = 0;", each(n, link)))
 }
 
-fn each(piece: impl Fn(i64) -> String) -> String {
-    (0..N).map(piece).collect()
+fn each(n: i64, piece: impl Fn(i64) -> String) -> String {
+    (0..n).map(piece).collect()
 }
 
-fn repeat(piece: &str) -> String {
-    piece.repeat(N as usize)
+fn repeat(n: i64, piece: &str) -> String {
+    piece.repeat(n as usize)
 }
 
-/// Runs `body` as `main`, where the variable `one` is known only at run time.
-fn check(items: &str, body: &str, printed: i64) {
-    let start = "let buffer: [byte; 2];\nlet one: int = read(buffer);";
+/// The sum of `0..n`, wrapped to an `int`.
+fn sum(n: i64) -> i64 {
+    (n * (n - 1) / 2) as i32 as i64
+}
+
+struct Program {
+    declarations: String,
+    /// The statements of `main`, where the variable `one` is known only at run time.
+    body: String,
+    printed: i64,
+}
+
+impl Program {
+    fn new(body: String, printed: i64) -> Program {
+        Program { declarations: String::new(), body, printed }
+    }
+
+    fn with_declarations(self, declarations: String) -> Program {
+        Program { declarations, ..self }
+    }
+
+    fn write(&self, folder: &TempDir, name: &str) -> PathBuf {
+        let Program { declarations, body, .. } = self;
+        let start = "let buffer: [byte; 2];\nlet one: int = read(buffer);";
+        write_file(folder, name, format!("{declarations}\nfn main(): int {{\n{start}\n{body}\nreturn 0;\n}}\n"))
+    }
+}
+
+fn check_result(program: &Program) {
     let folder = temp_dir();
-    let path = write_file(&folder, "deep.si", format!("{items}\nfn main(): int {{\n{start}\n{body}\nreturn 0;\n}}\n"));
-    let expected = Behaviour { stdout: format!("{printed}\n").into(), end: End::Exit(0) };
-    let trials = [Trial { path: &path, input: b"x", expected: &expected }];
+    let expected = Behaviour { stdout: format!("{}\n", program.printed).into(), end: End::Exit(0) };
+    let trials = [Trial { path: &program.write(&folder, "deep.si"), input: b"x", expected: &expected }];
     let routes = LEVELS.map(|level| Route::new(Target::Native, level)).into_iter();
     expect_none(routes.chain([Route::new(Target::Wasm, "-O2")]).flat_map(|route| route.failures(&trials)));
+}
+
+fn check_growth(route: &Route) {
+    if !require("valgrind") {
+        return;
+    }
+    // The first empty program warms the compiler, and the second shows what any program costs.
+    let mut programs = Vec::from([(); 2].map(|()| Program::new("out(one);".into(), 1)));
+    programs.extend([SMALL, LARGE].into_iter().flat_map(|n| SHAPES.iter().map(move |(_, shape)| shape(n))));
+    let counts = count_instructions(route, &programs);
+    let (fixed_cost, (small, large)) = (counts[1], counts[2..].split_at(SHAPES.len()));
+    expect_none(SHAPES.iter().enumerate().filter_map(|(index, (name, _))| {
+        let per_item = |counts: &[i64], n| (counts[index] - fixed_cost) / n;
+        let (small, large) = (per_item(small, SMALL), per_item(large, LARGE));
+        let report = format!("sic {route}, {name}: {small} instructions an item for {SMALL}, and {large} for {LARGE}");
+        println!("{report}");
+        (large as f64 > MAX_GROWTH * small as f64).then_some(report)
+    }));
+}
+
+/// How many instructions sic executes for each of `programs`.
+///
+/// Valgrind takes a second to start, so they are compiled as one batch, on one thread. sic calls `realpath` once as it
+/// reads each file, and Callgrind then writes the count so far to `counts.1`, `counts.2` and so on, and starts again.
+/// The last count goes to `counts`.
+fn count_instructions(route: &Route, programs: &[Program]) -> Vec<i64> {
+    let folder = temp_dir();
+    let mut valgrind = Command::new("valgrind");
+    valgrind.current_dir(&folder).args(["--tool=callgrind", "--dump-before=realpath*", "--callgrind-out-file=counts"]);
+    valgrind.arg(sic_path()).arg("-j1").args(&route.flags);
+    valgrind.args(programs.iter().enumerate().map(|(index, program)| program.write(&folder, &format!("{index}.si"))));
+    // This is a whole batch, at a small fraction of the usual speed.
+    run_with(&mut valgrind, b"", 10 * TIME_LIMIT).expect_success();
+
+    let numbered = (1..).map(|part| folder.path().join(format!("counts.{part}"))).take_while(|path| path.exists());
+    // The first part ends before the first file is compiled.
+    let parts: Vec<PathBuf> = numbered.skip(1).chain([folder.path().join("counts")]).collect();
+    assert_eq!(parts.len(), programs.len(), "`realpath` no longer marks the start of each file");
+    let total = |text: String| text.lines().find_map(|line| line.strip_prefix("totals:")?.trim().parse().ok());
+    parts.iter().map(|path| total(fs::read_to_string(path).unwrap()).expect("a part has a total")).collect()
 }
