@@ -29,11 +29,12 @@ pub fn keep_heap_small() {
     }
 }
 
-// SAFETY: a block smaller than a huge page is `System`'s, and any other is a private mapping of its size whole_pages up.
+// SAFETY: a block smaller than a huge page is `System`'s, and any other is a private mapping of its size rounded up.
 // The size in the layout tells the two apart. No type is aligned to more than a huge page.
 unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         if layout.size() < HUGE_PAGE {
+            // SAFETY: the caller's promises about `layout` are those that `System` needs.
             non_null_or_exit(unsafe { System.alloc(layout) })
         } else {
             map_huge(layout.size())
@@ -65,7 +66,7 @@ unsafe impl GlobalAlloc for Allocator {
             if is_remapped && libc::mremap(block.cast(), old_len, new_len, flags, new) == MAP_FAILED {
                 out_of_memory();
             }
-            // A block that more than doubles was reserved for a known size, and so will be filled.
+            // A block that more than doubles is being reserved for a known size, so it is likely to be filled.
             if new_size >= LARGE_VECTOR || (new_size >= HUGE_PAGE && new_size > 2 * layout.size()) {
                 libc::madvise(new.cast(), new_len, libc::MADV_HUGEPAGE);
             }

@@ -200,7 +200,7 @@ impl OutputKind {
         }
     }
 
-    /// Whether a linker makes it, so that the file is executable.
+    /// Whether it is fully linked, so that it takes files for the linker and may be executed.
     pub fn is_linked(self) -> bool {
         matches!(self, OutputKind::Exe | OutputKind::Shared)
     }
