@@ -70,7 +70,13 @@ fn work_is_close_to_linear_at_o2() {
 }
 
 #[test]
-fn work_is_close_to_linear_for_wasm() {
+fn work_is_close_to_linear_for_wasm_at_o1() {
+    check_growth(&Route::new(Target::Wasm, "-O1"));
+}
+
+#[test]
+#[ignore = "slow: runs the optimiser under Valgrind again"]
+fn work_is_close_to_linear_for_wasm_at_o2() {
     check_growth(&Route::new(Target::Wasm, "-O2"));
 }
 
