@@ -35,7 +35,9 @@ pub struct Si {
 
 impl Si {
     pub fn for_runtime() -> Si {
-        Si { top_level: TopLevel::for_runtime(), ..Si::default() }
+        let mut si = Si::default();
+        si.top_level.is_runtime = true;
+        si
     }
 }
 

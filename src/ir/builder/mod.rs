@@ -95,7 +95,12 @@ impl Builder {
                 may_change(inst.condition()) || condition.is_some_and(|condition| condition.op == Op::Const)
             }
             op if op.is_binary() || op.is_unary() || op.has_more_operands() => true,
-            _ => inst.operands().any(may_change),
+            op if op.value_count() == 0 => false,
+            // The older operand decides. One that the opcode lacks counts as newer than any.
+            _ => {
+                let (first, second) = inst.operand_pair(u32::MAX);
+                may_change(id(first.min(second)))
+            }
         };
         let value = self.add_unlisted(inst);
         if is_candidate {
@@ -190,8 +195,12 @@ impl Builder {
     }
 
     /// Gives the instructions that have no source position yet this one.
+    #[inline]
     pub fn set_position(&mut self, position: u32) {
-        self.function.positions.resize(self.function.insts.len(), position);
+        // Most calls add one or none, for which `resize` is slow.
+        while self.function.positions.len() < self.function.insts.len() {
+            self.function.positions.push(position);
+        }
     }
 
     #[inline(always)]

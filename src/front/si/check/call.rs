@@ -63,7 +63,7 @@ pub fn call(
     let name = node.token().text(cx.file);
     if let Some(&(_, built_in)) = BUILT_INS.iter().find(|(known, _)| known.as_bytes() == name) {
         call.built_in(cx, built_in);
-    } else if !(top_level.is_runtime() && call.intrinsic(cx, name)) {
+    } else if !(top_level.is_runtime && call.intrinsic(cx, name)) {
         unknown_function(cx, scopes, at, key);
         arguments::abandon(operands, at, count);
     }

@@ -58,22 +58,7 @@ impl Checker {
     /// Lowers the context's nodes. `with_positions`, it also notes where each instruction comes from.
     pub fn statements(&mut self, cx: &mut Context, with_positions: bool) {
         self.scopes.begin_nodes(cx);
-        if with_positions {
-            for (at, &node) in (0..).zip(cx.nodes) {
-                self.node(cx, at, node);
-                if !cx.in_constant {
-                    cx.builder.set_position(node.start);
-                }
-            }
-            return;
-        }
-        for (at, &node) in (0..).zip(cx.nodes) {
-            self.node(cx, at, node);
-            // One statement can hold a million errors.
-            if cx.has_enough_problems() {
-                break;
-            }
-        }
+        self.walk(cx, with_positions);
     }
 
     /// The bits of the constant expression of type `ty` that the context's nodes are, unless it has an error.
@@ -90,10 +75,27 @@ impl Checker {
 
     fn lower_constant(&mut self, cx: &mut Context) {
         self.constants.begin(cx, &self.operands);
-        (0..).zip(cx.nodes).for_each(|(at, &node)| self.node(cx, at, node));
+        self.walk(cx, false);
     }
 
     #[inline(never)]
+    fn walk(&mut self, cx: &mut Context, with_positions: bool) {
+        for (at, &node) in (0..).zip(cx.nodes) {
+            self.node(cx, at, node);
+            if cx.in_constant {
+                continue;
+            }
+            if with_positions {
+                cx.builder.set_position(node.start);
+            }
+            // One statement can hold a million errors.
+            if cx.has_enough_problems() {
+                return;
+            }
+        }
+    }
+
+    #[inline(always)]
     fn node(&mut self, cx: &mut Context, at: u32, node: Node) {
         let Checker { scopes, branches, loops, returns, switches, declarations, .. } = self;
         let Checker { operands, conditions, arguments, constants, string, .. } = self;

@@ -57,18 +57,10 @@ pub struct TopLevel {
     signatures: Vec<Signature>,
     first_function: usize,
     parameter_types: Vec<Type>,
-    is_runtime: bool,
+    pub is_runtime: bool,
 }
 
 impl TopLevel {
-    pub fn for_runtime() -> TopLevel {
-        TopLevel { is_runtime: true, ..TopLevel::default() }
-    }
-
-    pub fn is_runtime(&self) -> bool {
-        self.is_runtime
-    }
-
     /// Forgets every name. The next function to be declared is the module's `first_function`.
     pub fn reset(&mut self, first_function: usize) {
         self.functions.truncate(0);

@@ -69,7 +69,7 @@ fn read_top_level(cx: &mut Context, operands: &mut Operands, scopes: &Scopes, at
         Some(_) if cx.in_constant => not_constant(cx, at),
         Some(meaning) => load_top_level(cx.builder, meaning),
         None => match top_level.functions.get(key) {
-            Some(callee) if top_level.is_runtime() => {
+            Some(callee) if top_level.is_runtime => {
                 Some(Operand::scalar(Scalar::Ulong, cx.builder.add(Inst::function_address(callee.function))))
             }
             _ => {

@@ -24,7 +24,7 @@ pub fn declare(declarer: &mut Declarer, outline: &Outline, bodies: &mut Vec<Span
             }
         }
     }
-    if declarer.top_level.is_runtime() {
+    if declarer.top_level.is_runtime {
         let find = |function: RuntimeFunction| declarer.top_level.functions.get(Key::new(function.name().as_bytes()));
         declarer.module.runtime = RuntimeFunction::ALL.map(|function| find(function).map(|callee| callee.function));
     }
@@ -59,7 +59,7 @@ fn function(declarer: &mut Declarer, outline: &Outline, item: &FunctionItem, typ
         return false;
     }
 
-    let is_runtime = declarer.top_level.is_runtime();
+    let is_runtime = declarer.top_level.is_runtime;
     let is_main = !is_runtime && file.slice(name) == b"main";
     let linkage = match (is_runtime, is_extern) {
         (true, false) => Linkage::Runtime,

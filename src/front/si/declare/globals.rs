@@ -73,7 +73,7 @@ fn global(declarer: &mut Declarer, item: &ValueItem, total_bytes: &mut u64) -> O
         ty: scalar.machine(),
         len,
         writable,
-        in_runtime: declarer.top_level.is_runtime(),
+        in_runtime: declarer.top_level.is_runtime,
         data: 0..0,
     });
     declarer.module.set_data(id, start);
@@ -143,9 +143,8 @@ fn computed_element(declarer: &mut Declarer, file: File, at: usize, ty: Scalar) 
 #[inline]
 fn append(data: &mut Vec<u8>, ty: Scalar, bits: u64) {
     // A copy of a fixed size needs no call.
-    let end = data.len() + ty.size() as usize;
     data.extend_from_slice(&bits.to_le_bytes());
-    data.truncate(end);
+    data.truncate(data.len() - size_of_val(&bits) + ty.size() as usize);
 }
 
 fn too_much_data(span: Span) -> Problem {

@@ -1,9 +1,10 @@
 //! The direct path's place in the tokens, and what is open there.
 
 use super::term::Term;
-use crate::front::si::check::Callee;
+use crate::front::si::check::{Callee, TopLevel};
 use crate::front::si::syntax::{Binding, Kind, Token};
 use crate::ir::Value;
+use crate::support::source::File;
 
 /// The most operators and brackets that may be open at once.
 pub const DEEPEST: usize = 32;
@@ -44,6 +45,8 @@ impl Stacks {
 }
 
 pub struct Cursor<'a> {
+    pub file: File<'a>,
+    pub top_level: &'a TopLevel,
     pub tokens: &'a [Token],
     pub at: usize,
     pub stacks: &'a mut Stacks,

@@ -3,14 +3,15 @@
 use super::cursor::{Cursor, DEEPEST, Step, Waiting};
 use super::operand;
 use super::term::{RULES, Term};
-use crate::front::si::check::{Context, Local, Scopes};
+use crate::front::si::check::{Local, Scopes};
 use crate::front::si::syntax::{Binding, Kind, literal};
+use crate::ir::Builder;
 
 /// Takes an expression, up to a `;`, `,`, `)` or `]` that is not its own.
 #[inline(never)]
-pub fn expression(cx: &mut Context, scopes: &Scopes, cursor: &mut Cursor) -> Option<Term> {
+pub fn expression(builder: &mut Builder, scopes: &Scopes, cursor: &mut Cursor) -> Option<Term> {
     // The position stays in a register, and goes through the cursor only around the rarer steps.
-    let (tokens, file, mut at, mut depth) = (cursor.tokens, cx.file, cursor.at, 0);
+    let (tokens, file, mut at, mut depth) = (cursor.tokens, cursor.file, cursor.at, 0);
     loop {
         let token = tokens[at];
         at += 1;
@@ -18,16 +19,16 @@ pub fn expression(cx: &mut Context, scopes: &Scopes, cursor: &mut Cursor) -> Opt
             && let Some(&(Local::Scalar { ty, variable } | Local::Counter { ty, variable })) =
                 scopes.get_token(file, token)
         {
-            Step::Operand(Term::variable(cx.builder.load(variable, ty.machine()), variable, ty))
+            Step::Operand(Term::variable(builder.load(variable, ty.machine()), variable, ty))
         } else if token.kind == Kind::Integer
             && let Some(number) = literal::small_decimal(file.from(token.start), token.len.into())
         {
-            Step::Operand(Term::integer(cx.builder.int(number), number.into()))
+            Step::Operand(Term::integer(builder.int(number), number.into()))
         } else if token.kind == Kind::LeftParen {
             Step::Wait(Term::NOTHING, Binding::Parentheses)
         } else {
             cursor.at = at;
-            let step = operand::begin(cx, scopes, cursor, token)?;
+            let step = operand::begin(builder, scopes, cursor, token)?;
             at = cursor.at;
             step
         };
@@ -44,11 +45,11 @@ pub fn expression(cx: &mut Context, scopes: &Scopes, cursor: &mut Cursor) -> Opt
                     break open;
                 }
                 depth -= 1;
-                term = match RULES[open.kind as usize].apply(cx.builder, open.left, term) {
+                term = match RULES[open.kind as usize].apply(builder, open.left, term) {
                     Some(result) => result,
                     None => {
                         cursor.at = at;
-                        finish_operator(cx, cursor, depth + 1, term)?
+                        finish_operator(builder, cursor, depth + 1, term)?
                     }
                 };
             };
@@ -63,7 +64,7 @@ pub fn expression(cx: &mut Context, scopes: &Scopes, cursor: &mut Cursor) -> Opt
             } else {
                 let innermost = *innermost;
                 cursor.at = at - 1;
-                step = operand::end(cx, cursor, innermost, term)?;
+                step = operand::end(builder, cursor, innermost, term)?;
                 // A cast closes no bracket.
                 (at, depth) = (cursor.at, depth - usize::from(next != Kind::Name));
             }
@@ -76,9 +77,9 @@ pub fn expression(cx: &mut Context, scopes: &Scopes, cursor: &mut Cursor) -> Opt
 
 /// Finishes the operator that waits at `depth`, for which no rule applied.
 #[inline(never)]
-fn finish_operator(cx: &mut Context, cursor: &Cursor, depth: usize, term: Term) -> Option<Term> {
+fn finish_operator(builder: &mut Builder, cursor: &Cursor, depth: usize, term: Term) -> Option<Term> {
     match cursor.stacks.waiting[depth] {
-        Waiting { binding: Binding::Prefix, kind, .. } => operand::unary(cx, kind, term),
-        Waiting { left, token, .. } => operand::binary(cx, cursor, left, token as usize, term),
+        Waiting { binding: Binding::Prefix, kind, .. } => operand::unary(builder, kind, term),
+        Waiting { left, token, .. } => operand::binary(builder, cursor, left, token as usize, term),
     }
 }

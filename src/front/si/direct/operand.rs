@@ -5,27 +5,28 @@ use super::term::{LITERAL, MAY_FOLD, RULES, Term};
 use crate::front::si::check::literal::number_bits;
 use crate::front::si::check::name_table::Key;
 use crate::front::si::check::operator::{OPERATORS, prefix};
-use crate::front::si::check::{Context, Operand, Scalar, Scopes, Type, element, variable};
+use crate::front::si::check::{Operand, Scalar, Scopes, Type, element, variable};
 use crate::front::si::syntax::{Binding, Kind, Token, literal};
-use crate::ir::{self, Inst, Op, Value};
+use crate::ir::{self, Builder, Inst, Op, Value};
+use crate::support::source::File;
 
 /// `token` is just behind the cursor, where an operand should begin.
 #[inline(never)]
-pub fn begin(cx: &mut Context, scopes: &Scopes, cursor: &mut Cursor, token: Token) -> Option<Step> {
+pub fn begin(builder: &mut Builder, scopes: &Scopes, cursor: &mut Cursor, token: Token) -> Option<Step> {
     let next = cursor.peek();
     let (ty, bits, flags) = match token.kind {
-        Kind::Name if next.kind == Kind::LeftParen => return open_call(cx, cursor, token),
-        Kind::Name => return other_name(cx, scopes, cursor, token),
+        Kind::Name if next.kind == Kind::LeftParen => return open_call(builder, cursor, token),
+        Kind::Name => return other_name(builder, scopes, cursor, token),
         Kind::Minus if next.kind == Kind::Integer => {
-            let magnitude = literal::small_decimal(cx.file.from(next.start), next.len.into())?.into();
-            let value = cx.builder.constant(ir::Type::I32, u64::wrapping_neg(magnitude));
+            let magnitude = literal::small_decimal(cursor.file.from(next.start), next.len.into())?.into();
+            let value = builder.constant(ir::Type::I32, u64::wrapping_neg(magnitude));
             cursor.at += 1;
             return Some(Step::Operand(Term::integer(value, magnitude)));
         }
         Kind::Minus if next.kind.is_integer_literal() => return None,
         Kind::Minus | Kind::Bang | Kind::Tilde => return Some(Step::Wait(Term::NOTHING, Binding::Prefix)),
-        Kind::Float => (Scalar::Double, number_bits(cx.file, token, false, Scalar::Double)?, LITERAL),
-        Kind::Integer | Kind::Hex | Kind::Character => match number_bits(cx.file, token, false, Scalar::Int) {
+        Kind::Float => (Scalar::Double, number_bits(cursor.file, token, false, Scalar::Double)?, LITERAL),
+        Kind::Integer | Kind::Hex | Kind::Character => match number_bits(cursor.file, token, false, Scalar::Int) {
             Some(bits) => (Scalar::Int, bits, LITERAL | MAY_FOLD),
             // It is an error as it stands, but its place may give it a wider type.
             None => (Scalar::Error, 0, LITERAL | MAY_FOLD),
@@ -33,22 +34,22 @@ pub fn begin(cx: &mut Context, scopes: &Scopes, cursor: &mut Cursor, token: Toke
         Kind::True | Kind::False => (Scalar::Bool, (token.kind == Kind::True).into(), MAY_FOLD),
         _ => return None,
     };
-    Some(Step::Operand(Term::computed(cx.builder.constant(ty.machine(), bits), ty).with_flags(flags)))
+    Some(Step::Operand(Term::computed(builder.constant(ty.machine(), bits), ty).with_flags(flags)))
 }
 
 /// Lowers a name that stands for a value.
 #[inline(always)]
-pub fn load(cx: &mut Context, scopes: &Scopes, name: Token) -> Option<Operand> {
-    let key = Key::at(cx.file, name);
+pub fn load(builder: &mut Builder, scopes: &Scopes, cursor: &Cursor, name: Token) -> Option<Operand> {
+    let key = Key::at(cursor.file, name);
     match scopes.get(key) {
-        Some(local) => variable::load_local(cx.builder, local),
-        None => variable::load_top_level(cx.builder, cx.program.top_level.values.get(key)?),
+        Some(local) => variable::load_local(builder, local),
+        None => variable::load_top_level(builder, cursor.top_level.values.get(key)?),
     }
 }
 
 /// A constant, a global, or an array or slice that is indexed.
-fn other_name(cx: &mut Context, scopes: &Scopes, cursor: &mut Cursor, name: Token) -> Option<Step> {
-    let operand = load(cx, scopes, name)?;
+fn other_name(builder: &mut Builder, scopes: &Scopes, cursor: &mut Cursor, name: Token) -> Option<Step> {
+    let operand = load(builder, scopes, cursor, name)?;
     let term = Term::computed(operand.value, operand.ty.scalar());
     if !operand.ty.is_sequence() {
         return Some(Step::Operand(term.with_flags(MAY_FOLD)));
@@ -58,98 +59,104 @@ fn other_name(cx: &mut Context, scopes: &Scopes, cursor: &mut Cursor, name: Toke
     Some(Step::Wait(term, Binding::Brackets))
 }
 
-fn open_call(cx: &mut Context, cursor: &mut Cursor, name: Token) -> Option<Step> {
-    let &callee = cx.program.top_level.functions.get_token(cx.file, name)?;
+fn open_call(builder: &mut Builder, cursor: &mut Cursor, name: Token) -> Option<Step> {
+    let &callee = cursor.top_level.functions.get_token(cursor.file, name)?;
     cursor.stacks.calls.push((callee, cursor.stacks.arguments.len()));
     cursor.at += 1;
     if cursor.peek().kind != Kind::RightParen {
         return Some(Step::Wait(Term::NOTHING, Binding::Arguments));
     }
     cursor.at += 1;
-    close_call(cx, cursor)
+    close_call(builder, cursor)
 }
 
-fn close_call(cx: &mut Context, cursor: &mut Cursor) -> Option<Step> {
+fn close_call(builder: &mut Builder, cursor: &mut Cursor) -> Option<Step> {
     let (callee, first) = cursor.stacks.calls.pop()?;
     let (given, result) = (cursor.stacks.arguments.drain(first..), callee.signature.result);
-    (given.len() == cx.program.top_level.parameters(callee.signature).len()).then_some(())?;
-    let run = cx.builder.arguments(given);
-    Some(Step::Operand(Term::computed(cx.builder.add(Inst::call(callee.function, result.machine(), run)), result)))
+    (given.len() == cursor.top_level.parameters(callee.signature).len()).then_some(())?;
+    let run = builder.arguments(given);
+    Some(Step::Operand(Term::computed(builder.add(Inst::call(callee.function, result.machine(), run)), result)))
 }
 
 /// Takes a cast, or else the token that ends `term` directly inside `bracket`, which is then no longer open.
 #[inline(never)]
-pub fn end(cx: &mut Context, cursor: &mut Cursor, bracket: Waiting, term: Term) -> Option<Step> {
+pub fn end(builder: &mut Builder, cursor: &mut Cursor, bracket: Waiting, term: Term) -> Option<Step> {
     let token = cursor.peek();
     match (bracket.binding, token.kind) {
         (Binding::Arguments, Kind::Comma | Kind::RightParen) => {
             let &(callee, first) = cursor.stacks.calls.last()?;
-            let parameters = cx.program.top_level.parameters(callee.signature);
+            let parameters = cursor.top_level.parameters(callee.signature);
             let &Type::Scalar(ty) = parameters.get(cursor.stacks.arguments.len() - first)? else { return None };
-            let value = fit(cx, cursor, term, ty)?;
+            let value = fit(builder, cursor, term, ty)?;
             cursor.stacks.arguments.push(value);
             cursor.at += 1;
             match token.kind {
                 Kind::Comma => Some(Step::Wait(Term::NOTHING, Binding::Arguments)),
-                _ => close_call(cx, cursor),
+                _ => close_call(builder, cursor),
             }
         }
         (Binding::Brackets, Kind::RightBracket) if term.ty.is_integer() => {
             let Term { value: address, ty, .. } = bracket.left;
-            element::check_index(cx.builder, term.value, cursor.stacks.lengths.pop()?);
+            element::check_index(builder, term.value, cursor.stacks.lengths.pop()?);
             cursor.at += 1;
-            Some(Step::Operand(Term::computed(element::load(cx.builder, ty, address, term.value), ty)))
+            Some(Step::Operand(Term::computed(element::load(builder, ty, address, term.value), ty)))
         }
-        (_, Kind::Name) if token.is_word(cx.file, "as") && !term.is_literal() => {
+        (_, Kind::Name) if token.is_word(cursor.file, "as") && !term.is_literal() => {
             cursor.at += 1;
-            let to = Scalar::named(cx.file, cursor.take()).filter(|to| to.is_number() && term.ty.is_number())?;
-            Some(Step::Operand(term.converted(cx.builder.convert(term.value, term.ty.machine(), to.machine()), to)))
+            let to = Scalar::named(cursor.file, cursor.take()).filter(|to| to.is_number() && term.ty.is_number())?;
+            Some(Step::Operand(term.converted(builder.convert(term.value, term.ty.machine(), to.machine()), to)))
         }
         _ => None,
     }
 }
 
-pub fn unary(cx: &mut Context, operator: Kind, term: Term) -> Option<Term> {
+pub fn unary(builder: &mut Builder, operator: Kind, term: Term) -> Option<Term> {
     let (op, types) = prefix(operator);
-    let value = types.holds(term.ty).then(|| cx.builder.add(Inst::unary(op, term.ty.machine(), term.value)))?;
+    let value = types.holds(term.ty).then(|| builder.add(Inst::unary(op, term.ty.machine(), term.value)))?;
     Some(Term::computed(value, term.ty).with_flags(if term.flags == 0 { 0 } else { term.flags | MAY_FOLD }))
 }
 
 /// The binary operator at the token `operator`, whose right operand is just behind the cursor.
-pub fn binary(cx: &mut Context, cursor: &Cursor, mut left: Term, operator: usize, mut right: Term) -> Option<Term> {
+pub fn binary(
+    builder: &mut Builder,
+    cursor: &Cursor,
+    mut left: Term,
+    operator: usize,
+    mut right: Term,
+) -> Option<Term> {
     let kind = cursor.tokens[operator].kind;
     if let (op @ (Op::ShiftLeft | Op::ShiftRight), _) = OPERATORS[kind as usize] {
         (!left.is_literal() && left.ty.is_integer() && right.ty.is_integer()).then_some(())?;
-        let value = cx.builder.add(Inst::binary(op, left.ty.machine(), left.value, right.value));
+        let value = builder.add(Inst::binary(op, left.ty.machine(), left.value, right.value));
         return Some(Term::computed(value, left.ty).with_flags(MAY_FOLD));
     }
     // Of two literals, the integer takes the float's type.
     let gives_type = |term: Term| !term.is_literal() || term.ty == Scalar::Double;
     if right.is_literal() && gives_type(left) {
-        fit(cx, cursor, right, left.ty)?;
+        fit(builder, cursor, right, left.ty)?;
         right.ty = left.ty;
     } else if left.ty != right.ty && gives_type(right) {
-        retype_literal(cx, left, right.ty, cursor.tokens[operator - 1])?;
+        retype_literal(builder, cursor.file, left, right.ty, cursor.tokens[operator - 1])?;
         left.ty = right.ty;
     }
-    RULES[kind as usize].apply(cx.builder, left, right)
+    RULES[kind as usize].apply(builder, left, right)
 }
 
 /// The term that is just behind the cursor, if it is a `ty` or can become one.
 #[inline(always)]
-pub fn fit(cx: &mut Context, cursor: &Cursor, term: Term, ty: Scalar) -> Option<Value> {
+pub fn fit(builder: &mut Builder, cursor: &Cursor, term: Term, ty: Scalar) -> Option<Value> {
     if term.ty != ty {
-        retype_literal(cx, term, ty, cursor.previous())?;
+        retype_literal(builder, cursor.file, term, ty, cursor.previous())?;
     }
     Some(term.value)
 }
 
 /// Gives `term` the type `ty`, if it is the one literal `last` and fits.
 #[inline(never)]
-fn retype_literal(cx: &mut Context, term: Term, ty: Scalar, last: Token) -> Option<()> {
-    let bits = cx.builder.function().constant(term.value)?;
+fn retype_literal(builder: &mut Builder, file: File, term: Term, ty: Scalar, last: Token) -> Option<()> {
+    let bits = builder.function().constant(term.value)?;
     (term.is_literal() && (last.kind == Kind::Float || last.kind.is_integer_literal())).then_some(())?;
     let is_negative = term.ty == Scalar::Int && (bits as i64) < 0;
-    cx.builder.set_constant(term.value, ty.machine(), number_bits(cx.file, last, is_negative, ty)?);
+    builder.set_constant(term.value, ty.machine(), number_bits(file, last, is_negative, ty)?);
     Some(())
 }

@@ -27,7 +27,8 @@ pub fn lower(
     at: usize,
     open: &mut Vec<Open>,
 ) -> Rest {
-    let mut walk = Walk { cx, checker, cursor: Cursor { tokens, at, stacks }, open, is_begun: false };
+    let cursor = Cursor { file: cx.file, top_level: cx.program.top_level, tokens, at, stacks };
+    let mut walk = Walk { cx, checker, cursor, open, is_begun: false };
     loop {
         let (token, checkpoint) = (walk.cursor.at, walk.cx.builder.checkpoint());
         if walk.statement().is_none() {
@@ -125,14 +126,14 @@ impl Walk<'_, '_> {
 
     #[inline(always)]
     fn expression(&mut self) -> Option<Term> {
-        expression(&mut self.cx, &self.checker.scopes, &mut self.cursor)
+        expression(self.cx.builder, &self.checker.scopes, &mut self.cursor)
     }
 
     /// Takes an expression of type `ty`, and the `closer` after it.
     #[inline(always)]
     fn value(&mut self, ty: Scalar, closer: Kind) -> Option<Value> {
         let term = self.expression()?;
-        let value = operand::fit(&mut self.cx, &self.cursor, term, ty)?;
+        let value = operand::fit(self.cx.builder, &self.cursor, term, ty)?;
         self.cursor.expect(closer).map(|_| value)
     }
 
@@ -198,7 +199,8 @@ impl Walk<'_, '_> {
     }
 
     fn element_assignment(&mut self, name: Token) -> Option<()> {
-        let sequence = operand::load(&mut self.cx, &self.checker.scopes, name).filter(|it| it.ty.is_writable())?;
+        let sequence = operand::load(self.cx.builder, &self.checker.scopes, &self.cursor, name)?;
+        sequence.ty.is_writable().then_some(())?;
         self.cursor.at += 1;
         let index = self.expression().filter(|index| index.ty.is_integer())?.value;
         self.cursor.expect(Kind::RightBracket)?;
@@ -219,7 +221,7 @@ impl Walk<'_, '_> {
         let operator = self.cursor.at;
         self.cursor.at += 1;
         let right = self.expression()?;
-        let result = operand::binary(&mut self.cx, &self.cursor, left, operator, right)?;
+        let result = operand::binary(self.cx.builder, &self.cursor, left, operator, right)?;
         self.cursor.expect(Kind::Semicolon).map(|_| result.value)
     }
 }
