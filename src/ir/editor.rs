@@ -3,9 +3,7 @@
 //! A pass changes instructions in place, and appends new ones to the arena. A new constant needs no place. Any other
 //! new instruction is inserted before an old one, or belongs to a new block.
 //!
-//! A commit leaves the *normal form*: every block is reachable and comes after its dominators, block ids count up
-//! through the layout, constants follow the parameters in the entry, and a phi's inputs are in the order of its
-//! block's predecessors.
+//! A commit leaves the function in [normal form](super::Form::is_normal), with its constants in the entry.
 
 use super::rebuild::{Insertion, Rebuilder};
 use super::{Block, BlockId, BlockKind, Function, Inst, Op, Value, id, index};
@@ -19,20 +17,24 @@ pub struct Editor {
     placed_blocks: Vec<(u32, BlockId)>,
     /// Blocks that become part of the block before them in the layout.
     merged_blocks: Vec<BlockId>,
-    /// Counts commits, so that an analysis can tell whether it is stale.
-    pub generation: u64,
-
+    generation: u64,
     rebuilder: Rebuilder,
 }
 
 impl Editor {
-    /// Forgets what a failed compile left behind.
+    /// Drops any changes that were not committed, and begins a new generation.
     pub fn clear(&mut self) {
         self.replacements.clear();
         self.insertions.clear();
         self.placed_blocks.clear();
         self.merged_blocks.clear();
         self.generation += 1;
+    }
+
+    /// It changes with each commit that may change blocks or edges, so that an analysis can tell whether it is stale.
+    #[inline]
+    pub fn generation(&self) -> u64 {
+        self.generation
     }
 
     pub fn has_changes(&self) -> bool {
@@ -65,6 +67,18 @@ impl Editor {
         self.merged_blocks.push(block);
     }
 
+    /// As [`Editor::merge`], for a block whose phis take their inputs from `before`, now its only predecessor.
+    pub fn merge_with_phis(&mut self, function: &mut Function, before: BlockId, block: BlockId) {
+        for value in function.blocks[block].values() {
+            match function.insts[value].op {
+                Op::Phi => self.replace(function, value, function.phi_input(value, before)),
+                Op::Nop => {}
+                _ => break,
+            }
+        }
+        self.merge(block);
+    }
+
     /// Removes `old`, and makes its users use `new`.
     #[inline]
     pub fn replace(&mut self, function: &mut Function, old: Value, new: Value) {
@@ -75,7 +89,7 @@ impl Editor {
         function.insts[old] = Inst::NOP;
     }
 
-    /// What stands for `value` now.
+    /// What stands for `value` now. It shortens the chain of replacements that it follows.
     #[inline(always)]
     pub fn resolve(&mut self, value: Value) -> Value {
         let step = |replacements: &[Value], value| replacements.get(index(value)).copied().unwrap_or(value);
@@ -96,8 +110,10 @@ impl Editor {
     pub fn resolve_operands(&mut self, function: &mut Function, user: Value) {
         let inst = &mut function.insts[user];
         if self.replacements.is_empty() {
-        } else if inst.op.has_more_operands() | (inst.op == Op::Phi) {
-            function.map_operands(user, |operand| self.resolve(operand));
+            return;
+        }
+        if inst.op.has_more_operands() | (inst.op == Op::Phi) {
+            function.map_operands(user, |_, operand| self.resolve(operand));
         } else {
             inst.map_operand_pair(|operand| self.resolve(operand));
         }
@@ -127,14 +143,20 @@ impl Editor {
         self.placed_blocks.sort_unstable();
         self.rebuilder.order_blocks(function, &self.placed_blocks, &self.merged_blocks);
         self.rebuilder.order_instructions(function, &self.insertions);
+        self.shorten_chains();
+        self.rebuilder.number_replaced(&self.replacements);
+        self.rebuilder.rebuild(function);
+        self.clear();
+    }
+
+    /// Makes every replacement a value that is not itself replaced.
+    #[inline]
+    fn shorten_chains(&mut self) {
         let is_final = |all: &[Value], new: Value| all.get(index(new)).is_none_or(|&newer| newer == new);
         let mut next = 0;
         while let Some(chained) = self.replacements[next..].iter().position(|&new| !is_final(&self.replacements, new)) {
             self.replacements[next + chained] = self.resolve(id((next + chained) as u32));
             next += chained + 1;
         }
-        self.rebuilder.alias(&self.replacements);
-        self.rebuilder.rebuild(function);
-        self.clear();
     }
 }

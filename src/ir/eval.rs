@@ -1,6 +1,9 @@
-//! The one folding routine, shared by the passes and by constant expressions. It gives what the machine gives.
+//! Computes operations on constants, for the passes and for constant expressions. It gives what the machine gives.
 
 use super::{Op, Type};
+
+const QUIET_NAN_F32: u64 = 0x7FC0_0000;
+const QUIET_NAN_F64: u64 = 0x7FF8_0000_0000_0000;
 
 /// Whether an integer `/` or `%` traps.
 #[inline]
@@ -90,7 +93,7 @@ pub fn unary(op: Op, from: Type, to: Type, bits: u64) -> u64 {
     }
 }
 
-/// Si's `as`.
+/// The result of a `Convert`.
 pub fn convert(from: Type, to: Type, bits: u64) -> u64 {
     match (from.is_float(), to) {
         (true, Type::F32 | Type::F64) => float_bits(to, float_value(from, bits)),
@@ -110,9 +113,9 @@ pub fn float_value(ty: Type, bits: u64) -> f64 {
 /// on the machine that folds.
 pub fn float_bits(ty: Type, value: f64) -> u64 {
     match (ty, value.is_nan()) {
-        (Type::F32, true) => 0x7FC0_0000,
+        (Type::F32, true) => QUIET_NAN_F32,
         (Type::F32, false) => (value as f32).to_bits().into(),
-        (_, true) => 0x7FF8_0000_0000_0000,
+        (_, true) => QUIET_NAN_F64,
         (_, false) => value.to_bits(),
     }
 }

@@ -1,4 +1,4 @@
-//! The form that a function is in: what it promises beyond the rules of the IR.
+//! The form that a function is in: what it promises beyond the rules of the IR. The verifier checks each promise.
 
 use super::Value;
 
@@ -11,10 +11,12 @@ enum State {
     /// It promises nothing more.
     #[default]
     General,
-    Normal,
+    Normal {
+        has_constants_in_entry: bool,
+    },
 }
 
-/// Only the builder and the editor can give a function a promise. Whoever breaks one says so here.
+/// Only code under `ir` can give a function a promise. Whoever breaks one calls the method that withdraws it.
 #[derive(Clone, Debug, Default)]
 pub struct Form {
     state: State,
@@ -23,9 +25,12 @@ pub struct Form {
 }
 
 impl Form {
-    /// The promises of lowering, which the -O1 passes keep and the quick register allocator needs: there is no
-    /// `Phi`, `Param` or `TailCall`; no variable is stored between a load of it and that load's last use; and no
-    /// loop begins or ends between a value and its last use.
+    /// The promises of lowering, which the -O1 passes keep and the quick register allocator needs:
+    /// - There is no `Phi`, `Param` or `TailCall`.
+    /// - No variable is stored between a load of it and that load's last use.
+    /// - No loop begins or ends between a value and its last use.
+    /// - No variable has more loads or stores than it counts.
+    /// - [`Form::fold_candidates`] is complete.
     #[inline]
     pub fn is_lowered(&self) -> bool {
         matches!(self.state, State::Lowered { .. })
@@ -43,33 +48,61 @@ impl Form {
         matches!(self.state, State::Lowered { is_connected: true, .. })
     }
 
-    /// Whether it is in the normal form that [`Editor`](super::Editor) leaves.
+    /// The promises of a commit by the [`Editor`](super::Editor), which the analyses and the -O2 passes need:
+    /// - The layout holds every block, in the order of their ids.
+    /// - Each block but the entry has a predecessor before it. So it is reachable, and comes after its dominators.
+    /// - A phi's inputs are in the order of its block's predecessors.
     #[inline]
     pub fn is_normal(&self) -> bool {
-        self.state == State::Normal
+        matches!(self.state, State::Normal { .. })
     }
 
-    /// In a lowered function: in order, every instruction that may fold, use a value that does, or branch on a
-    /// constant.
+    /// Whether it is normal, and every constant directly follows the parameters in the entry. Correct code does not
+    /// depend on this, but a constant inside a loop keeps its users there.
+    #[inline]
+    pub fn has_constants_in_entry(&self) -> bool {
+        matches!(self.state, State::Normal { has_constants_in_entry: true })
+    }
+
+    /// In a lowered function: in order, every instruction that [folds](super::fold), uses a value that folds, or
+    /// tests a constant. It may list others too.
     #[inline]
     pub fn fold_candidates(&self) -> &[Value] {
         &self.fold_candidates
     }
 
-    /// In a tree: the values that nothing uses.
+    /// In a tree: every value that nothing uses. It may also list instructions that have no result, such as `Nop`s.
     #[inline]
     pub fn unused(&self) -> &[Value] {
         &self.unused
-    }
-
-    pub fn unused_mut(&mut self) -> &mut Vec<Value> {
-        &mut self.unused
     }
 
     /// `value` has lost its use, or never had one.
     #[inline]
     pub fn note_unused(&mut self, value: Value) {
         self.unused.push(value);
+    }
+
+    /// Takes a value off the list. The caller removes it, or notes it again.
+    #[inline]
+    pub fn take_unused(&mut self) -> Option<Value> {
+        self.unused.pop()
+    }
+
+    /// Each unused value has been replaced by what `replacement` gives.
+    #[inline]
+    pub fn note_replacements(&mut self, replacement: impl Fn(Value) -> Value) {
+        if self.is_tree() {
+            self.unused.iter_mut().for_each(|value| *value = replacement(*value));
+        }
+    }
+
+    /// An instruction outside the entry may have become a constant.
+    #[inline]
+    pub fn note_constants_in_place(&mut self) {
+        if let State::Normal { has_constants_in_entry } = &mut self.state {
+            *has_constants_in_entry = false;
+        }
     }
 
     /// An edge has gone or leads elsewhere, so a block may be unreachable or out of order.
@@ -97,6 +130,14 @@ impl Form {
         }
     }
 
+    /// The function needs a commit before it is normal again.
+    #[inline]
+    pub fn leave_normal(&mut self) {
+        if self.is_normal() {
+            self.state = State::General;
+        }
+    }
+
     pub(super) fn clear(&mut self) {
         self.state = State::General;
         self.fold_candidates.clear();
@@ -108,8 +149,9 @@ impl Form {
         self.state = State::Lowered { is_tree: true, is_connected: true };
     }
 
-    pub fn enter_normal(&mut self) {
-        self.state = State::Normal;
+    /// For a function that has just been rebuilt, or a copy of one.
+    pub(super) fn enter_normal(&mut self) {
+        self.state = State::Normal { has_constants_in_entry: true };
     }
 
     /// `value` is the newest instruction.

@@ -16,8 +16,20 @@ pub enum Effect {
     Terminates,
 }
 
+/// The opcodes that [`eval`](super::eval) can compute, by their operands.
+#[derive(Clone, Copy)]
+enum Class {
+    Unary,
+    /// Arithmetic or a shift.
+    Binary,
+    /// Two operands, giving a bool.
+    Comparison,
+    Other,
+}
+
+/// Each row is an opcode's name in IR text, its number of values, its [`Class`] and its [`Effect`].
 macro_rules! opcodes {
-    ($($(#[$doc:meta])* $op:ident = $name:literal, $values:literal, $effect:ident;)*) => {
+    ($($(#[$doc:meta])* $op:ident = $name:literal, $values:literal, $class:ident, $effect:ident;)*) => {
         /// The arguments are listed in order. Those that are values always come first.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[repr(u8)]
@@ -43,123 +55,127 @@ macro_rules! opcodes {
                 const EFFECTS: [Effect; Op::ALL.len()] = [$(Effect::$effect),*];
                 EFFECTS[self as usize]
             }
+
+            const fn class(self) -> Class {
+                [$(Class::$class),*][self as usize]
+            }
         }
     };
 }
 
 opcodes! {
     /// What a removed instruction leaves behind. It is never printed.
-    Nop = "nop", 0, Pure;
+    Nop = "nop", 0, Other, Pure;
     /// `_, low, high`: the halves of the constant's bits; see [`Type`].
-    Const = "const", 0, Pure;
+    Const = "const", 0, Other, Pure;
     /// `_, variable`
-    Load = "load", 0, Reads;
+    Load = "load", 0, Other, Reads;
     /// `value, variable`
-    Store = "store", 1, Writes;
+    Store = "store", 1, Other, Writes;
 
     /// `left, right`, of the result's type, as for all down to `Max`. Integers wrap; floats round to nearest.
-    Add = "add", 2, Pure;
-    Sub = "sub", 2, Pure;
-    Mul = "mul", 2, Pure;
+    Add = "add", 2, Binary, Pure;
+    Sub = "sub", 2, Binary, Pure;
+    Mul = "mul", 2, Binary, Pure;
     /// Integers round toward zero, and trap on a zero divisor and on the signed minimum by -1. Floats never trap.
-    Div = "div", 2, Traps;
+    Div = "div", 2, Binary, Traps;
     /// Integers only. It has the dividend's sign, and traps where `Div` does.
-    Rem = "rem", 2, Traps;
+    Rem = "rem", 2, Binary, Traps;
     /// Integers or bools, as for `Or` and `Xor`.
-    And = "and", 2, Pure;
-    Or = "or", 2, Pure;
-    Xor = "xor", 2, Pure;
+    And = "and", 2, Binary, Pure;
+    Or = "or", 2, Binary, Pure;
+    Xor = "xor", 2, Binary, Pure;
     /// The upper half of the double-width product of `long`s or `ulong`s.
-    MulHigh = "mul_high", 2, Pure;
+    MulHigh = "mul_high", 2, Binary, Pure;
     /// `left < right ? left : right`, also for NaN and zeros.
-    Min = "min", 2, Pure;
+    Min = "min", 2, Binary, Pure;
     /// `left > right ? left : right`, also for NaN and zeros.
-    Max = "max", 2, Pure;
+    Max = "max", 2, Binary, Pure;
     /// `value, count`. The count has any integer type, and is taken modulo the value's width.
-    ShiftLeft = "shift_left", 2, Pure;
+    ShiftLeft = "shift_left", 2, Binary, Pure;
     /// As `ShiftLeft`; arithmetic on signed types.
-    ShiftRight = "shift_right", 2, Pure;
+    ShiftRight = "shift_right", 2, Binary, Pure;
     /// As `ShiftLeft`, for 32-bit and 64-bit types.
-    RotateLeft = "rotate_left", 2, Pure;
+    RotateLeft = "rotate_left", 2, Binary, Pure;
     /// `left, right` of one number type, giving a bool, as for all down to `GreaterEqual`. False with a NaN.
-    Less = "less", 2, Pure;
-    LessEqual = "less_equal", 2, Pure;
-    Greater = "greater", 2, Pure;
-    GreaterEqual = "greater_equal", 2, Pure;
+    Less = "less", 2, Comparison, Pure;
+    LessEqual = "less_equal", 2, Comparison, Pure;
+    Greater = "greater", 2, Comparison, Pure;
+    GreaterEqual = "greater_equal", 2, Comparison, Pure;
     /// Numbers or bools. False with a NaN.
-    Equal = "equal", 2, Pure;
+    Equal = "equal", 2, Comparison, Pure;
     /// Numbers or bools. True with a NaN.
-    NotEqual = "not_equal", 2, Pure;
+    NotEqual = "not_equal", 2, Comparison, Pure;
 
     /// `number`. Integers wrap; floats flip their sign.
-    Negate = "negate", 1, Pure;
+    Negate = "negate", 1, Unary, Pure;
     /// `bool`
-    Not = "not", 1, Pure;
+    Not = "not", 1, Unary, Pure;
     /// `integer`: flips every bit.
-    Complement = "complement", 1, Pure;
+    Complement = "complement", 1, Unary, Pure;
     /// `float or signed integer`. The minimum stays as it is.
-    Abs = "abs", 1, Pure;
+    Abs = "abs", 1, Unary, Pure;
     /// `float`, as for `Floor` and `Ceil`.
-    Sqrt = "sqrt", 1, Pure;
-    Floor = "floor", 1, Pure;
-    Ceil = "ceil", 1, Pure;
+    Sqrt = "sqrt", 1, Unary, Pure;
+    Floor = "floor", 1, Unary, Pure;
+    Ceil = "ceil", 1, Unary, Pure;
     /// `value`. Integers wrap, a float saturates to an integer and NaN gives zero. A `ptr` converts only to `ulong`.
-    Convert = "convert", 1, Pure;
+    Convert = "convert", 1, Unary, Pure;
     /// `double`: its encoding, as a `ulong`.
-    FloatBits = "float_bits", 1, Pure;
+    FloatBits = "float_bits", 1, Unary, Pure;
     /// `condition, if_true, if_false`
-    Select = "select", 3, Pure;
+    Select = "select", 3, Other, Pure;
 
     /// `index, length`: traps unless `0 <= index < length`. The index has any integer type; the length is an `int`
     /// that is not negative.
-    CheckIndex = "check_index", 2, Traps;
+    CheckIndex = "check_index", 2, Other, Traps;
     /// `bound, length`: as `CheckIndex`, but the two may be equal.
-    CheckBound = "check_bound", 2, Traps;
+    CheckBound = "check_bound", 2, Other, Traps;
     /// `base, index, element size`: the element's address. The index has any integer type and is known to be in
     /// bounds wherever the address is used, as for `LoadElement` and `StoreElement`.
-    Element = "element", 2, Pure;
+    Element = "element", 2, Other, Pure;
     /// `base, index`. The result's type is the element's.
-    LoadElement = "load_element", 2, Reads;
+    LoadElement = "load_element", 2, Other, Reads;
     /// `base, index, value`
-    StoreElement = "store_element", 3, Writes;
+    StoreElement = "store_element", 3, Other, Writes;
     /// `base, bytes`: clears a `ulong` count of bytes.
-    Zero = "zero", 2, Writes;
+    Zero = "zero", 2, Other, Writes;
     /// `_, global`, which is a scalar. No address refers to one.
-    LoadGlobal = "load_global", 0, Reads;
+    LoadGlobal = "load_global", 0, Other, Reads;
     /// `value, global`
-    StoreGlobal = "store_global", 1, Writes;
+    StoreGlobal = "store_global", 1, Other, Writes;
     /// `_, global`, which is an array.
-    GlobalAddress = "global_address", 0, Pure;
+    GlobalAddress = "global_address", 0, Other, Pure;
     /// `_, offset, bytes`: a local array, in the function's `array_bytes`. Arrays whose scopes do not meet may
     /// share an offset.
-    ArrayAddress = "array_address", 0, Pure;
+    ArrayAddress = "array_address", 0, Other, Pure;
     /// `_, string`: the address of its bytes.
-    StringAddress = "string_address", 0, Pure;
+    StringAddress = "string_address", 0, Other, Pure;
     /// `function`, as a `ulong`; zero for a C function that the runtime asks for and the link lacks. Runtime only.
-    FunctionAddress = "function_address", 0, Pure;
+    FunctionAddress = "function_address", 0, Other, Pure;
 
     /// `_, variable`: what that parameter held on entry. These open the entry block.
-    Param = "param", 0, Reads;
+    Param = "param", 0, Other, Reads;
     /// `_, start, count` in `phi_inputs`: one input for each distinct predecessor. These open their block.
-    Phi = "phi", 0, Reads;
+    Phi = "phi", 0, Other, Reads;
     /// `function, start, count` in `arguments`.
-    Call = "call", 0, Calls;
+    Call = "call", 0, Other, Calls;
     /// `_, start, count` in `arguments`: a Linux system call's number and up to six `long`s. Runtime only.
-    Syscall = "syscall", 0, Calls;
+    Syscall = "syscall", 0, Other, Calls;
 
     /// `_, block`
-    Jump = "jump", 0, Terminates;
+    Jump = "jump", 0, Other, Terminates;
     /// `condition, block if true, block if false`
-    Branch = "branch", 1, Terminates;
+    Branch = "branch", 1, Other, Terminates;
     /// `integer, start, count` in `cases`, ascending by number. The last entry is the default, with no number.
-    Switch = "switch", 1, Terminates;
+    Switch = "switch", 1, Other, Terminates;
     /// `value`
-    Return = "return", 1, Terminates;
-    ReturnVoid = "return", 0, Terminates;
+    Return = "return", 1, Other, Terminates;
+    ReturnVoid = "return", 0, Other, Terminates;
     /// As `Call`, then returns its result. No argument points into the caller's frame. A target may make it a jump.
-    TailCall = "tail_call", 0, Terminates;
+    TailCall = "tail_call", 0, Other, Terminates;
     /// Control never gets here, unless the runtime means to crash.
-    Unreachable = "unreachable", 0, Terminates;
+    Unreachable = "unreachable", 0, Other, Terminates;
 }
 
 /// A static table with an entry for each opcode, so that a hot loop looks up what it would otherwise work out.
@@ -176,6 +192,16 @@ macro_rules! by_opcode {
     }};
 }
 pub(crate) use by_opcode;
+
+// The tests below compare opcodes, which is quicker than a look-up. So each class must be one run of the table.
+const _: [(); Op::ALL.len()] = by_opcode!(|op| {
+    assert!(op.is_unary() == matches!(op.class(), Class::Unary));
+    assert!(op.is_binary() == matches!(op.class(), Class::Binary | Class::Comparison));
+    assert!(op.is_comparison() == matches!(op.class(), Class::Comparison));
+    assert!(op.is_terminator() == matches!(op.effect(), Effect::Terminates));
+    assert!(op.has_more_operands() == (op.value_count() > 2 || op.has_arguments()));
+    assert!(op.value_count() <= 3, "an instruction has three arguments");
+});
 
 impl Op {
     /// For each of the first two arguments, all ones if it is a value and otherwise zero.
@@ -217,7 +243,7 @@ impl Op {
         matches!(self, Op::Call | Op::Syscall | Op::TailCall)
     }
 
-    /// Whether this may have more operands than [`Inst::operand_pair`](super::Inst::operand_pair) gives.
+    /// Whether this may have more operands than [`Inst::operand_pair`](super::Inst::operand_pair) gives, phis apart.
     #[inline(always)]
     pub const fn has_more_operands(self) -> bool {
         self.is_among(&[Op::Select, Op::StoreElement, Op::Call, Op::Syscall, Op::TailCall])
@@ -226,7 +252,7 @@ impl Op {
     /// For a constant list this is one test of a bit, where a `match` may become branches.
     #[inline(always)]
     pub const fn is_among(self, ops: &[Op]) -> bool {
-        const { assert!(Op::ALL.len() <= u64::BITS as usize, "widen this set") };
+        const { assert!(Op::ALL.len() <= u64::BITS as usize, "each opcode needs a bit of the set") };
         let (mut set, mut at) = (0u64, 0);
         while at < ops.len() {
             set |= 1 << ops[at] as u8;

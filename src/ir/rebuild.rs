@@ -4,22 +4,28 @@ use la_arena::Arena;
 
 use super::{Block, BlockId, BlockKind, Case, Cfg, Function, Inst, Op, PhiInput, Table, Value, id, index};
 
+/// The new number of a block or an instruction that is left out.
 const GONE: u32 = u32::MAX;
 
-/// An anchor, whether the newcomer is no phi, and the newcomer, which is the order to write newcomers in.
+/// A new instruction, and the old one that it goes before. It packs a key that sorts by anchor, then with phis first,
+/// then by age.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Insertion(u64);
 
 impl Insertion {
-    pub fn new(anchor: Value, op: Op, newcomer: Value) -> Insertion {
-        Insertion((index(anchor) as u64) << 33 | u64::from(op != Op::Phi) << 32 | index(newcomer) as u64)
+    const IS_NOT_PHI_SHIFT: u32 = u32::BITS;
+    const ANCHOR_SHIFT: u32 = u32::BITS + 1;
+
+    pub fn new(anchor: Value, op: Op, inserted: Value) -> Insertion {
+        let (anchor, is_not_phi) = (index(anchor) as u64, u64::from(op != Op::Phi));
+        Insertion(anchor << Self::ANCHOR_SHIFT | is_not_phi << Self::IS_NOT_PHI_SHIFT | index(inserted) as u64)
     }
 
     fn anchor(self) -> u32 {
-        (self.0 >> 33) as u32
+        (self.0 >> Self::ANCHOR_SHIFT) as u32
     }
 
-    fn newcomer(self) -> u32 {
+    fn inserted(self) -> u32 {
         self.0 as u32
     }
 }
@@ -71,7 +77,8 @@ impl Rebuilder {
         }
     }
 
-    /// Fails if a block is only entered from later ones, which no layout of structured code has.
+    /// Drops unreachable blocks from `order`. It fails if a block is only entered from later ones, which no layout of
+    /// structured code has.
     fn keep_reachable(&mut self, function: &Function) -> bool {
         const REACHED: u32 = 1;
         const PASSED_OVER: u32 = 2;
@@ -92,8 +99,8 @@ impl Rebuilder {
         is_in_order
     }
 
-    /// Numbers the instructions that stay, and bounds the new blocks. Which ones stay follows no pattern, so each is
-    /// written down, and then counted or not.
+    /// Numbers the instructions that stay, and bounds the new blocks. A branch on whether one stays would be
+    /// mispredicted, so each is written at the end of `sources`, and the count moves on only if it stays.
     pub fn order_instructions(&mut self, function: &Function, insertions: &[Insertion]) {
         let insts = function.all_insts();
         self.sources.resize(self.sources.len().max(insts.len() + 1), 0);
@@ -101,13 +108,12 @@ impl Rebuilder {
         self.blocks.clear();
         self.heads.clear();
         let (sources, numbers, mut count) = (&mut self.sources[..], &mut self.value_numbers[..insts.len()], 0);
-        // Parameters open the entry, unless they have just been appended.
+        // Parameters come first, and then constants. A parameter opens the entry, or has just been appended.
         let entry = function.blocks[Function::ENTRY];
         let opening = (entry.start..entry.end).take_while(|&at| insts[at as usize].op.is_among(&[Op::Param, Op::Nop]));
         let last_end = function.layout.last().map_or(0, |&last| function.blocks[last].end);
-        for at in
-            opening.chain(last_end.max(entry.end)..insts.len() as u32).filter(|&at| insts[at as usize].op == Op::Param)
-        {
+        let appended = last_end.max(entry.end)..insts.len() as u32;
+        for at in opening.chain(appended).filter(|&at| insts[at as usize].op == Op::Param) {
             sources[count] = at;
             count += 1;
         }
@@ -133,11 +139,12 @@ impl Rebuilder {
             }
             while let Some(insertion) = insertions.get(next).filter(|insertion| insertion.anchor() < end) {
                 keep(&mut count, from..insertion.anchor());
-                keep(&mut count, insertion.newcomer()..insertion.newcomer() + 1);
+                keep(&mut count, insertion.inserted()..insertion.inserted() + 1);
                 (from, next) = (insertion.anchor(), next + 1);
             }
             keep(&mut count, from..end);
             if self.order.get(at + 1).is_some_and(|&following| self.is_merged[following]) {
+                // The jump into a merged block goes.
                 count -= 1;
             } else {
                 let kind = self.heads.last().map_or(BlockKind::Entry, |&head| function.blocks[head].kind);
@@ -151,8 +158,8 @@ impl Rebuilder {
         (0..).zip(&sources[..count]).for_each(|(number, &at)| numbers[at as usize] = number);
     }
 
-    /// Gives each value the number of what replaces it, which nothing replaces.
-    pub fn alias(&mut self, replacements: &[Value]) {
+    /// Gives each replaced value the number of its replacement, which must not be replaced itself.
+    pub fn number_replaced(&mut self, replacements: &[Value]) {
         let numbers = &mut self.value_numbers[..];
         replacements.iter().enumerate().for_each(|(old, &new)| numbers[old] = numbers[index(new)]);
     }
@@ -184,7 +191,7 @@ impl Rebuilder {
         function.form.enter_normal();
     }
 
-    /// Mends each block's phis and terminator.
+    /// Renumbers the blocks that phis and terminators name, and drops the inputs of edges that are gone.
     fn renumber_edges(&mut self, function: &Function) {
         let Rebuilder { insts, phi_inputs, cases, block_numbers, value_numbers, .. } = self;
         let new_block = |block: BlockId| id(block_numbers[block]);
@@ -195,11 +202,11 @@ impl Rebuilder {
             match inst.op {
                 Op::Jump => *inst = Inst::jump(new_block(inst.target())),
                 Op::Branch => {
-                    *inst = Inst::branch(inst.value(0), new_block(inst.target()), new_block(inst.other_target()))
+                    *inst = Inst::branch(inst.condition(), new_block(inst.target()), new_block(inst.other_target()))
                 }
                 Op::Switch => {
                     let old = &function.cases[inst.run()];
-                    inst.args[1] = cases.len() as u32;
+                    *inst = inst.with_run_at(cases.len());
                     cases.extend(old.iter().map(|case| Case { target: new_block(case.target), ..*case }));
                 }
                 _ => {}
@@ -232,12 +239,14 @@ fn renumber_operands(insts: &mut [Inst], numbers: &[u32], old_arguments: &[Value
     for inst in insts {
         inst.map_operand_pair(new_value);
         if !inst.op.has_more_operands() {
-        } else if inst.op.has_arguments() {
+            continue;
+        }
+        if inst.op.has_arguments() {
             let old = &old_arguments[inst.run()];
-            inst.args[1] = arguments.len() as u32;
+            *inst = inst.with_run_at(arguments.len());
             arguments.extend(old.iter().map(|&argument| new_value(argument)));
         } else {
-            inst.set_value(2, new_value(inst.value(2)));
+            inst.map_third_operand(new_value);
         }
     }
 }

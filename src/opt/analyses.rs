@@ -16,7 +16,7 @@ impl Analyses {
     /// Brings the function to normal form, and the predecessors and loops up to date.
     pub fn need_flow(&mut self, editor: &mut Editor, function: &mut Function) {
         editor.normalise(function);
-        if std::mem::replace(&mut self.flow_generation, editor.generation) != editor.generation {
+        if std::mem::replace(&mut self.flow_generation, editor.generation()) != editor.generation() {
             self.cfg.compute_predecessors(function);
             self.loops.compute(function, &self.cfg);
         }
@@ -35,9 +35,57 @@ impl Analyses {
     /// As [`Analyses::need_flow`], and the dominators too.
     pub fn need_dominators(&mut self, editor: &mut Editor, function: &mut Function) {
         self.need_flow(editor, function);
-        if std::mem::replace(&mut self.dominators_generation, editor.generation) != editor.generation {
+        if std::mem::replace(&mut self.dominators_generation, editor.generation()) != editor.generation() {
             self.cfg.walk(function);
             self.dominators.compute(&self.cfg);
         }
+    }
+
+    /// Names an analysis that would be reused for `function`, though it differs from what `fresh` now computes.
+    pub fn find_stale(&self, editor: &Editor, function: &Function, fresh: &mut Analyses) -> Option<&'static str> {
+        if !function.form.is_normal() || self.flow_generation != editor.generation() {
+            return None;
+        }
+        fresh.cfg.compute_predecessors(function);
+        fresh.loops.compute(function, &fresh.cfg);
+        let mut blocks = function.layout.iter().copied();
+        if self.cfg.order.len() != blocks.len()
+            || blocks.clone().any(|block| self.cfg.predecessors(block) != fresh.cfg.predecessors(block))
+        {
+            return Some("predecessors");
+        } else if self.loops.all != fresh.loops.all {
+            return Some("loops");
+        } else if self.dominators_generation != editor.generation() {
+            return None;
+        }
+        fresh.cfg.walk(function);
+        fresh.dominators.compute(&fresh.cfg);
+        blocks.any(|block| self.dominators.parent(block) != fresh.dominators.parent(block)).then_some("dominators")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::{Block, BlockKind, Inst, Op, Type, id};
+
+    #[test]
+    fn an_edge_that_changes_without_a_commit_is_noticed() {
+        let mut function = Function::default();
+        let condition = function.insts.alloc(Inst::constant(Type::Bool, 1));
+        let branch = function.insts.alloc(Inst::branch(condition, id(1), id(2)));
+        function.insts.alloc_many([Inst::jump(id(2)), Inst::bare(Op::ReturnVoid)]);
+        for (start, end) in [(0, 2), (2, 3), (3, 4)] {
+            function.layout.push(function.blocks.alloc(Block { start, end, kind: BlockKind::Other }));
+        }
+        let (mut editor, mut cached, mut fresh) = (Editor::default(), Analyses::default(), Analyses::default());
+        cached.need_dominators(&mut editor, &mut function);
+        assert_eq!(cached.find_stale(&editor, &function, &mut fresh), None);
+
+        function.insts[branch] = Inst::jump(id(1));
+        editor.commit_instructions(&mut function);
+        assert_eq!(cached.find_stale(&editor, &function, &mut fresh), Some("predecessors"));
+        editor.commit(&mut function);
+        assert_eq!(cached.find_stale(&editor, &function, &mut fresh), None);
     }
 }

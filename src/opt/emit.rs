@@ -12,12 +12,15 @@ pub struct Emitter<'a> {
 impl Emitter<'_> {
     /// It folds constants, so that a pass can see which of its results are known.
     pub fn add(&mut self, inst: Inst) -> Value {
-        let operand = |position| self.function.constant(inst.value(position));
+        let function = &*self.function;
         let known = match inst.op {
             op if op.is_binary() => {
-                operand(0).zip(operand(1)).and_then(|(a, b)| eval::binary(op, self.function.ty(inst.value(0)), a, b))
+                let operands = function.constant(inst.left()).zip(function.constant(inst.right()));
+                operands.and_then(|(left, right)| eval::binary(op, function.ty(inst.left()), left, right))
             }
-            Op::Convert => operand(0).map(|bits| eval::convert(self.function.ty(inst.value(0)), inst.ty, bits)),
+            Op::Convert => {
+                function.constant(inst.operand()).map(|bits| eval::convert(function.ty(inst.operand()), inst.ty, bits))
+            }
             _ => None,
         };
         if let Some(bits) = known {

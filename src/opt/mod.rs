@@ -1,16 +1,25 @@
 //! The optimiser: a table of passes over one function at a time.
+//!
+//! The passes are in `quick` (-O1), and `early`, `ssa` and `loops` (-O2). They may import `alias`, `analyses`, `emit`,
+//! `environment` and `outcome`. The other files manage the passes, and no pass imports them.
 
+mod alias;
 mod analyses;
 mod early;
 mod emit;
+mod environment;
 mod loops;
 mod optimizer;
+mod outcome;
 mod pass_list;
 mod quick;
 mod ssa;
 mod table;
+mod workspace;
 
-pub use early::candidates::{Frozen, InlineCandidates};
+pub use environment::InlineCandidates;
 pub use optimizer::{Optimizer, PassContext};
 pub use pass_list::PassList;
 pub use table::{DEAD_FUNCTIONS, listing};
+
+pub use crate::ir::Frozen;

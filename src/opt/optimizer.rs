@@ -1,27 +1,27 @@
-//! Runs a plan: one loop gives every pass its timer, its dumps and its verifier run.
+//! Runs a list of passes: one loop gives every pass its timer, its dumps and its verifier run.
 
 use std::fmt::Write;
 
 use bumpalo::Bump;
 
 use super::analyses::Analyses;
-use super::early::candidates::{Frozen, InlineCandidates};
+use super::environment::{Environment, InlineCandidates};
+use super::outcome::Outcome;
 use super::pass_list::{PassList, Step};
-use super::quick::{dead_instructions, fold, unreachable};
-use super::ssa::simplify;
-use super::table::{Pass, Work};
-use super::{early, loops, ssa};
+use super::ssa::simplify::Parts;
+use super::table::{Pass, Work, run_shared};
+use super::workspace::Workspace;
 use crate::ir::text;
 use crate::ir::verify::Verifier;
-use crate::ir::{Editor, Function, FunctionId, Op};
+use crate::ir::{Frozen, Function, FunctionId};
 use crate::options::OptLevel;
 use crate::support::timing::Meter;
 use crate::target::Context;
 
-/// A function is tidied if one instruction in this many may be litter.
+/// The tidying passes run again if one instruction in this many may be a leftover.
 const TIDYING_SHARE: usize = 200;
 
-/// What the passes know about the function besides its body.
+/// Which function to optimise, and how.
 #[derive(Clone, Copy)]
 pub struct PassContext<'a> {
     pub context: &'a Context<'a>,
@@ -30,119 +30,136 @@ pub struct PassContext<'a> {
     pub id: FunctionId,
 }
 
-impl PassContext<'_> {
-    pub fn is_recursive(&self, function: &Function) -> bool {
-        function.insts.values().any(|inst| (inst.op == Op::Call) & (inst.callee() == self.id))
+impl<'a> PassContext<'a> {
+    fn environment(&self) -> Environment<'a> {
+        let PassContext { context, passes, candidates, id } = *self;
+        Environment {
+            module: context.module,
+            id,
+            capabilities: context.capabilities,
+            inline_limits: passes.inline_limits,
+            candidates,
+        }
     }
-}
-
-/// The memory of every pass. It is cleared, never freed.
-#[derive(Default)]
-pub struct Scratch {
-    pub editor: Editor,
-    pub analyses: Analyses,
-    /// Whether the pass has run out of its budget of work.
-    pub fell_back: bool,
-    /// About how many instructions the passes on loops have added or left unused.
-    pub litter: usize,
-    pub early: early::Scratch,
-    pub ssa: ssa::Scratch,
-    pub loops: loops::Scratch,
-    pub fold: fold::Scratch,
-    pub unreachable: unreachable::Scratch,
-    pub dead_instructions: dead_instructions::Scratch,
 }
 
 /// One thread's optimiser.
 #[derive(Default)]
 pub struct Optimizer {
-    scratch: Scratch,
+    workspace: Workspace,
     verifier: Verifier,
-    /// What the plan asked to see, until someone takes it.
+    /// What the cached analyses are verified against.
+    fresh_analyses: Analyses,
+    /// What the list asked to see, until someone takes it.
     pub dumps: String,
 }
 
 impl Optimizer {
-    pub fn run(&mut self, job: &PassContext, function: &mut Function, meter: &mut Meter) {
-        self.scratch.editor.clear();
-        self.scratch.litter = 0;
-        self.verify(job, function);
+    pub fn run(&mut self, request: &PassContext, function: &mut Function, meter: &mut Meter) {
+        self.workspace.editor.clear();
+        self.verify(request, function);
+        let (environment, mut leftovers) = (request.environment(), 0);
         let share_a_walk =
             |one: &Step, next: &Step| matches!((one.pass.work, next.pass.work), (Work::Shared(_), Work::Shared(_)));
-        for steps in job.passes.steps.chunk_by(share_a_walk) {
+        for steps in request.passes.steps.chunk_by(share_a_walk) {
             for step in steps.iter().filter(|step| step.dump_before) {
-                self.dump(job, function, "before", step.pass.name);
+                self.dump(request, function, "before", step.pass.name);
             }
-            self.walk(steps, job, function, meter);
+            let is_needless = steps[0].is_tidying && leftovers * TIDYING_SHARE < function.insts.len();
+            if !is_needless && !matches!(steps[0].pass.work, Work::Program) {
+                match self.walk(steps, request, &environment, function, meter) {
+                    Outcome::Done => {}
+                    Outcome::FellBack => meter.fell_back.push(steps[0].pass.name),
+                    Outcome::Leftovers(count) => leftovers += count,
+                }
+            }
             for step in steps.iter().filter(|step| step.dump_after) {
-                self.dump(job, function, "after", step.pass.name);
+                self.dump(request, function, "after", step.pass.name);
             }
         }
     }
 
-    /// The first of the passes that share a walk is given its time.
+    /// Runs one pass, or several that share a walk. The first of those is given its time.
     #[inline]
-    fn walk(&mut self, steps: &[Step], job: &PassContext, function: &mut Function, meter: &mut Meter) {
+    fn walk(
+        &mut self,
+        steps: &[Step],
+        request: &PassContext,
+        environment: &Environment,
+        function: &mut Function,
+        meter: &mut Meter,
+    ) -> Outcome {
         let Pass { name, work, level, .. } = *steps[0].pass;
-        if matches!(work, Work::Program)
-            || (steps[0].is_tidying && self.scratch.litter * TIDYING_SHARE < function.insts.len())
-        {
-            return;
-        }
         let lap = meter.begin(name, || function.size());
         // Only the passes of -O1 list what they leave unused.
         if level != OptLevel::O1 {
             function.form.leave_tree();
         }
-        if let Work::Function(run) | Work::BeforeSsa(run) = work {
-            run(&mut self.scratch, job, function);
+        let outcome = if let Work::Each(run) | Work::BeforeSsa(run) = work {
+            run(function, &mut self.workspace, environment)
         } else {
-            let part = |step: &Step| if let Work::Shared(part) = step.pass.work { part } else { 0 };
-            simplify::run(&mut self.scratch, job, function, steps.iter().fold(0, |parts, step| parts | part(step)));
-        }
+            let part = |step: &Step| if let Work::Shared(part) = step.pass.work { part } else { Parts::NONE };
+            run_shared(
+                function,
+                &mut self.workspace,
+                environment,
+                steps.iter().map(part).fold(Parts::NONE, Parts::union),
+            )
+        };
         meter.end(lap, || function.size());
-        if std::mem::take(&mut self.scratch.fell_back) {
-            meter.fell_back.push(name);
-        }
-        self.verify(job, function);
+        self.verify(request, function);
         for step in &steps[1..] {
             let lap = meter.begin(step.pass.name, || function.size());
             meter.end(lap, || function.size());
         }
+        outcome
     }
 
-    /// Runs the plan, and keeps the result in `bump` if it is fit to inline.
+    /// Runs the list, and keeps the result in `bump` if it is fit to inline.
     pub fn freeze<'a>(
         &mut self,
-        job: &PassContext,
+        request: &PassContext,
         function: &mut Function,
         meter: &mut Meter,
         bump: &'a Bump,
     ) -> Option<Frozen<'a>> {
-        self.run(job, function, meter);
-        if function.size() > job.passes.inline_limits.in_loop {
+        self.run(request, function, meter);
+        if function.size() > request.passes.inline_limits.in_loop {
             return None;
         }
-        self.scratch.editor.commit(function);
+        self.workspace.editor.commit(function);
         Frozen::new(function, bump)
     }
 
     /// Malformed IR is a fault of the phase that made it, so it is reported as any internal error is.
-    fn verify(&mut self, job: &PassContext, function: &Function) {
-        if job.passes.verifies
-            && let Err(violation) = self.verifier.verify(job.context.module, job.id, function)
+    #[inline]
+    fn verify(&mut self, request: &PassContext, function: &Function) {
+        if request.passes.verifies
+            && let Some(fault) = self.find_fault(request, function)
         {
-            std::panic::resume_unwind(Box::new(format!("it left malformed IR: {}", violation.message)));
+            std::panic::resume_unwind(Box::new(fault));
         }
     }
 
     #[cold]
-    fn dump(&mut self, job: &PassContext, function: &Function, when: &str, pass: &str) {
-        let Context { module, sources, .. } = *job.context;
-        let name = module.functions[job.id].name.text(sources);
-        if job.passes.dump_function.as_deref().is_none_or(|wanted| wanted == name) {
+    fn find_fault(&mut self, request: &PassContext, function: &Function) -> Option<String> {
+        let Workspace { editor, analyses, .. } = &self.workspace;
+        if let Err(violation) = self.verifier.verify(request.context.module, request.id, function) {
+            return Some(format!("it left malformed IR: {}", violation.message));
+        } else if editor.has_changes() {
+            return Some("it left changes that are not committed".into());
+        }
+        let stale = analyses.find_stale(editor, function, &mut self.fresh_analyses)?;
+        Some(format!("it left stale {stale}"))
+    }
+
+    #[cold]
+    fn dump(&mut self, request: &PassContext, function: &Function, when: &str, pass: &str) {
+        let Context { module, sources, .. } = *request.context;
+        let name = module.functions[request.id].name.text(sources);
+        if request.passes.dump_function.as_deref().is_none_or(|wanted| wanted == name) {
             let _ = writeln!(self.dumps, "// {when} {pass}");
-            text::print_function(module, sources, job.id, function, &mut self.dumps);
+            text::print_function(module, sources, request.id, function, &mut self.dumps);
         }
     }
 }

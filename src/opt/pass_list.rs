@@ -1,7 +1,11 @@
 //! Which passes one compiler runs, and what it watches.
 
+use super::environment::InlineLimits;
 use super::table::{INLINE, LAST_BEFORE_FREEZING, PASSES, Pass, REPEATS, SSA, Work};
 use crate::options::{OptLevel, Options};
+
+/// What `--inline-threshold` replaces.
+const DEFAULT_LIMITS: InlineLimits = InlineLimits { in_loop: 110, elsewhere: 30 };
 
 pub struct Step {
     pub pass: &'static Pass,
@@ -9,13 +13,6 @@ pub struct Step {
     pub is_tidying: bool,
     pub dump_before: bool,
     pub dump_after: bool,
-}
-
-/// The largest callees to inline, in instructions.
-#[derive(Clone, Copy, Default)]
-pub struct InlineLimits {
-    pub in_loop: usize,
-    pub elsewhere: usize,
 }
 
 #[derive(Default)]
@@ -47,22 +44,23 @@ impl PassList {
         }
 
         let is_among = |names: &[String], pass: &Pass| names.iter().any(|name| name == "all" || name == pass.name);
-        let mut plan = PassList {
+        let mut list = PassList {
             verifies: options.verify_each,
             dump_function: options.dump_function.clone(),
             ..PassList::default()
         };
         for pass in passes {
-            plan.drops_dead_functions |= matches!(pass.work, Work::Program);
+            list.drops_dead_functions |= matches!(pass.work, Work::Program);
             if pass.name == INLINE {
-                let limit = |default| options.inline_threshold.unwrap_or(default) as usize;
-                plan.inline_limits = InlineLimits { in_loop: limit(110), elsewhere: limit(30) };
+                let threshold = options.inline_threshold.map(|size| size as usize);
+                list.inline_limits =
+                    threshold.map_or(DEFAULT_LIMITS, |size| InlineLimits { in_loop: size, elsewhere: size });
             }
             let dump_before = is_among(&options.dump_before, pass);
-            let is_tidying = options.passes.is_none() && plan.steps.iter().any(|step| step.pass.name == pass.name);
-            plan.steps.push(Step { pass, is_tidying, dump_before, dump_after: is_among(&options.dump_after, pass) });
+            let is_tidying = options.passes.is_none() && list.steps.iter().any(|step| step.pass.name == pass.name);
+            list.steps.push(Step { pass, is_tidying, dump_before, dump_after: is_among(&options.dump_after, pass) });
         }
-        Ok(plan)
+        Ok(list)
     }
 
     /// The runtime is compiled the same way whatever the options, and is never dumped.
@@ -70,7 +68,7 @@ impl PassList {
         PassList::new(&Options { verify_each: options.verify_each, ..Options::default() }).unwrap_or_default()
     }
 
-    /// The part of this plan that a small function goes through before it is frozen.
+    /// The part of this list that a small function goes through before it is frozen.
     pub fn for_callees(&self) -> PassList {
         let early = PASSES.split_inclusive(|pass| pass.name == LAST_BEFORE_FREEZING).next().unwrap_or_default();
         let steps = self.steps.iter().take_while(|step| early.iter().any(|pass| pass.name == step.pass.name));

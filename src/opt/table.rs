@@ -1,11 +1,17 @@
 //! The one table of passes, and the order in which -O2 runs them.
 
-use super::early::{globals, inline, returns, rotate, tail_recursion, thread};
-use super::loops::{bounds, clear, closed_form, hoist, strength, version};
-use super::optimizer::{PassContext, Scratch};
-use super::quick::{branches, dead_instructions, fold, unreachable};
-use super::ssa::simplify::{ALGEBRA, LOADS, NUMBERING};
-use super::ssa::{construct, dead_code, divide, merge, propagate, range_tests, selects, tail_calls};
+use super::early::{
+    duplicate_returns, inline, mirror_globals, rotate_loops, tail_recursion, thread_jumps, unroll_recursion,
+};
+use super::environment::Environment;
+use super::loops::{bounds_checks, clear_loops, closed_form, hoist, reduce_strength, version_loops};
+use super::outcome::Outcome;
+use super::quick::{constant_fold, dead_instructions, simplify_branches, unreachable_blocks};
+use super::ssa::simplify::{self, Parts};
+use super::ssa::{
+    constant_operands, construct, dead_code, merge_blocks, propagate_constants, range_tests, selects, tail_calls,
+};
+use super::workspace::Workspace;
 use crate::ir::Function;
 use crate::options::OptLevel::{self, O1, O2};
 
@@ -13,15 +19,26 @@ pub const DEAD_FUNCTIONS: &str = "dead-functions";
 pub const INLINE: &str = "inline";
 pub const SSA: &str = "ssa";
 
-pub type Run = fn(&mut Scratch, &PassContext, &mut Function);
+pub type Run = fn(&mut Function, &mut Workspace, &Environment) -> Outcome;
+
+/// Makes a [`Run`] of a module's `run`. That is given the function, then the fields of the [`Workspace`] that follow the
+/// colon, then the fields of the [`Environment`] that follow the semicolon.
+macro_rules! call {
+    ($pass:ident $(: $($memory:ident),+)? $(; $($fact:ident),+)?) => {
+        |function, _workspace, _environment| {
+            $pass::run(function $($(, &mut _workspace.$memory)+)? $($(, _environment.$fact)+)?).into()
+        }
+    };
+}
 
 #[derive(Clone, Copy)]
 pub enum Work {
-    Function(Run),
+    /// It acts on each function, in any form.
+    Each(Run),
     /// It copies code, and so must come before `ssa`.
     BeforeSsa(Run),
-    /// These parts of the walk that neighbours of this kind share.
-    Shared(u8),
+    /// It is one part of a walk, which neighbours of this kind share; see [`run_shared`].
+    Shared(Parts),
     /// It acts on the whole program, once every function is compiled.
     Program,
 }
@@ -34,43 +51,72 @@ pub struct Pass {
     pub summary: &'static str,
 }
 
-const fn pass(name: &'static str, level: OptLevel, work: Work, summary: &'static str) -> Pass {
+const fn pass(name: &'static str, level: OptLevel, summary: &'static str, work: Work) -> Pass {
     Pass { name, level, work, summary }
 }
 
-use Work::{BeforeSsa, Function as Each, Shared};
+use Work::{BeforeSsa, Each, Program, Shared};
 
 #[rustfmt::skip]
 pub static PASSES: &[Pass] = &[
-    pass("constant-fold", O1, Each(fold::run), "Evaluates operations on constants, and applies safe identities"),
-    pass("simplify-branches", O1, Each(branches::run), "Turns a branch or switch on a constant into a jump"),
-    pass("unreachable-blocks", O1, Each(unreachable::run), "Removes blocks that the entry cannot reach"),
-    pass("dead-instructions", O1, Each(dead_instructions::run), "Removes unused results, and variables never read"),
-    pass(INLINE, O2, BeforeSsa(inline::run), "Replaces a call of a small function by its body"),
-    pass("thread-jumps", O2, BeforeSsa(thread::run), "Sends an edge past empty blocks and tests that it decides"),
-    pass("duplicate-returns", O2, BeforeSsa(returns::run), "Copies a return to the call that leads to it"),
-    pass("tail-recursion", O2, BeforeSsa(tail_recursion::run), "Turns self-recursion into a loop, with an accumulator"),
-    pass("unroll-recursion", O2, BeforeSsa(inline::unroll_recursion), "Inlines a small recursive function into itself"),
-    pass("mirror-globals", O2, BeforeSsa(globals::run), "Keeps a copy of a global that a loop reads and writes"),
-    pass("rotate-loops", O2, BeforeSsa(rotate::run), "Copies a loop's test to its end"),
-    pass(SSA, O2, Each(construct::run), "Turns variables into values and phis"),
-    pass("simplify", O2, Shared(ALGEBRA), "Propagates copies and applies algebraic identities"),
-    pass("number-values", O2, Shared(NUMBERING), "Reuses an equal value that dominates"),
-    pass("reuse-loads", O2, Shared(LOADS), "Reuses a load or a stored value if no write can intervene"),
-    pass("propagate-constants", O2, Each(propagate::run), "Propagates constants through joins, along edges that run"),
-    pass("dead-code", O2, Each(dead_code::run), "Removes what no effect depends on, phi cycles included"),
-    pass("merge-blocks", O2, Each(merge::run), "Joins a block to its only predecessor"),
-    pass("range-tests", O2, Each(range_tests::run), "Tests both ends of a range with one comparison"),
-    pass("selects", O2, Each(selects::run), "Turns a small diamond into conditional moves"),
-    pass("bounds-checks", O2, Each(bounds::run), "Removes checks that ranges and loop counters show to pass"),
-    pass("hoist", O2, Each(hoist::run), "Moves invariant instructions out of loops"),
-    pass("version-loops", O2, Each(version::run), "Checks a counted loop's indices once, before it"),
-    pass("clear-loops", O2, Each(clear::run), "Turns a loop that stores zeros into one fill"),
-    pass("closed-form", O2, Each(closed_form::run), "Replaces a counted loop of polynomials by their last values"),
-    pass("reduce-strength", O2, Each(strength::run), "Turns products of loop counters into sums"),
-    pass("constant-operands", O2, Each(divide::run), "Multiplies and divides by constants with shifts and products"),
-    pass("tail-calls", O2, Each(tail_calls::run), "Makes a call whose result is returned a jump"),
-    pass(DEAD_FUNCTIONS, O1, Work::Program, "Leaves out functions that no entry point reaches"),
+    pass("constant-fold", O1, "Evaluates operations on constants, and applies safe identities",
+        Each(call!(constant_fold: constant_fold))),
+    pass("simplify-branches", O1, "Turns a branch or switch on a constant into a jump",
+        Each(call!(simplify_branches: editor))),
+    pass("unreachable-blocks", O1, "Removes blocks that the entry cannot reach",
+        Each(call!(unreachable_blocks: editor, unreachable_blocks))),
+    pass("dead-instructions", O1, "Removes unused results, and variables never read",
+        Each(call!(dead_instructions: dead_instructions))),
+    pass(INLINE, O2, "Replaces a call of a small function by its body",
+        BeforeSsa(call!(inline: editor, back_edges; id, capabilities, inline_limits, candidates))),
+    pass("thread-jumps", O2, "Sends an edge past empty blocks and tests that it decides",
+        BeforeSsa(call!(thread_jumps: editor, back_edges, copyable, thread_jumps))),
+    pass("duplicate-returns", O2, "Copies a return to the call that leads to it",
+        BeforeSsa(call!(duplicate_returns: editor, copyable; id))),
+    pass("tail-recursion", O2, "Turns self-recursion into a loop, with an accumulator",
+        BeforeSsa(call!(tail_recursion: editor; id))),
+    pass("unroll-recursion", O2, "Inlines a small recursive function into itself",
+        BeforeSsa(call!(unroll_recursion: editor, unroll_recursion; id, inline_limits))),
+    pass("mirror-globals", O2, "Keeps a copy of a global that a loop reads and writes",
+        BeforeSsa(call!(mirror_globals: editor, back_edges))),
+    pass("rotate-loops", O2, "Copies a loop's test to its end",
+        BeforeSsa(call!(rotate_loops: editor, back_edges, copyable, rotate_loops))),
+    pass(SSA, O2, "Turns variables into values and phis",
+        Each(call!(construct: editor, analyses, construct))),
+    pass("simplify", O2, "Propagates copies and applies algebraic identities",
+        Shared(Parts::ALGEBRA)),
+    pass("number-values", O2, "Reuses an equal value that dominates",
+        Shared(Parts::NUMBERING)),
+    pass("reuse-loads", O2, "Reuses a load or a stored value if no write can intervene",
+        Shared(Parts::LOADS)),
+    pass("propagate-constants", O2, "Propagates constants through joins, along edges that run",
+        Each(call!(propagate_constants: editor, analyses, propagate_constants))),
+    pass("dead-code", O2, "Removes what no effect depends on, phi cycles included",
+        Each(call!(dead_code: dead_code))),
+    pass("merge-blocks", O2, "Joins a block to its only predecessor",
+        Each(call!(merge_blocks: editor, analyses))),
+    pass("range-tests", O2, "Tests both ends of a range with one comparison",
+        Each(call!(range_tests: editor, analyses))),
+    pass("selects", O2, "Turns a small diamond into conditional moves",
+        Each(call!(selects: editor, analyses))),
+    pass("bounds-checks", O2, "Removes checks that ranges and loop counters show to pass",
+        Each(call!(bounds_checks: editor, analyses, facts))),
+    pass("hoist", O2, "Moves invariant instructions out of loops",
+        Each(call!(hoist: editor, analyses, hoist; module))),
+    pass("version-loops", O2, "Checks a counted loop's indices once, before it",
+        Each(call!(version_loops: editor, analyses))),
+    pass("clear-loops", O2, "Turns a loop that stores zeros into one fill",
+        Each(call!(clear_loops: editor, analyses))),
+    pass("closed-form", O2, "Replaces a counted loop of polynomials by their last values",
+        Each(call!(closed_form: editor, analyses, closed_form))),
+    pass("reduce-strength", O2, "Turns products of loop counters into sums",
+        Each(call!(reduce_strength: editor, analyses; capabilities))),
+    pass("constant-operands", O2, "Multiplies and divides by constants with shifts and products",
+        Each(call!(constant_operands: editor; capabilities))),
+    pass("tail-calls", O2, "Makes a call whose result is returned a jump",
+        Each(call!(tail_calls))),
+    pass(DEAD_FUNCTIONS, O1, "Leaves out functions that no entry point reaches",
+        Program),
 ];
 
 /// A level runs its passes in the table's order. After each pass on the left, -O2 runs these again, if the
@@ -80,6 +126,16 @@ pub static REPEATS: &[(&str, &[&str])] =
 
 /// A small function is frozen for inlining after the passes up to this one.
 pub const LAST_BEFORE_FREEZING: &str = "tail-recursion";
+
+pub fn run_shared(
+    function: &mut Function,
+    workspace: &mut Workspace,
+    environment: &Environment,
+    parts: Parts,
+) -> Outcome {
+    let Workspace { editor, analyses, simplify: scratch, .. } = workspace;
+    simplify::run(function, editor, analyses, scratch, environment.module, parts).into()
+}
 
 /// The name, lowest level and summary of each pass.
 pub fn listing() -> impl Iterator<Item = (&'static str, OptLevel, &'static str)> {

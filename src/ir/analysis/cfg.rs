@@ -17,6 +17,7 @@ pub struct Cfg {
     pub(super) preorder: Vec<(BlockId, u32)>,
     /// A place in `preorder`, and how many of that block's edges are still to be followed.
     stack: Vec<(u32, u32)>,
+    /// The last block seen to have an edge to each, so that a second edge from it is ignored.
     last_source: Table<Block, u32>,
     unsorted: Vec<(BlockId, BlockId)>,
 }
@@ -85,6 +86,8 @@ impl Cfg {
         self.preorder.push((block, from));
     }
 
+    /// A counting sort of the edges by target. Counts begin two places up, so that the sums, and then the placing of
+    /// the edges, leave each start in its own place.
     fn find_predecessors(&mut self, function: &Function) {
         let Cfg { starts, edges, order, last_source, unsorted, .. } = self;
         let block_count = function.blocks.len();

@@ -20,6 +20,7 @@ struct Vertex {
     /// The least semidominator on the compressed path up to `ancestor`.
     least: u32,
     dominator: u32,
+    /// An ancestor in the dominator tree, chosen so that a search upward takes logarithmic time.
     jump: u32,
     depth: u32,
 }

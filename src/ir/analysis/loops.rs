@@ -5,7 +5,7 @@
 
 use crate::ir::{Block, BlockId, Cfg, Function, Op, Table, id, index};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Loop {
     pub header: BlockId,
     /// The block after its last.

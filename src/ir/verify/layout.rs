@@ -2,7 +2,7 @@
 
 use bitvec::vec::BitVec;
 
-use super::{Verdict, ensure};
+use super::verdict::{Verdict, ensure};
 use crate::ir::{BlockId, Function, Inst, Op, Table, Value, id, index, reset_bits};
 
 #[derive(Default)]
@@ -86,7 +86,7 @@ fn check_operands(function: &Function, at: Value) -> Verdict {
     });
     ensure!(exist, at, "this `{}` uses a value that nothing defines", inst.op.name());
 
-    let own_arguments = match inst.op {
+    let used_words = match inst.op {
         Op::Nop | Op::Element | Op::Branch | Op::Switch | Op::Call | Op::TailCall => 0..3,
         Op::Const | Op::ArrayAddress | Op::Phi | Op::Syscall => 1..3,
         Op::Load | Op::LoadGlobal | Op::GlobalAddress | Op::StringAddress | Op::Param | Op::Jump => 1..2,
@@ -94,7 +94,7 @@ fn check_operands(function: &Function, at: Value) -> Verdict {
         Op::FunctionAddress => 0..1,
         op => 0..op.value_count(),
     };
-    let are_zero = (0..3).all(|position| own_arguments.contains(&position) || inst.args[position] == 0);
+    let are_zero = (0..).zip(inst.words()).all(|(position, word)| used_words.contains(&position) || word == 0);
     ensure!(are_zero, at, "an argument that `{}` does not use is not zero", inst.op.name());
     Ok(())
 }

@@ -1,32 +1,42 @@
-//! The promises of [`Form::is_lowered`](crate::ir::Form::is_lowered).
+//! The promises of [`Form::is_lowered`](crate::ir::Form::is_lowered), and of a tree and a connected function.
 
 use std::ops::Range;
 
-use super::{Verdict, ensure};
-use crate::ir::{Function, Inst, Op, Value, id, index};
+use super::verdict::{Verdict, ensure};
+use crate::ir::fold::{Folded, fold};
+use crate::ir::{Cfg, Function, Inst, Op, Table, Type, Value, Variable, id, index};
+
+/// Every variable's offset is a multiple of this many bytes.
+const WORD: u32 = 4;
 
 #[derive(Default)]
-pub struct Promises {
+pub struct Lowered {
     /// Whether a loop begins at each instruction, or has just ended.
     is_boundary: Vec<bool>,
-    /// The latest store to each four bytes of the variables. Variables that share a place overwrite each other.
+    /// The latest store to each word of the variables. Variables that share a place overwrite each other.
     last_store: Vec<Value>,
-    is_used: Vec<bool>,
+    /// The loads and the stores of each variable.
+    accesses: Table<Variable, (u32, u32)>,
+    folds: Table<Inst, bool>,
+    uses: Table<Inst, u32>,
+    is_listed: Table<Inst, bool>,
 }
 
-impl Promises {
-    pub fn check(&mut self, function: &Function) -> Verdict {
+impl Lowered {
+    pub fn check(&mut self, function: &Function, cfg: &Cfg) -> Verdict {
+        self.check_lifetimes(function)?;
+        self.check_counts(function)?;
+        self.check_fold_candidates(function)?;
+        if function.form.is_connected() {
+            ensure!(cfg.order.len() == function.layout.len(), None, "in connected code, a block is unreachable");
+        }
+        if function.form.is_tree() { self.check_tree(function) } else { Ok(()) }
+    }
+
+    fn check_lifetimes(&mut self, function: &Function) -> Verdict {
         self.find_loops(function);
         self.last_store.clear();
-        self.last_store.resize(function.variable_bytes.div_ceil(4) as usize, id(0));
-        self.is_used.clear();
-        self.is_used.resize(function.insts.len(), false);
-        function
-            .form
-            .unused()
-            .iter()
-            .filter(|_| function.form.is_tree())
-            .for_each(|&value| self.is_used[index(value)] = true);
+        self.last_store.resize(function.variable_bytes.div_ceil(WORD) as usize, id(0));
         let mut boundary = id(0);
         for (at, &inst) in function.insts.iter() {
             let name = inst.op.name();
@@ -34,24 +44,72 @@ impl Promises {
             if self.is_boundary[index(at)] {
                 boundary = at;
             }
-            let (mut crosses, mut is_stale, mut is_shared) = (false, false, false);
+            let (mut crosses, mut is_stale) = (false, false);
             function.for_each_operand(inst, |operand| {
                 let source = function.insts[operand];
-                is_shared |= std::mem::replace(&mut self.is_used[index(operand)], true);
                 crosses |= operand < boundary;
                 is_stale |= source.op == Op::Load
                     && self.last_store[words(function, source)].iter().any(|&store| store > operand);
             });
-            ensure!(
-                !(is_shared && function.form.is_tree()),
-                at,
-                "in a tree, this `{name}` has an operand that is spoken for"
-            );
             ensure!(!crosses, at, "in lowered code, a loop begins or ends between this `{name}` and an operand");
             ensure!(!is_stale, at, "in lowered code, a variable is stored between its load and this `{name}`");
             if inst.op == Op::Store {
                 self.last_store[words(function, inst)].fill(at);
             }
+        }
+        Ok(())
+    }
+
+    fn check_counts(&mut self, function: &Function) -> Verdict {
+        self.accesses.reset(function.variables.len(), (0, 0));
+        for (at, inst) in function.insts.iter().filter(|(_, inst)| matches!(inst.op, Op::Load | Op::Store)) {
+            let (loads, stores) = &mut self.accesses[inst.variable()];
+            *loads += u32::from(inst.op == Op::Load);
+            *stores += u32::from(inst.op == Op::Store);
+            let variable = function.variables[inst.variable()];
+            let is_counted = *loads <= variable.loads && *stores <= variable.stores;
+            ensure!(is_counted, at, "in lowered code, a variable does not count this `{}`", inst.op.name());
+        }
+        Ok(())
+    }
+
+    /// It looks one fold ahead. What a chain of folds reaches is checked when the verifier runs after them.
+    fn check_fold_candidates(&mut self, function: &Function) -> Verdict {
+        let candidates = function.form.fold_candidates();
+        ensure!(candidates.is_sorted_by(|a, b| a < b), None, "the fold candidates are repeated or out of order");
+        self.mark_listed(function, candidates, "a fold candidate")?;
+        self.folds.reset(function.insts.len(), false);
+        for (at, &inst) in function.insts.iter() {
+            self.folds[at] = fold(function, inst) != Folded::Nothing;
+            let is_test = matches!(inst.op, Op::Branch | Op::Switch);
+            let mut changes = self.folds[at] || (is_test && function.constant(inst.condition()).is_some());
+            function.for_each_operand(inst, |operand| changes |= self.folds[operand]);
+            let name = inst.op.name();
+            ensure!(!changes || self.is_listed[at], at, "this `{name}` is missing from the fold candidates");
+        }
+        Ok(())
+    }
+
+    fn check_tree(&mut self, function: &Function) -> Verdict {
+        self.mark_listed(function, function.form.unused(), "an unused value")?;
+        self.uses.reset(function.insts.len(), 0);
+        for &inst in function.insts.values() {
+            function.for_each_operand(inst, |operand| self.uses[operand] += 1);
+        }
+        for (at, inst) in function.insts.iter().filter(|(_, inst)| inst.op != Op::Nop && inst.ty != Type::Void) {
+            let (uses, name) = (self.uses[at], inst.op.name());
+            ensure!(uses <= 1, at, "in a tree, this `{name}` has {uses} uses");
+            ensure!(uses == 1 || self.is_listed[at], at, "in a tree, this `{name}` is unused but not listed");
+            ensure!(uses == 0 || !self.is_listed[at], at, "in a tree, this `{name}` is used but listed as unused");
+        }
+        Ok(())
+    }
+
+    fn mark_listed(&mut self, function: &Function, list: &[Value], what: &str) -> Verdict {
+        self.is_listed.reset(function.insts.len(), false);
+        for &value in list {
+            ensure!(index(value) < function.insts.len(), None, "{what} is not an instruction");
+            self.is_listed[value] = true;
         }
         Ok(())
     }
@@ -71,8 +129,8 @@ impl Promises {
     }
 }
 
-/// Where the variable of a load or a store lies, in units of four bytes.
+/// Where the variable of a load or a store lies, in words.
 fn words(function: &Function, access: Inst) -> Range<usize> {
     let variable = function.variables[access.variable()];
-    variable.offset as usize / 4..(variable.offset + variable.ty.size()).div_ceil(4) as usize
+    (variable.offset / WORD) as usize..(variable.offset + variable.ty.size()).div_ceil(WORD) as usize
 }

@@ -1,35 +1,19 @@
-//! Checks the rules of the IR: its layout, its types, the flow of values and variables, and the promises of lowering.
+//! Checks the rules of the IR: its layout, its types, the flow of values and variables, and the promises of its form.
 //! Each step relies on the ones before it, so no function is too malformed to be checked.
 
 mod layout;
 mod lowered;
+mod normal;
 mod stores;
 #[cfg(test)]
 mod tests;
 mod types;
 mod uses;
+mod verdict;
 
-use super::{Cfg, Dominators, Function, FunctionId, Module, Value};
+pub use verdict::Violation;
 
-/// A broken rule.
-pub struct Violation {
-    /// The instruction at fault, if one is.
-    pub at: Option<Value>,
-    pub message: String,
-}
-
-type Verdict = Result<(), Violation>;
-
-/// Fails with the message unless the rule holds.
-macro_rules! ensure {
-    ($holds:expr, $at:expr, $($message:tt)+) => {
-        let holds: bool = $holds;
-        if !holds {
-            return Err($crate::ir::verify::Violation { at: $at.into(), message: format!($($message)+) });
-        }
-    };
-}
-use ensure;
+use super::{Cfg, Dominators, Function, FunctionId, Module};
 
 #[derive(Default)]
 pub struct Verifier {
@@ -38,7 +22,7 @@ pub struct Verifier {
     layout: layout::Layout,
     uses: uses::Uses,
     stores: stores::Stores,
-    promises: lowered::Promises,
+    lowered: lowered::Lowered,
 }
 
 impl Verifier {
@@ -49,6 +33,11 @@ impl Verifier {
         self.dominators.compute(&self.cfg);
         self.uses.check(function, &self.layout, &self.cfg, &self.dominators)?;
         self.stores.check(function, &self.cfg, &self.dominators)?;
-        if function.form.is_lowered() { self.promises.check(function) } else { Ok(()) }
+        if function.form.is_lowered() {
+            self.lowered.check(function, &self.cfg)?;
+        } else if function.form.is_normal() {
+            normal::check(function, &self.cfg)?;
+        }
+        Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! Every variable but a parameter is stored before it is loaded.
 
-use super::{Verdict, ensure};
+use super::verdict::{Verdict, ensure};
 use crate::ir::{Block, BlockId, Cfg, Dominators, Function, Op, Table, Value, Variable, VariableId, index};
 
 /// The searches could take variables × blocks, so they give up after this many steps for each instruction. Lowered

@@ -1,6 +1,6 @@
 //! The types of each opcode, and the variables, globals and functions that instructions name.
 
-use super::{Verdict, Violation, ensure};
+use super::verdict::{Verdict, Violation, ensure};
 use crate::ir::{Function, FunctionId, Global, Inst, Linkage, Module, Op, Type, Value, index};
 
 /// A kind of type, and how a message names it.
@@ -23,7 +23,12 @@ pub fn check(module: &Module, id: FunctionId, function: &Function) -> Verdict {
         && parameters.eq(module.argument_types(id))
         && function.result == module.functions[id].result;
     ensure!(is_as_declared, None, "the parameters or the result differ from the function's declaration");
-    ensure!(function.array_bytes.is_multiple_of(16), None, "the room for local arrays is not a multiple of 16");
+    let alignment = Function::ARRAY_ALIGNMENT;
+    ensure!(
+        function.array_bytes.is_multiple_of(alignment),
+        None,
+        "the room for local arrays is not a multiple of {alignment}"
+    );
 
     let in_runtime = module.functions[id].linkage == Linkage::Runtime;
     for (at, &inst) in function.insts.iter() {
@@ -53,44 +58,53 @@ impl Typing<'_> {
                 self.require(inst.ty, VALUE)?
             }
             Op::Load | Op::Param => self.variable()?,
-            Op::Store => self.exactly(0, self.variable()?).and(Ok(Type::Void))?,
+            Op::Store => self.exactly(inst.stored(), self.variable()?).and(Ok(Type::Void))?,
 
             Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Min | Op::Max => self.pair(NUMBER)?,
             Op::Rem => self.pair(INTEGER)?,
             Op::And | Op::Or | Op::Xor => self.pair(BITS)?,
             Op::MulHigh => self.pair(LONG)?,
-            Op::ShiftLeft | Op::ShiftRight => self.operand(1, INTEGER).and(self.operand(0, INTEGER))?,
-            Op::RotateLeft => self.operand(1, INTEGER).and(self.operand(0, WORD))?,
+            Op::ShiftLeft | Op::ShiftRight => {
+                self.in_class(inst.right(), INTEGER).and(self.in_class(inst.left(), INTEGER))?
+            }
+            Op::RotateLeft => self.in_class(inst.right(), INTEGER).and(self.in_class(inst.left(), WORD))?,
             Op::Less | Op::LessEqual | Op::Greater | Op::GreaterEqual => self.pair(NUMBER).and(Ok(Type::Bool))?,
             Op::Equal | Op::NotEqual => self.pair(SCALAR).and(Ok(Type::Bool))?,
 
-            Op::Negate => self.operand(0, NUMBER)?,
-            Op::Not => self.exactly(0, Type::Bool)?,
-            Op::Complement => self.operand(0, INTEGER)?,
-            Op::Abs => self.operand(0, SIGNED)?,
-            Op::Sqrt | Op::Floor | Op::Ceil => self.operand(0, FLOAT)?,
+            Op::Negate => self.in_class(inst.operand(), NUMBER)?,
+            Op::Not => self.exactly(inst.operand(), Type::Bool)?,
+            Op::Complement => self.in_class(inst.operand(), INTEGER)?,
+            Op::Abs => self.in_class(inst.operand(), SIGNED)?,
+            Op::Sqrt | Op::Floor | Op::Ceil => self.in_class(inst.operand(), FLOAT)?,
             Op::Convert => self.convert()?,
-            Op::FloatBits => self.exactly(0, Type::F64).and(Ok(Type::U64))?,
-            Op::Select => self.exactly(0, Type::Bool).and(self.exactly(2, self.operand(1, VALUE)?))?,
+            Op::FloatBits => self.exactly(inst.operand(), Type::F64).and(Ok(Type::U64))?,
+            Op::Select => self
+                .exactly(inst.condition(), Type::Bool)
+                .and(self.exactly(inst.if_false(), self.in_class(inst.if_true(), VALUE)?))?,
 
-            Op::CheckIndex | Op::CheckBound => {
-                self.operand(0, INTEGER).and(self.exactly(1, Type::I32)).and(Ok(Type::Void))?
-            }
+            Op::CheckIndex | Op::CheckBound => self
+                .in_class(inst.checked(), INTEGER)
+                .and(self.exactly(inst.length(), Type::I32))
+                .and(Ok(Type::Void))?,
             Op::Element => {
-                ensure!(matches!(inst.args[2], 1 | 4 | 8), at, "an element's size is 1, 4 or 8");
+                ensure!(matches!(inst.element_size(), 1 | 4 | 8), at, "an element's size is 1, 4 or 8");
                 self.element().and(Ok(Type::Ptr))?
             }
             Op::LoadElement => self.element().and(self.require(inst.ty, SCALAR))?,
-            Op::StoreElement => self.element().and(self.operand(2, SCALAR)).and(Ok(Type::Void))?,
-            Op::Zero => self.exactly(0, Type::Ptr).and(self.exactly(1, Type::U64)).and(Ok(Type::Void))?,
+            Op::StoreElement => self.element().and(self.in_class(inst.stored_element(), SCALAR)).and(Ok(Type::Void))?,
+            Op::Zero => self
+                .exactly(inst.base(), Type::Ptr)
+                .and(self.exactly(inst.byte_count(), Type::U64))
+                .and(Ok(Type::Void))?,
             Op::LoadGlobal => self.global(false)?.ty,
             Op::StoreGlobal => {
                 ensure!(self.global(false)?.writable, at, "this global is read-only");
-                self.exactly(0, self.global(false)?.ty).and(Ok(Type::Void))?
+                self.exactly(inst.stored(), self.global(false)?.ty).and(Ok(Type::Void))?
             }
             Op::GlobalAddress => self.global(true).and(Ok(Type::Ptr))?,
             Op::ArrayAddress => {
-                ensure!(inst.run().end <= function.array_bytes as usize, at, "this array lies outside the frame");
+                let end = u64::from(inst.array_offset()) + u64::from(inst.array_size());
+                ensure!(end <= function.array_bytes.into(), at, "this array lies outside the frame");
                 Type::Ptr
             }
             Op::StringAddress => Type::Ptr,
@@ -109,9 +123,9 @@ impl Typing<'_> {
             }
 
             Op::Jump | Op::Unreachable => Type::Void,
-            Op::Branch => self.exactly(0, Type::Bool).and(Ok(Type::Void))?,
+            Op::Branch => self.exactly(inst.condition(), Type::Bool).and(Ok(Type::Void))?,
             Op::Switch => self.switch().and(Ok(Type::Void))?,
-            Op::Return => self.returns(self.operand(0, VALUE)?)?,
+            Op::Return => self.returns(self.in_class(inst.operand(), VALUE)?)?,
             Op::ReturnVoid => self.returns(Type::Void)?,
             Op::TailCall => self.returns(self.call()?)?,
         })
@@ -122,8 +136,8 @@ impl Typing<'_> {
         Ok(ty)
     }
 
-    fn operand(&self, position: usize, class: Class) -> Result<Type, Violation> {
-        self.require(self.function.ty(self.inst.value(position)), class)
+    fn in_class(&self, value: Value, class: Class) -> Result<Type, Violation> {
+        self.require(self.function.ty(value), class)
     }
 
     fn has_type(&self, value: Value, wanted: Type) -> Verdict {
@@ -132,21 +146,21 @@ impl Typing<'_> {
         Ok(())
     }
 
-    fn exactly(&self, position: usize, wanted: Type) -> Result<Type, Violation> {
-        self.has_type(self.inst.value(position), wanted).and(Ok(wanted))
+    fn exactly(&self, value: Value, wanted: Type) -> Result<Type, Violation> {
+        self.has_type(value, wanted).and(Ok(wanted))
     }
 
     /// The type that both operands share.
     fn pair(&self, class: Class) -> Result<Type, Violation> {
-        self.exactly(1, self.operand(0, class)?)
+        self.exactly(self.inst.right(), self.in_class(self.inst.left(), class)?)
     }
 
     fn element(&self) -> Result<Type, Violation> {
-        self.exactly(0, Type::Ptr).and(self.operand(1, INTEGER))
+        self.exactly(self.inst.base(), Type::Ptr).and(self.in_class(self.inst.index(), INTEGER))
     }
 
     fn convert(&self) -> Result<Type, Violation> {
-        let (from, to) = (self.operand(0, VALUE)?, self.inst.ty);
+        let (from, to) = (self.in_class(self.inst.operand(), VALUE)?, self.inst.ty);
         let converts = match from {
             Type::Bool => to.is_integer(),
             Type::Ptr => to == Type::U64,
@@ -189,7 +203,7 @@ impl Typing<'_> {
     }
 
     fn switch(&self) -> Verdict {
-        let (ty, cases) = (self.operand(0, INTEGER)?, &self.function.cases[self.inst.run()]);
+        let (ty, cases) = (self.in_class(self.inst.condition(), INTEGER)?, &self.function.cases[self.inst.run()]);
         ensure!(!cases.is_empty(), self.at, "this `switch` has no default");
         let numbered = &cases[..cases.len() - 1];
         ensure!(numbered.iter().all(|case| fits(ty, case.bits)), self.at, "a case does not fit `{ty}`");

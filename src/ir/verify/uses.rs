@@ -3,7 +3,7 @@
 use bitvec::vec::BitVec;
 
 use super::layout::Layout;
-use super::{Verdict, ensure};
+use super::verdict::{Verdict, ensure};
 use crate::ir::{BlockId, Cfg, Dominators, Function, Op, Value, index, reset_bits};
 
 #[derive(Default)]
@@ -33,7 +33,7 @@ impl Uses {
                 continue;
             }
             // An empty array takes no room, so its address may outlive the frame.
-            let mut in_frame = inst.op == Op::ArrayAddress && !inst.run().is_empty();
+            let mut in_frame = inst.op == Op::ArrayAddress && inst.array_size() > 0;
             let (mut precede, mut dominate) = (true, true);
             function.for_each_operand(inst, |operand| {
                 precede &= operand < at;

@@ -5,9 +5,8 @@
 
 use smallvec::SmallVec;
 
-use super::returns::last_call;
-use crate::ir::{Block, BlockId, BlockKind, Function, Inst, Op, Type, Value, VariableId, id};
-use crate::opt::optimizer::{PassContext, Scratch};
+use super::calls::{is_recursive, last_call};
+use crate::ir::{Block, BlockId, BlockKind, Editor, Function, FunctionId, Inst, Op, Type, Value, VariableId, id};
 
 /// How a value depends on the call's result.
 #[derive(Clone, Copy, PartialEq)]
@@ -18,27 +17,29 @@ enum Taint {
     Other,
 }
 
+/// How many values, and how many stores, are followed after the call.
 const MOST_TAINTED: usize = 32;
 
-pub fn run(scratch: &mut Scratch, job: &PassContext, function: &mut Function) {
+pub fn run(function: &mut Function, editor: &mut Editor, own_id: FunctionId) {
     // The result of a `TailCall` would miss the accumulator.
-    if !job.is_recursive(function) || function.is_in_ssa() || function.has_any(&[Op::TailCall]) {
+    if !is_recursive(function, own_id) || function.is_in_ssa() || function.has_any(&[Op::TailCall]) {
         return;
     }
-    let (editor, ty) = (&mut scratch.editor, function.result);
-    let sites = || function.layout.iter().filter_map(|&block| site(job, function, block));
+    let ty = function.result;
+    let sites = || function.layout.iter().filter_map(|&block| tail_site(function, own_id, block));
     if sites().next().is_none() {
         return;
     }
     let operator = sites().find_map(|(_, operator)| operator);
     let accumulator = operator.map(|_| function.new_variable(ty));
+    // The old entry becomes the loop's header, and a new one is made below.
     let header = function.blocks.alloc(Block { kind: BlockKind::LoopBody, ..function.blocks[Function::ENTRY] });
     function.layout[0] = header;
 
     for at in 0..function.layout.len() {
         let (block, exit) = (function.layout[at], function.terminator(function.layout[at]));
         let terminator = function.blocks[block].terminator();
-        match site(job, function, block).filter(|(_, own)| own.is_none() || *own == operator) {
+        match tail_site(function, own_id, block).filter(|(_, own)| own.is_none() || *own == operator) {
             Some((call, _)) => {
                 for (parameter, argument) in (0..).zip(function.insts[call].run()) {
                     let store = Inst::write(Op::Store, function.arguments[argument], id::<()>(parameter));
@@ -46,7 +47,7 @@ pub fn run(scratch: &mut Scratch, job: &PassContext, function: &mut Function) {
                 }
                 function.insts[call] = match accumulator {
                     Some(accumulator) => {
-                        editor.insert(function, terminator, Inst::write(Op::Store, exit.value(0), accumulator));
+                        editor.insert(function, terminator, Inst::write(Op::Store, exit.operand(), accumulator));
                         Inst::read(Op::Load, ty, accumulator)
                     }
                     None if function.ty(call) == Type::Void => Inst::NOP,
@@ -57,8 +58,8 @@ pub fn run(scratch: &mut Scratch, job: &PassContext, function: &mut Function) {
             None => {
                 if let (Op::Return, Some((operator, accumulator))) = (exit.op, operator.zip(accumulator)) {
                     let so_far = editor.insert(function, terminator, Inst::read(Op::Load, ty, accumulator));
-                    let total = editor.insert(function, terminator, Inst::binary(operator, ty, so_far, exit.value(0)));
-                    function.insts[terminator].set_value(0, total);
+                    let total = editor.insert(function, terminator, Inst::binary(operator, ty, so_far, exit.operand()));
+                    function.insts[terminator] = Inst::unary(Op::Return, Type::Void, total);
                 }
             }
         }
@@ -66,8 +67,12 @@ pub fn run(scratch: &mut Scratch, job: &PassContext, function: &mut Function) {
 
     let start = function.insts.len() as u32;
     if let Some((operator, accumulator)) = operator.zip(accumulator) {
-        let identity =
-            function.new_constant(ty, if operator == Op::And { u64::MAX } else { (operator == Op::Mul).into() });
+        let identity = match operator {
+            Op::And => u64::MAX,
+            Op::Mul => 1,
+            _ => 0,
+        };
+        let identity = function.new_constant(ty, identity);
         function.append(id(0), Inst::write(Op::Store, identity, accumulator));
     }
     function.append(id(0), Inst::jump(header));
@@ -77,10 +82,10 @@ pub fn run(scratch: &mut Scratch, job: &PassContext, function: &mut Function) {
 }
 
 /// The recursive call whose result `block` returns, and the operator that it needs, if any.
-fn site(job: &PassContext, function: &Function, block: BlockId) -> Option<(Value, Option<Op>)> {
+fn tail_site(function: &Function, own_id: FunctionId, block: BlockId) -> Option<(Value, Option<Op>)> {
     let exit = function.terminator(block);
     let call = matches!(exit.op, Op::Return | Op::ReturnVoid).then(|| last_call(function, block))??;
-    if function.insts[call].callee() != job.id || function.may_pass_own_array(function.insts[call]) {
+    if function.insts[call].callee() != own_id || function.may_pass_own_array(function.insts[call]) {
         return None;
     }
     if exit.op == Op::ReturnVoid {
@@ -91,7 +96,8 @@ fn site(job: &PassContext, function: &Function, block: BlockId) -> Option<(Value
     for value in function.blocks[block].values().skip_while(|&value| value <= call) {
         let inst = function.insts[value];
         let of = |operand| values.iter().find(|(tainted, _)| *tainted == operand).map(|&(_, taint)| taint);
-        let operands = [0, 1, 2].map(|at| if at < inst.op.value_count() { of(inst.value(at)) } else { None });
+        let mut operands = inst.operands();
+        let operands: [_; 3] = std::array::from_fn(|_| operands.next().and_then(of));
         let taint = match (inst.op, operands) {
             (Op::Return, [Some(Taint::Result), ..]) => return Some((call, None)),
             (Op::Return, [Some(Taint::Combined(operator)), ..]) => return Some((call, Some(operator))),

@@ -6,9 +6,10 @@
 use smallvec::SmallVec;
 
 use super::induction::{Counter, SimpleLoop};
-use crate::ir::{Function, Inst, Op, Type, Value, index};
+use crate::ir::{Editor, Function, Inst, Op, Type, Value, index};
+use crate::opt::analyses::Analyses;
 use crate::opt::emit::Emitter;
-use crate::opt::optimizer::{self, PassContext};
+use crate::opt::outcome::Outcome;
 
 const LARGEST_LOOP: usize = 64;
 const MOST_PHIS: usize = 8;
@@ -18,7 +19,7 @@ const INVERSE_OF_THREE: u64 = 0xAAAA_AAAA_AAAA_AAAB;
 
 /// How an instruction depends on the count.
 #[derive(Clone, Copy, PartialEq)]
-enum Form {
+enum Dependence {
     Unknown,
     Polynomial(usize),
     /// The phi being solved, plus a polynomial of this degree.
@@ -28,15 +29,15 @@ enum Form {
 #[derive(Default)]
 pub struct Scratch {
     /// Both are by place in the loop.
-    forms: Vec<Form>,
+    dependences: Vec<Dependence>,
     copies: Vec<Value>,
 }
 
-pub fn run(scratch: &mut optimizer::Scratch, _: &PassContext, function: &mut Function) {
-    let optimizer::Scratch { editor, analyses, loops, litter, .. } = scratch;
+pub fn run(function: &mut Function, editor: &mut Editor, analyses: &mut Analyses, scratch: &mut Scratch) -> Outcome {
     if !analyses.need_loops(editor, function) {
-        return;
+        return Outcome::Done;
     }
+    let mut leftovers = 0;
     for whole in analyses.loops.all.iter().filter(|whole| whole.latch == Some(whole.header)) {
         let Some(the_loop) = SimpleLoop::innermost(function, analyses, whole) else { continue };
         let is_plain = |inst: Inst| inst.op == Op::Branch || function.is_removable(inst);
@@ -45,78 +46,70 @@ pub fn run(scratch: &mut optimizer::Scratch, _: &PassContext, function: &mut Fun
         }
         let Some(counter) = the_loop.counter(function, analyses) else { continue };
         let phis: SmallVec<[Value; MOST_PHIS]> = function.phis(whole.header).take(MOST_PHIS).collect();
-        if phis.len() < MOST_PHIS && loops.closed_form.solve(function, &the_loop, &counter, &phis) {
+        if phis.len() < MOST_PHIS && scratch.solve(function, &the_loop, &counter, &phis) {
             let anchor = the_loop.entrance(function);
-            loops.closed_form.skip_ahead(&mut Emitter { editor, function, anchor }, &the_loop, &counter, &phis);
-            *litter += HIGHEST_DEGREE * the_loop.insts.len();
+            scratch.skip_ahead(&mut Emitter { editor, function, anchor }, &the_loop, &counter, &phis);
+            leftovers += HIGHEST_DEGREE * the_loop.insts.len();
             // Even if every new value is a constant, the commit must place them.
-            function.form.note_changed_edges();
+            function.form.leave_normal();
             if counter.is_exact(function) {
-                leave_at_once(function, &the_loop);
+                the_loop.remove_back_edge(function);
             }
         }
     }
     editor.normalise(function);
-}
-
-/// Takes away the edge back.
-pub fn leave_at_once(function: &mut Function, the_loop: &SimpleLoop) {
-    let branch = function.terminator(the_loop.latch);
-    let exit = if branch.target() == the_loop.whole.header { branch.other_target() } else { branch.target() };
-    function.insts[function.blocks[the_loop.latch].terminator()] = Inst::jump(exit);
-    function.form.note_changed_edges();
+    Outcome::Leftovers(leftovers)
 }
 
 impl Scratch {
     /// Whether every phi is a polynomial. Each round must solve at least one more.
     fn solve(&mut self, function: &Function, the_loop: &SimpleLoop, counter: &Counter, phis: &[Value]) -> bool {
-        self.forms.clear();
-        self.forms.resize(the_loop.insts.len(), Form::Unknown);
+        self.dependences.clear();
+        self.dependences.resize(the_loop.insts.len(), Dependence::Unknown);
         let place = |value| index(value) - the_loop.insts.start;
-        self.forms[place(counter.phi)] = Form::Polynomial(1);
+        self.dependences[place(counter.phi)] = Dependence::Polynomial(1);
         for _ in 0..HIGHEST_DEGREE {
             let mut has_progress = false;
             for &phi in phis {
-                if self.forms[place(phi)] == Form::Unknown {
-                    self.forms[place(phi)] = Form::PhiPlus(0);
-                    self.find_forms(function, the_loop, counter);
-                    self.forms[place(phi)] =
-                        match self.form(function, the_loop, function.phi_input(phi, the_loop.latch)) {
-                            Form::PhiPlus(degree) if degree < HIGHEST_DEGREE && function.ty(phi).is_integer() => {
-                                Form::Polynomial(degree + 1)
+                if self.dependences[place(phi)] == Dependence::Unknown {
+                    self.dependences[place(phi)] = Dependence::PhiPlus(0);
+                    self.classify(function, the_loop, counter);
+                    self.dependences[place(phi)] =
+                        match self.dependence(function, the_loop, function.phi_input(phi, the_loop.latch)) {
+                            Dependence::PhiPlus(degree) if degree < HIGHEST_DEGREE && function.ty(phi).is_integer() => {
+                                Dependence::Polynomial(degree + 1)
                             }
-                            _ => Form::Unknown,
+                            _ => Dependence::Unknown,
                         };
-                    has_progress |= self.forms[place(phi)] != Form::Unknown;
+                    has_progress |= self.dependences[place(phi)] != Dependence::Unknown;
                 }
             }
             if !has_progress {
                 break;
             }
         }
-        let is_solved = phis.iter().all(|&phi| self.forms[place(phi)] != Form::Unknown);
+        let is_solved = phis.iter().all(|&phi| self.dependences[place(phi)] != Dependence::Unknown);
         if is_solved {
-            self.find_forms(function, the_loop, counter);
+            self.classify(function, the_loop, counter);
         }
         is_solved
     }
 
-    fn form(&self, function: &Function, the_loop: &SimpleLoop, value: Value) -> Form {
+    fn dependence(&self, function: &Function, the_loop: &SimpleLoop, value: Value) -> Dependence {
         if the_loop.is_invariant(function, value) {
-            Form::Polynomial(0)
+            Dependence::Polynomial(0)
         } else {
-            self.forms[index(value) - the_loop.insts.start]
+            self.dependences[index(value) - the_loop.insts.start]
         }
     }
 
-    fn find_forms(&mut self, function: &Function, the_loop: &SimpleLoop, counter: &Counter) {
-        use Form::*;
+    fn classify(&mut self, function: &Function, the_loop: &SimpleLoop, counter: &Counter) {
+        use Dependence::*;
         for (place, value) in the_loop.values().enumerate().filter(|&(_, value)| function.insts[value].op != Op::Phi) {
             let inst = function.insts[value];
-            let [left, right] = [0, 1].map(|at| {
-                if at < inst.op.value_count() { self.form(function, the_loop, inst.value(at)) } else { Unknown }
-            });
-            self.forms[place] = match (inst.op, left, right) {
+            let mut operands = inst.operands().map(|operand| self.dependence(function, the_loop, operand));
+            let (left, right) = (operands.next().unwrap_or(Unknown), operands.next().unwrap_or(Unknown));
+            self.dependences[place] = match (inst.op, left, right) {
                 _ if !inst.ty.is_integer() => Unknown,
                 (Op::Add | Op::Sub, Polynomial(a), Polynomial(b)) => Polynomial(a.max(b)),
                 (Op::Add | Op::Sub, PhiPlus(a), Polynomial(b)) | (Op::Add, Polynomial(a), PhiPlus(b)) => {
@@ -125,7 +118,7 @@ impl Scratch {
                 (Op::Mul, Polynomial(a), Polynomial(b)) if a + b <= HIGHEST_DEGREE => Polynomial(a + b),
                 (Op::ShiftLeft, Polynomial(_), Polynomial(0)) | (Op::Negate, Polynomial(_), _) => left,
                 // Widening is linear only for a value that does not wrap.
-                (Op::Convert, ..) if inst.value(0) == counter.phi && counter.test != Op::NotEqual => left,
+                (Op::Convert, ..) if inst.operand() == counter.phi && counter.test != Op::NotEqual => left,
                 _ => Unknown,
             };
         }
@@ -140,12 +133,12 @@ impl Scratch {
             let copy_of = |copies: &[Value], it: Value| {
                 if the_loop.insts.contains(&index(it)) { copies[index(it) - the_loop.insts.start] } else { it }
             };
-            for (value, &form) in the_loop.values().zip(&self.forms) {
+            for (value, &dependence) in the_loop.values().zip(&self.dependences) {
                 let mut inst = out.function.insts[value];
-                (0..inst.op.value_count()).for_each(|at| inst.set_value(at, copy_of(&self.copies, inst.value(at))));
+                inst.map_operands(|operand| copy_of(&self.copies, operand));
                 self.copies.push(match phis.iter().position(|&phi| phi == value) {
                     Some(phi) => samples[phi][iteration - 1],
-                    None if form == Form::Unknown => value,
+                    None if dependence == Dependence::Unknown => value,
                     None => out.add(inst),
                 });
             }
@@ -155,7 +148,7 @@ impl Scratch {
         }
         let binomials = emit_binomials(out, counter);
         for (&phi, mut differences) in phis.iter().zip(samples) {
-            let Form::Polynomial(degree) = self.form(out.function, the_loop, phi) else { continue };
+            let Dependence::Polynomial(degree) = self.dependence(out.function, the_loop, phi) else { continue };
             let mut last = differences[0];
             for (order, &binomial) in binomials[..degree].iter().enumerate() {
                 for at in 0..degree - order {
@@ -165,7 +158,7 @@ impl Scratch {
                 let term = out.binary(Op::Mul, differences[0], factor);
                 last = out.binary(Op::Add, last, term);
             }
-            out.function.phi_inputs[out.function.insts[phi].run().start].value = last;
+            the_loop.set_first_value(out.function, phi, last);
         }
     }
 }

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
-use crate::ir::{BlockId, Function, Inst, Loop, Op, Type, Value, id, index};
+use crate::ir::{BlockId, Function, Inst, Loop, Op, Type, Value, eval, id, index};
 use crate::opt::analyses::Analyses;
 use crate::opt::emit::Emitter;
 
 /// How deep an expression may be and still be seen as affine.
 const DEEPEST_AFFINE: u32 = 4;
+/// A product by a constant up to this, or by a power of two, costs no more than a sum.
+const LARGEST_CHEAP_FACTOR: u64 = 5;
 
 /// A loop with one way in and one way back.
 pub struct SimpleLoop {
@@ -24,7 +26,7 @@ impl SimpleLoop {
         is_natural.then(|| SimpleLoop { whole: *whole, preheader, latch, insts: whole.insts(function) })
     }
 
-    /// The innermost loops that are simple.
+    /// As [`SimpleLoop::new`], if the loop holds no other.
     pub fn innermost(function: &Function, analyses: &Analyses, whole: &Loop) -> Option<SimpleLoop> {
         whole.is_innermost.then(|| SimpleLoop::new(function, analyses, whole))?
     }
@@ -53,11 +55,24 @@ impl SimpleLoop {
         function.blocks[self.preheader].terminator()
     }
 
+    /// Sets what a phi of the header holds on entry. In normal form the preheader's input comes first.
+    pub fn set_first_value(&self, function: &mut Function, phi: Value, value: Value) {
+        function.phi_inputs[function.insts[phi].run().start].value = value;
+    }
+
+    /// Makes the latch always leave the loop.
+    pub fn remove_back_edge(&self, function: &mut Function) {
+        let branch = function.terminator(self.latch);
+        let exit = if branch.target() == self.whole.header { branch.other_target() } else { branch.target() };
+        function.insts[function.blocks[self.latch].terminator()] = Inst::jump(exit);
+        function.form.note_changed_edges();
+    }
+
     /// The invariant that each iteration adds to `phi`.
     fn step_of(&self, function: &Function, phi: Value) -> Option<Value> {
         let next = function.insts[self.is_header_phi(function, phi).then(|| function.phi_input(phi, self.latch))?];
-        let step = (next.op == Op::Add).then(|| next.value(usize::from(next.value(0) == phi)))?;
-        ((next.value(0) == phi || next.value(1) == phi) && self.is_invariant(function, step)).then_some(step)
+        let step = (next.op == Op::Add).then(|| next.other_operand(phi))?;
+        ((next.left() == phi || next.right() == phi) && self.is_invariant(function, step)).then_some(step)
     }
 
     /// If the integer `value` changes by the same amount in each iteration, how many multiplications it takes.
@@ -70,15 +85,17 @@ impl SimpleLoop {
             return Some(0);
         }
         let inst = function.insts[value];
-        let cost = |position| self.cost_within(function, inst.value(position), depth.checked_sub(1)?);
-        let is_invariant = |position| self.is_invariant(function, inst.value(position));
+        let cost = |operand| self.cost_within(function, operand, depth.checked_sub(1)?);
+        let is_invariant = |operand| self.is_invariant(function, operand);
+        let (left, right) = (inst.left(), inst.right());
         match inst.op {
-            Op::Add | Op::Sub => Some(cost(0)? + cost(1)?),
-            Op::Mul if is_invariant(0) || is_invariant(1) => {
-                let is_cheap = function.constant(inst.value(1)).is_some_and(|it| it <= 5 || it.is_power_of_two());
-                Some(cost(0)? + cost(1)? + u32::from(!is_cheap))
+            Op::Add | Op::Sub => Some(cost(left)? + cost(right)?),
+            Op::Mul if is_invariant(left) || is_invariant(right) => {
+                let is_cheap =
+                    function.constant(right).is_some_and(|it| it <= LARGEST_CHEAP_FACTOR || it.is_power_of_two());
+                Some(cost(left)? + cost(right)? + u32::from(!is_cheap))
             }
-            Op::ShiftLeft if is_invariant(1) => cost(0),
+            Op::ShiftLeft if is_invariant(right) => cost(left),
             _ => None,
         }
     }
@@ -91,10 +108,11 @@ impl SimpleLoop {
         } else if let Some(step) = self.step_of(out.function, value) {
             return (out.function.phi_input(value, self.preheader), step);
         }
-        let [(left, left_step), (right, right_step)] = [0, 1].map(|at| self.emit_affine(out, inst.value(at)));
+        let [(left, left_step), (right, right_step)] =
+            [inst.left(), inst.right()].map(|operand| self.emit_affine(out, operand));
         let step = match inst.op {
             Op::Add | Op::Sub => out.binary(inst.op, left_step, right_step),
-            _ if self.is_invariant(out.function, inst.value(1)) => out.binary(inst.op, left_step, right),
+            _ if self.is_invariant(out.function, inst.right()) => out.binary(inst.op, left_step, right),
             _ => out.binary(Op::Mul, right_step, left),
         };
         (out.binary(inst.op, left, right), step)
@@ -109,8 +127,8 @@ impl SimpleLoop {
             (next, limit) = (limit, next);
         }
         let (sum, ty) = (function.insts[next], function.ty(next));
-        let phi = (sum.op == Op::Add && self.is_invariant(function, limit)).then(|| sum.value(0))?;
-        let unused_bits = 64 - ty.bits();
+        let phi = (sum.op == Op::Add && self.is_invariant(function, limit)).then(|| sum.left())?;
+        let unused_bits = u64::BITS - ty.bits();
         let step = (function.constant(self.step_of(function, phi)?)? << unused_bits) as i64 >> unused_bits;
         let counts = match test {
             Op::Less | Op::LessEqual => step > 0,
@@ -126,7 +144,7 @@ impl SimpleLoop {
             _ => None,
         };
         let is_guarded = match function.constant(first).zip(function.constant(limit)) {
-            Some((first, limit)) => crate::ir::eval::binary(test, ty, first, limit) == Some(1),
+            Some((first, limit)) => eval::binary(test, ty, first, limit) == Some(1),
             None => guard == Some((test, first, limit)) || guard == Some((test.swapped()?, limit, first)),
         };
         Some(Counter { phi, ty, first, step, test, limit, is_guarded })

@@ -1,17 +1,12 @@
-//! The passes over loops in SSA, and the analyses of induction that they share.
+//! The passes over loops in SSA.
 
-pub mod bounds;
-pub mod clear;
+pub mod bounds_checks;
+pub mod clear_loops;
 pub mod closed_form;
 pub mod hoist;
-mod induction;
-mod ranges;
-pub mod strength;
-pub mod version;
+pub mod reduce_strength;
+pub mod version_loops;
 
-#[derive(Default)]
-pub struct Scratch {
-    hoist: hoist::Scratch,
-    facts: ranges::Facts,
-    closed_form: closed_form::Scratch,
-}
+// What they share.
+mod induction;
+pub mod ranges;

@@ -2,14 +2,17 @@
 //! checks that dominate the point, and from the counters of loops. A question takes a bounded number of steps.
 
 use super::induction::SimpleLoop;
-use crate::ir::{BlockId, Function, Inst, Op, Table, Type, Value, id, index};
+use crate::ir::{BlockId, Function, Inst, Op, Table, Type, Value, index};
 use crate::opt::analyses::Analyses;
 
 const NONE: u32 = u32::MAX;
+/// The work that one question may take, and how many definitions or facts it may follow in a row.
 const STEPS: u32 = 160;
 const DEPTH: u32 = 6;
 /// How many of a value's latest facts a question looks at.
 const FACTS_SEEN: usize = 8;
+/// The most inputs of a phi whose range is worked out from theirs.
+const MOST_INPUTS: usize = 4;
 
 /// The least and the greatest that a value may be.
 pub type Range = (i128, i128);
@@ -28,6 +31,7 @@ struct Fact {
     other: Option<Value>,
     is_strict: bool,
     block: BlockId,
+    /// The fact before it about the same value.
     earlier: u32,
 }
 
@@ -43,6 +47,7 @@ impl Facts {
         self.all.clear();
     }
 
+    /// Records what holds in `block` because of the branch to it, or because it heads a counted loop.
     pub fn enter(&mut self, function: &Function, analyses: &Analyses, block: BlockId) {
         if let &[from] = analyses.cfg.predecessors(block) {
             function.edge_test(from, block).inspect(|&(test, left, right)| self.note(block, test, left, right));
@@ -70,10 +75,15 @@ impl Facts {
     /// Records that `left` and `right` pass `test`.
     pub fn note(&mut self, block: BlockId, test: Op, left: Value, right: Value) {
         let is_strict = matches!(test, Op::Less | Op::Greater);
-        let orders = [(Op::Less, Op::LessEqual, left, right), (Op::Greater, Op::GreaterEqual, right, left)];
-        for (_, _, low, high) in orders.into_iter().filter(|it| [it.0, it.1, Op::Equal].contains(&test)) {
+        let mut note_order = |low, high| {
             self.add(low, Fact { side: Side::High, other: Some(high), is_strict, block, earlier: NONE });
             self.add(high, Fact { side: Side::Low, other: Some(low), is_strict, block, earlier: NONE });
+        };
+        if matches!(test, Op::Less | Op::LessEqual | Op::Equal) {
+            note_order(left, right);
+        }
+        if matches!(test, Op::Greater | Op::GreaterEqual | Op::Equal) {
+            note_order(right, left);
         }
     }
 
@@ -104,7 +114,7 @@ impl<'a> Question<'a> {
     pub fn is_not_negative(&mut self, value: Value) -> bool {
         let inst = self.function.insts[value];
         self.low(value) >= 0
-            || (inst.op == Op::Sub && self.low(inst.value(1)) >= 0 && self.is_within(inst.value(1), inst.value(0), 0))
+            || (inst.op == Op::Sub && self.low(inst.right()) >= 0 && self.is_within(inst.right(), inst.left(), 0))
     }
 
     /// Whether `left - right <= slack`, as plain numbers.
@@ -145,7 +155,7 @@ impl<'a> Question<'a> {
         if bounds.any(is_bounded) {
             return true;
         }
-        let [first, second] = [0, 1].map(|position| id(inst.args[position]));
+        let (first, second) = (inst.left(), inst.right());
         let by_definition = match inst.op {
             // A sum that wraps at the top only gets smaller.
             Op::Add | Op::Sub => {
@@ -157,20 +167,20 @@ impl<'a> Question<'a> {
             Op::Rem => self.follows(second, right, slack + 1, depth) && self.low(second) >= 0,
             Op::And => self.follows(second, right, slack, depth) && self.low(second) >= 0,
             Op::Min => self.follows(first, right, slack, depth) || self.follows(second, right, slack, depth),
-            Op::Convert => self.follows(first, right, slack, depth) && self.keeps_value(inst, depth),
+            Op::Convert => self.follows(inst.operand(), right, slack, depth) && self.keeps_value(inst, depth),
             _ => false,
         };
         by_definition
             || (bound.op == Op::Add
-                && self.function.constant(bound.value(1)).map(|bits| bound.ty.number(bits)).is_some_and(|added| {
-                    self.follows(left, bound.value(0), slack + added, depth)
-                        && self.range_of(bound.value(0), Side::High, depth).1 + added <= bound.ty.max()
+                && self.function.constant(bound.right()).map(|bits| bound.ty.number(bits)).is_some_and(|added| {
+                    self.follows(left, bound.left(), slack + added, depth)
+                        && self.range_of(bound.left(), Side::High, depth).1 + added <= bound.ty.max()
                 }))
     }
 
     fn keeps_value(&mut self, conversion: Inst, depth: u32) -> bool {
-        self.function.ty(conversion.value(0)).is_integer()
-            && fits(conversion.ty, self.range_of(conversion.value(0), Side::Both, depth))
+        self.function.ty(conversion.operand()).is_integer()
+            && fits(conversion.ty, self.range_of(conversion.operand(), Side::Both, depth))
     }
 
     /// Only the `side` that is asked for need be tight.
@@ -200,18 +210,18 @@ impl<'a> Question<'a> {
         let mut of = |operand| self.range_of(operand, Side::Both, depth);
         let join = |one: Range, other: Range| (one.0.min(other.0), one.1.max(other.1));
         match inst.op {
-            Op::Convert if function.ty(inst.value(0)) == Type::Bool => Some((0, 1)),
-            Op::Convert => function.ty(inst.value(0)).is_integer().then(|| of(inst.value(0))),
-            Op::Select => Some(join(of(inst.value(1)), of(inst.value(2)))),
+            Op::Convert if function.ty(inst.operand()) == Type::Bool => Some((0, 1)),
+            Op::Convert => function.ty(inst.operand()).is_integer().then(|| of(inst.operand())),
+            Op::Select => Some(join(of(inst.if_true()), of(inst.if_false()))),
             Op::Phi => {
                 let inputs = &function.phi_inputs[inst.run()];
-                let is_choice = inputs.len() <= 4
+                let is_choice = inputs.len() <= MOST_INPUTS
                     && inputs.iter().all(|input| function.blocks[input.from].end as usize <= index(value));
                 inputs.iter().filter(|_| is_choice).map(|input| of(input.value)).reduce(join)
             }
             op if op.is_binary() => {
-                let right = of(inst.value(1));
-                binary_range(op, inst.ty, of(inst.value(0)), right)
+                let right = of(inst.right());
+                binary_range(op, inst.ty, of(inst.left()), right)
             }
             _ => None,
         }

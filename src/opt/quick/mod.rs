@@ -1,6 +1,7 @@
-//! The four passes of -O1. They overwrite instructions in place, so a function stays as it was lowered.
+//! The four passes of -O1, each in a file of its name. They overwrite instructions in place, so a lowered function
+//! stays lowered.
 
-pub mod branches;
+pub mod constant_fold;
 pub mod dead_instructions;
-pub mod fold;
-pub mod unreachable;
+pub mod simplify_branches;
+pub mod unreachable_blocks;

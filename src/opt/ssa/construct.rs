@@ -5,7 +5,7 @@
 
 use crate::ir::{Block, BlockId, Editor, Function, Inst, Op, PhiInput, Table, Value, Variable, VariableId, id, index};
 use crate::opt::analyses::Analyses;
-use crate::opt::optimizer::{self, PassContext};
+use crate::opt::outcome::Outcome;
 
 const NONE: u32 = u32::MAX;
 /// The steps that frontiers and phi inputs may take together. Variables beyond it stay in memory.
@@ -33,6 +33,7 @@ impl Lists {
     }
 }
 
+/// What is known of one variable.
 #[derive(Clone, Copy)]
 struct Accesses {
     /// The list of blocks that store it.
@@ -46,8 +47,10 @@ struct Accesses {
     current: u32,
 }
 
+/// What is known of one block.
 #[derive(Clone, Copy)]
 struct Site {
+    /// The list of blocks in its dominance frontier.
     frontier: u32,
     /// Its last entry in `phis`.
     phis: u32,
@@ -66,15 +69,15 @@ pub struct Scratch {
     phis: Vec<(Value, VariableId, u32)>,
     worklist: Vec<BlockId>,
     joins: Vec<BlockId>,
+    /// Each variable that the renaming has set, with its value before that.
     undo: Vec<(VariableId, u32)>,
     /// The dominators of the current block, each with the length of `undo` before it.
     scopes: Vec<(BlockId, usize)>,
 }
 
-pub fn run(scratch: &mut optimizer::Scratch, _: &PassContext, function: &mut Function) {
-    let optimizer::Scratch { editor, analyses, ssa, fell_back, .. } = scratch;
+pub fn run(function: &mut Function, editor: &mut Editor, analyses: &mut Analyses, scratch: &mut Scratch) -> Outcome {
     analyses.need_dominators(editor, function);
-    let scratch = &mut ssa.construct;
+    let mut outcome = Outcome::Done;
     scratch.find_accesses(function, analyses);
     let mut budget = BASE_BUDGET + BUDGET_PER_INSTRUCTION * function.insts.len();
     let has_frontiers = scratch.find_frontiers(function, analyses, &mut budget).is_some();
@@ -84,12 +87,13 @@ pub fn run(scratch: &mut optimizer::Scratch, _: &PassContext, function: &mut Fun
             if has_frontiers && scratch.find_joins(analyses, variable, &mut budget).is_some() {
                 scratch.add_phis(editor, function, analyses, variable);
             } else {
-                (scratch.variables[variable].is_promoted, *fell_back) = (false, true);
+                (scratch.variables[variable].is_promoted, outcome) = (false, Outcome::FellBack);
             }
         }
     }
     scratch.rename(editor, function, analyses);
     editor.commit_instructions(function);
+    outcome
 }
 
 impl Scratch {
@@ -199,11 +203,13 @@ impl Scratch {
             for value in function.blocks[block].values() {
                 let inst = function.insts[value];
                 if !inst.op.is_among(&[Op::Load, Op::Store]) || !self.variables[inst.variable()].is_promoted {
-                } else if inst.op == Op::Load {
+                    continue;
+                }
+                if inst.op == Op::Load {
                     let current = self.get(function, inst.variable());
                     editor.replace(function, value, current);
                 } else {
-                    self.set(inst.variable(), editor.resolve(inst.value(0)));
+                    self.set(inst.variable(), editor.resolve(inst.stored()));
                     function.insts[value] = Inst::NOP;
                 }
             }

@@ -1,7 +1,6 @@
 //! `dead-code`: keeps only what an effect depends on, so phis that feed only each other go too.
 
 use crate::ir::{Function, Inst, Op, Table, Value, id, index};
-use crate::opt::optimizer::{self, PassContext};
 
 #[derive(Default)]
 pub struct Scratch {
@@ -10,8 +9,8 @@ pub struct Scratch {
     worklist: Vec<Value>,
 }
 
-pub fn run(scratch: &mut optimizer::Scratch, _: &PassContext, function: &mut Function) {
-    let Scratch { is_live, worklist } = &mut scratch.ssa.dead_code;
+pub fn run(function: &mut Function, scratch: &mut Scratch) {
+    let Scratch { is_live, worklist } = scratch;
     is_live.reset(function.insts.len(), false);
     let (insts, marks) = (function.all_insts(), is_live.as_mut_slice());
     for at in (0..insts.len()).rev() {

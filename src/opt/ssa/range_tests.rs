@@ -1,12 +1,10 @@
 //! `range-tests`: makes one unsigned comparison of the two in `x >= low && x <= high`, and of its opposite.
 
-use super::merge::absorb;
-use crate::ir::{BlockId, Function, Inst, Op, Type, Value};
+use crate::ir::{BlockId, Editor, Function, Inst, Op, Type, Value};
+use crate::opt::analyses::Analyses;
 use crate::opt::emit::Emitter;
-use crate::opt::optimizer::{PassContext, Scratch};
 
-pub fn run(scratch: &mut Scratch, _: &PassContext, function: &mut Function) {
-    let Scratch { editor, analyses, .. } = scratch;
+pub fn run(function: &mut Function, editor: &mut Editor, analyses: &mut Analyses) {
     analyses.need_flow(editor, function);
     for at in 1..function.layout.len() {
         let (first, second) = (function.layout[at - 1], function.layout[at]);
@@ -28,7 +26,7 @@ pub fn run(scratch: &mut Scratch, _: &PassContext, function: &mut Function) {
             .values()
             .rev()
             .skip(1)
-            .all(|it| function.insts[it].op == Op::Nop || it == function.insts[branch].value(0));
+            .all(|it| function.insts[it].op == Op::Nop || it == function.insts[branch].condition());
         if other.value != value
             || low > high
             || !only_tests
@@ -46,7 +44,7 @@ pub fn run(scratch: &mut Scratch, _: &PassContext, function: &mut Function) {
         let is_inside = out.with_constant(Op::LessEqual, unsigned, (high - low) as u64);
         function.insts[branch] = Inst::branch(is_inside, other.inside, outside);
         function.insts[function.blocks[first].terminator()] = Inst::jump(second);
-        absorb(editor, function, first, second);
+        editor.merge_with_phis(function, first, second);
     }
     editor.commit_if_changed(function);
 }

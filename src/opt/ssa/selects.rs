@@ -1,15 +1,13 @@
 //! `selects`: runs both arms of a small branch, and picks its results with conditional moves.
 
-use super::merge::absorb;
 use crate::ir::{BlockId, Cfg, Editor, Effect, Function, Inst, Op, Type, Value, id, index};
+use crate::opt::analyses::Analyses;
 use crate::opt::emit::Emitter;
-use crate::opt::optimizer::{PassContext, Scratch};
 
 /// Instructions in both arms, and selects. Beyond this, a well-predicted branch wins by more than a bad one loses.
 const MOST_WORK: usize = 5;
 
-pub fn run(scratch: &mut Scratch, _: &PassContext, function: &mut Function) {
-    let Scratch { editor, analyses, .. } = scratch;
+pub fn run(function: &mut Function, editor: &mut Editor, analyses: &mut Analyses) {
     if function.phi_inputs.is_empty() {
         return;
     }
@@ -72,7 +70,7 @@ impl Shape {
 
     fn convert(&self, editor: &mut Editor, function: &mut Function, cfg: &Cfg) {
         let (branch, before_last) = (function.terminator(self.head), after(self.last, -1));
-        let condition = editor.resolve(branch.value(0));
+        let condition = editor.resolve(branch.condition());
         for value in function.blocks[self.join].values() {
             match function.insts[value] {
                 Inst { op: Op::Nop, .. } => {}
@@ -99,7 +97,7 @@ impl Shape {
             editor.merge(arm);
         }
         if self.join == after(self.last, 1) && cfg.predecessors(self.join).len() == 2 {
-            absorb(editor, function, self.last, self.join);
+            editor.merge_with_phis(function, self.last, self.join);
         }
     }
 }
@@ -109,7 +107,7 @@ fn emit_choice(out: &mut Emitter, condition: Value, if_true: Value, if_false: Va
     let (ty, test) = (out.function.ty(if_true), out.function.insts[condition]);
     let is_next = |next: Value, count| {
         let sum = out.function.insts[next];
-        sum.op == Op::Add && sum.value(0) == count && out.function.constant(sum.value(1)) == Some(1)
+        sum.op == Op::Add && sum.left() == count && out.function.constant(sum.right()) == Some(1)
     };
     let (count, counts) = match (is_next(if_true, if_false), is_next(if_false, if_true)) {
         (true, _) => (if_false, condition),

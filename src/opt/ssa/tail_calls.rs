@@ -1,9 +1,8 @@
 //! `tail-calls`: marks a call whose result is returned at once, so that a target can make it a jump.
 
-use crate::ir::{Function, Inst, Op, Type};
-use crate::opt::optimizer::{PassContext, Scratch};
+use crate::ir::{Function, Inst, Op, Type, index};
 
-pub fn run(_: &mut Scratch, _: &PassContext, function: &mut Function) {
+pub fn run(function: &mut Function) {
     for at in 0..function.layout.len() {
         let (block, exit) = (function.blocks[function.layout[at]], function.terminator(function.layout[at]));
         if !matches!(exit.op, Op::Return | Op::ReturnVoid) {
@@ -13,12 +12,12 @@ pub fn run(_: &mut Scratch, _: &PassContext, function: &mut Function) {
             continue;
         };
         let call = function.insts[value];
-        let is_returned = if exit.op == Op::Return { exit.value(0) == value } else { call.ty == Type::Void };
+        let is_returned = if exit.op == Op::Return { exit.operand() == value } else { call.ty == Type::Void };
         if call.op == Op::Call && is_returned && !function.may_pass_own_array(call) {
-            function.insts[block.terminator()] = Inst { op: Op::TailCall, ty: Type::Void, ..call };
+            function.insts[block.terminator()] = call.with_op(Op::TailCall).with_type(Type::Void);
             function.insts[value] = Inst::NOP;
-            if let Some(&position) = function.positions.get(crate::ir::index(value)) {
-                function.positions[block.end as usize - 1] = position;
+            if let Some(&position) = function.positions.get(index(value)) {
+                function.positions[index(block.terminator())] = position;
             }
             function.form.leave_lowered();
         }

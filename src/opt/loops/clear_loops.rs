@@ -1,27 +1,28 @@
 //! `clear-loops`: a loop that only stores zero in one element after another becomes one `zero`.
 
-use super::closed_form::leave_at_once;
 use super::induction::SimpleLoop;
-use crate::ir::{Function, Inst, Op, Type, Value};
+use crate::ir::{Editor, Function, Inst, Op, Type, Value};
+use crate::opt::analyses::Analyses;
 use crate::opt::emit::Emitter;
-use crate::opt::optimizer::{PassContext, Scratch};
+use crate::opt::outcome::Outcome;
 
-pub fn run(scratch: &mut Scratch, _: &PassContext, function: &mut Function) {
-    let Scratch { editor, analyses, litter, .. } = scratch;
+pub fn run(function: &mut Function, editor: &mut Editor, analyses: &mut Analyses) -> Outcome {
     if !function.has_any(&[Op::StoreElement]) || !analyses.need_loops(editor, function) {
-        return;
+        return Outcome::Done;
     }
+    let mut leftovers = 0;
     for whole in analyses.loops.all.iter().filter(|whole| whole.latch == Some(whole.header)) {
         let Some(the_loop) = SimpleLoop::innermost(function, analyses, whole) else { continue };
         let Some(counter) = the_loop.counter(function, analyses) else { continue };
         let Some(value) = only_store(function, &the_loop) else { continue };
         let store = function.insts[value];
-        let (base, index, ty) = (store.value(0), store.value(1), function.ty(store.value(2)));
+        let (base, index, ty) = (store.base(), store.index(), function.ty(store.stored_element()));
         let sum = function.insts[index];
-        let is_offset = |at: usize| sum.value(at) == counter.phi && the_loop.is_invariant(function, sum.value(1 - at));
-        let clears = (index == counter.phi || (sum.op == Op::Add && (is_offset(0) || is_offset(1))))
+        let is_offset = |phi, offset| phi == counter.phi && the_loop.is_invariant(function, offset);
+        let clears = (index == counter.phi
+            || (sum.op == Op::Add && (is_offset(sum.left(), sum.right()) || is_offset(sum.right(), sum.left()))))
             && the_loop.is_invariant(function, base)
-            && function.constant(store.value(2)) == Some(0)
+            && function.constant(store.stored_element()) == Some(0)
             && function.phis(whole.header).count() == 1;
         // Bytes may wrap from one index in bounds to another.
         if !clears || counter.step != 1 || counter.ty == Type::U8 || !counter.is_exact(function) {
@@ -30,20 +31,20 @@ pub fn run(scratch: &mut Scratch, _: &PassContext, function: &mut Function) {
         let anchor = the_loop.entrance(function);
         let out = &mut Emitter { editor, function, anchor };
         let (first, _) = the_loop.emit_affine(out, index);
-        let mut element = Inst::binary(Op::Element, Type::Ptr, base, first);
-        element.args[2] = ty.size();
+        let element = Inst::element(base, first, ty.size());
         let (start, repeats) = (out.add(element), counter.emit_repeats(out));
         let count = out.with_constant(Op::Add, repeats, 1);
         let bytes = out.with_constant(Op::Mul, count, ty.size().into());
         out.add(Inst::binary(Op::Zero, Type::Void, start, bytes));
         let steps = out.convert(repeats, counter.ty);
         let last = out.binary(Op::Add, counter.first, steps);
-        function.phi_inputs[function.insts[counter.phi].run().start].value = last;
+        the_loop.set_first_value(function, counter.phi, last);
         function.insts[value] = Inst::NOP;
-        leave_at_once(function, &the_loop);
-        *litter += the_loop.insts.len();
+        the_loop.remove_back_edge(function);
+        leftovers += the_loop.insts.len();
     }
     editor.normalise(function);
+    Outcome::Leftovers(leftovers)
 }
 
 /// The loop's store to an element, if nothing else in it touches memory or has an effect.

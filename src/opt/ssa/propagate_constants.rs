@@ -3,10 +3,9 @@
 //! A value is assumed constant until a path that can run shows otherwise. Uses are recorded only for values that are
 //! constant when they are read, as only those can change.
 
-use crate::ir::{Block, BlockId, Function, Inst, Op, Table, Value, eval, id, index};
+use crate::ir::{Block, BlockId, Editor, Function, Inst, Op, Table, Value, eval, id, index};
 use crate::opt::analyses::Analyses;
-use crate::opt::optimizer::{self, PassContext};
-use crate::opt::quick::branches::fold_terminators;
+use crate::opt::quick::simplify_branches::fold_terminators;
 
 const NONE: u32 = u32::MAX;
 
@@ -36,10 +35,8 @@ pub struct Scratch {
     changed: Vec<u32>,
 }
 
-pub fn run(scratch: &mut optimizer::Scratch, _: &PassContext, function: &mut Function) {
-    let optimizer::Scratch { editor, analyses, ssa, .. } = scratch;
-    Analyses::need_flow(analyses, editor, function);
-    let scratch = &mut ssa.propagate;
+pub fn run(function: &mut Function, editor: &mut Editor, analyses: &mut Analyses, scratch: &mut Scratch) {
+    analyses.need_flow(editor, function);
     scratch.solve(function);
     for value in (0..function.insts.len() as u32).map(id) {
         if let State::Constant { bits, .. } = scratch.states[value]
@@ -47,7 +44,7 @@ pub fn run(scratch: &mut optimizer::Scratch, _: &PassContext, function: &mut Fun
         {
             // The commit moves it to the entry.
             function.insts[value] = Inst::constant(function.ty(value), bits);
-            function.form.note_changed_edges();
+            function.form.leave_normal();
         }
     }
     fold_terminators(function);
@@ -80,7 +77,7 @@ impl Scratch {
     fn revisit(&mut self, function: &Function, mut list: u32, sweep: BlockId) {
         while let Some(&(user, block, earlier)) = self.uses.get(list as usize) {
             match function.insts[user].op {
-                Op::Phi => self.lower(user, None),
+                Op::Phi => self.meet(user, None),
                 _ => self.visit(function, user, block, sweep, false),
             }
             list = earlier;
@@ -101,8 +98,9 @@ impl Scratch {
         }
     }
 
+    /// Combines what was assumed of `value` with a new result, which is `None` if it varies.
     #[inline]
-    fn lower(&mut self, value: Value, result: Option<u64>) {
+    fn meet(&mut self, value: Value, result: Option<u64>) {
         self.states[value] = match (self.states[value], result) {
             (State::Unvisited, Some(bits)) => State::Constant { bits, uses: NONE },
             (State::Constant { bits, .. }, Some(same)) if bits == same => return,
@@ -117,29 +115,32 @@ impl Scratch {
     #[inline]
     fn visit(&mut self, function: &Function, value: Value, block: BlockId, sweep: BlockId, is_first: bool) {
         let inst = function.insts[value];
-        let operand = |position| self.constant(inst.value(position));
+        let bits_of = |operand| self.constant(operand);
         let result = match inst.op {
-            op if op.is_binary() => {
-                operand(0).zip(operand(1)).and_then(|(a, b)| eval::binary(op, function.ty(inst.value(0)), a, b))
-            }
+            op if op.is_binary() => bits_of(inst.left())
+                .zip(bits_of(inst.right()))
+                .and_then(|(a, b)| eval::binary(op, function.ty(inst.left()), a, b)),
             Op::Const => Some(inst.bits()),
             Op::Phi => return,
             Op::Jump => return self.take_edge(function, block, inst.target(), sweep),
             Op::Branch | Op::Switch => return self.visit_test(function, value, block, sweep),
-            op if op.is_unary() => operand(0).map(|bits| eval::unary(op, function.ty(inst.value(0)), inst.ty, bits)),
-            Op::Select => operand(0).and_then(|condition| operand(if condition != 0 { 1 } else { 2 })),
+            op if op.is_unary() => {
+                bits_of(inst.operand()).map(|bits| eval::unary(op, function.ty(inst.operand()), inst.ty, bits))
+            }
+            Op::Select => bits_of(inst.condition())
+                .and_then(|bits| bits_of(if bits != 0 { inst.if_true() } else { inst.if_false() })),
             _ => None,
         };
         if result.is_some() && is_first {
-            (0..inst.op.value_count()).for_each(|position| self.watch(function, inst.value(position), value, block));
+            inst.operands().for_each(|operand| self.watch(function, operand, value, block));
         }
-        self.lower(value, result);
+        self.meet(value, result);
     }
 
     fn visit_test(&mut self, function: &Function, test: Value, block: BlockId, sweep: BlockId) {
         let inst = function.insts[test];
-        if let Some(bits) = self.constant(inst.value(0)) {
-            self.watch(function, inst.value(0), test, block);
+        if let Some(bits) = self.constant(inst.condition()) {
+            self.watch(function, inst.condition(), test, block);
             self.take_edge(function, block, function.target_for(inst, bits), sweep);
         } else if !std::mem::replace(&mut self.is_open[block], true) {
             function.for_each_successor(block, |target| self.take_edge(function, block, target, sweep));
@@ -154,7 +155,7 @@ impl Scratch {
             if self.states[phi] != State::Varying {
                 let input = function.phi_input(phi, from);
                 self.watch(function, input, phi, to);
-                self.lower(phi, self.constant(input));
+                self.meet(phi, self.constant(input));
             }
         }
         if !std::mem::replace(&mut self.is_reached[to], true) && to <= sweep {

@@ -1,8 +1,8 @@
-//! The frozen bodies of small functions, which every thread may inline.
+//! A compact, read-only copy of a function, which every thread may inline.
 
 use bumpalo::Bump;
 
-use crate::ir::{Block, BlockKind, Case, Function, FunctionId, Inst, Op, Type, Value, Variable, id, index};
+use super::{Block, BlockKind, Case, Function, FunctionId, Inst, Op, Type, Value, Variable, id};
 
 /// A function in normal form, before SSA.
 #[derive(Clone, Copy)]
@@ -13,14 +13,17 @@ pub struct Frozen<'a> {
     pub arguments: &'a [Value],
     pub cases: &'a [Case],
     pub positions: &'a [u32],
-    pub parameter_count: u32,
     pub result: Type,
     pub variable_bytes: u32,
+    parameter_count: u32,
+    has_constants_in_entry: bool,
 }
 
 impl<'a> Frozen<'a> {
-    /// `None` for a function that is never inlined. Local arrays would weigh on every frame of a recursive caller.
+    /// Copies a function that is in normal form. It gives `None` for one that is never inlined: one in SSA, with a tail
+    /// call, or with local arrays, which would weigh on every frame of a recursive caller.
     pub fn new(function: &Function, bump: &'a Bump) -> Option<Self> {
+        assert!(function.form.is_normal());
         let is_fit = |inst: &Inst| !matches!(inst.op, Op::Phi | Op::Param | Op::TailCall | Op::ArrayAddress);
         function.insts.values().all(is_fit).then(|| Frozen {
             insts: bump.alloc_slice_copy(function.all_insts()),
@@ -32,9 +35,11 @@ impl<'a> Frozen<'a> {
             parameter_count: function.parameter_count,
             result: function.result,
             variable_bytes: function.variable_bytes,
+            has_constants_in_entry: function.form.has_constants_in_entry(),
         })
     }
 
+    /// Overwrites `function` with the one that was frozen.
     pub fn thaw(&self, function: &mut Function) {
         function.clear();
         function.insts.extend(self.insts.iter().copied());
@@ -47,6 +52,9 @@ impl<'a> Frozen<'a> {
         (function.parameter_count, function.result) = (self.parameter_count, self.result);
         function.variable_bytes = self.variable_bytes;
         function.form.enter_normal();
+        if !self.has_constants_in_entry {
+            function.form.note_constants_in_place();
+        }
     }
 
     /// The place and callee of the first call from the instruction at `start` on.
@@ -60,15 +68,5 @@ impl<'a> Frozen<'a> {
 
     pub fn callees(&self) -> impl Iterator<Item = FunctionId> + use<'a> {
         self.insts.iter().filter(|inst| inst.op == Op::Call).map(Inst::callee)
-    }
-}
-
-/// By function. It may be shorter than the module.
-#[derive(Clone, Copy, Default)]
-pub struct InlineCandidates<'a>(pub &'a [Option<&'a Frozen<'a>>]);
-
-impl<'a> InlineCandidates<'a> {
-    pub fn get(self, function: FunctionId) -> Option<&'a Frozen<'a>> {
-        *self.0.get(index(function))?
     }
 }

@@ -1,15 +1,14 @@
 //! `constant-operands`: multiplies by a power of two with a shift, and divides by a constant with a multiplication,
 //! as in Granlund and Montgomery, "Division by Invariant Integers using Multiplication" (1994).
 
-use crate::ir::{Function, Inst, Op, Type, Value, id};
+use crate::ir::{Editor, Function, Inst, Op, Type, Value, id};
 use crate::opt::emit::Emitter;
-use crate::opt::optimizer::{PassContext, Scratch};
+use crate::target::Capabilities;
 
-pub fn run(scratch: &mut Scratch, job: &PassContext, function: &mut Function) {
-    if !job.context.capabilities.has_wide_multiply {
+pub fn run(function: &mut Function, editor: &mut Editor, capabilities: Capabilities) {
+    if !capabilities.has_wide_multiply {
         return;
     }
-    let editor = &mut scratch.editor;
     editor.normalise(function);
     let count = function.insts.len();
     for anchor in (0..count as u32).map(id) {
@@ -20,11 +19,11 @@ pub fn run(scratch: &mut Scratch, job: &PassContext, function: &mut Function) {
         // An operand may be a quotient that has just been replaced.
         editor.resolve_operands(function, anchor);
         let inst = function.insts[anchor];
-        let Some(bits) = function.constant(inst.value(1)) else { continue };
+        let Some(bits) = function.constant(inst.right()) else { continue };
         if inst.op == Op::Mul {
             if bits.is_power_of_two() && bits > 2 {
                 let shift = function.new_constant(inst.ty, bits.ilog2().into());
-                function.insts[anchor] = Inst::binary(Op::ShiftLeft, inst.ty, inst.value(0), shift);
+                function.insts[anchor] = Inst::binary(Op::ShiftLeft, inst.ty, inst.left(), shift);
             }
         } else if bits != 0 && inst.ty.number(bits) != -1 {
             let result = divide(&mut Emitter { editor, function, anchor }, inst, bits);
@@ -37,7 +36,7 @@ pub fn run(scratch: &mut Scratch, job: &PassContext, function: &mut Function) {
 }
 
 fn divide(out: &mut Emitter, inst: Inst, bits: u64) -> Value {
-    let (ty, dividend) = (inst.ty, inst.value(0));
+    let (ty, dividend) = (inst.ty, inst.left());
     let magnitude = ty.number(bits).unsigned_abs() as u64;
     if inst.op == Op::Rem && !ty.is_signed() && magnitude.is_power_of_two() {
         return out.with_constant(Op::And, dividend, magnitude - 1);

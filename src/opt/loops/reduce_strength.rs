@@ -5,31 +5,39 @@ use super::induction::SimpleLoop;
 use crate::ir::{Editor, Function, Inst, Op, PhiInput, Type, Value, id};
 use crate::opt::analyses::Analyses;
 use crate::opt::emit::Emitter;
-use crate::opt::optimizer::{PassContext, Scratch};
+use crate::opt::outcome::Outcome;
+use crate::target::Capabilities;
 
 /// Each takes a register for the whole loop.
 const MOST_SUMS: usize = 3;
 const MOST_ADDRESSES: usize = 12;
+/// How many invariant terms of an index may move into its address.
+const MOST_TERMS: u32 = 2;
 
-pub fn run(scratch: &mut Scratch, job: &PassContext, function: &mut Function) {
-    let Scratch { editor, analyses, litter, .. } = scratch;
+pub fn run(
+    function: &mut Function,
+    editor: &mut Editor,
+    analyses: &mut Analyses,
+    capabilities: Capabilities,
+) -> Outcome {
     if !analyses.need_loops(editor, function) {
-        return;
+        return Outcome::Done;
     }
     let old_count = function.insts.len();
     for whole in &analyses.loops.all {
         if let Some(the_loop) = SimpleLoop::innermost(function, analyses, whole) {
             the_loop.values().for_each(|value| editor.resolve_operands(function, value));
-            if job.context.capabilities.has_scaled_index {
+            if capabilities.has_scaled_index {
                 move_offsets(editor, function, analyses, &the_loop);
             }
             replace_products(editor, function, analyses, &the_loop);
         }
     }
-    *litter += function.insts.len() - old_count;
+    let added = function.insts.len() - old_count;
     if editor.has_changes() {
         editor.commit_instructions(function);
     }
+    Outcome::Leftovers(added)
 }
 
 /// It goes backward, so that it meets a whole expression before its parts.
@@ -85,25 +93,26 @@ fn move_offsets(editor: &mut Editor, function: &mut Function, analyses: &Analyse
     }
     for value in the_loop.values() {
         let access = function.insts[value];
-        if !is_access(access) || !the_loop.is_invariant(function, access.value(0)) {
+        if !is_access(access) || !the_loop.is_invariant(function, access.base()) {
             continue;
         }
         let out = &mut Emitter { anchor: the_loop.entrance(function), editor, function };
-        let Some(offset) = emit_offset(out, the_loop, counter.phi, access.value(1), 2) else { continue };
+        let Some(offset) = emit_offset(out, the_loop, counter.phi, access.index(), MOST_TERMS) else { continue };
         let offset = out.convert(offset, Type::I64);
-        let mut moved = Inst::binary(Op::Element, Type::Ptr, access.value(0), offset);
-        moved.args[2] = if access.op == Op::LoadElement { access.ty } else { out.function.ty(access.value(2)) }.size();
-        let base = out.add(moved);
-        function.insts[value].set_value(0, base);
-        function.insts[value].set_value(1, counter.phi);
+        let ty = if access.op == Op::LoadElement { access.ty } else { out.function.ty(access.stored_element()) };
+        let base = out.add(Inst::element(access.base(), offset, ty.size()));
+        function.insts[value] = match access.op {
+            Op::LoadElement => Inst::binary(Op::LoadElement, ty, base, counter.phi),
+            _ => Inst::ternary(Op::StoreElement, Type::Void, base, counter.phi, access.stored_element()),
+        };
     }
 }
 
 /// Emits `sum - phi`, if `sum` adds up to `depth` invariants to `phi`.
 fn emit_offset(out: &mut Emitter, the_loop: &SimpleLoop, phi: Value, sum: Value, depth: u32) -> Option<Value> {
     let inst = Some(out.function.insts[sum]).filter(|inst| inst.op == Op::Add && depth > 0)?;
-    let invariant = (0..2).find(|&at| the_loop.is_invariant(out.function, inst.value(at)))?;
-    let (offset, rest) = (inst.value(invariant), inst.value(1 - invariant));
+    let offset = inst.operands().find(|&operand| the_loop.is_invariant(out.function, operand))?;
+    let rest = inst.other_operand(offset);
     if rest == phi {
         return Some(offset);
     }

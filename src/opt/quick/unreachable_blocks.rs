@@ -2,8 +2,7 @@
 
 use bitvec::vec::BitVec;
 
-use crate::ir::{BlockId, Function, Inst, Op, index, reset_bits};
-use crate::opt::optimizer::{self, PassContext};
+use crate::ir::{BlockId, Editor, Function, Inst, Op, index, reset_bits};
 
 #[derive(Default)]
 pub struct Scratch {
@@ -11,18 +10,25 @@ pub struct Scratch {
     worklist: Vec<BlockId>,
 }
 
-pub fn run(scratch: &mut optimizer::Scratch, _: &PassContext, function: &mut Function) {
+pub fn run(function: &mut Function, editor: &mut Editor, scratch: &mut Scratch) {
     if function.form.is_connected() {
         return;
     } else if function.is_in_ssa() {
-        return scratch.editor.commit(function);
+        return editor.commit(function);
     }
-    let Scratch { reached, worklist } = &mut scratch.unreachable;
+    if mark_reached(function, scratch) < function.layout.len() {
+        remove_unreached(function, &scratch.reached);
+    }
+}
+
+/// Returns how many blocks the entry reaches.
+fn mark_reached(function: &Function, Scratch { reached, worklist }: &mut Scratch) -> usize {
     reset_bits(reached, function.blocks.len());
     // Whole words spare each test the arithmetic of a bit pointer.
     let words = reached.as_raw_mut_slice();
     let place = |block| (index(block) / usize::BITS as usize, 1 << (index(block) % usize::BITS as usize));
-    words[0] = 1;
+    let (word, bit) = place(Function::ENTRY);
+    words[word] = bit;
     // Taking blocks in order keeps a large function's memory streaming. Only an edge back to a block that was passed
     // over needs the list.
     let mut reached_count = 0;
@@ -41,9 +47,10 @@ pub fn run(scratch: &mut optimizer::Scratch, _: &PassContext, function: &mut Fun
             current = worklist.pop();
         }
     }
-    if reached_count == function.layout.len() {
-        return;
-    }
+    reached_count
+}
+
+fn remove_unreached(function: &mut Function, reached: &BitVec) {
     function.form.note_changed_edges();
     let Function { layout, blocks, insts, variables, form, .. } = function;
     layout.retain(|&block| {

@@ -1,11 +1,10 @@
 //! `simplify-branches`: a branch or switch on a constant becomes a jump.
 
-use crate::ir::{Function, Inst, Op, Value};
-use crate::opt::optimizer::{PassContext, Scratch};
+use crate::ir::{Editor, Function, Inst, Op, Value};
 
-pub fn run(scratch: &mut Scratch, _: &PassContext, function: &mut Function) {
+pub fn run(function: &mut Function, editor: &mut Editor) {
     if fold_terminators(function) && function.is_in_ssa() {
-        scratch.editor.commit(function);
+        editor.commit(function);
     }
 }
 
@@ -28,12 +27,13 @@ pub fn fold_terminators(function: &mut Function) -> bool {
 #[inline]
 fn fold_test(function: &mut Function, value: Value) -> bool {
     let inst = function.insts[value];
+    // Few instructions are decided tests, so both conditions share one branch.
     let (tested, _) = inst.operand_pair(value.into_raw().into());
     let tested = function.all_insts()[tested as usize];
     let is_decided = (tested.op == Op::Const) & inst.op.is_among(&[Op::Branch, Op::Switch]);
     if is_decided {
         function.insts[value] = Inst::jump(function.target_for(inst, tested.bits()));
-        function.form.note_unused(inst.value(0));
+        function.form.note_unused(inst.condition());
     }
     is_decided
 }

@@ -5,13 +5,15 @@ use crate::ir::{BlockId, Editor, Function, Inst, Op, Table, Value, index};
 /// The most instructions, removed ones included, in a block that is copied.
 const LARGEST_BLOCK: u32 = 40;
 
+/// Which blocks may be copied.
 #[derive(Default)]
-pub struct Duplicator {
+pub struct Copyable {
     /// Whether each value is used outside its block. It is worked out when it is first needed.
     escapes: Table<Inst, bool>,
 }
 
-impl Duplicator {
+impl Copyable {
+    /// Forgets what it knew of an earlier function or pass.
     pub fn begin(&mut self) {
         self.escapes.clear();
     }
@@ -51,9 +53,9 @@ pub fn copy_over(editor: &mut Editor, function: &mut Function, jump: Value, bloc
     for (place, value) in range.values().enumerate() {
         let mut inst = function.insts[value];
         if inst.op.has_arguments() {
-            let start = function.arguments.len() as u32;
+            let start = function.arguments.len();
             function.arguments.extend_from_within(inst.run());
-            inst.args[1] = start;
+            inst = inst.with_run_at(start);
         }
         copies[place] = match inst.op {
             Op::Nop | Op::Const => value,
@@ -65,7 +67,7 @@ pub fn copy_over(editor: &mut Editor, function: &mut Function, jump: Value, bloc
         };
         let copy_of =
             |operand: Value| index(operand).checked_sub(range.start as usize).and_then(|at| copies[..place].get(at));
-        function.map_operands(copies[place], |operand| copy_of(operand).copied().unwrap_or(operand));
+        function.map_operands(copies[place], |_, operand| copy_of(operand).copied().unwrap_or(operand));
         if let Some(&position) = function.positions.get(index(value)) {
             function.positions[index(copies[place])] = position;
         }

@@ -5,7 +5,10 @@
 
 use crate::ir::{BlockId, Dominators, Inst, Op, Value, id};
 
+const FEWEST_SETS: usize = 1 << 7;
 const MOST_SETS: usize = 1 << 13;
+/// Odd multipliers that spread a key over the upper bits.
+const MIXERS: [u64; 2] = [0xD6E8_FEB8_6659_FD93, 0x9E37_79B9_7F4A_7C15];
 
 #[derive(Clone, Copy)]
 struct Entry {
@@ -18,29 +21,31 @@ struct Entry {
 pub struct ValueTable {
     /// The newer entry of a set comes first.
     sets: Vec<[Entry; 2]>,
+    /// Leaves as many upper bits of a hash as choose a set.
     shift: u32,
 }
 
 impl ValueTable {
     pub fn reset(&mut self, instructions: usize) {
-        let size = instructions.next_power_of_two().clamp(128, MOST_SETS);
+        let size = instructions.next_power_of_two().clamp(FEWEST_SETS, MOST_SETS);
         self.sets.clear();
         // No `Nop` is ever looked up.
         self.sets.resize(size, [Entry { key: [0; 2], value: id(0), block: id(0) }; 2]);
-        self.shift = 64 - size.trailing_zeros();
+        self.shift = u64::BITS - size.trailing_zeros();
     }
 
     /// An equal value that dominates `block`. If there is none, `value` is remembered.
     #[inline(always)]
     pub fn find_or_add(&mut self, inst: Inst, value: Value, block: BlockId, dominators: &Dominators) -> Option<Value> {
-        let [first, second, third] = inst.args.map(u64::from);
+        let [first, second, third] = inst.words().map(u64::from);
+        // The operands of a commutative opcode are put in order, so that both spellings have one key.
         let swaps =
             inst.op.is_among(&[Op::Add, Op::Mul, Op::And, Op::Or, Op::Xor, Op::Equal, Op::NotEqual]) & (first > second);
         let key = [
             (first << 32 | second).rotate_left(32 * u32::from(swaps)),
             third << 16 | (inst.op as u64) << 8 | inst.ty as u64,
         ];
-        let hash = (key[0] ^ key[1].wrapping_mul(0xD6E8_FEB8_6659_FD93)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let hash = (key[0] ^ key[1].wrapping_mul(MIXERS[0])).wrapping_mul(MIXERS[1]);
         let set = &mut self.sets[(hash >> self.shift) as usize];
         let is_equal = |entry: &Entry| (entry.key[0] ^ key[0]) | (entry.key[1] ^ key[1]) == 0;
         if let Some(found) = set.iter().find(|entry| is_equal(entry) && dominators.dominates(entry.block, block)) {

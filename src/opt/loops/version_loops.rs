@@ -10,18 +10,20 @@ use super::induction::{Counter, SimpleLoop};
 use crate::ir::{Block, BlockId, BlockKind, Editor, Function, Inst, Op, PhiInput, Type, Value, id, index};
 use crate::opt::analyses::Analyses;
 use crate::opt::emit::Emitter;
-use crate::opt::optimizer::{PassContext, Scratch};
+use crate::opt::outcome::Outcome;
 
 const LARGEST_LOOP: usize = 300;
 const MOST_CHECKS: usize = 32;
 /// A loop known to run fewer times than this does not repay the test.
 const FEWEST_ITERATIONS: i128 = 6;
+/// About how many instructions test one check ahead of the loop.
+const INSTRUCTIONS_PER_TEST: usize = 10;
 
-pub fn run(scratch: &mut Scratch, _: &PassContext, function: &mut Function) {
-    let Scratch { editor, analyses, litter, .. } = scratch;
+pub fn run(function: &mut Function, editor: &mut Editor, analyses: &mut Analyses) -> Outcome {
     if !function.has_any(&[Op::CheckIndex]) || !analyses.need_loops(editor, function) {
-        return;
+        return Outcome::Done;
     }
+    let mut leftovers = 0;
     for whole in &analyses.loops.all {
         let Some(the_loop) = SimpleLoop::innermost(function, analyses, whole) else { continue };
         let Some(counter) = the_loop.counter(function, analyses) else { continue };
@@ -38,11 +40,12 @@ pub fn run(scratch: &mut Scratch, _: &PassContext, function: &mut Function) {
             let anchor = the_loop.entrance(function);
             let fails = emit_test(&mut Emitter { editor, function, anchor }, &the_loop, &counter, &checks);
             add_checked_copy(editor, function, &the_loop, fails);
-            *litter += 10 * checks.len();
+            leftovers += INSTRUCTIONS_PER_TEST * checks.len();
             checks.into_iter().for_each(|check| function.insts[check] = Inst::NOP);
         }
     }
     editor.commit_if_changed(function);
+    Outcome::Leftovers(leftovers)
 }
 
 /// Whether the loop is small, makes no call, and is left only at its latch.
@@ -67,16 +70,16 @@ fn is_counted(function: &Function, counter: &Counter) -> bool {
     let iterations = number(counter.limit)
         .zip(number(counter.first))
         .map(|(limit, first)| (limit - first) / i128::from(counter.step));
-    counter.ty.size() == 4
+    counter.ty.bits() == 32
         && (counter.is_exact(function) || (counter.is_guarded && counter.step.unsigned_abs() == 1))
         && iterations.is_none_or(|iterations| iterations >= FEWEST_ITERATIONS)
 }
 
 fn is_predictable(function: &Function, the_loop: &SimpleLoop, check: Inst) -> bool {
     check.op == Op::CheckIndex
-        && function.ty(check.value(0)).size() == 4
-        && the_loop.is_invariant(function, check.value(1))
-        && the_loop.affine_cost(function, check.value(0)).is_some()
+        && function.ty(check.checked()).bits() == 32
+        && the_loop.is_invariant(function, check.length())
+        && the_loop.affine_cost(function, check.checked()).is_some()
 }
 
 /// Emits whether any check fails. A step from an index in bounds cannot wrap and land in bounds, so 64-bit numbers give
@@ -101,8 +104,8 @@ fn emit_test(out: &mut Emitter, the_loop: &SimpleLoop, counter: &Counter, checks
     }
     for &check in checks {
         let check = out.function.insts[check];
-        let (first, step) = the_loop.emit_affine(out, check.value(0));
-        let [first, step, length] = [first, step, check.value(1)].map(|value| widen(out, value));
+        let (first, step) = the_loop.emit_affine(out, check.checked());
+        let [first, step, length] = [first, step, check.length()].map(|value| widen(out, value));
         let distance = out.binary(Op::Mul, repeats, step);
         let last = out.binary(Op::Add, first, distance);
         let greatest = out.with_constant(Op::Sub, length, 1);
@@ -137,10 +140,10 @@ fn add_checked_copy(editor: &mut Editor, function: &mut Function, the_loop: &Sim
             {
                 *from = shifted(*from);
             }
-            inst.args[1] = start as u32;
+            inst = inst.with_run_at(start);
         }
         let copy = function.append(value, inst);
-        function.map_operands(copy, |it| {
+        function.map_operands(copy, |_, it| {
             if the_loop.insts.contains(&index(it)) { id(index(it) as u32 + value_shift) } else { it }
         });
         function.redirect(copy, |target| if inside.contains(&target) { shifted(target) } else { dead_end });

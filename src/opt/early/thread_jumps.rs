@@ -3,31 +3,43 @@
 
 use smallvec::SmallVec;
 
-use super::duplicate::copy_over;
-use crate::ir::{BlockId, Function, Inst, Op, Value, VariableId, eval, index};
-use crate::opt::optimizer::{PassContext, Scratch};
+use super::back_edges::BackEdges;
+use super::copy_block::{Copyable, copy_over};
+use crate::ir::{Block, BlockId, Editor, Function, Inst, Op, Table, Value, VariableId, eval, index};
 
+/// The most instructions in a block whose branch is decided ahead of it.
 const LARGEST_TEST: usize = 16;
 
-pub fn run(scratch: &mut Scratch, _: &PassContext, function: &mut Function) {
-    let (editor, early) = (&mut scratch.editor, &mut scratch.early);
+#[derive(Default)]
+pub struct Scratch {
+    /// Where an edge to each block ends up, past empty blocks.
+    destinations: Table<Block, BlockId>,
+}
+
+pub fn run(
+    function: &mut Function,
+    editor: &mut Editor,
+    back_edges: &mut BackEdges,
+    copyable: &mut Copyable,
+    scratch: &mut Scratch,
+) {
     if function.is_in_ssa() {
         return;
     }
-    early.back_edges.find(function);
-    skip_empty_blocks(early, function);
-    early.duplicator.begin();
+    back_edges.find(function);
+    skip_empty_blocks(function, back_edges, &mut scratch.destinations);
+    copyable.begin();
     let mut has_threaded = false;
     for at in 0..function.layout.len() {
         let (range, jump) = (function.blocks[function.layout[at]], function.terminator(function.layout[at]));
-        if jump.op != Op::Jump || range.end - range.start < 2 || early.back_edges.ends[jump.target()] != 0 {
+        if jump.op != Op::Jump || range.end - range.start < 2 || back_edges.is_header(jump.target()) {
             continue;
         }
         let store = function.all_insts()[range.end as usize - 2];
         if store.op == Op::Store
-            && let Some(bits) = function.constant(store.value(0))
+            && let Some(bits) = function.constant(store.stored())
             && let Some(destination) = decide(function, jump.target(), store.variable(), bits)
-            && early.duplicator.can_copy(function, jump.target())
+            && copyable.can_copy(function, jump.target())
         {
             copy_over(editor, function, range.terminator(), jump.target());
             function.insts[range.terminator()] = Inst::jump(destination);
@@ -40,8 +52,7 @@ pub fn run(scratch: &mut Scratch, _: &PassContext, function: &mut Function) {
     }
 }
 
-fn skip_empty_blocks(early: &mut super::Scratch, function: &mut Function) {
-    let destinations = &mut early.destinations;
+fn skip_empty_blocks(function: &mut Function, back_edges: &BackEdges, destinations: &mut Table<Block, BlockId>) {
     destinations.clear();
     destinations.extend(function.blocks.iter().map(|(block, _)| block));
     let mut skips_any = false;
@@ -51,11 +62,10 @@ fn skip_empty_blocks(early: &mut super::Scratch, function: &mut Function) {
             function.redirect(range.terminator(), |target| destinations[target]);
         }
         let jump = function.terminator(block);
-        let is_header = |block| early.back_edges.ends[block] != 0;
         if jump.op == Op::Jump
             && function.all_insts()[range.start as usize..range.end as usize - 1].iter().all(|inst| inst.op == Op::Nop)
-            && !is_header(block)
-            && !is_header(jump.target())
+            && !back_edges.is_header(block)
+            && !back_edges.is_header(jump.target())
             && at > 0
         {
             destinations[block] = jump.target();
@@ -88,19 +98,19 @@ fn decide(function: &Function, block: BlockId, variable: VariableId, bits: u64) 
     };
     for (at, value) in range.values().enumerate() {
         let inst = function.insts[value];
-        let operand = |position| known(&values, inst.value(position));
+        let bits_of = |operand| known(&values, operand);
         values[at] = match inst.op {
             Op::Load => variables.iter().rfind(|(held, _)| *held == inst.variable()).and_then(|&(_, bits)| bits),
             Op::Store => {
-                variables.push((inst.variable(), operand(0)));
+                variables.push((inst.variable(), bits_of(inst.stored())));
                 None
             }
-            Op::Not => operand(0).map(|bits| bits ^ 1),
-            op if op.is_comparison() => {
-                operand(0).zip(operand(1)).and_then(|(a, b)| eval::binary(op, function.ty(inst.value(0)), a, b))
-            }
+            Op::Not => bits_of(inst.operand()).map(|bits| bits ^ 1),
+            op if op.is_comparison() => bits_of(inst.left())
+                .zip(bits_of(inst.right()))
+                .and_then(|(a, b)| eval::binary(op, function.ty(inst.left()), a, b)),
             _ => None,
         };
     }
-    Some(function.target_for(branch, known(&values, branch.value(0))?))
+    Some(function.target_for(branch, known(&values, branch.condition())?))
 }

@@ -3,22 +3,37 @@
 
 use smallvec::SmallVec;
 
-use crate::ir::{Function, GlobalId, Inst, Op, Type, VariableId, id, index};
-use crate::opt::optimizer::{PassContext, Scratch};
+use super::back_edges::BackEdges;
+use crate::ir::{Editor, Function, GlobalId, Inst, Op, Type, VariableId, id, index};
 
 /// Each wants a register, and is read again after every call.
 const MOST_MIRRORS: usize = 4;
 /// How many globals that loops read are remembered while looking for their writes.
 const MOST_CANDIDATES: usize = 16;
 
-pub fn run(scratch: &mut Scratch, _: &PassContext, function: &mut Function) {
+#[derive(Clone, Copy)]
+struct Mirror {
+    global: GlobalId,
+    ty: Type,
+    variable: VariableId,
+}
+
+pub fn run(function: &mut Function, editor: &mut Editor, back_edges: &mut BackEdges) {
     if !function.has_any(&[Op::StoreGlobal]) || function.is_in_ssa() {
         return;
     }
-    let (editor, back_edges) = (&mut scratch.editor, &mut scratch.early.back_edges);
+    let mirrors = add_mirrors(function, back_edges);
+    if !mirrors.is_empty() {
+        rewrite_accesses(function, editor, &mirrors);
+        editor.commit(function);
+    }
+}
+
+/// Makes a variable for each global that loops read and then write.
+fn add_mirrors(function: &mut Function, back_edges: &mut BackEdges) -> SmallVec<[Mirror; MOST_MIRRORS]> {
     back_edges.find(function);
     let (mut read, mut loop_end) = (SmallVec::<[(GlobalId, Type); MOST_CANDIDATES]>::new(), 0);
-    let mut mirrors = SmallVec::<[(GlobalId, Type, VariableId); MOST_MIRRORS]>::new();
+    let mut mirrors = SmallVec::<[Mirror; MOST_MIRRORS]>::new();
     for at in 0..function.layout.len() {
         let block = function.blocks[function.layout[at]];
         loop_end = loop_end.max(back_edges.ends[function.layout[at]]);
@@ -28,22 +43,23 @@ pub fn run(scratch: &mut Scratch, _: &PassContext, function: &mut Function) {
             match (inst.op, known) {
                 (Op::LoadGlobal, None) if read.len() < MOST_CANDIDATES => read.push((inst.global(), inst.ty)),
                 (Op::StoreGlobal, Some((global, ty)))
-                    if mirrors.len() < MOST_MIRRORS && mirrors.iter().all(|it| it.0 != global) =>
+                    if mirrors.len() < MOST_MIRRORS && mirrors.iter().all(|it| it.global != global) =>
                 {
-                    mirrors.push((global, ty, function.new_variable(ty)));
+                    mirrors.push(Mirror { global, ty, variable: function.new_variable(ty) });
                 }
                 _ => {}
             }
         }
     }
-    if mirrors.is_empty() {
-        return;
-    }
+    mirrors
+}
+
+fn rewrite_accesses(function: &mut Function, editor: &mut Editor, mirrors: &[Mirror]) {
     for value in (0..function.insts.len() as u32).map(id) {
         let inst = function.insts[value];
-        let mirror = mirrors.iter().find(|(global, ..)| *global == inst.global());
+        let mirror = mirrors.iter().find(|mirror| mirror.global == inst.global());
         let mut refresh_before = |function: &mut Function, anchor| {
-            for &(global, ty, variable) in &mirrors {
+            for &Mirror { global, ty, variable } in mirrors {
                 let current = editor.insert(function, anchor, Inst::read(Op::LoadGlobal, ty, global));
                 editor.insert(function, anchor, Inst::write(Op::Store, current, variable));
             }
@@ -53,12 +69,13 @@ pub fn run(scratch: &mut Scratch, _: &PassContext, function: &mut Function) {
         }
         match (inst.op, mirror) {
             (Op::Call | Op::Syscall, _) => refresh_before(function, id(index(value) as u32 + 1)),
-            (Op::LoadGlobal, Some(&(_, ty, variable))) => function.insts[value] = Inst::read(Op::Load, ty, variable),
-            (Op::StoreGlobal, Some(&(.., variable))) => {
-                _ = editor.insert(function, value, Inst::write(Op::Store, inst.value(0), variable))
+            (Op::LoadGlobal, Some(&Mirror { ty, variable, .. })) => {
+                function.insts[value] = Inst::read(Op::Load, ty, variable)
+            }
+            (Op::StoreGlobal, Some(&Mirror { variable, .. })) => {
+                editor.insert(function, value, Inst::write(Op::Store, inst.stored(), variable));
             }
             _ => {}
         }
     }
-    editor.commit(function);
 }

@@ -3,18 +3,20 @@
 
 use smallvec::SmallVec;
 
-use super::duplicate::copy_over;
-use crate::ir::{BlockId, Function, Inst, Op, Value};
-use crate::opt::optimizer::{PassContext, Scratch};
+use super::calls::{is_local, last_call};
+use super::copy_block::{Copyable, copy_over};
+use crate::ir::{BlockId, Editor, Function, FunctionId, Inst, Op};
 
+/// Between the call and the return.
 const MOST_BLOCKS: usize = 16;
+/// Bounds the search of each block. A longer one is too large to copy anyway.
+const LOOK_AHEAD: usize = 64;
 
-pub fn run(scratch: &mut Scratch, job: &PassContext, function: &mut Function) {
-    let (editor, duplicator) = (&mut scratch.editor, &mut scratch.early.duplicator);
+pub fn run(function: &mut Function, editor: &mut Editor, copyable: &mut Copyable, own_id: FunctionId) {
     if !function.has_any(&[Op::Call]) || function.is_in_ssa() {
         return;
     }
-    duplicator.begin();
+    copyable.begin();
     let mut has_copied = false;
     for at in 0..function.layout.len() {
         let block = function.layout[at];
@@ -22,13 +24,13 @@ pub fn run(scratch: &mut Scratch, job: &PassContext, function: &mut Function) {
             continue;
         };
         // Only recursion can carry arithmetic past the call.
-        let is_recursive = function.insts[call].callee() == job.id;
+        let is_recursive = function.insts[call].callee() == own_id;
         let is_allowed = |inst: Inst| match inst.op {
             Op::Nop | Op::Load | Op::Store | Op::Jump | Op::Return | Op::ReturnVoid => true,
             _ => is_recursive && is_local(function, inst),
         };
-        let rest = function.blocks[block].values().skip_while(|&value| value <= call);
-        if !rest.into_iter().all(|value| is_allowed(function.insts[value])) {
+        let mut rest = function.blocks[block].values().skip_while(|&value| value <= call);
+        if !rest.all(|value| is_allowed(function.insts[value])) {
             continue;
         }
         let mut path = SmallVec::<[BlockId; MOST_BLOCKS]>::new();
@@ -36,8 +38,8 @@ pub fn run(scratch: &mut Scratch, job: &PassContext, function: &mut Function) {
         while last.op == Op::Jump
             && path.len() < MOST_BLOCKS
             && function.blocks[last.target()].start > function.blocks[*path.last().unwrap_or(&block)].start
-            && function.blocks[last.target()].values().take(64).all(|value| is_allowed(function.insts[value]))
-            && duplicator.can_copy(function, last.target())
+            && function.blocks[last.target()].values().take(LOOK_AHEAD).all(|value| is_allowed(function.insts[value]))
+            && copyable.can_copy(function, last.target())
         {
             path.push(last.target());
             last = function.terminator(last.target());
@@ -52,16 +54,4 @@ pub fn run(scratch: &mut Scratch, job: &PassContext, function: &mut Function) {
     if has_copied {
         editor.commit(function);
     }
-}
-
-/// Whether `inst` touches nothing but values and variables, so that no call can affect it or be affected.
-pub fn is_local(function: &Function, inst: Inst) -> bool {
-    inst.op == Op::Store || (function.is_removable(inst) && !matches!(inst.op, Op::LoadElement | Op::LoadGlobal))
-}
-
-/// The call in `block` that only local instructions and the terminator follow.
-pub fn last_call(function: &Function, block: BlockId) -> Option<Value> {
-    let last =
-        function.blocks[block].values().rev().skip(1).find(|&value| !is_local(function, function.insts[value]))?;
-    (function.insts[last].op == Op::Call).then_some(last)
 }

@@ -1,0 +1,59 @@
+//! Where terminators lead.
+
+use super::{BlockId, Function};
+use crate::ir::{Inst, Op, Value};
+
+impl Function {
+    #[inline]
+    pub fn terminator(&self, block: BlockId) -> Inst {
+        self.insts[self.blocks[block].terminator()]
+    }
+
+    /// Visits each edge out of `block`. Two edges may have one target.
+    #[inline]
+    pub fn for_each_successor(&self, block: BlockId, mut visit: impl FnMut(BlockId)) {
+        let terminator = self.terminator(block);
+        match terminator.op {
+            Op::Jump => visit(terminator.target()),
+            Op::Branch => {
+                visit(terminator.target());
+                visit(terminator.other_target());
+            }
+            Op::Switch => self.cases[terminator.run()].iter().for_each(|case| visit(case.target)),
+            _ => {}
+        }
+    }
+
+    /// Replaces each target of `terminator`.
+    #[inline]
+    pub fn redirect(&mut self, terminator: Value, map: impl Fn(BlockId) -> BlockId) {
+        let inst = &mut self.insts[terminator];
+        match inst.op {
+            Op::Jump => *inst = Inst::jump(map(inst.target())),
+            Op::Branch => *inst = Inst::branch(inst.condition(), map(inst.target()), map(inst.other_target())),
+            Op::Switch => self.cases[inst.run()].iter_mut().for_each(|case| case.target = map(case.target)),
+            _ => {}
+        }
+    }
+
+    /// The comparison of integers that holds on the edge from `from` to `to`.
+    pub fn edge_test(&self, from: BlockId, to: BlockId) -> Option<(Op, Value, Value)> {
+        let branch =
+            Some(self.terminator(from)).filter(|it| it.op == Op::Branch && it.target() != it.other_target())?;
+        let test = self.insts[branch.condition()];
+        let inverse = test.op.inverted().filter(|_| self.ty(test.left()).is_integer())?;
+        Some((if branch.target() == to { test.op } else { inverse }, test.left(), test.right()))
+    }
+
+    /// Where a `Branch` or `Switch` goes when it tests the constant `bits`.
+    pub fn target_for(&self, terminator: Inst, bits: u64) -> BlockId {
+        if terminator.op == Op::Branch {
+            return if bits != 0 { terminator.target() } else { terminator.other_target() };
+        }
+        let ty = self.ty(terminator.condition());
+        let cases = &self.cases[terminator.run()];
+        let default = cases.len() - 1;
+        let found = cases[..default].binary_search_by_key(&ty.number(bits), |case| ty.number(case.bits));
+        cases[found.unwrap_or(default)].target
+    }
+}

@@ -1,0 +1,155 @@
+//! The body of one function.
+
+mod block;
+mod edges;
+mod effects;
+mod variable;
+
+pub use block::{Block, BlockId, BlockKind, Case, PhiInput};
+use la_arena::{Arena, IdxRange};
+pub use variable::{Variable, VariableId};
+
+use super::{Form, Inst, Name, Op, Type, Value, id, index};
+
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    /// An instruction that is in no block of `layout` is a `Nop`, so a pass may walk these and ignore blocks.
+    pub insts: Arena<Inst>,
+    pub blocks: Arena<Block>,
+    /// The blocks in use, in the order of their instructions. The first is the entry, block 0, which nothing jumps
+    /// to. Every definition comes before its uses in this order, phi inputs apart.
+    pub layout: Vec<BlockId>,
+    /// The first `parameter_count` hold the arguments on entry. Any other is stored before it is loaded.
+    pub variables: Arena<Variable>,
+    /// The three pools. Each call, phi and switch owns a run of its own.
+    pub arguments: Vec<Value>,
+    pub phi_inputs: Vec<PhiInput>,
+    pub cases: Vec<Case>,
+    /// For each instruction, where its statement starts in the sources. Empty without debug information.
+    pub positions: Vec<u32>,
+    pub parameter_count: u32,
+    pub result: Type,
+    /// The room for variables.
+    pub variable_bytes: u32,
+    /// The room for local arrays, a multiple of [`Function::ARRAY_ALIGNMENT`].
+    pub array_bytes: u32,
+    pub form: Form,
+}
+
+impl Function {
+    pub const ENTRY: BlockId = id(0);
+    /// Of each local array, in bytes.
+    pub const ARRAY_ALIGNMENT: u32 = 16;
+
+    /// Empties the function, keeping its memory.
+    pub fn clear(&mut self) {
+        self.insts.clear();
+        self.blocks.clear();
+        self.layout.clear();
+        self.variables.clear();
+        self.arguments.clear();
+        self.phi_inputs.clear();
+        self.cases.clear();
+        self.positions.clear();
+        self.parameter_count = 0;
+        self.result = Type::Void;
+        self.variable_bytes = 0;
+        self.array_bytes = 0;
+        self.form.clear();
+    }
+
+    /// Appends an instruction that is in no block yet, with the source position of `origin`.
+    #[inline]
+    pub fn append(&mut self, origin: Value, inst: Inst) -> Value {
+        if let Some(&position) = self.positions.get(index(origin)) {
+            self.positions.push(position);
+        }
+        self.insts.alloc(inst)
+    }
+
+    /// Appends a constant, which the next commit puts in the entry.
+    #[inline]
+    pub fn new_constant(&mut self, ty: Type, bits: u64) -> Value {
+        self.append(id(0), Inst::constant(ty, ty.wrap(bits)))
+    }
+
+    /// Adds a variable that shares its place with no other.
+    pub fn new_variable(&mut self, ty: Type) -> VariableId {
+        let offset = self.variable_bytes.next_multiple_of(Variable::MAX_SIZE);
+        self.variable_bytes = offset + Variable::MAX_SIZE;
+        self.variables.alloc(Variable::new(Name::default(), ty, offset))
+    }
+
+    /// The input of `phi` for the predecessor `from`, in the normal form.
+    #[inline]
+    pub fn phi_input(&self, phi: Value, from: BlockId) -> Value {
+        let inputs = &self.phi_inputs[self.insts[phi].run()];
+        inputs[inputs.partition_point(|input| input.from < from)].value
+    }
+
+    #[inline(always)]
+    pub fn all_insts(&self) -> &[Inst] {
+        &self.insts[IdxRange::new(id(0)..id(self.insts.len() as u32))]
+    }
+
+    /// Whether the function has a `Phi` or a `Param`.
+    pub fn is_in_ssa(&self) -> bool {
+        !self.form.is_lowered() && (!self.phi_inputs.is_empty() || self.insts.values().any(|inst| inst.op == Op::Param))
+    }
+
+    #[inline]
+    pub fn has_any(&self, ops: &[Op]) -> bool {
+        self.insts.values().any(|inst| inst.op.is_among(ops))
+    }
+
+    /// The phis that open `block`.
+    #[inline]
+    pub fn phis(&self, block: BlockId) -> impl Iterator<Item = Value> {
+        let opening =
+            self.blocks[block].values().take_while(|&value| matches!(self.insts[value].op, Op::Phi | Op::Nop));
+        opening.filter(|&value| self.insts[value].op == Op::Phi)
+    }
+
+    /// The instructions that are not `Nop`s.
+    pub fn size(&self) -> usize {
+        self.insts.values().filter(|inst| inst.op != Op::Nop).count()
+    }
+
+    #[inline(always)]
+    pub fn ty(&self, value: Value) -> Type {
+        self.insts[value].ty
+    }
+
+    /// The bits of `value`, if it is a constant.
+    #[inline(always)]
+    pub fn constant(&self, value: Value) -> Option<u64> {
+        let inst = &self.insts[value];
+        (inst.op == Op::Const).then(|| inst.bits())
+    }
+
+    /// Visits each value that `inst` uses, those in pools included.
+    #[inline]
+    pub fn for_each_operand(&self, inst: Inst, mut visit: impl FnMut(Value)) {
+        inst.operands().for_each(&mut visit);
+        if inst.op.has_arguments() {
+            self.arguments[inst.run()].iter().for_each(|&argument| visit(argument));
+        } else if inst.op == Op::Phi {
+            self.phi_inputs[inst.run()].iter().for_each(|input| visit(input.value));
+        }
+    }
+
+    /// Replaces each value that the instruction `user` uses, those in pools included. `map` may read the instructions.
+    #[inline]
+    pub fn map_operands(&mut self, user: Value, mut map: impl FnMut(&Arena<Inst>, Value) -> Value) {
+        let (inst, insts) = (self.insts[user], &mut self.insts);
+        for position in 0..inst.op.value_count() {
+            let operand = map(insts, inst.value(position));
+            insts[user].set_value(position, operand);
+        }
+        if inst.op.has_arguments() {
+            self.arguments[inst.run()].iter_mut().for_each(|argument| *argument = map(insts, *argument));
+        } else if inst.op == Op::Phi {
+            self.phi_inputs[inst.run()].iter_mut().for_each(|input| input.value = map(insts, input.value));
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! The scalar variables of a function.
+
+use la_arena::Idx;
+
+use crate::ir::{Name, Type};
+
+pub type VariableId = Idx<Variable>;
+
+/// A slot that `Load` reads and `Store` writes. No address refers to one.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(32))]
+pub struct Variable {
+    /// Empty if the compiler made the variable up.
+    pub name: Name,
+    pub ty: Type,
+    /// Its place in the function's `variable_bytes`, a multiple of 4. Variables whose scopes do not meet may
+    /// share an offset, and so a register.
+    pub offset: u32,
+    /// How busy it is: its loads and stores, weighted by the depth of their loops.
+    pub weight: u32,
+    /// In a lowered function, it has no more loads and stores than these. Otherwise they mean nothing.
+    pub loads: u32,
+    pub stores: u32,
+}
+
+impl Variable {
+    /// The size and alignment that suit a variable of any type.
+    pub const MAX_SIZE: u32 = 8;
+
+    pub fn new(name: Name, ty: Type, offset: u32) -> Variable {
+        Variable { name, ty, offset, weight: 0, loads: 0, stores: 0 }
+    }
+}
+
+const _: () = {
+    let mut at = 0;
+    while at < Type::ALL.len() {
+        assert!(Type::ALL[at].size() <= Variable::MAX_SIZE);
+        at += 1;
+    }
+};

@@ -1,0 +1,102 @@
+//! Which writes can change what a load reads.
+//!
+//! Memory is divided into classes. A write has the set of classes that it changes, and a load the set that it depends
+//! on. Arrays that are named apart do not overlap; a slice may be any array of its type, and any other slice.
+
+use crate::ir::{Function, Inst, Linkage, Loops, Module, Op, Type, Value, index};
+
+/// A set of classes. From the lowest, its bits are for globals, local arrays, named arrays by type, slices by type, and
+/// any slice.
+pub type Classes = u64;
+
+pub const EVERYTHING: Classes = Classes::MAX;
+
+const TYPES: u32 = Type::ALL.len() as u32;
+const LOCAL_CLASSES: u32 = 7;
+/// Globals share the bits that are left, so more types only make the answers less exact.
+const GLOBAL_CLASSES: u32 = FIRST_LOCAL;
+const _: () = assert!(GLOBAL_CLASSES >= 16, "too few classes are left for globals: widen `Classes`");
+
+const ANY_SLICE: Classes = 1 << (Classes::BITS - 1);
+const FIRST_SLICE: u32 = ANY_SLICE.ilog2() - TYPES;
+const FIRST_NAMED_ARRAY: u32 = FIRST_SLICE - TYPES;
+const FIRST_LOCAL: u32 = FIRST_NAMED_ARRAY - LOCAL_CLASSES;
+
+/// How many addresses are looked at on the way back from an element to its array.
+const DEEPEST_ADDRESS: usize = 4;
+
+fn named_array_of(ty: Type) -> Classes {
+    1 << (FIRST_NAMED_ARRAY + ty as u32)
+}
+
+fn slice_of(ty: Type) -> Classes {
+    1 << (FIRST_SLICE + ty as u32)
+}
+
+/// The class of the array that `base` points into: `None` if that is unknown, and zero if it is read-only.
+fn array_class(module: &Module, function: &Function, base: Value) -> Option<Classes> {
+    let parts = std::iter::successors(Some(function.insts[base]), |inst| {
+        (inst.op == Op::Element).then(|| function.insts[inst.base()])
+    });
+    let root = parts.take(DEEPEST_ADDRESS).last()?;
+    match root.op {
+        Op::GlobalAddress if module.globals[root.global()].writable => Some(global_class(root)),
+        Op::GlobalAddress | Op::StringAddress => Some(0),
+        Op::ArrayAddress => Some(1 << (FIRST_LOCAL + root.array_offset() / Function::ARRAY_ALIGNMENT % LOCAL_CLASSES)),
+        _ => None,
+    }
+}
+
+fn global_class(inst: Inst) -> Classes {
+    1 << (index(inst.global()) % GLOBAL_CLASSES as usize)
+}
+
+/// The classes that `inst` may change.
+#[inline]
+pub fn writes(module: &Module, function: &Function, inst: Inst) -> Classes {
+    match inst.op {
+        Op::StoreGlobal => global_class(inst),
+        Op::StoreElement => {
+            let ty = function.ty(inst.stored_element());
+            array_class(module, function, inst.base())
+                .map_or(ANY_SLICE | slice_of(ty), |class| class | named_array_of(ty))
+        }
+        // A built-in that is given only numbers changes nothing of the program's.
+        Op::Call
+            if module.functions[inst.callee()].linkage == Linkage::Runtime
+                && module.argument_types(inst.callee()).all(|ty| ty != Type::Ptr) =>
+        {
+            0
+        }
+        Op::Zero | Op::Call | Op::Syscall | Op::TailCall => EVERYTHING,
+        _ => 0,
+    }
+}
+
+/// The classes that a `LoadGlobal` or `LoadElement` depends on.
+pub fn reads(module: &Module, function: &Function, load: Inst) -> Classes {
+    if load.op == Op::LoadGlobal {
+        return global_class(load);
+    }
+    match array_class(module, function, load.base()) {
+        Some(0) => 0,
+        Some(class) => class | slice_of(load.ty),
+        None => ANY_SLICE | named_array_of(load.ty),
+    }
+}
+
+/// Fills `all` with the classes that each loop may change.
+pub fn find_loop_writes(module: &Module, function: &Function, loops: &Loops, all: &mut Vec<Classes>) {
+    all.clear();
+    all.resize(loops.all.len(), 0);
+    for &block in &function.layout {
+        if let Some(around) = loops.around(block) {
+            let values = function.blocks[block].values();
+            all[around.number as usize] |=
+                values.fold(0, |set, value| set | writes(module, function, function.insts[value]));
+        }
+    }
+    for inner in loops.all.iter().rev().filter(|inner| inner.parent != Loops::NONE) {
+        all[inner.parent as usize] |= all[inner.number as usize];
+    }
+}

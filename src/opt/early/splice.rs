@@ -1,0 +1,105 @@
+//! Puts a frozen body in place of a call.
+
+use la_arena::Idx;
+
+use crate::ir::{
+    Block, BlockId, BlockKind, Case, Editor, Frozen, Function, FunctionId, Inst, Op, Type, Value, Variable, id, index,
+};
+
+/// Inlines each call in `block` whose callee `choose` gives a body for.
+pub fn inline_calls<'a>(
+    editor: &mut Editor,
+    function: &mut Function,
+    mut block: BlockId,
+    mut choose: impl FnMut(FunctionId) -> Option<&'a Frozen<'a>>,
+) {
+    for value in function.blocks[block].values() {
+        let inst = function.insts[value];
+        if let Some(body) = (inst.op == Op::Call).then(|| choose(inst.callee())).flatten() {
+            block = splice(editor, function, block, value, body);
+        }
+    }
+}
+
+/// Cuts `block` at `call`, puts `body` in between, and returns the block that holds the rest.
+fn splice(editor: &mut Editor, function: &mut Function, block: BlockId, call: Value, body: &Frozen) -> BlockId {
+    let shift = Shift::past(function);
+    let Shift { values, blocks, variables, .. } = shift;
+    let (after_call, rest) = (index(call) as u32 + 1, id(blocks + body.blocks.len() as u32));
+
+    let offset = function.variable_bytes.next_multiple_of(Variable::MAX_SIZE);
+    function.variable_bytes = offset + body.variable_bytes;
+    function
+        .variables
+        .extend(body.variables.iter().map(|variable| Variable { offset: offset + variable.offset, ..*variable }));
+    let result = (body.result != Type::Void).then(|| function.new_variable(body.result));
+    function.arguments.extend(body.arguments.iter().map(|&argument| shifted(argument, values)));
+    function.cases.extend(body.cases.iter().map(|case| Case { target: shifted(case.target, blocks), ..*case }));
+    function.positions.extend(body.positions);
+    function.insts.extend(body.insts.iter().map(|&inst| shift.apply(inst)));
+    for old in body.blocks {
+        let kind = if old.kind == BlockKind::Entry { BlockKind::Other } else { old.kind };
+        let new = function.blocks.alloc(Block { start: values + old.start, end: values + old.end, kind });
+        editor.place(after_call, new);
+        let (terminator, exit) = (function.blocks[new].terminator(), function.terminator(new));
+        if let Some(result) = result.filter(|_| exit.op == Op::Return) {
+            editor.insert(function, terminator, Inst::write(Op::Store, exit.operand(), result));
+        }
+        if matches!(exit.op, Op::Return | Op::ReturnVoid) {
+            function.insts[terminator] = Inst::jump(rest);
+        }
+    }
+
+    let end = std::mem::replace(&mut function.blocks[block].end, after_call);
+    editor.place(after_call, function.blocks.alloc(Block { start: after_call, end, kind: BlockKind::Other }));
+    for (parameter, argument) in (variables..).zip(function.insts[call].run()) {
+        editor.insert(function, call, Inst::write(Op::Store, function.arguments[argument], id::<Variable>(parameter)));
+    }
+    if let Some(result) = result {
+        let load = editor.insert(function, id(after_call), Inst::read(Op::Load, body.result, result));
+        editor.replace(function, call, load);
+    }
+    function.insts[call] = Inst::jump(id(blocks));
+    rest
+}
+
+/// What to add to each kind of index in a body that is appended to a function.
+#[derive(Clone, Copy)]
+struct Shift {
+    values: u32,
+    blocks: u32,
+    variables: u32,
+    arguments: usize,
+    cases: usize,
+}
+
+impl Shift {
+    fn past(function: &Function) -> Shift {
+        Shift {
+            values: function.insts.len() as u32,
+            blocks: function.blocks.len() as u32,
+            variables: function.variables.len() as u32,
+            arguments: function.arguments.len(),
+            cases: function.cases.len(),
+        }
+    }
+
+    #[inline]
+    fn apply(self, mut inst: Inst) -> Inst {
+        inst.map_operands(|operand| shifted(operand, self.values));
+        let block = |target| shifted(target, self.blocks);
+        match inst.op {
+            Op::Load => Inst::read(Op::Load, inst.ty, shifted(inst.variable(), self.variables)),
+            Op::Store => Inst::write(Op::Store, inst.stored(), shifted(inst.variable(), self.variables)),
+            Op::Call | Op::Syscall => inst.with_run_at(inst.run().start + self.arguments),
+            Op::Switch => inst.with_run_at(inst.run().start + self.cases),
+            Op::Jump => Inst::jump(block(inst.target())),
+            Op::Branch => Inst::branch(inst.condition(), block(inst.target()), block(inst.other_target())),
+            _ => inst,
+        }
+    }
+}
+
+fn shifted<T>(old: Idx<T>, by: u32) -> Idx<T> {
+    id(index(old) as u32 + by)
+}

@@ -1,0 +1,31 @@
+//! What a pass may know besides the function that it changes.
+
+use crate::ir::{Frozen, FunctionId, Module, index};
+use crate::target::Capabilities;
+
+#[derive(Clone, Copy)]
+pub struct Environment<'a> {
+    pub module: &'a Module,
+    /// The function being optimised.
+    pub id: FunctionId,
+    pub capabilities: Capabilities,
+    pub inline_limits: InlineLimits,
+    pub candidates: InlineCandidates<'a>,
+}
+
+/// The largest callees to inline, in instructions.
+#[derive(Clone, Copy, Default)]
+pub struct InlineLimits {
+    pub in_loop: usize,
+    pub elsewhere: usize,
+}
+
+/// The bodies that may be inlined, by function. It may be shorter than the module.
+#[derive(Clone, Copy, Default)]
+pub struct InlineCandidates<'a>(pub &'a [Option<&'a Frozen<'a>>]);
+
+impl<'a> InlineCandidates<'a> {
+    pub fn get(self, function: FunctionId) -> Option<&'a Frozen<'a>> {
+        *self.0.get(index(function))?
+    }
+}

@@ -1,0 +1,188 @@
+//! `simplify`, `number-values` and `reuse-loads`, which share one walk through the layout.
+//!
+//! Each instruction is rewritten once its operands have been, so nothing is repeated to a fixed point.
+
+mod algebra;
+mod history;
+mod numbering;
+mod rewriter;
+
+use algebra::Rewrite;
+use history::{History, Source};
+use numbering::ValueTable;
+use rewriter::Rewriter;
+
+use crate::ir::{Editor, Effect, Function, Inst, Module, Op, Value};
+use crate::opt::alias;
+use crate::opt::analyses::Analyses;
+
+/// One rewrite may open the way to another, this many times.
+const MOST_REWRITES: usize = 4;
+
+/// Which of the three passes the walk runs.
+#[derive(Clone, Copy)]
+pub struct Parts {
+    algebra: bool,
+    numbering: bool,
+    loads: bool,
+}
+
+impl Parts {
+    pub const NONE: Parts = Parts { algebra: false, numbering: false, loads: false };
+    pub const ALGEBRA: Parts = Parts { algebra: true, ..Parts::NONE };
+    pub const NUMBERING: Parts = Parts { numbering: true, ..Parts::NONE };
+    pub const LOADS: Parts = Parts { loads: true, ..Parts::NONE };
+
+    pub fn union(self, other: Parts) -> Parts {
+        Parts {
+            algebra: self.algebra | other.algebra,
+            numbering: self.numbering | other.numbering,
+            loads: self.loads | other.loads,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Scratch {
+    table: ValueTable,
+    history: History,
+}
+
+struct Walk<'a> {
+    out: Rewriter<'a>,
+    module: &'a Module,
+    history: &'a mut History,
+    parts: Parts,
+    changes_flow: bool,
+}
+
+pub fn run(
+    function: &mut Function,
+    editor: &mut Editor,
+    analyses: &mut Analyses,
+    scratch: &mut Scratch,
+    module: &Module,
+    mut parts: Parts,
+) {
+    analyses.need_dominators(editor, function);
+    let Scratch { table, history } = scratch;
+    parts.loads = parts.loads && function.has_any(&[Op::LoadElement, Op::LoadGlobal]);
+    if parts.loads {
+        history.begin(module, function, &analyses.loops);
+    }
+    table.reset(function.insts.len());
+    let (block, current) = (Function::ENTRY, function.blocks[Function::ENTRY].terminator());
+    let (dominators, numbers_values) = (&analyses.dominators, parts.numbering);
+    let out = Rewriter { function, editor, dominators, table, numbers_values, current, block };
+    let mut walk = Walk { out, module, history, parts, changes_flow: false };
+    for at in 0..walk.out.function.layout.len() {
+        let block = walk.out.function.layout[at];
+        walk.out.block = block;
+        if parts.loads {
+            walk.history.enter(analyses, block);
+        }
+        walk.out.function.blocks[block].values().for_each(|value| walk.visit(value));
+        if parts.loads {
+            walk.history.leave(block);
+        }
+    }
+    if walk.changes_flow { editor.commit(function) } else { editor.commit_instructions(function) }
+}
+
+impl Walk<'_> {
+    #[inline]
+    fn visit(&mut self, value: Value) {
+        self.out.current = value;
+        let op = self.out.function.insts[value].op;
+        if op == Op::Nop {
+            return;
+        }
+        self.out.editor.resolve_operands(self.out.function, value);
+        let same = match op {
+            Op::Const => {
+                self.out.table.find_or_add(self.out.function.insts[value], value, Function::ENTRY, self.out.dominators)
+            }
+            Op::Phi => self.only_input(value),
+            Op::LoadElement | Op::LoadGlobal => self.load(value),
+            Op::Branch | Op::Switch => return self.test(value),
+            _ if matches!(op.effect(), Effect::Pure | Effect::Traps) => self.compute(value),
+            _ => {
+                let inst = self.out.function.insts[value];
+                if self.parts.loads {
+                    self.history.change(alias::writes(self.module, self.out.function, inst), inst);
+                }
+                None
+            }
+        };
+        if let Some(same) = same {
+            self.out.editor.replace(self.out.function, value, same);
+        }
+    }
+
+    #[inline]
+    fn compute(&mut self, value: Value) -> Option<Value> {
+        for _ in 0..if self.parts.algebra { MOST_REWRITES } else { 0 } {
+            let inst = self.out.function.insts[value];
+            match algebra::rewrite(&mut self.out, inst) {
+                None => break,
+                Some(Rewrite::Value(same)) => return Some(same),
+                Some(Rewrite::Inst(better)) => self.out.function.insts[value] = better,
+            }
+        }
+        self.out.number(self.out.function.insts[value], value)
+    }
+
+    /// The value that a phi merely copies.
+    fn only_input(&self, phi: Value) -> Option<Value> {
+        let inputs = &self.out.function.phi_inputs[self.out.function.insts[phi].run()];
+        let mut others = inputs.iter().map(|input| input.value).filter(|&input| input != phi);
+        others.next().filter(|&first| self.parts.algebra && others.all(|input| input == first))
+    }
+
+    fn load(&mut self, value: Value) -> Option<Value> {
+        let load = self.out.function.insts[value];
+        if let Some(bits) = self.table_entry(load).filter(|_| self.parts.algebra) {
+            return Some(self.out.constant(load.ty, bits));
+        }
+        if !self.parts.loads {
+            return None;
+        }
+        match self.history.source_of(self.module, self.out.function, load) {
+            Source::Stored(stored) => Some(stored),
+            Source::Version(version) => {
+                let key = load.with_version(version);
+                self.out.table.find_or_add(key, value, self.out.block, self.out.dominators)
+            }
+        }
+    }
+
+    /// What a load from a constant table at a constant index gives.
+    fn table_entry(&self, load: Inst) -> Option<u64> {
+        let base = (load.op == Op::LoadElement)
+            .then(|| self.out.function.insts[load.base()])
+            .filter(|base| base.op == Op::GlobalAddress)?;
+        let (global, size) = (&self.module.globals[base.global()], load.ty.size() as usize);
+        let index = self.out.function.constant(load.index()).filter(|_| !global.writable && global.ty == load.ty)?;
+        let bytes = self.module.data_of(base.global()).chunks_exact(size).nth(usize::try_from(index).ok()?)?;
+        Some(load.ty.wrap(bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))))
+    }
+
+    fn test(&mut self, value: Value) {
+        if !self.parts.algebra {
+            return;
+        }
+        let inst = self.out.function.insts[value];
+        let tested = self.out.function.insts[inst.condition()];
+        let target = match (inst.op, tested.op) {
+            (_, Op::Const) => self.out.function.target_for(inst, tested.bits()),
+            (Op::Branch, _) if inst.target() == inst.other_target() => inst.target(),
+            (Op::Branch, Op::Not) => {
+                self.out.function.insts[value] = Inst::branch(tested.operand(), inst.other_target(), inst.target());
+                return;
+            }
+            _ => return,
+        };
+        self.out.function.insts[value] = Inst::jump(target);
+        self.changes_flow = true;
+    }
+}
