@@ -2,17 +2,23 @@
 
 use object::write::WritableBuffer;
 
+use super::Image;
 use super::elf::ElfFile;
-use super::layout::Layout;
 use super::stream::Stream;
 
 const MAGIC: &[u8] = b"!<arch>\n";
 const MEMBER_HEADER_SIZE: usize = 60;
+const MEMBER_ALIGNMENT: usize = 2;
 
-pub fn write(layout: &Layout, object: &ElfFile, stream: &mut Stream) {
-    let names = || layout.exports().map(|body| layout.name(body.function));
+/// The index holds a count, then for each symbol the offset of its member, then the names, each with a NUL.
+const INDEX_WORD_SIZE: usize = size_of::<u32>();
+
+/// `object` is the object of `image`.
+pub fn write(image: &Image, object: &ElfFile, stream: &mut Stream) {
+    let names = || image.exports().map(|export| export.name);
     let count = names().count();
-    let index_size = (4 + names().map(|name| 4 + name.len() + 1).sum::<usize>()).next_multiple_of(2);
+    let names_size: usize = names().map(|name| name.size() + 1).sum();
+    let index_size = ((1 + count) * INDEX_WORD_SIZE + names_size).next_multiple_of(MEMBER_ALIGNMENT);
     let object_offset = MAGIC.len() + MEMBER_HEADER_SIZE + index_size;
 
     stream.append(MAGIC);
@@ -22,7 +28,8 @@ pub fn write(layout: &Layout, object: &ElfFile, stream: &mut Stream) {
         stream.append(&(object_offset as u32).to_be_bytes());
     }
     for name in names() {
-        stream.write_bytes(name);
+        stream.write_bytes(name.prefix);
+        stream.write_bytes(name.declared);
         stream.append(&[0]);
     }
     stream.pad(object_offset as u64, 0);
@@ -32,5 +39,6 @@ pub fn write(layout: &Layout, object: &ElfFile, stream: &mut Stream) {
 }
 
 fn write_member_header(name: &str, mode: u32, size: u64, stream: &mut Stream) {
-    stream.append(format!("{name:<16}{:<12}{:<6}{:<6}{mode:<8o}{size:<10}`\n", 0, 0, 0).as_bytes());
+    let (date, owner, group) = (0, 0, 0);
+    stream.append(format!("{name:<16}{date:<12}{owner:<6}{group:<6}{mode:<8o}{size:<10}`\n").as_bytes());
 }

@@ -19,13 +19,26 @@ pub enum Symbol {
     Mask([u32; 2]),
 }
 
+/// The bits of a [`Symbol::Constant`] or [`Symbol::Mask`], which are split to keep a [`Relocation`] small.
+#[inline]
+pub fn join_halves([low, high]: [u32; 2]) -> u64 {
+    u64::from(high) << 32 | u64::from(low)
+}
+
 /// Four bytes of code that become the distance from their own end to the symbol, plus what they already hold. They
 /// hold an offset into the symbol, less the size of any immediate that follows them.
+///
+/// This is the compact form of a [`SectionRelocation`](super::section::SectionRelocation), for code with no place yet.
 #[derive(Clone, Copy, Debug)]
 pub struct Relocation {
     /// From the start of the function, as all offsets here are.
     pub offset: u32,
     pub symbol: Symbol,
+}
+
+impl Relocation {
+    /// Of the field, in bytes.
+    pub const SIZE: usize = 4;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,6 +106,40 @@ pub struct FunctionCode<'a> {
     pub labels: &'a [u32],
     pub frame_events: &'a [FrameEvent],
     pub lines: &'a [Line],
+}
+
+/// Where one function's code is kept.
+#[derive(Clone, Copy)]
+pub struct CompiledFunction<'a> {
+    pub id: FunctionId,
+    pub code: &'a Code,
+    /// Its body number in `code`.
+    pub number: u32,
+}
+
+/// A function with its offset in the text.
+#[derive(Clone, Copy)]
+pub struct PlacedFunction<'a> {
+    pub id: FunctionId,
+    pub offset: u32,
+    pub code: FunctionCode<'a>,
+}
+
+impl<'a> CompiledFunction<'a> {
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.code.extents[self.number as usize].bytes.len()
+    }
+
+    #[inline]
+    pub fn alignment(&self) -> u32 {
+        self.code.extents[self.number as usize].alignment
+    }
+
+    #[inline]
+    pub fn relocations(&self) -> &'a [Relocation] {
+        self.code.relocations_of(self.number)
+    }
 }
 
 impl Code {

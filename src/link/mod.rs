@@ -1,11 +1,11 @@
-//! Native output: executables, objects and archives.
+//! Native output. Compiled functions are linked into one [`Image`], which the writers of each format read.
 
-pub mod annex;
 pub mod archive;
 pub mod code;
-pub mod constants;
-pub mod contents;
+mod dwarf;
 pub mod elf;
-pub mod imports;
-pub mod layout;
+pub mod image;
+pub mod section;
 pub mod stream;
+
+pub use image::Image;

@@ -2,26 +2,35 @@
 
 use gimli::{DW_EH_PE_datarel, DW_EH_PE_pcrel, DW_EH_PE_sdata4, DW_EH_PE_udata4};
 
-use crate::link::annex::{Annex, Purpose};
+use crate::link::Image;
+use crate::link::dwarf::FUNCTION_ADDRESS_IN_FDE;
+use crate::link::section::{Addresses, Section, SectionId};
+use crate::link::stream::Stream;
 
-const VERSION_AND_ENCODINGS: [u8; 4] =
+pub const NAME: &str = ".eh_frame_hdr";
+
+/// The version, then how the address of `.eh_frame`, the count and the entries are encoded.
+const PREAMBLE: [u8; 4] =
     [1, DW_EH_PE_pcrel.0 | DW_EH_PE_sdata4.0, DW_EH_PE_udata4.0, DW_EH_PE_datarel.0 | DW_EH_PE_sdata4.0];
 
-/// A frame's entry has one fixup, its function's address, after its length and its pointer to the common entry.
-const FIXUP_IN_ENTRY: u64 = 8;
+/// Two words: the address of `.eh_frame` and the count, or the address of a function and that of its FDE.
+const PAIR_SIZE: usize = 2 * size_of::<u32>();
 
-/// The section, with its size but not yet its contents.
-pub fn reserve(frames: &Annex) -> Annex {
-    let bytes = vec![0; 12 + 8 * frames.fixups.len()];
-    Annex { name: ".eh_frame_hdr", purpose: Purpose::Unwinding, bytes, fixups: Vec::new() }
+/// `frames` is `.eh_frame`, which has one relocation for each function.
+pub fn size(image: &Image, frames: &Section) -> u64 {
+    (PREAMBLE.len() + PAIR_SIZE * (1 + image.relocation_count(frames))) as u64
 }
 
-/// The contents, given the addresses of the index itself, of the frames and of the text.
-pub fn contents(frames: &Annex, [index, frames_address, text]: [u64; 3]) -> Vec<u8> {
-    let distance = |address: u64| address.wrapping_sub(index) as u32;
-    let entries = frames.fixups.iter().flat_map(|fixup| {
-        [text + u64::from(fixup.addend), frames_address + fixup.offset as u64 - FIXUP_IN_ENTRY].map(distance)
+/// Writes the index that is loaded at `own_address`.
+pub fn write(image: &Image, frames: &Section, addresses: &Addresses, own_address: u64, stream: &mut Stream) {
+    let (text_address, frames_address) = (addresses[SectionId::Text], addresses[SectionId::EhFrame]);
+    let distance = |address: u64| (address.wrapping_sub(own_address) as u32).to_le_bytes();
+    stream.append(&PREAMBLE);
+    stream.append(&distance(frames_address - PREAMBLE.len() as u64));
+    stream.append(&(image.relocation_count(frames) as u32).to_le_bytes());
+    image.for_each_relocation(frames, |relocation| {
+        let function = text_address.wrapping_add_signed(relocation.addend);
+        let fde = frames_address + u64::from(relocation.offset - FUNCTION_ADDRESS_IN_FDE);
+        stream.append([distance(function), distance(fde)].as_flattened());
     });
-    let words = [distance(frames_address - 4), frames.fixups.len() as u32].into_iter().chain(entries);
-    VERSION_AND_ENCODINGS.into_iter().chain(words.flat_map(u32::to_le_bytes)).collect()
 }

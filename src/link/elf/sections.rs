@@ -1,172 +1,140 @@
-//! The sections of a file: their headers, and where each lies in the file and in memory.
+//! The section headers of a file, and where each section lies in the file and in memory.
 
 use object::LittleEndian;
-use object::elf::{self, ProgramFlags, SectionFlags};
-use object::write::elf::{Encoder, ProgramHeader, SectionHeader};
+use object::elf::{self, SectionFlags};
+use object::write::elf::{Encoder, SectionHeader};
 
-use crate::link::annex::{Annex, Purpose};
-use crate::link::layout::{Area, DATA_ALIGNMENT, Layout};
+use crate::link::section::{Addresses, BySection, Protection, Section, SectionId};
 
 const BASE_ADDRESS: u64 = 0x40_0000;
-const PAGE: u64 = 4096;
+pub const PAGE_SIZE: u64 = 4096;
 
-/// For code, read-only data and writable data.
-const N_LOADS: usize = 3;
-
-/// The loaded ones, one that keeps the stack from being executable, and perhaps one for the index of frames.
-pub fn n_segments(has_frame_index: bool) -> u64 {
-    N_LOADS as u64 + 1 + u64::from(has_frame_index)
-}
+/// Sections lie in the file in this order of their protections. Each but the last makes a loaded segment.
+const FILE_ORDER: [Option<Protection>; 4] =
+    [Some(Protection::Executable), Some(Protection::ReadOnly), Some(Protection::Writable), None];
 
 pub fn encoder() -> Encoder<LittleEndian> {
-    Encoder::new(LittleEndian, true, elf::EM_X86_64)
+    let is_64_bit = true;
+    Encoder::new(LittleEndian, is_64_bit, elf::EM_X86_64)
 }
 
-/// The areas are the first sections after the null one, and the annexes follow them.
-pub fn index_of(area: Area) -> u32 {
-    area as u32 + 1
+/// Where the byte at `offset` in an executable is loaded. Each segment lies a page further on than the last, so that
+/// the file needs no padding.
+pub fn address_of(offset: u64, protection: Protection) -> u64 {
+    let earlier_segments = FILE_ORDER.iter().take_while(|&&other| other != Some(protection)).count();
+    BASE_ADDRESS + offset + earlier_segments as u64 * PAGE_SIZE
 }
 
-pub fn index_of_annex(annex: usize) -> u32 {
-    (Area::ALL.len() + 1 + annex) as u32
-}
-
+/// What a section of the file holds.
 #[derive(Clone, Copy)]
-pub enum Content {
-    Area(Area),
-    Annex(usize),
-    TextRelocations,
-    AnnexRelocations(usize),
+pub enum Payload<'a> {
+    Image(&'a Section),
+    /// The index of that section, which is `.eh_frame`.
+    FrameIndex(&'a Section),
+    Relocations(&'a Section),
     Symbols,
     SymbolNames,
     SectionNames,
-    Nothing,
+    Empty,
 }
 
-pub struct Section {
+pub struct Entry<'a> {
     pub header: SectionHeader,
-    pub content: Content,
+    pub payload: Payload<'a>,
 }
 
-impl Section {
-    /// Which of the loaded segments holds it; past them if it is not loaded.
-    fn segment(&self) -> usize {
-        let has = |flag: SectionFlags| self.header.sh_flags.contains(flag);
-        match () {
-            () if !has(elf::SHF_ALLOC) => N_LOADS,
-            () if has(elf::SHF_WRITE) => 2,
-            () => usize::from(!has(elf::SHF_EXECINSTR)),
+impl Entry<'_> {
+    pub fn protection(&self) -> Option<Protection> {
+        match self.payload {
+            Payload::Image(section) | Payload::FrameIndex(section) => section.id.protection(),
+            _ => None,
         }
     }
 
-    pub fn file_size(&self) -> u64 {
-        if self.header.sh_type == elf::SHT_NOBITS { 0 } else { self.header.sh_size }
+    /// The offset just past it in the file.
+    pub fn file_end(&self) -> u64 {
+        self.header.sh_offset + if self.header.sh_type == elf::SHT_NOBITS { 0 } else { self.header.sh_size }
     }
 }
 
-/// Every section but the null one.
-pub struct Sections {
-    pub all: Vec<Section>,
+pub struct SectionTable<'a> {
+    /// Every section but the null one, whose index is 0.
+    pub entries: Vec<Entry<'a>>,
     pub names: Vec<u8>,
+    indices: BySection<u32>,
 }
 
-impl Sections {
-    /// Begins with the areas and the annexes.
-    pub fn new(layout: &Layout, annexes: &[Annex]) -> Self {
-        let mut sections = Sections { all: Vec::new(), names: vec![0] };
-        let header = |(sh_type, sh_flags, sh_addralign), sh_size| SectionHeader {
-            sh_type,
-            sh_flags,
-            sh_addralign,
-            sh_size,
-            ..SectionHeader::default()
-        };
-        let writable = elf::SHF_ALLOC | elf::SHF_WRITE;
-        for area in Area::ALL {
-            let kind = match area {
-                Area::Text => (elf::SHT_PROGBITS, elf::SHF_ALLOC | elf::SHF_EXECINSTR, layout.text_alignment),
-                Area::ReadOnly => (elf::SHT_PROGBITS, elf::SHF_ALLOC, DATA_ALIGNMENT),
-                Area::Data => (elf::SHT_PROGBITS, writable, DATA_ALIGNMENT),
-                Area::Zeros => (elf::SHT_NOBITS, writable, DATA_ALIGNMENT),
-            };
-            sections.add(area.name(), header(kind, layout.size(area)), Content::Area(area));
-        }
-        for (index, annex) in annexes.iter().enumerate() {
-            let kind = match annex.purpose {
-                Purpose::Constructors => (elf::SHT_INIT_ARRAY, writable, 8),
-                Purpose::Destructors => (elf::SHT_FINI_ARRAY, writable, 8),
-                Purpose::Unwinding => (elf::SHT_PROGBITS, elf::SHF_ALLOC, 8),
-                Purpose::Debugging => (elf::SHT_PROGBITS, SectionFlags::default(), 1),
-            };
-            sections.add(annex.name, header(kind, annex.bytes.len() as u64), Content::Annex(index));
-        }
-        sections
+impl<'a> SectionTable<'a> {
+    pub fn new() -> Self {
+        SectionTable { entries: Vec::new(), names: vec![0], indices: BySection::default() }
     }
 
     /// Returns the new section's index.
-    pub fn add(&mut self, name: &str, header: SectionHeader, content: Content) -> u32 {
-        self.all.push(Section { header: SectionHeader { sh_name: self.names.len() as u32, ..header }, content });
+    pub fn add(&mut self, name: &str, header: SectionHeader, payload: Payload<'a>) -> u32 {
+        self.entries.push(Entry { header: SectionHeader { sh_name: self.names.len() as u32, ..header }, payload });
         self.names.extend(name.bytes().chain([0]));
-        self.all.len() as u32
+        let index = self.entries.len() as u32;
+        if let Payload::Image(section) = payload {
+            self.indices[section.id] = index;
+        }
+        index
     }
 
-    pub fn header(&self, index: u32) -> &SectionHeader {
-        &self.all[index as usize - 1].header
+    #[inline]
+    pub fn index_of(&self, section: SectionId) -> u32 {
+        self.indices[section]
     }
 
-    pub fn in_file_order(&self) -> impl Iterator<Item = &Section> {
-        (0..=N_LOADS).flat_map(|segment| self.all.iter().filter(move |section| section.segment() == segment))
+    /// With the null section.
+    pub fn count(&self) -> u32 {
+        self.entries.len() as u32 + 1
+    }
+
+    pub fn with_protection(&self, protection: Option<Protection>) -> impl Iterator<Item = &Entry<'a>> {
+        self.entries.iter().filter(move |entry| entry.protection() == protection)
+    }
+
+    pub fn in_file_order(&self) -> impl Iterator<Item = &Entry<'a>> {
+        FILE_ORDER.into_iter().flat_map(|protection| self.with_protection(protection))
     }
 
     /// Gives each section its offset, from `offset` on, and returns where the last one ends.
-    pub fn place(&mut self, mut offset: u64, with_addresses: bool) -> u64 {
-        for segment in 0..=N_LOADS {
-            for section in self.all.iter_mut().filter(|section| section.segment() == segment) {
-                section.header.sh_offset = offset.next_multiple_of(section.header.sh_addralign.max(1));
-                offset = section.header.sh_offset + section.file_size();
-                if with_addresses && segment < N_LOADS {
-                    // Each segment lies a page further on than the last, so that the file needs no padding.
-                    section.header.sh_addr = BASE_ADDRESS + section.header.sh_offset + segment as u64 * PAGE;
-                }
+    pub fn assign_offsets(&mut self, mut offset: u64) -> u64 {
+        for protection in FILE_ORDER {
+            for entry in self.entries.iter_mut().filter(|entry| entry.protection() == protection) {
+                entry.header.sh_offset = offset.next_multiple_of(entry.header.sh_addralign.max(1));
+                offset = entry.file_end();
             }
         }
         offset
     }
 
-    pub fn segments(&self, frame_index: Option<u32>) -> Vec<ProgramHeader> {
-        let blank = |p_type, p_flags: ProgramFlags, p_align| ProgramHeader {
-            p_type,
-            p_flags,
-            p_align,
-            p_offset: 0,
-            p_vaddr: 0,
-            p_paddr: 0,
-            p_filesz: 0,
-            p_memsz: 0,
-        };
-        let load = |segment: usize, flags| {
-            let mut header = blank(elf::PT_LOAD, flags, PAGE);
-            let members = || self.all.iter().filter(|section| section.segment() == segment);
-            // The first segment holds the file's headers too, which tools that read a live process look for.
-            header.p_offset = members().next().filter(|_| segment > 0).map_or(0, |first| first.header.sh_offset);
-            header.p_vaddr = BASE_ADDRESS + header.p_offset + segment as u64 * PAGE;
-            header.p_paddr = header.p_vaddr;
-            for section in members() {
-                header.p_filesz = section.header.sh_offset + section.file_size() - header.p_offset;
-                header.p_memsz = section.header.sh_offset + section.header.sh_size - header.p_offset;
+    /// Gives each loaded section the address that follows from its offset.
+    pub fn assign_addresses(&mut self) -> Addresses {
+        let mut addresses = Addresses::default();
+        for entry in &mut self.entries {
+            entry.header.sh_addr = entry.protection().map_or(0, |loaded| address_of(entry.header.sh_offset, loaded));
+            if let Payload::Image(section) = entry.payload {
+                addresses[section.id] = entry.header.sh_addr;
             }
-            header
-        };
-        let writable = elf::PF_R | elf::PF_W;
-        let frame_index = frame_index.map(|section| self.header(section)).map(|section| ProgramHeader {
-            p_offset: section.sh_offset,
-            p_vaddr: section.sh_addr,
-            p_paddr: section.sh_addr,
-            p_filesz: section.sh_size,
-            p_memsz: section.sh_size,
-            ..blank(elf::PT_GNU_EH_FRAME, elf::PF_R, 4)
-        });
-        let loads = [load(0, elf::PF_R | elf::PF_X), load(1, elf::PF_R), load(2, writable)];
-        loads.into_iter().chain([blank(elf::PT_GNU_STACK, writable, 16)]).chain(frame_index).collect()
+        }
+        addresses
     }
+}
+
+/// The header for a section of the image, before it has a name or a place.
+pub fn header_of(section: &Section) -> SectionHeader {
+    let sh_type = match section.id {
+        SectionId::Bss => elf::SHT_NOBITS,
+        SectionId::InitArray => elf::SHT_INIT_ARRAY,
+        SectionId::FiniArray => elf::SHT_FINI_ARRAY,
+        _ => elf::SHT_PROGBITS,
+    };
+    let sh_flags = match section.id.protection() {
+        Some(Protection::Executable) => elf::SHF_ALLOC | elf::SHF_EXECINSTR,
+        Some(Protection::ReadOnly) => elf::SHF_ALLOC,
+        Some(Protection::Writable) => elf::SHF_ALLOC | elf::SHF_WRITE,
+        None => SectionFlags::default(),
+    };
+    SectionHeader { sh_type, sh_flags, sh_addralign: section.alignment, sh_size: section.size, ..Default::default() }
 }

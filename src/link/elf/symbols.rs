@@ -1,124 +1,102 @@
 //! The symbol table and its names, which are produced as they are written.
 
-use object::elf::{self, SymbolBind, SymbolInfo, SymbolType};
+use object::elf::{self, SymbolBind, SymbolInfo};
 use object::write::WritableBuffer;
 use object::write::elf::Sym;
 
-use super::sections::{Sections, encoder, index_of};
-use crate::ir::Linkage;
-use crate::link::imports::{Imports, RUNTIME_PREFIX};
-use crate::link::layout::{Area, Layout};
+use super::sections::{SectionTable, encoder};
+use crate::link::Image;
+use crate::link::image::{Binding, Definition, SymbolKind};
+use crate::link::section::Addresses;
 use crate::link::stream::Stream;
-use crate::target::Body;
 
-struct Symbol<'a> {
-    /// The two parts of its name.
-    name: [&'a [u8]; 2],
-    bind: SymbolBind,
-    kind: SymbolType,
-    /// An index of a section, and the offset into it.
-    place: Option<(u32, u32)>,
-    size: u32,
-}
+/// The string table opens with the empty name.
+const FIRST_NAME_OFFSET: u32 = 1;
 
-/// After the null symbol come those of the first sections, under their sections' indices; then the private
-/// functions, the globals, the exported functions and the imports.
-pub struct Symbols<'a> {
-    layout: &'a Layout<'a>,
-    imports: Imports<'a>,
-    n_sections: u32,
-    pub n_local: u32,
-    pub count: u32,
+/// After the null symbol come those of the first sections, under their sections' indices; then the image's
+/// definitions, locals first; then its imports.
+pub struct SymbolTable<'a> {
+    image: &'a Image<'a>,
+    section_symbols: u32,
+    pub first_global: u32,
+    pub first_import: u32,
     pub names_size: u64,
 }
 
-impl<'a> Symbols<'a> {
-    pub fn new(layout: &'a Layout<'a>, n_sections: u32) -> Self {
-        let imports = Imports::new(layout);
-        let mut symbols = Symbols { layout, imports, n_sections, n_local: 0, count: 0, names_size: 0 };
-        let (mut n_local, mut count, mut names_size) = (1, 1, 1);
-        symbols.for_each(|symbol| {
-            n_local += u32::from(symbol.bind == elf::STB_LOCAL);
-            count += 1;
-            names_size += symbol.name_size();
+impl<'a> SymbolTable<'a> {
+    pub fn new(image: &'a Image<'a>, section_symbols: u32) -> Self {
+        let first_definition = 1 + section_symbols;
+        let (mut first_global, mut first_import) = (first_definition, first_definition);
+        let mut names_size = image.imports().iter().map(|import| import.name.len() + 1).sum::<usize>();
+        image.definitions().for_each(|definition| {
+            first_global += u32::from(definition.binding == Binding::Local);
+            first_import += 1;
+            names_size += definition.name.size() + 1;
         });
-        (symbols.n_local, symbols.count, symbols.names_size) = (n_local, count, names_size);
-        symbols
+        let names_size = u64::from(FIRST_NAME_OFFSET) + names_size as u64;
+        SymbolTable { image, section_symbols, first_global, first_import, names_size }
     }
 
-    /// The index of the symbol for that entry of [`Layout::imports`].
-    pub fn of_import(&self, import: u32) -> u32 {
-        self.count - self.imports.symbols.len() as u32 + self.imports.indices[import as usize]
+    /// In bytes.
+    pub fn size(&self) -> u64 {
+        (u64::from(self.first_import) + self.image.imports().len() as u64) * encoder().sym_size()
     }
 
-    pub fn write_table(&self, sections: &Sections, stream: &mut Stream) {
+    pub fn write(&self, sections: &SectionTable, addresses: &Addresses, stream: &mut Stream) {
+        let undefined = |st_name, bind, kind| Sym {
+            section: None,
+            st_name,
+            st_info: SymbolInfo::new(bind, kind),
+            st_other: Default::default(),
+            st_shndx: elf::SHN_UNDEF,
+            st_value: 0,
+            st_size: 0,
+        };
         encoder().null_symbol(stream);
-        let mut name_offset = 1;
-        self.for_each(|symbol| {
+        for section in 1..=self.section_symbols {
+            encoder().symbol(stream, &Sym { section: Some(section), ..undefined(0, elf::STB_LOCAL, elf::STT_SECTION) });
+        }
+        let mut name_offset = FIRST_NAME_OFFSET;
+        self.image.definitions().for_each(|Definition { name, binding, kind, place, size }| {
+            let kind = match kind {
+                SymbolKind::Function => elf::STT_FUNC,
+                SymbolKind::Data => elf::STT_OBJECT,
+            };
             let entry = Sym {
-                section: symbol.place.map(|(section, _)| section),
-                st_name: if symbol.kind == elf::STT_SECTION { 0 } else { name_offset },
-                st_info: SymbolInfo::new(symbol.bind, symbol.kind),
-                st_other: Default::default(),
-                st_shndx: elf::SHN_UNDEF,
-                st_value: symbol.place.map_or(0, |(section, at)| sections.header(section).sh_addr + u64::from(at)),
-                st_size: symbol.size.into(),
+                section: Some(sections.index_of(place.section)),
+                st_value: addresses[place.section] + u64::from(place.offset),
+                st_size: size.into(),
+                ..undefined(name_offset, bind(binding), kind)
             };
             encoder().symbol(stream, &entry);
-            name_offset += symbol.name_size() as u32;
+            name_offset += name.size() as u32 + 1;
         });
+        for import in self.image.imports() {
+            encoder().symbol(stream, &undefined(name_offset, bind(import.binding), elf::STT_NOTYPE));
+            name_offset += import.name.len() as u32 + 1;
+        }
     }
 
     pub fn write_names(&self, stream: &mut Stream) {
         stream.append(&[0]);
-        self.for_each(|Symbol { name: [prefix, name], kind, .. }| {
-            if kind != elf::STT_SECTION {
-                stream.write_bytes(prefix);
-                stream.write_bytes(name);
-                stream.append(&[0]);
+        self.image.definitions().for_each(|Definition { name, .. }| {
+            if !name.prefix.is_empty() {
+                stream.write_bytes(name.prefix);
             }
+            stream.write_bytes(name.declared);
+            stream.append(&[0]);
         });
-    }
-
-    fn for_each(&self, mut visit: impl FnMut(Symbol)) {
-        let (layout, module) = (self.layout, self.layout.module);
-        for section in 1..=self.n_sections {
-            let place = Some((section, 0));
-            visit(Symbol { name: [b"", b""], bind: elf::STB_LOCAL, kind: elf::STT_SECTION, place, size: 0 });
+        for import in self.image.imports() {
+            stream.write_bytes(&import.name);
+            stream.append(&[0]);
         }
-        for body in layout.bodies {
-            match module.functions[body.function].linkage {
-                Linkage::Exported => {}
-                Linkage::Runtime => visit(self.function(body, RUNTIME_PREFIX, elf::STB_LOCAL)),
-                _ => visit(self.function(body, b"", elf::STB_LOCAL)),
-            }
-        }
-        for (id, place) in layout.globals() {
-            let global = &module.globals[id];
-            let name = [if global.in_runtime { RUNTIME_PREFIX } else { b"" }, global.name.bytes(layout.sources)];
-            let place = Some((index_of(place.area), place.offset));
-            visit(Symbol { name, bind: elf::STB_LOCAL, kind: elf::STT_OBJECT, place, size: global.size() });
-        }
-        for body in layout.exports() {
-            visit(self.function(body, b"", elf::STB_GLOBAL));
-        }
-        for import in &self.imports.symbols {
-            let bind = if import.is_weak { elf::STB_WEAK } else { elf::STB_GLOBAL };
-            visit(Symbol { name: [b"", &import.name], bind, kind: elf::STT_NOTYPE, place: None, size: 0 });
-        }
-    }
-
-    #[inline]
-    fn function(&self, body: &Body, prefix: &'a [u8], bind: SymbolBind) -> Symbol<'a> {
-        let place = Some((index_of(Area::Text), self.layout.positions[body.function]));
-        let size = self.layout.code(body).bytes.len() as u32;
-        Symbol { name: [prefix, self.layout.name(body.function)], bind, kind: elf::STT_FUNC, place, size }
     }
 }
 
-impl Symbol<'_> {
-    /// The room that its name takes in the string table.
-    fn name_size(&self) -> u64 {
-        if self.kind == elf::STT_SECTION { 0 } else { (self.name[0].len() + self.name[1].len() + 1) as u64 }
+fn bind(binding: Binding) -> SymbolBind {
+    match binding {
+        Binding::Local => elf::STB_LOCAL,
+        Binding::Global => elf::STB_GLOBAL,
+        Binding::Weak => elf::STB_WEAK,
     }
 }

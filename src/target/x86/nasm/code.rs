@@ -3,29 +3,30 @@
 use std::ops::Range;
 
 use super::instruction::{Reference, Speller, signed_at};
-use super::names::{Names, put_local};
+use super::names::{ENTRY_LABEL, Names, put_local};
 use super::pages::Page;
 use super::text::Text;
-use crate::link::code::FunctionCode;
-use crate::link::layout::Layout;
-use crate::target::Body;
+use crate::link::Image;
+use crate::link::code::{FunctionCode, PlacedFunction, Relocation};
 
 /// This much code makes some 150 KB of text, which stays in the second-level cache.
 const PAGE_CODE_BYTES: usize = 32 << 10;
 
-/// The start of an instruction: an index of [`Layout::bodies`], and an offset into that function.
+const TABLE_ENTRY_BYTES: u8 = 4;
+
+/// The start of an instruction: an index of [`Image::functions`], and an offset into that function.
 #[derive(Clone, Copy)]
 pub struct Cut {
-    body: usize,
+    function: usize,
     offset: usize,
 }
 
 /// Where each page of code starts, and where the last one ends. A long function is cut at its labels.
-pub fn cuts(layout: &Layout) -> Vec<Cut> {
-    let mut cuts = vec![Cut { body: 0, offset: 0 }];
+pub fn cuts(image: &Image) -> Vec<Cut> {
+    let mut cuts = vec![Cut { function: 0, offset: 0 }];
     let mut limit = PAGE_CODE_BYTES;
-    for (index, body) in layout.bodies.iter().enumerate() {
-        let (code, start) = (layout.code(body), layout.positions[body.function] as usize);
+    for (index, function) in image.functions().enumerate() {
+        let (code, start) = (function.code, function.offset as usize);
         while start + code.tables_offset as usize > limit {
             let label = code.labels.get(code.labels.partition_point(|&label| start + (label as usize) < limit));
             let offset = match label {
@@ -33,44 +34,44 @@ pub fn cuts(layout: &Layout) -> Vec<Cut> {
                 Some(&label) if label < code.tables_offset => label as usize,
                 _ => break,
             };
-            cuts.push(Cut { body: index, offset });
+            cuts.push(Cut { function: index, offset });
             limit = start + offset + PAGE_CODE_BYTES;
         }
     }
-    cuts.push(Cut { body: layout.bodies.len(), offset: 0 });
+    cuts.push(Cut { function: image.functions().len(), offset: 0 });
     cuts
 }
 
 pub struct CodeWriter<'a> {
-    layout: &'a Layout<'a>,
+    image: &'a Image<'a>,
     names: &'a Names<'a>,
     speller: Speller,
     keeps_lengths: bool,
 }
 
 impl<'a> CodeWriter<'a> {
-    pub fn new(layout: &'a Layout<'a>, names: &'a Names<'a>, keeps_lengths: bool) -> Self {
-        CodeWriter { layout, names, speller: Speller::new(keeps_lengths), keeps_lengths }
+    pub fn new(image: &'a Image<'a>, names: &'a Names<'a>, keeps_lengths: bool) -> Self {
+        CodeWriter { image, names, speller: Speller::new(keeps_lengths), keeps_lengths }
     }
 
     pub fn write(&mut self, from: Cut, to: Cut, page: &mut Page) {
-        for index in from.body..to.body + usize::from(to.offset > 0) {
-            let body = &self.layout.bodies[index];
-            let code = self.layout.code(body);
-            let start = if index == from.body { from.offset } else { 0 };
+        for index in from.function..to.function + usize::from(to.offset > 0) {
+            let function = self.image.function(index);
+            let code = &function.code;
+            let start = if index == from.function { from.offset } else { 0 };
             if start == 0 {
-                self.heading(body, &code, &mut page.text);
+                self.heading(&function, &mut page.text);
             }
-            if index == to.body {
-                self.instructions(&code, start..to.offset, page);
+            if index == to.function {
+                self.instructions(code, start..to.offset, page);
             } else {
-                self.instructions(&code, start..code.tables_offset as usize, page);
-                tables(&code, page);
+                self.instructions(code, start..code.tables_offset as usize, page);
+                tables(code, page);
             }
         }
     }
 
-    fn heading(&self, body: &Body, code: &FunctionCode, text: &mut Vec<u8>) {
+    fn heading(&self, &PlacedFunction { id, ref code, .. }: &PlacedFunction, text: &mut Vec<u8>) {
         text.push(b'\n');
         if code.alignment > 1 {
             text.put("align ");
@@ -78,17 +79,16 @@ impl<'a> CodeWriter<'a> {
             text.put(", int3\n");
         }
         if self.keeps_lengths {
-            text.put(if self.names.is_global(body.function) { "global " } else { "static " });
-            self.names.put_function(body.function, text);
+            text.put(if self.names.is_global(id) { "global " } else { "static " });
+            self.names.put_function(id, text);
             text.put(":function ");
             text.put_unsigned(code.bytes.len() as u64);
             text.push(b'\n');
         }
-        let module = self.layout.module;
-        if module.entry() == Some(body.function) {
-            text.put("global _start\n_start:\n");
+        if self.image.entry == Some(id) {
+            text.put(format!("global {ENTRY_LABEL}\n{ENTRY_LABEL}:\n"));
         }
-        self.names.put_function(body.function, text);
+        self.names.put_function(id, text);
         text.put(":\n");
     }
 
@@ -100,7 +100,7 @@ impl<'a> CodeWriter<'a> {
         let mut refer = |Reference { field, end, distance }, text: &mut Vec<u8>| match relocations {
             [relocation, rest @ ..] if relocation.offset as usize == field => {
                 relocations = rest;
-                names.put_symbol(relocation.symbol, distance + (end - field - 4) as i64, text);
+                names.put_symbol(relocation.symbol, distance + (end - field - Relocation::SIZE) as i64, text);
             }
             _ => put_local((end as i64 + distance) as u64, text),
         };
@@ -124,9 +124,9 @@ fn tables(code: &FunctionCode, page: &mut Page) {
     for (index, &start) in starts.iter().enumerate() {
         define_local(start as usize, &mut page.text);
         let end = starts.get(index + 1).map_or(code.bytes.len(), |&next| next as usize);
-        for entry in (start as usize..end).step_by(4) {
+        for entry in (start as usize..end).step_by(TABLE_ENTRY_BYTES.into()) {
             page.text.put("\tdd ");
-            put_local((i64::from(start) + signed_at(code.bytes, entry, 4)) as u64, &mut page.text);
+            put_local((i64::from(start) + signed_at(code.bytes, entry, TABLE_ENTRY_BYTES)) as u64, &mut page.text);
             page.text.push(b'-');
             put_local(start.into(), &mut page.text);
             page.text.push(b'\n');

@@ -5,40 +5,55 @@ use super::names::{Names, put_constant, put_mask, put_section_start, put_string}
 use super::pages::Page;
 use super::text::Text;
 use crate::ir::Type;
-use crate::link::annex::{Annex, Purpose, Target};
-use crate::link::layout::{Area, DATA_ALIGNMENT, Layout, alignment};
+use crate::link::Image;
+use crate::link::image::{Literals, PlacedGlobal};
+use crate::link::section::{Contents, Protection, Referent, RelocationKind, Section, SectionId, SectionRelocation};
 
-pub fn write_areas(layout: &Layout, names: &Names, page: &mut Page) {
-    for area in [Area::ReadOnly, Area::Data, Area::Zeros] {
-        page.text.put(format!("\nsection {} align={DATA_ALIGNMENT}\n", area.name()));
-        if area == Area::ReadOnly {
-            write_constants(layout, page);
-            write_strings(layout, page);
-        }
-        for (id, _) in layout.globals().filter(|(_, place)| place.area == area) {
-            let (global, text) = (&layout.module.globals[id], &mut page.text);
-            text.put(if area == Area::Zeros { "alignb " } else { "align " });
-            text.put_unsigned(alignment(global));
-            text.put(if area == Area::Zeros { "\n" } else { ", db 0\n" });
-            names.put_global(id, text);
-            text.put(":\n");
-            if area == Area::Zeros {
-                text.put("\tresb ");
-                text.put_unsigned(global.size().into());
-                text.push(b'\n');
+const STRING_BYTES_PER_LINE: usize = 64;
+const DATA_BYTES_PER_LINE: usize = 32;
+
+pub fn write_section(image: &Image, names: &Names, section: &Section, page: &mut Page) {
+    match &section.contents {
+        Contents::Functions => {}
+        Contents::Globals | Contents::Zeros => {
+            page.text.put(format!("\nsection {} align={}\n", section.id.name(), section.alignment));
+            if section.id == SectionId::ReadOnlyData {
+                write_constants(image.literals(), page);
+                write_strings(image.literals(), page);
             }
-            write_elements(layout.module.data_of(id), global.ty, page);
-            page.make_room();
+            for global in image.globals().filter(|global| global.place.section == section.id) {
+                write_global(&global, names, page);
+            }
+        }
+        Contents::Bytes { bytes, relocations } => {
+            put_heading(section, &mut page.text);
+            write_bytes(bytes, relocations, page);
         }
     }
 }
 
-fn write_constants(layout: &Layout, page: &mut Page) {
-    for &mask in &layout.masks {
+fn write_global(global: &PlacedGlobal, names: &Names, page: &mut Page) {
+    let (is_reserved, text) = (global.place.section == SectionId::Bss, &mut page.text);
+    text.put(if is_reserved { "alignb " } else { "align " });
+    text.put_unsigned(global.alignment);
+    text.put(if is_reserved { "\n" } else { ", db 0\n" });
+    names.put_global(global.id, text);
+    text.put(":\n");
+    if is_reserved {
+        text.put("\tresb ");
+        text.put_unsigned(global.size.into());
+        text.push(b'\n');
+    }
+    write_elements(global.bytes, global.ty, page);
+    page.make_room();
+}
+
+fn write_constants(literals: &Literals, page: &mut Page) {
+    for &mask in literals.masks() {
         put_mask(mask, &mut page.text);
         page.text.put(format!(": dq {mask:#018X}, {mask:#018X}\n"));
     }
-    for &bits in layout.constants.values() {
+    for &bits in literals.constants() {
         put_constant(bits, &mut page.text);
         page.text.put(": dq 0x");
         page.text.put_hex64(bits);
@@ -47,15 +62,13 @@ fn write_constants(layout: &Layout, page: &mut Page) {
     }
 }
 
-fn write_strings(layout: &Layout, page: &mut Page) {
+fn write_strings(literals: &Literals, page: &mut Page) {
     // A label names an offset, so the empty string shares that of the next string, or of the end.
     let mut offset = 0;
     put_string(offset, &mut page.text);
     page.text.put(":\n");
-    for &literal in &layout.strings {
-        let table = layout.module.strings.read();
-        let bytes = table.bytes(literal);
-        for line in bytes.chunks(64) {
+    literals.for_each_string(|bytes| {
+        for line in bytes.chunks(STRING_BYTES_PER_LINE) {
             put_quoted(line, &mut page.text);
             page.make_room();
         }
@@ -64,7 +77,7 @@ fn write_strings(layout: &Layout, page: &mut Page) {
             put_string(offset, &mut page.text);
             page.text.put(":\n");
         }
-    }
+    });
 }
 
 /// Writes a line that defines `bytes`. Only plain characters go between quotes; the rest are numbers.
@@ -88,9 +101,10 @@ fn write_elements(bytes: &[u8], ty: Type, page: &mut Page) {
     let directive = match size {
         1 => "\tdb ",
         4 => "\tdd ",
-        _ => "\tdq ",
+        8 => "\tdq ",
+        _ => unreachable!("no directive defines a `{ty}`"),
     };
-    for line in bytes.chunks(32) {
+    for line in bytes.chunks(DATA_BYTES_PER_LINE) {
         let text = &mut page.text;
         for at in (0..line.len()).step_by(size) {
             text.put(if at == 0 { directive } else { ", " });
@@ -110,29 +124,34 @@ fn write_elements(bytes: &[u8], ty: Type, page: &mut Page) {
     }
 }
 
-pub fn write_annex(annex: &Annex, page: &mut Page) {
-    let attributes = match annex.purpose {
-        Purpose::Constructors => "init_array alloc noexec write align=8",
-        Purpose::Destructors => "fini_array alloc noexec write align=8",
-        Purpose::Unwinding => "progbits alloc noexec nowrite align=8",
-        Purpose::Debugging => "progbits noalloc noexec nowrite align=1",
+/// Opens a section whose attributes NASM does not know by its name.
+fn put_heading(section: &Section, text: &mut Vec<u8>) {
+    let kind = match section.id {
+        SectionId::InitArray => "init_array",
+        SectionId::FiniArray => "fini_array",
+        _ => "progbits",
     };
-    page.text.put(format!("\nsection {} {attributes}\n", annex.name));
-    put_section_start(annex.name, &mut page.text);
-    page.text.put(":\n");
+    let flags = match section.id.protection() {
+        Some(Protection::Executable) => "alloc exec nowrite",
+        Some(Protection::ReadOnly) => "alloc noexec nowrite",
+        Some(Protection::Writable) => "alloc noexec write",
+        None => "noalloc noexec nowrite",
+    };
+    text.put(format!("\nsection {} {kind} {flags} align={}\n", section.id.name(), section.alignment));
+    put_section_start(section.id, text);
+    text.put(":\n");
+}
+
+fn write_bytes(bytes: &[u8], relocations: &[SectionRelocation], page: &mut Page) {
     let mut done = 0;
-    for fixup in &annex.fixups {
-        write_elements(&annex.bytes[done..fixup.offset], Type::U8, page);
-        let (directive, section, end) = match fixup.target {
-            Target::Code => ("\tdq ", Area::Text.name(), "\n"),
-            Target::CodeDistance => ("\tdd ", Area::Text.name(), "-$\n"),
-            Target::Section(section) => ("\tdd ", section.name(), "\n"),
-        };
-        page.text.put(directive);
+    for &SectionRelocation { offset, kind, referent, addend } in relocations {
+        let Referent::Section(section) = referent else { unreachable!("only code refers to imports") };
+        write_elements(&bytes[done..offset as usize], Type::U8, page);
+        page.text.put(if kind == RelocationKind::Absolute64 { "\tdq " } else { "\tdd " });
         put_section_start(section, &mut page.text);
-        page.text.put_offset(fixup.addend.into());
-        page.text.put(end);
-        done = fixup.offset + fixup.size();
+        page.text.put_offset(addend);
+        page.text.put(if kind.is_relative() { "-$\n" } else { "\n" });
+        done = offset as usize + kind.size();
     }
-    write_elements(&annex.bytes[done..], Type::U8, page);
+    write_elements(&bytes[done..], Type::U8, page);
 }

@@ -4,13 +4,12 @@
 use bitvec::vec::BitVec;
 
 use super::text::Text;
-use crate::ir::{FunctionId, GlobalId, Linkage, index};
-use crate::link::code::Symbol;
-use crate::link::constants::join;
-use crate::link::imports::{Imports, RUNTIME_PREFIX};
-use crate::link::layout::Layout;
-use crate::support::output::WriteError;
-use crate::support::source::Problem;
+use crate::ir::{FunctionId, GlobalId, index};
+use crate::link::Image;
+use crate::link::code::{Symbol, join_halves};
+use crate::link::image::{Binding, SymbolName};
+use crate::link::section::SectionId;
+use crate::support::source::{Problem, Span};
 
 /// NASM cuts a label off at 4,095 characters, local part included.
 const MAX_LINKED_NAME: usize = 4000;
@@ -18,63 +17,62 @@ const MAX_LINKED_NAME: usize = 4000;
 /// A longer private name is cut to this, and numbered.
 const MAX_PRIVATE_NAME: usize = 200;
 
+/// Where `ld` starts a program.
+pub const ENTRY_LABEL: &str = "_start";
+
 pub struct Names<'a> {
-    layout: &'a Layout<'a>,
-    pub imports: Imports<'a>,
+    image: &'a Image<'a>,
     /// The functions whose labels end in their numbers.
     numbered: BitVec,
 }
 
 impl<'a> Names<'a> {
-    pub fn new(layout: &'a Layout<'a>) -> Result<Self, WriteError> {
-        let numbered = BitVec::repeat(false, layout.module.functions.len());
-        let mut names = Names { layout, imports: Imports::new(layout), numbered };
-        let weak = names.imports.symbols.iter().filter(|import| import.is_weak).map(|import| &import.name[..]);
-        let taken: Vec<&[u8]> = weak.chain([&b"_start"[..]]).collect();
-        for function in layout.bodies.iter().map(|body| body.function).chain(layout.imports.iter().copied()) {
-            let (name, declaration) = (layout.name(function), &layout.module.functions[function]);
-            if declaration.has_body() && !names.is_global(function) {
-                names.numbered.set(index(function), name.len() > MAX_PRIVATE_NAME || taken.contains(&name));
-            } else if name.len() > MAX_LINKED_NAME {
-                let message = format!("NASM cannot link a name of more than {MAX_LINKED_NAME} characters");
-                return Err(WriteError::Limit(Problem::new(declaration.name.span(), message)));
+    /// # Errors
+    /// A name that the linker must see is too long for NASM.
+    pub fn new(image: &'a Image<'a>) -> Result<Self, Problem> {
+        let id_count = image.functions().next_back().map_or(0, |last| index(last.id) + 1);
+        let mut names = Names { image, numbered: BitVec::repeat(false, id_count) };
+        let weak = image.imports().iter().filter(|import| import.binding == Binding::Weak);
+        let taken: Vec<&[u8]> = weak.map(|import| &import.name[..]).chain([ENTRY_LABEL.as_bytes()]).collect();
+        for function in image.functions() {
+            let SymbolName { declared: name, span, .. } = image.function_name(function.id);
+            if names.is_global(function.id) {
+                check_linked_name(name, span)?;
+            } else {
+                names.numbered.set(index(function.id), name.len() > MAX_PRIVATE_NAME || taken.contains(&name));
             }
         }
+        image.imports().iter().try_for_each(|import| check_linked_name(&import.name, import.span))?;
         Ok(names)
     }
 
-    /// Whether a function that has a body is visible to the linker.
+    /// Whether a function of the image is visible to the linker. A whole program shows only its entry point.
     pub fn is_global(&self, function: FunctionId) -> bool {
-        let module = self.layout.module;
-        !module.is_freestanding && module.functions[function].linkage == Linkage::Exported
+        self.image.entry.is_none() && self.image.function_binding(function) == Binding::Global
     }
 
     #[inline]
     pub fn put_function(&self, function: FunctionId, text: &mut Vec<u8>) {
-        let declaration = &self.layout.module.functions[function];
-        if declaration.linkage == Linkage::Runtime {
-            text.put(RUNTIME_PREFIX);
-            return text.put(self.layout.name(function));
+        if let Some(import) = self.image.import_of(function) {
+            text.push(b'$');
+            return text.put(&import.name);
         }
-        text.push(b'$');
-        if !declaration.has_body() {
-            let import = self.imports.indices[self.layout.positions[function] as usize];
-            text.put(&self.imports.symbols[import as usize].name);
-        } else if self.numbered[index(function)] {
-            put_numbered(self.layout.name(function), index(function), text);
+        let name = self.image.function_name(function);
+        put_prefix(name, text);
+        if name.prefix.is_empty() && self.numbered[index(function)] {
+            put_numbered(name.declared, index(function), text);
         } else {
-            text.put(self.layout.name(function));
+            text.put(name.declared);
         }
     }
 
-    pub fn put_global(&self, id: GlobalId, text: &mut Vec<u8>) {
-        let global = &self.layout.module.globals[id];
-        let name = global.name.bytes(self.layout.sources);
-        text.put(if global.in_runtime { RUNTIME_PREFIX } else { b"$" });
-        if name.len() > MAX_PRIVATE_NAME {
-            put_numbered(name, index(id), text);
+    pub fn put_global(&self, global: GlobalId, text: &mut Vec<u8>) {
+        let name = self.image.global_name(global);
+        put_prefix(name, text);
+        if name.declared.len() > MAX_PRIVATE_NAME {
+            put_numbered(name.declared, index(global), text);
         } else {
-            text.put(name);
+            text.put(name.declared);
         }
         text.put(".var");
     }
@@ -85,19 +83,31 @@ impl<'a> Names<'a> {
         match symbol {
             Symbol::Function(function) | Symbol::Got(function) => self.put_function(function, text),
             Symbol::Global(global) => self.put_global(global, text),
-            Symbol::String(literal) => put_string(self.layout.string_offset(literal), text),
-            Symbol::Constant(halves) => put_constant(join(halves), text),
-            Symbol::Mask(halves) => put_mask(join(halves), text),
+            Symbol::String(literal) => put_string(self.image.literals().offset_among_strings(literal), text),
+            Symbol::Constant(halves) => put_constant(join_halves(halves), text),
+            Symbol::Mask(halves) => put_mask(join_halves(halves), text),
         }
         if offset != 0 {
             text.put_offset(offset);
         }
         match symbol {
             Symbol::Got(_) => text.put(" wrt ..got"),
-            Symbol::Function(function) if !self.layout.module.functions[function].has_body() => text.put(" wrt ..plt"),
+            Symbol::Function(function) if self.image.import_of(function).is_some() => text.put(" wrt ..plt"),
             _ => {}
         }
     }
+}
+
+fn check_linked_name(name: &[u8], span: Span) -> Result<(), Problem> {
+    if name.len() > MAX_LINKED_NAME {
+        return Err(Problem::new(span, format!("NASM cannot link a name of more than {MAX_LINKED_NAME} characters")));
+    }
+    Ok(())
+}
+
+#[inline]
+fn put_prefix(name: SymbolName, text: &mut Vec<u8>) {
+    if name.prefix.is_empty() { text.push(b'$') } else { text.put(name.prefix) }
 }
 
 fn put_numbered(name: &[u8], number: usize, text: &mut Vec<u8>) {
@@ -130,7 +140,7 @@ pub fn put_mask(bits: u64, text: &mut Vec<u8>) {
 }
 
 /// The label of a section's first byte.
-pub fn put_section_start(section: &str, text: &mut Vec<u8>) {
+pub fn put_section_start(section: SectionId, text: &mut Vec<u8>) {
     text.put("start.of");
-    text.put(section);
+    text.put(section.name());
 }

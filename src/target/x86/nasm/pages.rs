@@ -16,13 +16,13 @@ struct Queue<'a> {
     result: io::Result<()>,
 }
 
-struct Book<'a> {
+struct Shared<'a> {
     queue: Mutex<Queue<'a>>,
-    turned: Condvar,
+    turn_changed: Condvar,
     next_page: AtomicUsize,
 }
 
-impl<'a> Book<'a> {
+impl<'a> Shared<'a> {
     fn lock(&self) -> MutexGuard<'_, Queue<'a>> {
         self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -31,7 +31,7 @@ impl<'a> Book<'a> {
 pub struct Page<'a, 'sink> {
     pub text: Vec<u8>,
     number: usize,
-    book: &'a Book<'sink>,
+    shared: &'a Shared<'sink>,
 }
 
 impl Page<'_, '_> {
@@ -47,13 +47,13 @@ impl Page<'_, '_> {
     fn send(&mut self, is_finished: bool) {
         let must_wait = |queue: &mut Queue| queue.turn != self.number && queue.result.is_ok();
         let mut queue =
-            self.book.turned.wait_while(self.book.lock(), must_wait).unwrap_or_else(PoisonError::into_inner);
+            self.shared.turn_changed.wait_while(self.shared.lock(), must_wait).unwrap_or_else(PoisonError::into_inner);
         if queue.result.is_ok() {
             queue.result = queue.sink.write_all(&self.text);
         }
         queue.turn += usize::from(is_finished);
         drop(queue);
-        self.book.turned.notify_all();
+        self.shared.turn_changed.notify_all();
         self.text.clear();
     }
 }
@@ -62,8 +62,8 @@ impl Drop for Page<'_, '_> {
     fn drop(&mut self) {
         // The other threads must not wait for a page that will never come.
         if thread::panicking() {
-            self.book.lock().result = Err(io::ErrorKind::Other.into());
-            self.book.turned.notify_all();
+            self.shared.lock().result = Err(io::ErrorKind::Other.into());
+            self.shared.turn_changed.notify_all();
         }
     }
 }
@@ -76,11 +76,11 @@ pub fn write_pages<F: FnMut(usize, &mut Page)>(
     new_filler: impl Fn() -> F + Sync,
 ) -> io::Result<()> {
     let queue = Mutex::new(Queue { sink, turn: 0, result: Ok(()) });
-    let book = Book { queue, turned: Condvar::new(), next_page: AtomicUsize::new(0) };
+    let shared = Shared { queue, turn_changed: Condvar::new(), next_page: AtomicUsize::new(0) };
     let work = || {
-        let (mut fill, mut page) = (new_filler(), Page { text: Vec::new(), number: 0, book: &book });
+        let (mut fill, mut page) = (new_filler(), Page { text: Vec::new(), number: 0, shared: &shared });
         loop {
-            page.number = book.next_page.fetch_add(1, Ordering::Relaxed);
+            page.number = shared.next_page.fetch_add(1, Ordering::Relaxed);
             if page.number >= count {
                 break;
             }
@@ -95,7 +95,7 @@ pub fn write_pages<F: FnMut(usize, &mut Page)>(
         }
         work();
     });
-    book.queue.into_inner().unwrap_or_else(PoisonError::into_inner).result
+    shared.queue.into_inner().unwrap_or_else(PoisonError::into_inner).result
 }
 
 #[cfg(test)]

@@ -36,23 +36,23 @@ impl Text for Vec<u8> {
 
     #[inline(always)]
     fn put_snippet<const N: usize>(&mut self, snippet: &Snippet<N>) {
-        put_prefix(self, &snippet.bytes, snippet.len.into());
+        put_first(self, &snippet.bytes, snippet.len.into());
     }
 
     #[inline(always)]
     fn put_unsigned(&mut self, value: u64) {
-        if value >= 100_000_000 {
+        if value >= NINE_DIGITS {
             return put_long_number(self, value);
         }
         let digits = eight_digits(value);
         // The last digit counts even if it is a zero.
         let zeros = (digits | 1 << 56).trailing_zeros() / 8;
-        put_prefix(self, &((digits | ASCII_ZEROS) >> (8 * zeros)).to_le_bytes(), 8 - zeros as usize);
+        put_first(self, &((digits | ASCII_ZEROS) >> (8 * zeros)).to_le_bytes(), 8 - zeros as usize);
     }
 
     #[inline(always)]
     fn put_signed(&mut self, value: i64) {
-        put_prefix(self, b"-", usize::from(value < 0));
+        put_first(self, b"-", usize::from(value < 0));
         self.put_unsigned(value.unsigned_abs());
     }
 
@@ -64,6 +64,7 @@ impl Text for Vec<u8> {
 
     #[inline]
     fn put_hex32(&mut self, value: u32) {
+        // Spreads the nibbles one to a byte. Adding 6 carries out of those that are written as letters.
         let mut nibbles = u64::from(value);
         nibbles = (nibbles | nibbles << 16) & 0x0000_FFFF_0000_FFFF;
         nibbles = (nibbles | nibbles << 8) & 0x00FF_00FF_00FF_00FF;
@@ -81,8 +82,12 @@ impl Text for Vec<u8> {
 
 const ASCII_ZEROS: u64 = 0x3030_3030_3030_3030;
 
+/// The least number that has nine digits.
+const NINE_DIGITS: u64 = 100_000_000;
+
+/// Appends the first `len` of `bytes`.
 #[inline(always)]
-fn put_prefix<const N: usize>(text: &mut Vec<u8>, bytes: &[u8; N], len: usize) {
+fn put_first<const N: usize>(text: &mut Vec<u8>, bytes: &[u8; N], len: usize) {
     let end = text.len() + len;
     text.extend_from_slice(bytes);
     text.truncate(end);
@@ -90,14 +95,15 @@ fn put_prefix<const N: usize>(text: &mut Vec<u8>, bytes: &[u8; N], len: usize) {
 
 #[inline(never)]
 fn put_long_number(text: &mut Vec<u8>, value: u64) {
-    text.put_unsigned(value / 100_000_000);
-    text.put((eight_digits(value % 100_000_000) | ASCII_ZEROS).to_le_bytes());
+    text.put_unsigned(value / NINE_DIGITS);
+    text.put((eight_digits(value % NINE_DIGITS) | ASCII_ZEROS).to_le_bytes());
 }
 
 /// One digit in each byte, the first in the lowest. Each step divides every lane at once, by multiplying.
 #[inline(always)]
 fn eight_digits(value: u64) -> u64 {
     let fours = (value / 10_000) | (value % 10_000) << 32;
+    // 10,486 / 2^20 is close enough to 1/100 for four digits, and 103 / 2^10 to 1/10 for two.
     let hundreds = (fours * 10_486) >> 20 & 0x7F_0000_007F;
     let pairs = hundreds | (fours - hundreds * 100) << 16;
     let tens = (pairs * 103) >> 10 & 0x000F_000F_000F_000F;

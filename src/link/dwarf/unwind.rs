@@ -1,12 +1,18 @@
 //! `.eh_frame`, from the frame events of each function.
 
 use gimli::write::{CallFrameInstruction, CommonInformationEntry, EhFrame, FrameDescriptionEntry, FrameTable};
-use gimli::{Encoding, Format, Register, SectionId, X86_64};
+use gimli::{Encoding, Format, Register, X86_64};
 
-use super::section::{Annex, Purpose, Recorder, code_address};
-use crate::link::code::FrameChange;
-use crate::link::layout::Layout;
-use crate::target::Body;
+use super::writer::{ADDRESS_SIZE, SectionWriter, code_address};
+use crate::ir::FunctionId;
+use crate::link::code::{FrameChange, PlacedFunction};
+use crate::link::section::{Section, SectionId};
+
+/// The one relocation of a function's entry (FDE) lies this far in, after its length and its pointer to the CIE.
+pub const FUNCTION_ADDRESS_IN_FDE: u32 = 8;
+
+/// What a call or a push takes of the stack, in bytes.
+const STACK_SLOT: i8 = 8;
 
 /// gimli holds a whole table in a form ten times the size of its bytes, so it is given this many functions at a time.
 const BATCH: usize = 512;
@@ -14,32 +20,39 @@ const BATCH: usize = 512;
 /// DWARF's number for each register, by its encoding.
 const REGISTERS: [u16; 16] = [0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15];
 
-pub fn frames(layout: &Layout) -> gimli::write::Result<Annex> {
-    let mut section = EhFrame(Recorder::new());
-    for bodies in layout.bodies.chunks(BATCH) {
+/// `entry_point` is the function where the process begins, if it is among `functions`.
+pub fn unwind_section<'a>(
+    mut functions: impl ExactSizeIterator<Item = PlacedFunction<'a>>,
+    entry_point: Option<FunctionId>,
+) -> gimli::write::Result<Section> {
+    let mut section = EhFrame(SectionWriter::new());
+    while functions.len() > 0 {
         let mut table = FrameTable::default();
         let common = table.add_cie(state_on_entry());
-        for body in bodies {
-            table.add_fde(common, describe(layout, body));
+        for function in functions.by_ref().take(BATCH) {
+            table.add_fde(common, describe(&function, entry_point));
         }
         table.write_eh_frame(&mut section)?;
     }
-    Ok(section.0.take(SectionId::EhFrame, Purpose::Unwinding))
+    Ok(section.0.finish(SectionId::EhFrame, ADDRESS_SIZE.into()))
 }
 
 fn state_on_entry() -> CommonInformationEntry {
-    let encoding = Encoding { format: Format::Dwarf32, version: 1, address_size: 8 };
-    let mut entry = CommonInformationEntry::new(encoding, 1, -8, X86_64::RA);
+    let encoding = Encoding { format: Format::Dwarf32, version: 1, address_size: ADDRESS_SIZE };
+    let (code_alignment, data_alignment) = (1, -STACK_SLOT);
+    let mut entry = CommonInformationEntry::new(encoding, code_alignment, data_alignment, X86_64::RA);
     entry.fde_address_encoding = gimli::DW_EH_PE_pcrel | gimli::DW_EH_PE_sdata4;
-    entry.add_instruction(CallFrameInstruction::Cfa(X86_64::RSP, 8));
-    entry.add_instruction(CallFrameInstruction::Offset(X86_64::RA, -8));
+    entry.add_instruction(CallFrameInstruction::Cfa(X86_64::RSP, STACK_SLOT.into()));
+    entry.add_instruction(CallFrameInstruction::Offset(X86_64::RA, (-STACK_SLOT).into()));
     entry
 }
 
-fn describe(layout: &Layout, body: &Body) -> FrameDescriptionEntry {
-    let (code, module) = (layout.code(body), layout.module);
-    let mut entry = FrameDescriptionEntry::new(code_address(layout.positions[body.function]), code.bytes.len() as u32);
-    if module.entry() == Some(body.function) {
+fn describe(
+    PlacedFunction { id, offset, code }: &PlacedFunction,
+    entry_point: Option<FunctionId>,
+) -> FrameDescriptionEntry {
+    let mut entry = FrameDescriptionEntry::new(code_address(*offset), code.bytes.len() as u32);
+    if entry_point == Some(*id) {
         // Nothing called the entry point, so a backtrace ends here.
         entry.add_instruction(0, CallFrameInstruction::Undefined(X86_64::RA));
     }

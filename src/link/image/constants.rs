@@ -10,11 +10,16 @@ pub struct Constants {
     number_mask: u32,
 }
 
+/// The number of the first constant that a walk over the uses has not met. A walk in the order of insertion finds
+/// each first use here, with no search.
+#[derive(Default)]
+pub struct Cursor(usize);
+
+/// How many values are inserted together, so that their cache misses overlap.
 const BATCH: usize = 64;
 
-pub fn join([low, high]: [u32; 2]) -> u64 {
-    u64::from(high) << 32 | u64::from(low)
-}
+/// Odd, with evenly mixed bits.
+const HASH_MULTIPLIERS: (u128, u64) = (0x9E37_79B9_7F4A_7C15, 0xD6E8_FEB8_6659_FD93);
 
 impl Constants {
     /// The pool for `uses`, of which there are at most `limit`.
@@ -22,6 +27,9 @@ impl Constants {
         let number_mask = ((limit + 1).next_power_of_two() - 1) as u32;
         let mut pool =
             Constants { values: Vec::with_capacity(limit), slots: vec![0; limit + limit / 2 + 1], number_mask };
+        if limit == 0 {
+            return pool;
+        }
         let mut batch = Vec::with_capacity(BATCH);
         uses.for_each(|value| {
             batch.push(value);
@@ -48,13 +56,12 @@ impl Constants {
         }
     }
 
-    /// The number of a value in the pool. `unseen` starts at 0 and belongs to the caller. If values are asked for
-    /// in the order that they were inserted, it spares each first use the search.
+    /// The number of a value in the pool.
     #[inline]
-    pub fn number(&self, value: u64, unseen: &mut usize) -> usize {
-        if self.values.get(*unseen) == Some(&value) {
-            *unseen += 1;
-            return *unseen - 1;
+    pub fn number(&self, value: u64, Cursor(next): &mut Cursor) -> usize {
+        if self.values.get(*next) == Some(&value) {
+            *next += 1;
+            return *next - 1;
         }
         self.find(value).expect("every constant was inserted")
     }
@@ -63,8 +70,8 @@ impl Constants {
     #[inline]
     fn start(&self, value: u64) -> (usize, u32) {
         // Floats may differ only at the top or only at the bottom, so both halves of the product are used.
-        let product = u128::from(value) * 0x9E37_79B9_7F4A_7C15;
-        let hash = (product as u64 ^ (product >> 64) as u64).wrapping_mul(0xD6E8_FEB8_6659_FD93);
+        let product = u128::from(value) * HASH_MULTIPLIERS.0;
+        let hash = (product as u64 ^ (product >> 64) as u64).wrapping_mul(HASH_MULTIPLIERS.1);
         (((u128::from(hash) * self.slots.len() as u128) >> 64) as usize, hash as u32 & !self.number_mask)
     }
 
@@ -95,9 +102,9 @@ mod tests {
         let uses: Vec<u64> = (0..5000).map(|n| f64::from(n % 1777).to_bits()).collect();
         let pool = Constants::new(uses.iter().copied(), uses.len());
         assert_eq!(pool.values(), &uses[..1777]);
-        let mut unseen = 0;
+        let mut cursor = Cursor::default();
         for &value in uses.iter().rev().chain(&uses) {
-            assert_eq!(pool.values()[pool.number(value, &mut unseen)], value);
+            assert_eq!(pool.values()[pool.number(value, &mut cursor)], value);
         }
     }
 }

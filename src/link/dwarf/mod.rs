@@ -1,0 +1,8 @@
+//! The sections that describe the code to unwinders and debuggers.
+
+mod lines;
+mod unwind;
+mod writer;
+
+pub use lines::debug_sections;
+pub use unwind::{FUNCTION_ADDRESS_IN_FDE, unwind_section};

@@ -1,0 +1,65 @@
+//! The symbols that an image needs from elsewhere.
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+
+use super::layout::Layout;
+use super::symbols::{self, Binding, RUNTIME_PREFIX, SymbolName};
+use crate::ir::FunctionId;
+use crate::support::source::Span;
+
+/// Dropped from the name of an import of the runtime, which lets the runtime both define `exit` and call libc's.
+const LIBC_PREFIX: &[u8] = b"libc_";
+
+pub struct Import<'a> {
+    pub name: Cow<'a, [u8]>,
+    pub binding: Binding,
+    /// Where an error about the symbol points.
+    pub span: Span,
+}
+
+/// The program and the runtime may each declare one C function, so several functions may share a symbol.
+#[derive(Default)]
+pub struct Imports<'a> {
+    pub symbols: Vec<Import<'a>>,
+    /// For each of [`Layout::imported`], an index into `symbols`.
+    indices: Vec<u32>,
+}
+
+impl<'a> Imports<'a> {
+    pub fn new(layout: &Layout<'a>) -> Self {
+        let mut imports = Imports::default();
+        let mut by_name = FxHashMap::default();
+        for &function in &layout.imported {
+            let binding = Binding::of(layout.linkage(function));
+            let SymbolName { declared, span, .. } = symbols::function_name(layout, function);
+            let name = if binding == Binding::Weak { weak_name(layout, declared) } else { Cow::Borrowed(declared) };
+            let index = *by_name.entry(name).or_insert_with_key(|name| {
+                imports.symbols.push(Import { name: name.clone(), binding, span });
+                imports.symbols.len() - 1
+            });
+            if binding == Binding::Global {
+                imports.symbols[index].binding = binding;
+            }
+            imports.indices.push(index as u32);
+        }
+        imports
+    }
+
+    /// Which of `symbols` an imported function is.
+    #[inline]
+    pub fn index_of(&self, layout: &Layout, function: FunctionId) -> u32 {
+        self.indices[layout.index_in_imported(function)]
+    }
+}
+
+/// The symbol for one of the runtime's few imports.
+fn weak_name<'a>(layout: &Layout, declared: &'a [u8]) -> Cow<'a, [u8]> {
+    let name = declared.strip_prefix(LIBC_PREFIX).unwrap_or(declared);
+    if symbols::of_functions(layout, Binding::Global).any(|export| export.name.declared == name) {
+        // The runtime never calls a program's functions, so the reference goes to a name that nothing defines.
+        return Cow::Owned([RUNTIME_PREFIX, b"absent.", name].concat());
+    }
+    Cow::Borrowed(name)
+}

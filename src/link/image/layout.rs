@@ -1,0 +1,185 @@
+//! Where each function and each piece of data lies within its section.
+
+use super::constants::Cursor;
+use super::literals::Literals;
+use crate::ir::{Declaration, FunctionId, Global, GlobalId, Linkage, Module, Table, Type};
+use crate::link::code::{CompiledFunction, PlacedFunction, Symbol, join_halves};
+use crate::link::section::{BySection, Place, SectionId};
+use crate::support::source::{Problem, Sources, Span};
+
+/// What 32-bit displacements span, less room for headers and the gaps between segments.
+const MAX_IMAGE_BYTES: u64 = (1 << 31) - (1 << 20);
+
+const MIN_TEXT_ALIGNMENT: u64 = 16;
+
+/// Of each section of data, and of each global of at least this size.
+pub const DATA_ALIGNMENT: u64 = 16;
+
+const UNUSED: u32 = u32::MAX;
+
+pub struct PlacedGlobal<'a> {
+    pub id: GlobalId,
+    pub place: Place,
+    pub size: u32,
+    pub alignment: u64,
+    /// Of the scalar, or of each element.
+    pub ty: Type,
+    /// Its first value. Empty in `.bss`.
+    pub bytes: &'a [u8],
+}
+
+/// Where a [`Symbol`] leads.
+pub enum Resolved {
+    Defined(Place),
+    Imported(FunctionId),
+}
+
+/// Everything is placed in an order that comes from the source, never from which thread compiled it.
+pub struct Layout<'a> {
+    pub module: &'a Module,
+    pub sources: &'a Sources,
+    pub compiled: Vec<CompiledFunction<'a>>,
+    /// The functions without a body that the code refers to.
+    pub imported: Vec<FunctionId>,
+    pub literals: Literals<'a>,
+    /// Of the text and the sections of data.
+    pub sizes: BySection<u64>,
+    pub text_alignment: u64,
+    /// How many references in the text lead out of it.
+    pub text_relocation_count: usize,
+    /// For a function with a body, its offset in the text. For one without, its index in `imported`.
+    positions: Table<Declaration, u32>,
+    /// `None` for a global that nothing refers to.
+    globals: Table<Global, Option<Place>>,
+}
+
+impl<'a> Layout<'a> {
+    pub fn new(module: &'a Module, sources: &'a Sources, compiled: Vec<CompiledFunction<'a>>) -> Result<Self, Problem> {
+        let mut layout = Layout {
+            module,
+            sources,
+            literals: Literals::new(&compiled, &module.strings),
+            compiled,
+            imported: Vec::new(),
+            sizes: BySection::default(),
+            text_alignment: MIN_TEXT_ALIGNMENT,
+            text_relocation_count: 0,
+            positions: Table::default(),
+            globals: Table::default(),
+        };
+        layout.positions.reset(module.functions.len(), UNUSED);
+        layout.globals.reset(module.globals.len(), None);
+        layout.place_functions();
+        layout.sizes[SectionId::ReadOnlyData] = layout.literals.finish();
+        layout.place_globals();
+        let data_size: u64 = SectionId::DATA.iter().map(|&section| layout.sizes[section]).sum();
+        if layout.sizes[SectionId::Text] + data_size > MAX_IMAGE_BYTES {
+            let first = layout.compiled.first();
+            let span = first.map_or(Span::default(), |function| module.functions[function.id].name.span());
+            let problem = Problem::new(span, "the program's code and data take more than 2 GiB");
+            return Err(problem.with_help("split it into several shared libraries"));
+        }
+        Ok(layout)
+    }
+
+    /// Places the functions, and collects what they refer to.
+    fn place_functions(&mut self) {
+        let mut size = 0_u64;
+        for function in &self.compiled {
+            let alignment = u64::from(function.alignment());
+            self.text_alignment = self.text_alignment.max(alignment);
+            size = size.next_multiple_of(alignment.max(1));
+            self.positions[function.id] = size as u32;
+            size += function.size() as u64;
+            for relocation in function.relocations() {
+                match relocation.symbol {
+                    Symbol::Function(callee) if self.module.functions[callee].has_body() => continue,
+                    Symbol::Function(callee) | Symbol::Got(callee) => {
+                        if self.positions[callee] == UNUSED {
+                            self.positions[callee] = self.imported.len() as u32;
+                            self.imported.push(callee);
+                        }
+                    }
+                    // This only marks it as used, for `place_globals`.
+                    Symbol::Global(global) => self.globals[global] = Some(Place { section: SectionId::Bss, offset: 0 }),
+                    Symbol::Constant(_) => {}
+                    Symbol::Mask(halves) => self.literals.add_mask(join_halves(halves)),
+                    Symbol::String(string) => self.literals.add_string(string),
+                }
+                self.text_relocation_count += 1;
+            }
+        }
+        self.sizes[SectionId::Text] = size;
+    }
+
+    fn place_globals(&mut self) {
+        for (id, global) in self.module.globals.iter() {
+            if let Some(place) = &mut self.globals[id] {
+                let section = section_of(global);
+                let offset = self.sizes[section].next_multiple_of(alignment_of(global));
+                self.sizes[section] = offset + u64::from(global.size());
+                *place = Place { section, offset: offset as u32 };
+            }
+        }
+    }
+
+    pub fn functions(&self) -> impl DoubleEndedIterator<Item = PlacedFunction<'a>> + ExactSizeIterator + Clone {
+        self.compiled.iter().map(|function| self.placed(function))
+    }
+
+    #[inline(always)]
+    pub fn placed(&self, function: &CompiledFunction<'a>) -> PlacedFunction<'a> {
+        let code = function.code.function(function.number);
+        PlacedFunction { id: function.id, offset: self.offset_of(function.id), code }
+    }
+
+    pub fn globals(&self) -> impl Iterator<Item = PlacedGlobal<'a>> {
+        self.module.globals.iter().filter_map(|(id, global)| {
+            let (place, bytes) = (self.globals[id]?, self.module.data_of(id));
+            Some(PlacedGlobal { id, place, size: global.size(), alignment: alignment_of(global), ty: global.ty, bytes })
+        })
+    }
+
+    #[inline(always)]
+    pub fn linkage(&self, function: FunctionId) -> Linkage {
+        self.module.functions[function].linkage
+    }
+
+    /// Of a function with a body, in the text.
+    #[inline(always)]
+    pub fn offset_of(&self, function: FunctionId) -> u32 {
+        self.positions[function]
+    }
+
+    #[inline(always)]
+    pub fn index_in_imported(&self, function: FunctionId) -> usize {
+        self.positions[function] as usize
+    }
+
+    #[inline(always)]
+    pub fn resolve(&self, symbol: Symbol, cursor: &mut Cursor) -> Resolved {
+        let offset = match symbol {
+            Symbol::Function(function) if self.module.functions[function].has_body() => {
+                return Resolved::Defined(Place { section: SectionId::Text, offset: self.offset_of(function) });
+            }
+            Symbol::Function(function) | Symbol::Got(function) => return Resolved::Imported(function),
+            Symbol::Global(global) => return Resolved::Defined(self.globals[global].expect("a used global is placed")),
+            Symbol::Mask(halves) => self.literals.mask_offset(join_halves(halves)),
+            Symbol::Constant(halves) => self.literals.constant_offset(join_halves(halves), cursor),
+            Symbol::String(string) => self.literals.string_offset(string),
+        };
+        Resolved::Defined(Place { section: SectionId::ReadOnlyData, offset: offset as u32 })
+    }
+}
+
+fn section_of(global: &Global) -> SectionId {
+    match (global.data.is_empty(), global.writable) {
+        (true, _) => SectionId::Bss,
+        (false, true) => SectionId::Data,
+        (false, false) => SectionId::ReadOnlyData,
+    }
+}
+
+fn alignment_of(global: &Global) -> u64 {
+    if u64::from(global.size()) >= DATA_ALIGNMENT { DATA_ALIGNMENT } else { global.ty.size().max(1).into() }
+}

@@ -1,0 +1,189 @@
+//! The linked image: a program's sections, symbols, imports, entry point and relocations, in no file's format.
+//!
+//! It is a view. Code stays in the back ends and data in the module until a section is written, and symbols and the
+//! relocations of code are produced as they are asked for. Sections have no addresses: whoever places them passes
+//! those to [`Image::write_section`].
+
+mod constants;
+mod contents;
+mod imports;
+mod layout;
+mod literals;
+mod symbols;
+
+use std::path::PathBuf;
+
+use super::code::{CompiledFunction, PlacedFunction};
+use super::dwarf;
+use super::section::{Addresses, Contents, Referent, RelocationKind, Section, SectionId, SectionRelocation};
+use super::stream::Stream;
+use crate::ir::{FunctionId, GlobalId, Linkage, Module, RuntimeFunction};
+use crate::support::source::{Problem, Sources, Span};
+pub use imports::Import;
+use imports::Imports;
+pub use layout::PlacedGlobal;
+use layout::{DATA_ALIGNMENT, Layout};
+pub use literals::Literals;
+pub use symbols::{Binding, Definition, SymbolKind, SymbolName};
+
+/// What an image is made from.
+pub struct Input<'a> {
+    pub module: &'a Module,
+    pub sources: &'a Sources,
+    /// In the order of their ids. Every function with a body that they refer to is here.
+    pub functions: Vec<CompiledFunction<'a>>,
+    pub debug_info: bool,
+    /// Pairs of an old prefix and a new one, for the paths in debug information.
+    pub file_prefix_map: &'a [(PathBuf, PathBuf)],
+}
+
+pub struct Image<'a> {
+    /// The text and the three sections of data, even if empty; then the others that are loaded; then the rest.
+    pub sections: Vec<Section>,
+    /// Where the process begins, unless a C library starts it.
+    pub entry: Option<FunctionId>,
+    layout: Layout<'a>,
+    imports: Imports<'a>,
+}
+
+impl<'a> Image<'a> {
+    /// # Errors
+    /// The program is too large.
+    pub fn new(input: Input<'a>) -> Result<Self, Problem> {
+        let layout = Layout::new(input.module, input.sources, input.functions)?;
+        let view = |id, alignment, contents| Section { id, size: layout.sizes[id], alignment, contents };
+        let mut sections = vec![
+            view(SectionId::Text, layout.text_alignment, Contents::Functions),
+            view(SectionId::ReadOnlyData, DATA_ALIGNMENT, Contents::Globals),
+            view(SectionId::Data, DATA_ALIGNMENT, Contents::Globals),
+            view(SectionId::Bss, DATA_ALIGNMENT, Contents::Zeros),
+        ];
+        let (entry, is_hosted) = (input.module.entry(), !input.module.is_freestanding);
+        if is_hosted {
+            sections.extend(function_pointer(&layout, SectionId::InitArray, RuntimeFunction::Start));
+            sections.extend(function_pointer(&layout, SectionId::FiniArray, RuntimeFunction::Finish));
+        }
+        if (is_hosted || input.debug_info) && !layout.compiled.is_empty() {
+            sections.push(dwarf::unwind_section(layout.functions(), entry).map_err(too_large)?);
+        }
+        if input.debug_info {
+            // The runtime is left out, so that a debugger steps over it.
+            let own = layout.functions().take_while(|function| layout.linkage(function.id) != Linkage::Runtime);
+            let debug = dwarf::debug_sections(input.module, input.sources, own, input.file_prefix_map);
+            sections.extend(debug.map_err(too_large)?);
+        }
+        Ok(Image { sections, entry, imports: Imports::new(&layout), layout })
+    }
+
+    pub fn section(&self, id: SectionId) -> Option<&Section> {
+        self.sections.iter().find(|section| section.id == id)
+    }
+
+    /// Writes a section's bytes with its relocations applied. Those that have no [`SectionRelocation::value`] leave
+    /// zeros. [`Contents::Zeros`] writes nothing.
+    pub fn write_section(&self, section: &Section, addresses: Option<&Addresses>, stream: &mut Stream) {
+        match &section.contents {
+            Contents::Functions => contents::write_text(&self.layout, &self.imports, addresses, stream),
+            Contents::Globals => contents::write_globals(&self.layout, section.id, stream),
+            Contents::Zeros => {}
+            Contents::Bytes { bytes, relocations } => {
+                contents::write_bytes(section.id, bytes, relocations, addresses, stream);
+            }
+        }
+    }
+
+    /// Visits, by ascending offset, the relocations that cannot be applied without addresses.
+    pub fn for_each_relocation(&self, section: &Section, visit: impl FnMut(SectionRelocation)) {
+        match &section.contents {
+            Contents::Functions => contents::for_each_text_relocation(&self.layout, &self.imports, visit),
+            Contents::Globals | Contents::Zeros => {}
+            Contents::Bytes { relocations, .. } => relocations.iter().copied().for_each(visit),
+        }
+    }
+
+    /// How many [`Image::for_each_relocation`] visits.
+    pub fn relocation_count(&self, section: &Section) -> usize {
+        match &section.contents {
+            Contents::Functions => self.layout.text_relocation_count,
+            Contents::Globals | Contents::Zeros => 0,
+            Contents::Bytes { relocations, .. } => relocations.len(),
+        }
+    }
+
+    /// Every symbol that the image defines: private functions, globals, then the exports.
+    pub fn definitions(&self) -> impl Iterator<Item = Definition<'a>> {
+        let globals = self.globals().map(|global| symbols::of_global(&self.layout, &global));
+        symbols::of_functions(&self.layout, Binding::Local).chain(globals).chain(self.exports())
+    }
+
+    /// The symbols that other objects can refer to.
+    pub fn exports(&self) -> impl Iterator<Item = Definition<'a>> {
+        symbols::of_functions(&self.layout, Binding::Global)
+    }
+
+    /// The symbols that the image needs from elsewhere, in the order of their first use. No two have one name.
+    pub fn imports(&self) -> &[Import<'a>] {
+        &self.imports.symbols
+    }
+
+    /// Of a function of the image, in the text.
+    pub fn offset_of(&self, function: FunctionId) -> u32 {
+        self.layout.offset_of(function)
+    }
+}
+
+/// What the sections are made of, for a writer of assembly text.
+impl<'a> Image<'a> {
+    /// By ascending offset, which is also by ascending id.
+    pub fn functions(&self) -> impl DoubleEndedIterator<Item = PlacedFunction<'a>> + ExactSizeIterator {
+        self.layout.functions()
+    }
+
+    /// The one at `index` among [`Image::functions`].
+    #[inline]
+    pub fn function(&self, index: usize) -> PlacedFunction<'a> {
+        self.layout.placed(&self.layout.compiled[index])
+    }
+
+    /// The globals that the code refers to, by ascending offset within each section.
+    pub fn globals(&self) -> impl Iterator<Item = PlacedGlobal<'a>> {
+        self.layout.globals()
+    }
+
+    pub fn literals(&self) -> &Literals<'a> {
+        &self.layout.literals
+    }
+
+    /// `None` if the image defines the function.
+    #[inline]
+    pub fn import_of(&self, function: FunctionId) -> Option<&Import<'a>> {
+        let is_imported = !self.layout.module.functions[function].has_body();
+        is_imported.then(|| &self.imports.symbols[self.imports.index_of(&self.layout, function) as usize])
+    }
+
+    #[inline]
+    pub fn function_name(&self, function: FunctionId) -> SymbolName<'a> {
+        symbols::function_name(&self.layout, function)
+    }
+
+    #[inline]
+    pub fn function_binding(&self, function: FunctionId) -> Binding {
+        Binding::of(self.layout.linkage(function))
+    }
+
+    #[inline]
+    pub fn global_name(&self, global: GlobalId) -> SymbolName<'a> {
+        symbols::global_name(&self.layout, global)
+    }
+}
+
+/// A section that holds the address of `function`, for the C library to call, if the runtime has that function.
+fn function_pointer(layout: &Layout, id: SectionId, function: RuntimeFunction) -> Option<Section> {
+    let (kind, addend) = (RelocationKind::Absolute64, layout.offset_of(layout.module.runtime(function)?).into());
+    let relocation = SectionRelocation { offset: 0, kind, referent: Referent::Section(SectionId::Text), addend };
+    Some(Section::from_bytes(id, kind.size() as u64, vec![0; kind.size()], vec![relocation]))
+}
+
+fn too_large(error: gimli::write::Error) -> Problem {
+    Problem::new(Span::default(), format!("the program is too large for debug information: {error}"))
+}
