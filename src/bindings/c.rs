@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{Argument, exports, length_comment};
+use super::exports::{NamedParameter, exports, length_comment};
 use crate::ir::{Module, Role, Type};
 use crate::support::source::Sources;
 
@@ -36,9 +36,9 @@ const RESERVED: &str = "EOF I NULL alignas alignof and and_eq asm assert auto bi
 pub fn write(module: &Module, sources: &Sources, out: &mut impl Write) -> io::Result<()> {
     out.write_all(OPENING.as_bytes())?;
     for export in exports(module, sources, is_reserved) {
-        let arguments: Vec<String> = export.arguments.iter().map(declare).collect();
-        let arguments = if arguments.is_empty() { "void".to_owned() } else { arguments.join(", ") };
-        write!(out, "{} {}({arguments})", type_name(export.result), export.name)?;
+        let parameters: Vec<String> = export.parameters.iter().map(declare).collect();
+        let parameters = if parameters.is_empty() { "void".to_owned() } else { parameters.join(", ") };
+        write!(out, "{} {}({parameters})", type_name(export.result), export.name)?;
         if export.name != export.symbol {
             write!(out, " __asm__(\"{}\")", export.symbol)?;
         }
@@ -47,7 +47,7 @@ pub fn write(module: &Module, sources: &Sources, out: &mut impl Write) -> io::Re
     out.write_all(CLOSING.as_bytes())
 }
 
-fn declare(Argument { name, ty, role }: &Argument) -> String {
+fn declare(NamedParameter { name, ty, role }: &NamedParameter) -> String {
     let Role::Array { element, writable, len } = *role else { return format!("{} {name}", type_name(*ty)) };
     let qualifier = if writable { "" } else { "const " };
     format!("{qualifier}{} *{name}{}", type_name(element), length_comment(len))
@@ -55,12 +55,15 @@ fn declare(Argument { name, ty, role }: &Argument) -> String {
 
 fn type_name(ty: Type) -> &'static str {
     match ty {
-        Type::Void | Type::Bool | Type::F32 | Type::F64 => ty.name(),
+        Type::Void => "void",
+        Type::Bool => "bool",
         Type::U8 => "uint8_t",
         Type::I32 => "int32_t",
         Type::U32 => "uint32_t",
         Type::I64 => "int64_t",
         Type::U64 => "uint64_t",
+        Type::F32 => "float",
+        Type::F64 => "double",
         Type::Ptr => "void *",
     }
 }
@@ -71,6 +74,6 @@ fn is_reserved(name: &str) -> bool {
     let is_standard_type = starts(&["int", "uint", "char", "wchar_", "size_", "ptrdiff_"]) && ends(&["_t"]);
     let is_limit = starts(&["INT", "UINT", "SIZE_", "PTRDIFF_", "SIG_ATOMIC_", "WCHAR_", "WINT_"])
         && ends(&["_MIN", "_MAX", "_WIDTH", "_C"]);
-    let is_the_compilers = matches!(name.as_bytes(), [b'_', b'_' | b'A'..=b'Z', ..]);
-    is_standard_type || is_limit || is_the_compilers || RESERVED.split(' ').any(|word| word == name)
+    let is_for_implementations = matches!(name.as_bytes(), [b'_', b'_' | b'A'..=b'Z', ..]);
+    is_standard_type || is_limit || is_for_implementations || RESERVED.split(' ').any(|word| word == name)
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{Argument, exports, length_comment};
+use super::exports::{NamedParameter, exports, length_comment};
 use crate::ir::{Module, Role, Type};
 use crate::support::source::Sources;
 
@@ -17,8 +17,8 @@ pub fn write(module: &Module, sources: &Sources, out: &mut impl Write) -> io::Re
         if export.name != export.symbol {
             writeln!(out, "    #[link_name = \"{}\"]", export.symbol)?;
         }
-        let arguments: Vec<String> = export.arguments.iter().map(declare).collect();
-        write!(out, "    pub fn {}({})", identifier(&export.name), arguments.join(", "))?;
+        let parameters: Vec<String> = export.parameters.iter().map(declare).collect();
+        write!(out, "    pub fn {}({})", identifier(&export.name), parameters.join(", "))?;
         if export.result != Type::Void {
             write!(out, " -> {}", type_name(export.result))?;
         }
@@ -27,7 +27,7 @@ pub fn write(module: &Module, sources: &Sources, out: &mut impl Write) -> io::Re
     writeln!(out, "}}")
 }
 
-fn declare(Argument { name, ty, role }: &Argument) -> String {
+fn declare(NamedParameter { name, ty, role }: &NamedParameter) -> String {
     let name = identifier(name);
     let Role::Array { element, writable, len } = *role else { return format!("{name}: {}", type_name(*ty)) };
     let pointer = if writable { "*mut" } else { "*const" };

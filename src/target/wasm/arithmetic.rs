@@ -1,14 +1,14 @@
-//! Spells the operations on numbers. A `byte` or a `bool` is an `i32` with its upper bits clear.
+//! Translates the operations on numbers. A `byte` or a `bool` is an `i32` with its upper bits clear.
 
 use super::code::Bytes;
 use super::emitter::{Emitter, Item};
-use super::opcode::{self, Class};
+use super::opcode::{self, NumType};
 use crate::ir::{Inst, Op, RuntimeFunction, Type, Value};
 
 impl Emitter<'_> {
     #[inline]
     pub fn compare(&mut self, inst: &Inst) {
-        let (left, right, mut op) = (inst.value(0), inst.value(1), inst.op);
+        let (left, right, mut op) = (inst.left(), inst.right(), inst.op);
         let ty = self.function.ty(left);
         let can_invert = !ty.is_float() || matches!(op, Op::Equal | Op::NotEqual);
         if let Some(inverted) = op.inverted().filter(|_| can_invert && self.take_not()) {
@@ -23,12 +23,12 @@ impl Emitter<'_> {
     }
 
     fn is_zero(&mut self, ty: Type) -> &mut Self {
-        self.byte(if Class::of(ty) == Class::I64 { opcode::I64_EQZ } else { opcode::I32_EQZ })
+        self.byte(if NumType::of(ty) == NumType::I64 { opcode::I64_EQZ } else { opcode::I32_EQZ })
     }
 
-    /// The engine would trap too, but with no line, and not for the remainder of the minimum by -1.
+    /// The checks are explicit, because the engine's own trap prints no message and lets `MIN % -1` pass.
     pub fn divide(&mut self, inst: &Inst) {
-        let (left, right, ty) = (inst.value(0), inst.value(1), inst.ty);
+        let (left, right, ty) = (inst.left(), inst.right(), inst.ty);
         self.out.code.prepend_byte(opcode::of(inst.op, ty));
         self.operand(left).operand(right);
         if !self.function.may_trap(*inst) {
@@ -44,35 +44,45 @@ impl Emitter<'_> {
         }
     }
 
-    pub fn arithmetic(&mut self, inst: &Inst) {
-        let (op, ty, first, second) = (inst.op, inst.ty, inst.value(0), inst.value(1));
+    pub fn unary(&mut self, inst: &Inst) {
+        let (op, ty, value) = (inst.op, inst.ty, inst.operand());
         match op {
-            Op::Add | Op::Sub | Op::Mul => self.operand(first).operand(second).op(op, ty).wrap(ty),
-            Op::And | Op::Or | Op::Xor => self.operand(first).operand(second).op(op, ty),
-            Op::ShiftLeft => self.operand(first).shift_count(second, ty).op(op, ty).wrap(ty),
-            Op::ShiftRight | Op::RotateLeft => self.operand(first).shift_count(second, ty).op(op, ty),
-            // WebAssembly's own `min` and `max` treat NaN and zeros differently.
-            Op::Min | Op::Max => {
-                self.operand(first).operand(second).operand(first).operand(second);
-                self.op(if op == Op::Min { Op::Less } else { Op::Greater }, ty).byte(opcode::SELECT)
-            }
-            Op::MulHigh => self.multiply_high(first, second, ty),
-            Op::Negate | Op::Abs | Op::Sqrt | Op::Floor | Op::Ceil if ty.is_float() => self.operand(first).op(op, ty),
-            Op::Negate => self.negate(first, ty).wrap(ty),
+            Op::Negate | Op::Abs | Op::Sqrt | Op::Floor | Op::Ceil if ty.is_float() => self.operand(value).op(op, ty),
+            Op::Negate => self.negate(value, ty).wrap(ty),
             Op::Abs => {
-                self.negate(first, ty).operand(first).operand(first).op_with(Op::Less, ty, 0).byte(opcode::SELECT)
+                self.negate(value, ty).operand(value).operand(value).op_with(Op::Less, ty, 0).byte(opcode::SELECT)
             }
-            Op::Not => self.operand(first).push(Item::Not),
-            Op::Complement => self.operand(first).op_with(Op::Xor, ty, ty.wrap(u64::MAX)),
-            Op::Convert => self.converted(first, ty),
-            Op::FloatBits => self.operand(first).byte(opcode::I64_REINTERPRET_F64),
-            Op::Select => self.operand(second).operand(inst.value(2)).operand(first).byte(opcode::SELECT),
-            _ => unreachable!("`{}` is not arithmetic on a `{ty}`", op.name()),
+            Op::Not => self.operand(value).push(Item::Not),
+            Op::Complement => self.operand(value).op_with(Op::Xor, ty, ty.wrap(u64::MAX)),
+            Op::Convert => self.converted(value, ty),
+            Op::FloatBits => self.operand(value).byte(opcode::I64_REINTERPRET_F64),
+            _ => unreachable!("`{}` is not a unary operation on a `{ty}`", op.name()),
         };
     }
 
+    pub fn binary(&mut self, inst: &Inst) {
+        let (op, ty, left, right) = (inst.op, inst.ty, inst.left(), inst.right());
+        match op {
+            Op::Add | Op::Sub | Op::Mul => self.operand(left).operand(right).op(op, ty).wrap(ty),
+            Op::And | Op::Or | Op::Xor => self.operand(left).operand(right).op(op, ty),
+            Op::ShiftLeft => self.operand(left).shift_count(right, ty).op(op, ty).wrap(ty),
+            Op::ShiftRight | Op::RotateLeft => self.operand(left).shift_count(right, ty).op(op, ty),
+            // WebAssembly's own `min` and `max` treat NaN and zeros differently.
+            Op::Min | Op::Max => {
+                self.operand(left).operand(right).operand(left).operand(right);
+                self.op(if op == Op::Min { Op::Less } else { Op::Greater }, ty).byte(opcode::SELECT)
+            }
+            Op::MulHigh => self.multiply_high(left, right, ty),
+            _ => unreachable!("`{}` is not a binary operation on a `{ty}`", op.name()),
+        };
+    }
+
+    pub fn select(&mut self, inst: &Inst) {
+        self.operand(inst.if_true()).operand(inst.if_false()).operand(inst.condition()).byte(opcode::SELECT);
+    }
+
     fn wrap(&mut self, ty: Type) -> &mut Self {
-        if ty == Type::U8 { self.op_with(Op::And, ty, 0xFF) } else { self }
+        if ty == Type::U8 { self.op_with(Op::And, ty, u8::MAX.into()) } else { self }
     }
 
     fn negate(&mut self, value: Value, ty: Type) -> &mut Self {
@@ -90,10 +100,10 @@ impl Emitter<'_> {
 
     /// Moves an integer between `i32` and `i64`.
     pub fn resize(&mut self, from: Type, to: Type) -> &mut Self {
-        match (Class::of(from), Class::of(to)) {
-            (Class::I64, Class::I32) => self.byte(opcode::I32_WRAP_I64),
-            (Class::I32, Class::I64) if from.is_signed() => self.byte(opcode::I64_EXTEND_I32_S),
-            (Class::I32, Class::I64) => self.byte(opcode::I64_EXTEND_I32_U),
+        match (NumType::of(from), NumType::of(to)) {
+            (NumType::I64, NumType::I32) => self.byte(opcode::I32_WRAP_I64),
+            (NumType::I32, NumType::I64) if from.is_signed() => self.byte(opcode::I64_EXTEND_I32_S),
+            (NumType::I32, NumType::I64) => self.byte(opcode::I64_EXTEND_I32_U),
             _ => self,
         }
     }
@@ -106,29 +116,25 @@ impl Emitter<'_> {
     fn converted(&mut self, value: Value, to: Type) -> &mut Self {
         let from = self.function.ty(value);
         self.operand(value);
-        // Each family of conversions is ordered by the integer's width, the float's, then signed before unsigned.
-        let is_wide = |ty: Type| u8::from(ty.size() == 8);
         match (from, to) {
             _ if from == to => self,
             (Type::F32, Type::F64) => self.byte(opcode::F64_PROMOTE_F32),
             (Type::F64, Type::F32) => self.byte(opcode::F32_DEMOTE_F64),
             (Type::F32 | Type::F64, _) => {
-                let variant = 4 * is_wide(to) + 2 * is_wide(from) + u8::from(!to.is_signed());
-                self.code(Bytes::new([opcode::EXTENDED, variant]));
+                self.code(Bytes::new(opcode::float_to_integer(from, to)));
                 if to == Type::U8 { self.saturate_to_byte() } else { self }
             }
-            (_, Type::F32 | Type::F64) => {
-                let family = if to == Type::F32 { opcode::F32_CONVERT_I32_S } else { opcode::F64_CONVERT_I32_S };
-                self.byte(family + 2 * is_wide(from) + u8::from(!from.is_signed()))
-            }
+            (_, Type::F32 | Type::F64) => self.byte(opcode::integer_to_float(from, to)),
             _ => self.resize(from, to).wrap(to),
         }
     }
 
     fn saturate_to_byte(&mut self) -> &mut Self {
-        let scratch = self.out.locals.scratch(Class::I32);
-        self.code(Bytes::indexed(opcode::LOCAL_TEE, scratch)).code(Bytes::int(0xFF));
-        self.code(Bytes::indexed(opcode::LOCAL_GET, scratch)).op_with(Op::Less, Type::U32, 0xFF).byte(opcode::SELECT)
+        let scratch = self.out.locals.scratch(NumType::I32);
+        self.code(Bytes::indexed(opcode::LOCAL_TEE, scratch)).code(Bytes::int(u8::MAX.into()));
+        self.code(Bytes::indexed(opcode::LOCAL_GET, scratch))
+            .op_with(Op::Less, Type::U32, u8::MAX.into())
+            .byte(opcode::SELECT)
     }
 
     /// Long multiplication in halves of 32 bits.
@@ -154,9 +160,11 @@ impl Emitter<'_> {
         middle(self, LOW);
         half(self, HIGH);
         self.op(Op::Add, ty);
+        // A negative factor, read as unsigned, made the upper half too large by the other factor.
         if ty.is_signed() {
+            let sign_bit = u64::from(ty.bits() - 1);
             for (one, other) in [(left, right), (right, left)] {
-                self.operand(one).op_with(Op::ShiftRight, ty, 63).operand(other).op(Op::And, ty).op(Op::Sub, ty);
+                self.operand(one).op_with(Op::ShiftRight, ty, sign_bit).operand(other).op(Op::And, ty).op(Op::Sub, ty);
             }
         }
         self

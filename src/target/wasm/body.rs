@@ -1,33 +1,39 @@
-//! One function's code: its planned steps, its instructions, and what surrounds them.
+//! One function's code: a backward walk over its structure and its instructions.
 
-use super::code::{Bytes, Datum, Gap};
-use super::emitter::{Emitter, Item, OpenLoop, Scratch};
-use super::limits::{self, SLOT_BYTES, STACK_POINTER};
+use super::code::Bytes;
+use super::emitter::{Emitter, NO_MARK, OpenLoop, Scratch};
+use super::limits;
 use super::locals::Home;
-use super::opcode::{self, Class};
-use super::plan::{Move, Plan, Step};
-use crate::ir::{BlockId, Function, FunctionId, Inst, Linkage, Module, Op, RuntimeFunction, Type, Value};
+use super::opcode::{self, NumType};
+use super::structure::{Step, Structure};
+use crate::ir::{BlockId, Function, FunctionId, Inst, Linkage, Module, Op, Type};
 
 /// Leaves the body in `scratch.code`, up to the first call of a trap. Says whether it uses the stack.
-pub fn write(module: &Module, id: FunctionId, function: &Function, plan: &Plan, scratch: &mut Scratch) -> bool {
+pub fn write(
+    module: &Module,
+    id: FunctionId,
+    function: &Function,
+    structure: &Structure,
+    scratch: &mut Scratch,
+) -> bool {
     let mut emitter = Emitter {
         module,
         function,
-        plan,
+        structure,
         out: std::mem::take(scratch),
         frame: None,
         parameters_are_fixed: !function.form.is_lowered() && function.insts.values().all(|inst| inst.op != Op::Store),
         depth: 0,
         block_start: 0,
         last_get: (0, Home::NONE),
-        last_not: 0,
+        last_not: NO_MARK,
     };
     emitter.steps(function.array_bytes > 0 || function.parameter_count as usize > limits::PARAMETERS.most);
-    // The returns are written before it is known whether locals run out.
+    // Locals ran out, so the function needs a frame after all, which every return must release.
     if emitter.frame.is_none() && emitter.out.locals.slot_count > 0 {
         emitter.steps(true);
     }
-    emitter.opening(module.functions[id].linkage == Linkage::Exported);
+    emitter.prologue(module.functions[id].linkage == Linkage::Exported);
     *scratch = emitter.out;
     emitter.frame.is_some()
 }
@@ -40,11 +46,11 @@ impl Emitter<'_> {
         self.out.code.clear();
         self.out.traps.clear();
         self.out.locals.begin(self.function);
-        self.frame = has_frame.then(|| self.out.locals.new_local(Class::I32));
-        (self.last_get.1, self.last_not) = (Home::NONE, usize::MAX);
-        let steps = &self.plan.steps;
+        self.frame = has_frame.then(|| self.out.locals.new_local(NumType::I32));
+        (self.last_get.1, self.last_not) = (Home::NONE, NO_MARK);
+        let steps = &self.structure.steps;
         self.out.code.prepend_byte(opcode::END);
-        // Validation does not see that control never leaves the last construct.
+        // Control never runs off the end of the last construct, but a validator does not know that.
         if !matches!(steps.last(), Some(Step::Code { .. })) {
             self.out.code.prepend_byte(opcode::UNREACHABLE);
         }
@@ -52,7 +58,7 @@ impl Emitter<'_> {
             match step {
                 Step::Code { block, depth } => self.block(block, depth),
                 Step::Moves { from, to, is_first } => {
-                    let follows_code = self.plan.positions[from] as usize + 1 == position;
+                    let follows_code = self.structure.positions[from] as usize + 1 == position;
                     self.moves(from, to, is_first, follows_code);
                 }
                 Step::Block => self.out.code.prepend(Bytes::new([opcode::BLOCK, opcode::EMPTY])),
@@ -66,7 +72,7 @@ impl Emitter<'_> {
                 Step::EndLoop { header } => {
                     self.out
                         .loops
-                        .push(OpenLoop { position: self.plan.positions[header], clock: self.out.locals.clock });
+                        .push(OpenLoop { position: self.structure.positions[header], clock: self.out.locals.clock });
                     self.out.code.prepend_byte(opcode::END);
                 }
                 Step::Br(label) => self.out.code.prepend(Bytes::indexed(opcode::BR, label)),
@@ -83,57 +89,6 @@ impl Emitter<'_> {
         }
     }
 
-    /// All inputs go on the operand stack before any phi is set, so the moves happen at once.
-    fn moves(&mut self, from: BlockId, to: BlockId, is_first: bool, follows_code: bool) {
-        let goes_back = self.plan.positions[to] <= self.plan.positions[from];
-        let moves = &self.plan.moves[self.plan.moves_on(from, to)];
-        let is_needed = |this: &Self, phi, value| phi != value && this.out.locals.temporary(phi) != Home::NONE;
-        if goes_back {
-            moves.iter().for_each(|one| _ = self.home(one.phi));
-        }
-        if moves.len() > limits::OPERAND_DEPTH {
-            return self.moves_through_homes(moves, is_first);
-        }
-        for one in moves {
-            if is_needed(self, one.phi, one.value) {
-                let (home, ty) = (self.out.locals.temporary(one.phi), self.function.ty(one.phi));
-                self.operand(one.value).prepend_set(home, ty);
-                if is_first {
-                    self.out.locals.release(home, Class::of(ty));
-                }
-            }
-        }
-        // Directly after their block's code, the inputs may wait for it.
-        if !follows_code {
-            self.block_start = u32::MAX;
-            self.flush();
-        }
-    }
-
-    /// For more phis than the operand stack holds: copies every input aside, then every copy to its phi.
-    #[cold]
-    fn moves_through_homes(&mut self, moves: &[Move], is_first: bool) {
-        let mut copies = Vec::new();
-        for one in moves.iter().filter(|one| self.out.locals.temporary(one.phi) != Home::NONE) {
-            copies.push((one, self.function.ty(one.phi), Home::NONE));
-        }
-        for (one, ty, copy) in &mut copies {
-            *copy = self.out.locals.take(Class::of(*ty), None);
-            self.prepend_set(self.out.locals.temporary(one.phi), *ty);
-            self.prepend_get(*copy, *ty);
-        }
-        for &(one, ty, copy) in &copies {
-            self.prepend_set(copy, ty);
-            self.prepend_read(one.value);
-        }
-        for &(one, ty, copy) in &copies {
-            self.out.locals.release(copy, Class::of(ty));
-            if is_first {
-                self.out.locals.release(self.out.locals.temporary(one.phi), Class::of(ty));
-            }
-        }
-    }
-
     #[inline(always)]
     fn block(&mut self, block: BlockId, depth: u32) {
         let block = self.function.blocks[block];
@@ -146,34 +101,33 @@ impl Emitter<'_> {
             if inst.ty != Type::Void && !inst.op.is_terminator() {
                 self.prepend_result(value, inst.ty);
             }
-            self.spell(inst);
+            self.instruction(inst);
             self.flush();
         }
         debug_assert!(self.out.pending.is_empty());
     }
 
     #[inline(always)]
-    fn spell(&mut self, inst: &Inst) {
-        let (first, second) = (inst.value(0), inst.value(1));
+    fn instruction(&mut self, inst: &Inst) {
         match inst.op {
             Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor if inst.ty != Type::U8 => {
                 self.out.code.prepend_byte(opcode::of(inst.op, inst.ty));
-                self.operand(first).operand(second);
+                self.operand(inst.left()).operand(inst.right());
             }
             Op::Store => {
                 let home = self.out.locals.variable(self.function, inst.variable());
-                self.prepend_set(home, self.function.ty(first));
-                self.operand(first);
+                self.prepend_set(home, self.function.ty(inst.stored()));
+                self.operand(inst.stored());
             }
-            Op::Branch if inst.target() != inst.other_target() => _ = self.operand(first),
+            Op::Branch if inst.target() != inst.other_target() => _ = self.operand(inst.condition()),
             Op::Jump | Op::Branch => {}
-            Op::Return => self.leave(Some(first)),
-            Op::ReturnVoid => self.leave(None),
+            Op::Return => self.epilogue(Some(inst.operand())),
+            Op::ReturnVoid => self.epilogue(None),
             Op::Less | Op::LessEqual | Op::Greater | Op::GreaterEqual | Op::Equal | Op::NotEqual => self.compare(inst),
             Op::Div | Op::Rem => self.divide(inst),
             Op::Call => self.call(inst),
             Op::TailCall => {
-                self.leave(None);
+                self.epilogue(None);
                 self.call(inst);
             }
             Op::Load | Op::Param => self.prepend_load(inst),
@@ -183,85 +137,12 @@ impl Emitter<'_> {
             Op::Element | Op::LoadElement | Op::StoreElement | Op::Zero | Op::LoadGlobal | Op::StoreGlobal => {
                 self.memory(inst);
             }
-            // A module has no addresses of functions: to the runtime, each is one that the link lacks.
+            // Functions have no addresses here. The runtime takes zero for an import that is missing.
             Op::FunctionAddress => self.out.code.prepend_constant(inst.ty, 0),
             Op::Syscall => unreachable!("the WASI runtime makes no system calls"),
-            _ => self.arithmetic(inst),
+            Op::Select => self.select(inst),
+            op if op.is_unary() => self.unary(inst),
+            _ => self.binary(inst),
         }
-    }
-
-    #[inline]
-    fn leave(&mut self, result: Option<Value>) {
-        self.out.code.prepend_byte(opcode::RETURN);
-        if self.frame.is_some() {
-            self.out.code.prepend(Bytes::indexed(opcode::GLOBAL_SET, STACK_POINTER));
-            self.out.code.prepend(self.frame_address());
-        }
-        if let Some(result) = result {
-            self.operand(result);
-        }
-    }
-
-    fn call(&mut self, call: &Inst) {
-        let arguments = &self.function.arguments[call.run()];
-        let (passed, extra) = arguments.split_at(arguments.len().min(limits::PARAMETERS.most));
-        let callee = &self.module.functions[call.callee()];
-        if callee.linkage == Linkage::Imported {
-            self.prepend_narrowing(callee.result);
-        }
-        self.out.code.prepend_gap(Gap::Call(call.callee()));
-        // These are stored last, as another call would overwrite them.
-        for (position, &argument) in (0..).zip(extra) {
-            self.out.code.prepend(Bytes::access(opcode::store(self.function.ty(argument)), position * SLOT_BYTES));
-            self.prepend_read(argument);
-            self.out.code.prepend_gap(Gap::Address(Datum::ExtraArguments(extra.len() as u32)));
-        }
-        passed.iter().for_each(|&argument| _ = self.operand(argument));
-    }
-
-    /// Makes a `ty` of whatever `i32` the host gave.
-    fn prepend_narrowing(&mut self, ty: Type) {
-        let (operand, op) = match ty {
-            Type::Bool => (0, Op::NotEqual),
-            Type::U8 => (0xFF, Op::And),
-            _ => return,
-        };
-        self.out.code.prepend(Bytes::int(operand).then(Bytes::new([opcode::of(op, ty)])));
-    }
-
-    /// The declarations of locals, the traps' labels, the frame and the parameters.
-    fn opening(&mut self, is_exported: bool) {
-        let (function, passed) = (self.function, limits::PARAMETERS.most as u32);
-        for (position, (id, variable)) in (0..function.parameter_count).zip(function.variables.iter()) {
-            if position >= passed || is_exported && matches!(variable.ty, Type::Bool | Type::U8) {
-                let home = self.out.locals.variable(function, id);
-                self.prepend_set(home, variable.ty);
-                if position < passed {
-                    self.prepend_narrowing(variable.ty);
-                    self.prepend_get(home, variable.ty);
-                } else {
-                    self.out.code.prepend(Bytes::access(opcode::load(variable.ty), (position - passed) * SLOT_BYTES));
-                    self.out.code.prepend_gap(Gap::Address(Datum::ExtraArguments(function.parameter_count - passed)));
-                }
-            }
-        }
-        if let Some(frame) = self.frame {
-            self.claim_frame(frame);
-        }
-        let Scratch { code, locals, traps, .. } = &mut self.out;
-        traps.iter().for_each(|_| code.prepend(Bytes::new([opcode::BLOCK, opcode::EMPTY])));
-        locals.declare(|bytes| code.prepend(bytes));
-    }
-
-    fn claim_frame(&mut self, frame: u32) {
-        let slots = u64::from(self.out.locals.slot_count) * u64::from(SLOT_BYTES);
-        // No larger frame fits either, and this one cannot wrap around.
-        let bytes = (u64::from(self.function.array_bytes) + slots).next_multiple_of(16).min(limits::STACK_END.into());
-        self.depth = 0;
-        self.code(Bytes::indexed(opcode::GLOBAL_GET, STACK_POINTER)).code(Bytes::indexed(opcode::LOCAL_TEE, frame));
-        self.op_with(Op::Greater, Type::U32, u64::from(limits::STACK_END) - bytes);
-        self.trap_if(RuntimeFunction::TrapStackOverflow);
-        self.code(self.frame_address()).push(Item::Constant(Type::U32, bytes)).op(Op::Add, Type::U32);
-        self.code(Bytes::indexed(opcode::GLOBAL_SET, STACK_POINTER)).flush();
     }
 }

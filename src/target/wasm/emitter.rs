@@ -1,24 +1,28 @@
 //! Writes a body last instruction first, keeping values on the operand stack where it can.
 //!
-//! An instruction is spelled, in reading order, as *items* pushed on a stack: operands and bits of code. Items are
-//! popped and prepended until the top is an operand that can *wait*: the walk goes on up the block, and the code that
-//! defines the operand leaves it on the operand stack. Any other operand is read from its home. No instruction moves
-//! past another, so effects keep their order, provided that code with an effect is spelled after each of its
-//! instruction's operands has been spelled once.
+//! An instruction is pushed, in reading order, as *items* on a stack: operands and bits of code. Items are popped and
+//! prepended until the top is an operand that can *wait*: the walk goes on up the block, and the code that defines
+//! the operand leaves it on the operand stack. Any other operand is read from its home, a local or a slot. No
+//! instruction moves past another, so effects keep their order, provided that code with an effect is pushed after
+//! each of its instruction's operands has been pushed once.
 
-use super::code::{Bytes, Code, Datum, Gap};
+use super::code::{Bytes, CodeBuffer, Datum, Relocation};
 use super::limits;
 use super::locals::{Home, Locals};
-use super::opcode::{self, Class};
-use super::plan::Plan;
+use super::memory_map::{MEMORY_START, SLOT_BYTES};
+use super::opcode::{self, NumType};
+use super::structure::{Move, Structure};
 use crate::ir::{BlockId, Function, Inst, Module, Op, RuntimeFunction, Type, Value, index};
+
+/// Equals no mark of the code.
+pub const NO_MARK: usize = usize::MAX;
 
 #[derive(Clone, Copy)]
 pub enum Item {
     Operand(Value),
     Code(Bytes),
     Constant(Type, u64),
-    Gap(Gap),
+    Relocation(Relocation),
     /// The opposite of a bool.
     Not,
 }
@@ -33,7 +37,7 @@ pub struct Pending {
 /// A loop whose end has been written, and whose start has not.
 #[derive(Clone, Copy)]
 pub struct OpenLoop {
-    /// Of its header, in the plan.
+    /// Of its header, in the structure.
     pub position: u32,
     /// The locals' clock at its end.
     pub clock: u32,
@@ -41,30 +45,32 @@ pub struct OpenLoop {
 
 #[derive(Default)]
 pub struct Scratch {
-    pub code: Code,
+    pub code: CodeBuffer,
     pub locals: Locals,
     pub pending: Vec<Pending>,
     pub loops: Vec<OpenLoop>,
     /// The traps that have a `block` around the body, innermost first.
     pub traps: Vec<RuntimeFunction>,
+    /// For an edge with very many phis: each move, and the home that its value passes through.
+    pub staged_moves: Vec<(Move, Home)>,
 }
 
 pub struct Emitter<'a> {
     pub module: &'a Module,
     pub function: &'a Function,
-    pub plan: &'a Plan,
+    pub structure: &'a Structure,
     pub out: Scratch,
     /// The local that holds the address of the frame in linear memory, if there is one.
     pub frame: Option<u32>,
     /// Whether a `Param` may be read straight from its variable.
     pub parameters_are_fixed: bool,
-    /// How many labels are open, the traps' apart.
+    /// How many labels are open, not counting those of the traps.
     pub depth: u32,
     /// Only values from this index on may wait.
     pub block_start: u32,
-    /// The code's mark when it last began with a `local.get`, and of which local.
+    /// The code's mark after the latest `local.get`, and its local. A set directly before it makes it a `local.tee`.
     pub last_get: (usize, Home),
-    /// The code's mark when it last began with an [`Item::Not`].
+    /// The code's mark after the latest [`Item::Not`], which a comparison or negation directly before it absorbs.
     pub last_not: usize,
 }
 
@@ -117,7 +123,7 @@ impl Emitter<'_> {
         self.code(Bytes::indexed(opcode::BR_IF, self.depth + label as u32))
     }
 
-    /// Whether each use of `inst` repeats it, so that it has no code where it stands.
+    /// Whether `inst` has no code where it stands, because each use computes or reads it afresh.
     #[inline(always)]
     pub fn is_leaf(&self, inst: &Inst) -> bool {
         match inst.op {
@@ -140,13 +146,13 @@ impl Emitter<'_> {
                 }
                 Item::Code(bytes) => self.out.code.prepend(bytes),
                 Item::Constant(ty, bits) => self.out.code.prepend_constant(ty, bits),
-                Item::Gap(gap) => self.out.code.prepend_gap(gap),
+                Item::Relocation(relocation) => self.out.code.prepend_relocation(relocation),
                 Item::Not => self.prepend_not(),
             }
         }
     }
 
-    /// Writes code that reads `value`, unless it can wait above items that are ready at `ready_at`.
+    /// Writes code that reads `value`, or returns false if it can wait. `ready_at` is that of the items below it.
     #[inline(always)]
     fn try_read(&mut self, value: Value, ready_at: u32) -> bool {
         let inst = &self.function.insts[value];
@@ -171,11 +177,13 @@ impl Emitter<'_> {
         match inst.op {
             Op::Const => self.out.code.prepend_constant(inst.ty, inst.bits()),
             Op::Load | Op::Param if self.is_leaf(inst) => self.prepend_load(inst),
-            Op::GlobalAddress => self.out.code.prepend_gap(Gap::Address(Datum::Global(inst.global()))),
-            Op::StringAddress => self.out.code.prepend_gap(Gap::Address(Datum::String(inst.string()))),
+            Op::GlobalAddress => self.out.code.prepend_relocation(Relocation::Address(Datum::Global(inst.global()))),
+            Op::StringAddress => self.out.code.prepend_relocation(Relocation::Address(Datum::String(inst.string()))),
             Op::ArrayAddress => {
-                if inst.args[1] != 0 {
-                    self.out.code.prepend(Bytes::int(inst.args[1]).then(Bytes::new([opcode::of(Op::Add, Type::Ptr)])));
+                if inst.array_offset() != 0 {
+                    self.out
+                        .code
+                        .prepend(Bytes::int(inst.array_offset()).then(Bytes::new([opcode::of(Op::Add, Type::Ptr)])));
                 }
                 self.out.code.prepend(self.frame_address());
             }
@@ -188,10 +196,10 @@ impl Emitter<'_> {
 
     /// With no frame every array is empty, and any address will do.
     pub fn frame_address(&self) -> Bytes {
-        self.frame.map_or(Bytes::int(limits::MEMORY_START), |frame| Bytes::indexed(opcode::LOCAL_GET, frame))
+        self.frame.map_or(Bytes::int(MEMORY_START), |frame| Bytes::indexed(opcode::LOCAL_GET, frame))
     }
 
-    /// Where `value` is kept. In a loop that it comes from outside of, it needs its home up to the loop's end.
+    /// Where `value` is kept. If it is defined outside a loop that uses it, its home is taken for the whole loop.
     pub fn home(&mut self, value: Value) -> Home {
         let home = self.out.locals.temporary(value);
         if home != Home::NONE {
@@ -201,11 +209,11 @@ impl Emitter<'_> {
         let mut free_since = None;
         if !self.out.loops.is_empty() {
             // A header's phis are first set before its loop.
-            let defined = self.plan.positions[self.block_of(value)] + u32::from(inst.op != Op::Phi);
+            let defined = self.structure.positions[self.block_of(value)] + u32::from(inst.op != Op::Phi);
             let around_definition = self.out.loops.partition_point(|open| open.position < defined);
             free_since = self.out.loops.get(around_definition).map(|open| open.clock);
         }
-        self.out.locals.assign(value, Class::of(inst.ty), free_since)
+        self.out.locals.assign(value, NumType::of(inst.ty), free_since)
     }
 
     fn block_of(&self, value: Value) -> BlockId {
@@ -227,7 +235,7 @@ impl Emitter<'_> {
                 self.prepend_get(home, ty);
             }
             self.prepend_set(home, ty);
-            self.out.locals.release(home, Class::of(ty));
+            self.out.locals.release(home, NumType::of(ty));
         } else if !is_awaited {
             self.out.code.prepend_byte(opcode::DROP);
         }
@@ -251,7 +259,7 @@ impl Emitter<'_> {
     #[inline(always)]
     pub fn prepend_set(&mut self, home: Home, ty: Type) {
         if let Some(slot) = home.slot() {
-            self.prepend_slot_access(opcode::store(ty), slot, Some(Class::of(ty)));
+            self.prepend_slot_access(opcode::store(ty), slot, Some(NumType::of(ty)));
         } else if self.last_get == (self.out.code.mark(), home) {
             self.out.code.replace_first(opcode::LOCAL_TEE);
             self.last_get.1 = Home::NONE;
@@ -260,12 +268,12 @@ impl Emitter<'_> {
         }
     }
 
-    /// A store takes its address first, so the `stored` value steps aside into a local.
+    /// A store takes its address first, so the `stored` value is held in a local meanwhile.
     #[cold]
-    fn prepend_slot_access(&mut self, access: [u8; 2], slot: u32, stored: Option<Class>) {
-        let scratch = stored.map(|class| self.out.locals.scratch(class));
+    fn prepend_slot_access(&mut self, access: [u8; 2], slot: u32, stored: Option<NumType>) {
+        let scratch = stored.map(|num_type| self.out.locals.scratch(num_type));
         let (frame, code) = (self.frame_address(), &mut self.out.code);
-        code.prepend(Bytes::access(access, self.function.array_bytes.wrapping_add(slot * limits::SLOT_BYTES)));
+        code.prepend(Bytes::access(access, self.function.array_bytes.wrapping_add(slot * SLOT_BYTES)));
         scratch.inspect(|&local| code.prepend(Bytes::indexed(opcode::LOCAL_GET, local)));
         code.prepend(frame);
         scratch.inspect(|&local| code.prepend(Bytes::indexed(opcode::LOCAL_SET, local)));
@@ -285,7 +293,7 @@ impl Emitter<'_> {
         let found = self.last_not == self.out.code.mark();
         if found {
             self.out.code.remove_first();
-            self.last_not = usize::MAX;
+            self.last_not = NO_MARK;
         }
         found
     }

@@ -3,18 +3,19 @@
 use std::ops::Range;
 
 use super::body;
-use super::code::{Gap, PlacedGap};
+use super::code::{PlacedRelocation, Relocation};
 use super::emitter::Scratch;
 use super::limits;
-use super::plan::Plan;
+use super::structure::Structure;
 use crate::ir::{Function, FunctionId};
 use crate::support::source::Problem;
 use crate::support::timing::Meter;
-use crate::target::{Backend, Capabilities, Context};
+use crate::target::{Backend, Capabilities, Compiled, Context};
 
-struct Stored {
+/// One body, as runs of the vectors in [`Generator`].
+struct Extent {
     code: Range<usize>,
-    gaps: Range<usize>,
+    relocations: Range<usize>,
     uses_stack: bool,
 }
 
@@ -23,39 +24,58 @@ struct Stored {
 pub struct Encoded<'a> {
     pub code: &'a [u8],
     /// In order.
-    pub gaps: &'a [PlacedGap],
+    pub relocations: &'a [PlacedRelocation],
     pub uses_stack: bool,
 }
 
 #[derive(Default)]
 pub struct Generator {
-    plan: Plan,
+    structure: Structure,
     scratch: Scratch,
     code: Vec<u8>,
-    gaps: Vec<PlacedGap>,
-    bodies: Vec<Stored>,
+    relocations: Vec<PlacedRelocation>,
+    bodies: Vec<Extent>,
+}
+
+/// The code of each of the program's bodies.
+pub fn encoded_bodies<'a>(compiled: &Compiled<'a, Generator>) -> impl Iterator<Item = (FunctionId, Encoded<'a>)> {
+    let backends = compiled.backends;
+    compiled.bodies.iter().map(move |body| (body.function, backends[body.backend as usize].body(body.number)))
 }
 
 impl Generator {
-    pub(super) fn body(&self, number: u32) -> Encoded<'_> {
-        let Stored { code, gaps, uses_stack } = &self.bodies[number as usize];
-        Encoded { code: &self.code[code.clone()], gaps: &self.gaps[gaps.clone()], uses_stack: *uses_stack }
+    fn body(&self, number: u32) -> Encoded<'_> {
+        let Extent { code, relocations, uses_stack } = &self.bodies[number as usize];
+        Encoded {
+            code: &self.code[code.clone()],
+            relocations: &self.relocations[relocations.clone()],
+            uses_stack: *uses_stack,
+        }
     }
 
-    /// Keeps the code in the scratch, adding the calls of its traps.
+    /// Appends the body that the scratch holds, followed by the calls of its traps.
     fn store(&mut self, context: &Context, uses_stack: bool) {
         let Scratch { code, traps, .. } = &self.scratch;
-        let (code_start, gaps_start) = (self.code.len(), self.gaps.len());
+        let (code_start, relocations_start) = (self.code.len(), self.relocations.len());
         let mut tail = (traps.len() * body::AFTER_TRAP.len()) as u32;
         self.code.extend_from_slice(code.bytes());
-        self.gaps.extend(code.gaps.iter().rev().map(|&gap| PlacedGap { from_end: gap.from_end + tail, ..gap }));
+        self.relocations.extend(
+            code.relocations
+                .iter()
+                .rev()
+                .map(|&relocation| PlacedRelocation { from_end: relocation.from_end + tail, ..relocation }),
+        );
         for &trap in traps {
             let trap = context.module.runtime(trap).expect("every layer has the traps");
-            self.gaps.push(PlacedGap { from_end: tail, gap: Gap::Call(trap) });
+            self.relocations.push(PlacedRelocation { from_end: tail, relocation: Relocation::Call(trap) });
             self.code.extend(body::AFTER_TRAP);
             tail -= body::AFTER_TRAP.len() as u32;
         }
-        self.bodies.push(Stored { code: code_start..self.code.len(), gaps: gaps_start..self.gaps.len(), uses_stack });
+        self.bodies.push(Extent {
+            code: code_start..self.code.len(),
+            relocations: relocations_start..self.relocations.len(),
+            uses_stack,
+        });
     }
 }
 
@@ -65,7 +85,7 @@ impl Backend for Generator {
 
     fn clear(&mut self) {
         self.code.clear();
-        self.gaps.clear();
+        self.relocations.clear();
         self.bodies.clear();
     }
 
@@ -77,30 +97,28 @@ impl Backend for Generator {
         meter: &mut Meter,
     ) -> Result<u32, Problem> {
         let lap = meter.begin("structure", || function.layout.len());
-        if self.plan.compute(function).is_err() {
+        if self.structure.compute(function).is_err() {
             let message = "this function's control flow is irreducible, which WebAssembly cannot express";
             let problem = Problem::new(context.module.functions[id].name.span(), message);
             return Err(problem.with_help("enter each loop through one block only"));
         }
-        meter.end(lap, || self.plan.steps.len());
+        meter.end(lap, || self.structure.steps.len());
 
         let lap = meter.begin("encode", || function.size());
-        let uses_stack = body::write(context.module, id, function, &self.plan, &mut self.scratch);
+        let uses_stack = body::write(context.module, id, function, &self.structure, &mut self.scratch);
         self.store(context, uses_stack);
         meter.end(lap, || self.scratch.code.bytes().len());
         Ok(self.bodies.len() as u32 - 1)
     }
 
     fn may_be_too_large(&self, body: u32) -> bool {
-        // An opcode and a 32-bit number.
-        const LONGEST_GAP: usize = 6;
-        let Encoded { code, gaps, .. } = self.body(body);
-        code.len() + gaps.len() * LONGEST_GAP > limits::FUNCTION_BYTES.most
+        let Encoded { code, relocations, .. } = self.body(body);
+        code.len() + relocations.len() * Relocation::MOST_BYTES > limits::FUNCTION_BYTES.most
     }
 
     fn for_each_reference(&self, body: u32, mut visit: impl FnMut(FunctionId)) {
-        for placed in self.body(body).gaps {
-            if let Gap::Call(callee) = placed.gap {
+        for placed in self.body(body).relocations {
+            if let Relocation::Call(callee) = placed.relocation {
                 visit(callee);
             }
         }

@@ -7,9 +7,10 @@ use wasm_encoder::{
 };
 
 use super::generator::Generator;
+use super::layout::Layout;
 use super::limits;
-use super::link::Link;
-use super::opcode::Class;
+use super::memory_map::{MEMORY_START, STACK_POINTER};
+use super::opcode::NumType;
 use crate::ir::{FunctionId, Linkage, Module, RuntimeFunction, Type};
 use crate::support::source::{Problem, Span};
 use crate::target::Compiled;
@@ -17,29 +18,29 @@ use crate::target::Compiled;
 const PAGE_BYTES: u32 = 1 << 16;
 
 /// The module's bytes up to its code section.
-pub fn head(compiled: &Compiled<Generator>, link: &Link) -> Result<Vec<u8>, Problem> {
+pub fn head(compiled: &Compiled<Generator>, layout: &Layout) -> Result<Vec<u8>, Problem> {
     let module = compiled.module;
     let mut types = Types::default();
     let mut interface = Interface { module, size: 0 };
 
     let mut imports = ImportSection::new();
-    for import in &link.imports {
+    for import in &layout.imports {
         imports.import(import.module, import.name, EntityType::Function(types.index(module, import.function)));
         interface.add(import.function, limits::IMPORTS, imports.len())?;
     }
 
-    let (globals, mut own_exports) = globals(link);
+    let (globals, mut own_exports) = globals(layout);
     own_exports.push(("memory", ExportKind::Memory, 0));
     if let Some(start) = module.runtime(RuntimeFunction::Start) {
-        own_exports.push(("_start", ExportKind::Func, link.indices[start]));
+        own_exports.push(("_start", ExportKind::Func, layout.indices[start]));
     }
     let mut exports = ExportSection::new();
     own_exports.iter().for_each(|&(name, kind, index)| _ = exports.export(name, kind, index));
 
     let mut functions = FunctionSection::new();
     for body in compiled.bodies {
-        let (declaration, index) = (&module.functions[body.function], link.indices[body.function]);
-        limits::FUNCTIONS.check(index as usize + 1, blame(module, body.function))?;
+        let (declaration, index) = (&module.functions[body.function], layout.indices[body.function]);
+        limits::FUNCTIONS.check(index as usize + 1, error_span(module, body.function))?;
         functions.function(types.index(module, body.function));
         if declaration.linkage == Linkage::Exported {
             let name = declaration.name.text(compiled.sources);
@@ -55,7 +56,7 @@ pub fn head(compiled: &Compiled<Generator>, link: &Link) -> Result<Vec<u8>, Prob
     }
 
     let mut memories = MemorySection::new();
-    let minimum = link.heap_base.div_ceil(PAGE_BYTES).into();
+    let minimum = layout.memory.heap_base.div_ceil(PAGE_BYTES).into();
     memories.memory(MemoryType { minimum, maximum: None, memory64: false, shared: false, page_size_log2: None });
 
     let mut head = wasm_encoder::Module::new();
@@ -64,25 +65,26 @@ pub fn head(compiled: &Compiled<Generator>, link: &Link) -> Result<Vec<u8>, Prob
     Ok(head.finish())
 }
 
-/// Where to report a limit that `function` passes. The runtime is not the user's, so its place is the program's start.
-pub fn blame(module: &Module, function: FunctionId) -> Span {
+/// Where to report a limit that `function` passes. For the runtime, which the user cannot see, the program's start.
+pub fn error_span(module: &Module, function: FunctionId) -> Span {
     let declaration = &module.functions[function];
     let is_runtime = matches!(declaration.linkage, Linkage::Runtime | Linkage::RuntimeImport);
     if is_runtime { Span::default() } else { declaration.name.span() }
 }
 
-fn globals(link: &Link) -> (GlobalSection, Vec<(&'static str, ExportKind, u32)>) {
+fn globals(layout: &Layout) -> (GlobalSection, Vec<(&'static str, ExportKind, u32)>) {
     let (mut section, mut exports) = (GlobalSection::new(), Vec::new());
     let mut add = |name, mutable, address: u32| {
         exports.push((name, ExportKind::Global, section.len()));
         let ty = GlobalType { val_type: ValType::I32, mutable, shared: false };
         section.global(ty, &ConstExpr::i32_const(address as i32));
     };
-    // First, as `limits::STACK_POINTER` says.
-    if link.has_stack {
-        add("__stack_pointer", true, limits::MEMORY_START);
+    // It comes first, so that the code knows its index.
+    const { assert!(STACK_POINTER == 0) };
+    if layout.memory.has_stack {
+        add("__stack_pointer", true, MEMORY_START);
     }
-    add("__heap_base", false, link.heap_base);
+    add("__heap_base", false, layout.memory.heap_base);
     (section, exports)
 }
 
@@ -95,14 +97,14 @@ struct Interface<'a> {
 impl Interface<'_> {
     /// `function` is the `count`th of its kind.
     fn add(&mut self, function: FunctionId, kind: limits::Limit, count: u32) -> Result<(), Problem> {
-        let (name, parameters) =
-            (self.module.functions[function].name.span(), self.module.argument_types(function).count());
-        let place = blame(self.module, function);
-        self.size += 2 + parameters + usize::from(self.module.functions[function].result != Type::Void);
-        kind.check(count as usize, place)?;
-        limits::NAME_BYTES.check(name.len as usize, place)?;
-        limits::PARAMETERS.check(parameters, place)?;
-        limits::INTERFACE_SIZE.check(self.size, place)
+        let declaration = &self.module.functions[function];
+        let parameters = self.module.argument_types(function).count();
+        let span = error_span(self.module, function);
+        self.size += limits::PARTS_PER_FUNCTION + parameters + usize::from(declaration.result != Type::Void);
+        kind.check(count as usize, span)?;
+        limits::NAME_BYTES.check(declaration.name.span().len as usize, span)?;
+        limits::PARAMETERS.check(parameters, span)?;
+        limits::INTERFACE_SIZE.check(self.size, span)
     }
 }
 
@@ -111,14 +113,14 @@ impl Interface<'_> {
 struct Types {
     section: TypeSection,
     /// By the parameters, then the result.
-    indices: FxHashMap<Vec<Option<Class>>, u32>,
-    key: Vec<Option<Class>>,
+    indices: FxHashMap<Vec<Option<NumType>>, u32>,
+    key: Vec<Option<NumType>>,
 }
 
 impl Types {
     fn index(&mut self, module: &Module, function: FunctionId) -> u32 {
-        let result = Some(module.functions[function].result).filter(|&ty| ty != Type::Void).map(Class::of);
-        let parameters = || module.argument_types(function).take(limits::PARAMETERS.most).map(Class::of);
+        let result = Some(module.functions[function].result).filter(|&ty| ty != Type::Void).map(NumType::of);
+        let parameters = || module.argument_types(function).take(limits::PARAMETERS.most).map(NumType::of);
         self.key.clear();
         self.key.extend(parameters().map(Some).chain([result]));
         if let Some(&index) = self.indices.get(&self.key) {
@@ -131,6 +133,11 @@ impl Types {
     }
 }
 
-fn value_type(class: Class) -> ValType {
-    [ValType::I32, ValType::I64, ValType::F32, ValType::F64][class as usize]
+fn value_type(num_type: NumType) -> ValType {
+    match num_type {
+        NumType::I32 => ValType::I32,
+        NumType::I64 => ValType::I64,
+        NumType::F32 => ValType::F32,
+        NumType::F64 => ValType::F64,
+    }
 }

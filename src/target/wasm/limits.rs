@@ -1,4 +1,4 @@
-//! What engines accept, and the shape of linear memory.
+//! What engines accept.
 
 use crate::support::source::{Problem, Span};
 
@@ -15,7 +15,8 @@ pub const FUNCTIONS: Limit = Limit { most: 1_000_000, what: "functions" };
 pub const IMPORTS: Limit = Limit { most: 100_000, what: "imports" };
 pub const EXPORTS: Limit = Limit { most: 100_000, what: "exports" };
 pub const NAME_BYTES: Limit = Limit { most: 100_000, what: "bytes in the name of an export or import" };
-/// `wasmparser` counts each function as 2, and 1 for each of its parameters and results.
+/// Toward `INTERFACE_SIZE`, `wasmparser` counts this for a function, and 1 for each of its parameters and results.
+pub const PARTS_PER_FUNCTION: usize = 2;
 pub const INTERFACE_SIZE: Limit = Limit { most: 999_990, what: "parts in the types of all exports and imports" };
 pub const MODULE_BYTES: Limit = Limit { most: 1 << 30, what: "bytes in a module" };
 
@@ -26,25 +27,16 @@ pub const OPERAND_DEPTH: usize = 2000;
 /// V8 takes 65,520.
 pub const TABLE_ENTRIES: usize = 65_000;
 
-/// Nothing lies below this address, so a host may use 0 for "none".
-pub const MEMORY_START: u32 = 16;
-/// The stack grows up from `MEMORY_START` to here, if any function needs it.
-pub const STACK_END: u32 = 8 << 20;
-/// The index of the global that holds the stack's first free address.
-pub const STACK_POINTER: u32 = 0;
-/// The room for one spilled value or one extra argument.
-pub const SLOT_BYTES: u32 = 8;
-
 impl Limit {
-    /// Blames the declaration named at `place` if `count` is too many.
+    /// An error at `span` if `count` is too many.
     #[inline]
-    pub fn check(self, count: usize, place: Span) -> Result<(), Problem> {
-        if count <= self.most { Ok(()) } else { Err(self.exceeded(count, place)) }
+    pub fn check(self, count: usize, span: Span) -> Result<(), Problem> {
+        if count <= self.most { Ok(()) } else { Err(self.exceeded(count, span)) }
     }
 
     #[cold]
-    fn exceeded(self, count: usize, place: Span) -> Problem {
+    fn exceeded(self, count: usize, span: Span) -> Problem {
         let Limit { most, what } = self;
-        Problem::new(place, format!("WebAssembly engines have a limit of {most} {what}, and this makes {count}"))
+        Problem::new(span, format!("WebAssembly engines have a limit of {most} {what}, and this makes {count}"))
     }
 }

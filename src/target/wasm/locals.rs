@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use super::code::Bytes;
 use super::limits;
-use super::opcode::Class;
+use super::opcode::NumType;
 use crate::ir::{Function, Inst, Table, Value, VariableId, index};
 
 /// The index of a local, or from `FIRST_SLOT` on a slot in the frame.
@@ -24,27 +24,33 @@ impl Home {
     }
 }
 
+/// Every variable's offset is a multiple of this.
+const VARIABLE_ALIGNMENT: usize = 4;
+
+const _: () = assert!(NumType::COUNT <= VARIABLE_ALIGNMENT, "`Locals::key` adds one to an offset");
+const _: () = assert!(limits::LOCALS + limits::PARAMETERS.most < Home::FIRST_SLOT as usize);
+
 #[derive(Default)]
 pub struct Locals {
     /// Of every local, the parameters included.
-    classes: Vec<Class>,
+    num_types: Vec<NumType>,
     parameter_count: usize,
     pub slot_count: u32,
     /// By [`Locals::key`].
     variables: Vec<Home>,
     temporaries: Table<Inst, Home>,
-    /// By class, oldest first, each with the `clock` at which it was given back.
-    free: [VecDeque<(Home, u32)>; Class::COUNT],
+    /// By number type, oldest first, each with the `clock` at which it was given back.
+    free: [VecDeque<(Home, u32)>; NumType::COUNT],
     /// How many homes have been given back.
     pub clock: u32,
-    scratch: [Option<u32>; Class::COUNT],
+    scratch: [Option<u32>; NumType::COUNT],
 }
 
 impl Locals {
     pub fn begin(&mut self, function: &Function) {
-        self.classes.clear();
+        self.num_types.clear();
         self.parameter_count = limits::PARAMETERS.most.min(function.parameter_count as usize);
-        (self.slot_count, self.clock, self.scratch) = (0, 0, [None; Class::COUNT]);
+        (self.slot_count, self.clock, self.scratch) = (0, 0, [None; NumType::COUNT]);
         self.free.iter_mut().for_each(VecDeque::clear);
         self.temporaries.reset(function.insts.len(), Home::NONE);
         self.variables.clear();
@@ -55,18 +61,22 @@ impl Locals {
         }
     }
 
-    /// Variables of one class at one offset share a home. Offsets are multiples of 4, which leaves room for the class.
+    /// Variables of one number type at one offset share a home.
     #[inline(always)]
     fn key(function: &Function, id: VariableId) -> usize {
         let variable = &function.variables[id];
-        if function.form.is_lowered() { variable.offset as usize + Class::of(variable.ty) as usize } else { index(id) }
+        if function.form.is_lowered() {
+            variable.offset as usize + NumType::of(variable.ty) as usize
+        } else {
+            index(id)
+        }
     }
 
     #[inline(always)]
     pub fn variable(&mut self, function: &Function, variable: VariableId) -> Home {
         let key = Locals::key(function, variable);
         if self.variables[key] == Home::NONE {
-            self.variables[key] = self.new_home(Class::of(function.variables[variable].ty));
+            self.variables[key] = self.new_home(NumType::of(function.variables[variable].ty));
         }
         self.variables[key]
     }
@@ -78,41 +88,41 @@ impl Locals {
     }
 
     /// Gives `value` a home, as [`Locals::take`] finds one.
-    pub fn assign(&mut self, value: Value, class: Class, free_since: Option<u32>) -> Home {
-        self.temporaries[value] = self.take(class, free_since);
+    pub fn assign(&mut self, value: Value, num_type: NumType, free_since: Option<u32>) -> Home {
+        self.temporaries[value] = self.take(num_type, free_since);
         self.temporaries[value]
     }
 
-    /// A free home, which has been free ever since the clock showed `free_since`, if that is given.
-    pub fn take(&mut self, class: Class, free_since: Option<u32>) -> Home {
-        let free = &mut self.free[class as usize];
+    /// A free home. With `free_since`, one that has been free ever since the clock showed that.
+    pub fn take(&mut self, num_type: NumType, free_since: Option<u32>) -> Home {
+        let free = &mut self.free[num_type as usize];
         let reused = match free_since {
             Some(time) => free.pop_front_if(|&mut (_, given_back)| given_back < time),
             None => free.pop_back(),
         };
-        reused.map_or_else(|| self.new_home(class), |(home, _)| home)
+        reused.map_or_else(|| self.new_home(num_type), |(home, _)| home)
     }
 
-    pub fn release(&mut self, home: Home, class: Class) {
-        self.free[class as usize].push_back((home, self.clock));
+    pub fn release(&mut self, home: Home, num_type: NumType) {
+        self.free[num_type as usize].push_back((home, self.clock));
         self.clock += 1;
     }
 
     /// A local to hold a value for a few instructions that use no other scratch.
-    pub fn scratch(&mut self, class: Class) -> u32 {
-        let local = self.scratch[class as usize].unwrap_or_else(|| self.new_local(class));
-        self.scratch[class as usize] = Some(local);
+    pub fn scratch(&mut self, num_type: NumType) -> u32 {
+        let local = self.scratch[num_type as usize].unwrap_or_else(|| self.new_local(num_type));
+        self.scratch[num_type as usize] = Some(local);
         local
     }
 
-    pub fn new_local(&mut self, class: Class) -> u32 {
-        self.classes.push(class);
-        self.classes.len() as u32 - 1
+    pub fn new_local(&mut self, num_type: NumType) -> u32 {
+        self.num_types.push(num_type);
+        self.num_types.len() as u32 - 1
     }
 
-    fn new_home(&mut self, class: Class) -> Home {
-        if self.classes.len() < limits::LOCALS {
-            return Home(self.new_local(class));
+    fn new_home(&mut self, num_type: NumType) -> Home {
+        if self.num_types.len() < limits::LOCALS {
+            return Home(self.new_local(num_type));
         }
         self.slot_count += 1;
         Home(Home::FIRST_SLOT + self.slot_count - 1)
@@ -121,7 +131,7 @@ impl Locals {
     /// The declarations that open a function's body, last first.
     pub fn declare(&self, mut prepend: impl FnMut(Bytes)) {
         let mut count = 0;
-        for run in self.classes[self.parameter_count..].chunk_by(PartialEq::eq).rev() {
+        for run in self.num_types[self.parameter_count..].chunk_by(PartialEq::eq).rev() {
             prepend(Bytes::unsigned(run.len() as u32).then(Bytes::new([run[0].byte()])));
             count += 1;
         }

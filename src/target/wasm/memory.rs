@@ -1,8 +1,8 @@
-//! Spells bounds checks and accesses to linear memory.
+//! Translates bounds checks and accesses to linear memory.
 
-use super::code::{Bytes, Datum, Gap};
+use super::code::{Bytes, Datum, Relocation};
 use super::emitter::{Emitter, Item};
-use super::opcode::{self, Class};
+use super::opcode::{self, NumType};
 use crate::ir::{Inst, Op, RuntimeFunction, Type, Value};
 
 /// `memory.fill` is a call in most engines, so up to this many bytes are cleared by stores.
@@ -21,8 +21,8 @@ impl Emitter<'_> {
         if !self.function.may_trap(*inst) {
             return;
         }
-        let (index, length) = (inst.value(0), inst.value(1));
-        let ty = if Class::of(self.function.ty(index)) == Class::I64 { Type::U64 } else { Type::U32 };
+        let (index, length) = (inst.checked(), inst.length());
+        let ty = if NumType::of(self.function.ty(index)) == NumType::I64 { Type::U64 } else { Type::U32 };
         self.operand(index);
         match self.function.constant(length) {
             Some(bits) => self.push(Item::Constant(ty, bits)),
@@ -33,37 +33,39 @@ impl Emitter<'_> {
     }
 
     pub fn memory(&mut self, inst: &Inst) {
-        let (first, second) = (inst.value(0), inst.value(1));
         match inst.op {
-            Op::Element => _ = self.operand(first).scaled(second, inst.args[2]).op(Op::Add, Type::Ptr),
+            Op::Element => {
+                _ = self.operand(inst.base()).scaled(inst.index(), inst.element_size()).op(Op::Add, Type::Ptr)
+            }
             Op::LoadElement => {
-                let offset = self.address(first, second, inst.ty);
+                let offset = self.address(inst.base(), inst.index(), inst.ty);
                 self.access(opcode::load(inst.ty), offset);
             }
             Op::StoreElement => {
-                let ty = self.function.ty(inst.value(2));
-                let offset = self.address(first, second, ty);
-                self.operand(inst.value(2)).access(opcode::store(ty), offset);
+                let ty = self.function.ty(inst.stored_element());
+                let offset = self.address(inst.base(), inst.index(), ty);
+                self.operand(inst.stored_element()).access(opcode::store(ty), offset);
             }
             Op::LoadGlobal => {
                 self.code(Bytes::int(0)).access(opcode::load(inst.ty), Offset::Of(Datum::Global(inst.global())));
             }
             Op::StoreGlobal => {
-                let store = opcode::store(self.function.ty(first));
-                self.code(Bytes::int(0)).operand(first).access(store, Offset::Of(Datum::Global(inst.global())));
+                let store = opcode::store(self.function.ty(inst.stored()));
+                self.code(Bytes::int(0)).operand(inst.stored()).access(store, Offset::Of(Datum::Global(inst.global())));
             }
-            _ => self.zero(first, second),
+            Op::Zero => self.zero(inst.base(), inst.byte_count()),
+            op => unreachable!("`{}` does not concern memory", op.name()),
         }
     }
 
     fn access(&mut self, opcode: [u8; 2], offset: Offset) {
         match offset {
             Offset::Known(offset) => self.code(Bytes::access(opcode, offset)),
-            Offset::Of(datum) => self.code(Bytes::new(opcode)).push(Item::Gap(Gap::Offset(datum))),
+            Offset::Of(datum) => self.code(Bytes::new(opcode)).push(Item::Relocation(Relocation::Offset(datum))),
         };
     }
 
-    /// Spells the part of an element's address that is not constant, and returns the rest.
+    /// Pushes the part of an element's address that is not constant, and returns the rest.
     fn address(&mut self, base: Value, index: Value, element: Type) -> Offset {
         let (inst, size) = (&self.function.insts[base], element.size());
         let datum = match inst.op {
@@ -85,12 +87,12 @@ impl Emitter<'_> {
         }
     }
 
-    /// Spells `base` less the offset that it returns.
+    /// Pushes `base` less the offset that it returns.
     fn base(&mut self, base: Value) -> u32 {
         let inst = &self.function.insts[base];
         if inst.op == Op::ArrayAddress {
             self.code(self.frame_address());
-            return inst.args[1];
+            return inst.array_offset();
         }
         self.operand(base);
         0
@@ -100,6 +102,7 @@ impl Emitter<'_> {
         if let Some(bits) = self.function.constant(index) {
             return self.code(Bytes::int((bits as u32).wrapping_mul(size)));
         }
+        debug_assert!(size.is_power_of_two(), "other sizes need a multiplication");
         self.resized(index, Type::Ptr);
         if size == 1 { self } else { self.op_with(Op::ShiftLeft, Type::Ptr, size.ilog2().into()) }
     }

@@ -10,7 +10,7 @@ use crate::ir::{Block, BlockId, Cfg, Dominators, Function, Op, Table};
 pub const NONE: BlockId = Function::ENTRY;
 
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct Placement {
     pub is_loop_header: bool,
     /// Whether it follows an `end`, and so is reached by `br`.
     pub is_follower: bool,
@@ -22,7 +22,7 @@ pub struct Place {
     pub previous: BlockId,
     /// The header of the outermost loop that holds its immediate dominator but not itself.
     left_loop: BlockId,
-    /// Leads to the header of the outermost loop found so far around it.
+    /// Its parent in a union-find forest, whose roots are the headers of the outermost loops found so far.
     enclosing: BlockId,
     is_in_loop: bool,
 }
@@ -32,7 +32,7 @@ pub struct Irreducible;
 #[derive(Default)]
 pub struct Nesting {
     pub cfg: Cfg,
-    pub places: Table<Block, Place>,
+    pub placements: Table<Block, Placement>,
     dominators: Dominators,
     headers: Vec<BlockId>,
     members: Vec<BlockId>,
@@ -41,7 +41,7 @@ pub struct Nesting {
 impl Nesting {
     pub fn compute(&mut self, function: &Function) -> Result<(), Irreducible> {
         self.cfg.compute(function);
-        let unplaced = Place {
+        let unplaced = Placement {
             is_loop_header: false,
             is_follower: false,
             last_follower: NONE,
@@ -51,7 +51,7 @@ impl Nesting {
             enclosing: NONE,
             is_in_loop: false,
         };
-        self.places.reset(function.blocks.len(), unplaced);
+        self.placements.reset(function.blocks.len(), unplaced);
         // In a tree of branches, such as a decision tree, every block stands in place of its edge.
         let is_plain =
             |&block: &BlockId| self.cfg.predecessors(block).len() <= 1 && function.terminator(block).op != Op::Switch;
@@ -65,10 +65,10 @@ impl Nesting {
         }
         for rank in 1..self.cfg.order.len() {
             let block = self.cfg.order[rank];
-            if !self.places[block].is_in_loop {
+            if !self.placements[block].is_in_loop {
                 self.find_left_loop(block);
             }
-            self.enlist(block);
+            self.add_to_followers(block);
         }
         Ok(())
     }
@@ -81,10 +81,10 @@ impl Nesting {
             if !backward.iter().all(|&latch| self.dominators.dominates(block, latch)) {
                 return Err(Irreducible);
             }
-            let place = &mut self.places[block];
-            place.is_follower = forward.len() > 1 || function.terminator(forward[0]).op == Op::Switch;
+            let placement = &mut self.placements[block];
+            placement.is_follower = forward.len() > 1 || function.terminator(forward[0]).op == Op::Switch;
             if !backward.is_empty() {
-                place.is_loop_header = true;
+                placement.is_loop_header = true;
                 self.headers.push(block);
             }
         }
@@ -100,8 +100,8 @@ impl Nesting {
             visited += 1;
             for &predecessor in self.cfg.predecessors(member) {
                 if self.cfg.rank[predecessor] > self.cfg.rank[header] {
-                    let found = outermost(&mut self.places, predecessor);
-                    if !std::mem::replace(&mut self.places[found].is_in_loop, true) {
+                    let found = outermost(&mut self.placements, predecessor);
+                    if !std::mem::replace(&mut self.placements[found].is_in_loop, true) {
                         self.members.push(found);
                     }
                 }
@@ -113,42 +113,42 @@ impl Nesting {
             }
         }
         for &member in &self.members[1..] {
-            self.places[member].enclosing = header;
+            self.placements[member].enclosing = header;
         }
     }
 
-    /// The loops beside `block` are collapsed, and those around it are not.
+    /// Sets `left_loop`. The loops around `block` must not be collapsed yet, and the others within them must be.
     #[inline]
     fn find_left_loop(&mut self, block: BlockId) {
-        let above = outermost(&mut self.places, self.dominators.parent(block));
-        if self.places[above].is_loop_header {
-            self.places[block].left_loop = above;
-            self.places[block].is_follower = true;
+        let above = outermost(&mut self.placements, self.dominators.parent(block));
+        if self.placements[above].is_loop_header {
+            self.placements[block].left_loop = above;
+            self.placements[block].is_follower = true;
         }
     }
 
     #[inline]
-    fn enlist(&mut self, block: BlockId) {
-        let last = match self.places[block] {
-            Place { is_follower: false, .. } => return,
-            Place { left_loop, .. } if left_loop == NONE => {
-                &mut self.places[self.dominators.parent(block)].last_follower
+    fn add_to_followers(&mut self, block: BlockId) {
+        let last = match self.placements[block] {
+            Placement { is_follower: false, .. } => return,
+            Placement { left_loop, .. } if left_loop == NONE => {
+                &mut self.placements[self.dominators.parent(block)].last_follower
             }
-            Place { left_loop, .. } => &mut self.places[left_loop].last_exit,
+            Placement { left_loop, .. } => &mut self.placements[left_loop].last_exit,
         };
-        self.places[block].previous = std::mem::replace(last, block);
+        self.placements[block].previous = std::mem::replace(last, block);
     }
 }
 
-/// The header of the outermost collapsed loop around `block`, or else `block`. It shortens the way there.
+/// The header of the outermost collapsed loop around `block`, or else `block`. It compresses the path.
 #[inline]
-fn outermost(places: &mut Table<Block, Place>, mut block: BlockId) -> BlockId {
+fn outermost(placements: &mut Table<Block, Placement>, mut block: BlockId) -> BlockId {
     let mut top = block;
-    while places[top].enclosing != NONE {
-        top = places[top].enclosing;
+    while placements[top].enclosing != NONE {
+        top = placements[top].enclosing;
     }
     while block != top {
-        block = std::mem::replace(&mut places[block].enclosing, top);
+        block = std::mem::replace(&mut placements[block].enclosing, top);
     }
     top
 }

@@ -1,6 +1,6 @@
 //! The bytes of WebAssembly's instructions and types.
 
-use crate::ir::{Op, Type};
+use crate::ir::{Op, Type, by_opcode};
 
 pub const UNREACHABLE: u8 = 0x00;
 pub const BLOCK: u8 = 0x02;
@@ -20,6 +20,16 @@ pub const LOCAL_SET: u8 = 0x21;
 pub const LOCAL_TEE: u8 = 0x22;
 pub const GLOBAL_GET: u8 = 0x23;
 pub const GLOBAL_SET: u8 = 0x24;
+const I32_LOAD: u8 = 0x28;
+const I64_LOAD: u8 = 0x29;
+const F32_LOAD: u8 = 0x2A;
+const F64_LOAD: u8 = 0x2B;
+const I32_LOAD8_U: u8 = 0x2D;
+const I32_STORE: u8 = 0x36;
+const I64_STORE: u8 = 0x37;
+const F32_STORE: u8 = 0x38;
+const F64_STORE: u8 = 0x39;
+const I32_STORE8: u8 = 0x3A;
 pub const I32_CONST: u8 = 0x41;
 pub const I64_CONST: u8 = 0x42;
 pub const F32_CONST: u8 = 0x43;
@@ -29,78 +39,104 @@ pub const I64_EQZ: u8 = 0x50;
 pub const I32_WRAP_I64: u8 = 0xA7;
 pub const I64_EXTEND_I32_S: u8 = 0xAC;
 pub const I64_EXTEND_I32_U: u8 = 0xAD;
-pub const F32_CONVERT_I32_S: u8 = 0xB2;
+const F32_CONVERT_I32_S: u8 = 0xB2;
 pub const F32_DEMOTE_F64: u8 = 0xB6;
-pub const F64_CONVERT_I32_S: u8 = 0xB7;
+const F64_CONVERT_I32_S: u8 = 0xB7;
 pub const F64_PROMOTE_F32: u8 = 0xBB;
 pub const I64_REINTERPRET_F64: u8 = 0xBD;
 /// Opens the saturating conversions and the bulk memory instructions.
-pub const EXTENDED: u8 = 0xFC;
+const EXTENDED: u8 = 0xFC;
 pub const MEMORY_FILL: [u8; 3] = [EXTENDED, 11, 0];
 /// The type of a block that takes and leaves nothing.
 pub const EMPTY: u8 = 0x40;
 
 /// One of WebAssembly's four number types.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Class {
+pub enum NumType {
     I32,
     I64,
     F32,
     F64,
 }
 
-impl Class {
-    pub const COUNT: usize = 4;
+impl NumType {
+    pub const COUNT: usize = NumType::F64 as usize + 1;
 
     #[inline(always)]
-    pub const fn of(ty: Type) -> Class {
+    pub const fn of(ty: Type) -> NumType {
         match ty {
-            Type::I64 | Type::U64 => Class::I64,
-            Type::F32 => Class::F32,
-            Type::F64 => Class::F64,
-            _ => Class::I32,
+            Type::I64 | Type::U64 => NumType::I64,
+            Type::F32 => NumType::F32,
+            Type::F64 => NumType::F64,
+            Type::Void | Type::Bool | Type::U8 | Type::I32 | Type::U32 | Type::Ptr => NumType::I32,
         }
     }
 
+    /// As a declaration of locals encodes it.
     pub const fn byte(self) -> u8 {
-        0x7F - self as u8
+        match self {
+            NumType::I32 => 0x7F,
+            NumType::I64 => 0x7E,
+            NumType::F32 => 0x7D,
+            NumType::F64 => 0x7C,
+        }
     }
 }
 
 /// The load of a `ty`, and its alignment as a power of two.
 pub const fn load(ty: Type) -> [u8; 2] {
-    match ty {
-        Type::Bool | Type::U8 => [0x2D, 0],
-        _ => [0x28 + Class::of(ty) as u8, 2 + Class::of(ty) as u8 % 2],
+    match NumType::of(ty) {
+        NumType::I32 if ty.size() == 1 => [I32_LOAD8_U, 0],
+        NumType::I32 => [I32_LOAD, 2],
+        NumType::I64 => [I64_LOAD, 3],
+        NumType::F32 => [F32_LOAD, 2],
+        NumType::F64 => [F64_LOAD, 3],
     }
 }
 
 /// As [`load`].
 pub const fn store(ty: Type) -> [u8; 2] {
-    match ty {
-        Type::Bool | Type::U8 => [0x3A, 0],
-        _ => [0x36 + Class::of(ty) as u8, 2 + Class::of(ty) as u8 % 2],
+    match NumType::of(ty) {
+        NumType::I32 if ty.size() == 1 => [I32_STORE8, 0],
+        NumType::I32 => [I32_STORE, 2],
+        NumType::I64 => [I64_STORE, 3],
+        NumType::F32 => [F32_STORE, 2],
+        NumType::F64 => [F64_STORE, 3],
     }
+}
+
+/// The saturating conversion. The eight are ordered by the integer's width, the float's, then signed before unsigned.
+pub fn float_to_integer(from: Type, to: Type) -> [u8; 2] {
+    [
+        EXTENDED,
+        4 * u8::from(NumType::of(to) == NumType::I64) + 2 * u8::from(from == Type::F64) + u8::from(!to.is_signed()),
+    ]
+}
+
+/// The four conversions to each float are ordered by the integer's width, then signed before unsigned.
+pub fn integer_to_float(from: Type, to: Type) -> u8 {
+    let first = if to == Type::F32 { F32_CONVERT_I32_S } else { F64_CONVERT_I32_S };
+    first + 2 * u8::from(NumType::of(from) == NumType::I64) + u8::from(!from.is_signed())
 }
 
 /// The one instruction nearest to `op` on operands of type `ty`, or `UNREACHABLE` if there is none.
 #[inline(always)]
 pub fn of(op: Op, ty: Type) -> u8 {
-    static TABLE: [[u8; Type::ALL.len()]; Op::ALL.len()] = {
-        let mut table = [[UNREACHABLE; Type::ALL.len()]; Op::ALL.len()];
-        let mut cell = 0;
-        while cell < Op::ALL.len() * Type::ALL.len() {
-            let (op, ty) = (Op::ALL[cell / Type::ALL.len()], Type::ALL[cell % Type::ALL.len()]);
-            table[op as usize][ty as usize] = row(op, ty.is_signed())[Class::of(ty) as usize];
-            cell += 1;
-        }
-        table
-    };
+    static TABLE: [[u8; Type::ALL.len()]; Op::ALL.len()] = by_opcode!(|op| by_type(op));
     TABLE[op as usize][ty as usize]
 }
 
-/// By [`Class`]. An unsigned instruction directly follows its signed twin.
-const fn row(op: Op, is_signed: bool) -> [u8; Class::COUNT] {
+const fn by_type(op: Op) -> [u8; Type::ALL.len()] {
+    let (mut opcodes, mut types) = ([UNREACHABLE; Type::ALL.len()], Type::ALL.as_slice());
+    while let [ty, rest @ ..] = types {
+        opcodes[*ty as usize] = row(op, ty.is_signed())[NumType::of(*ty) as usize];
+        types = rest;
+    }
+    opcodes
+}
+
+/// By [`NumType`]. An unsigned instruction directly follows its signed twin.
+const fn row(op: Op, is_signed: bool) -> [u8; NumType::COUNT] {
     let unsigned = !is_signed as u8;
     match op {
         Op::Equal => [0x46, 0x51, 0x5B, 0x61],
@@ -125,6 +161,6 @@ const fn row(op: Op, is_signed: bool) -> [u8; Class::COUNT] {
         Op::Ceil => [0, 0, 0x8D, 0x9B],
         Op::Floor => [0, 0, 0x8E, 0x9C],
         Op::Sqrt => [0, 0, 0x91, 0x9F],
-        _ => [0; Class::COUNT],
+        _ => [0; NumType::COUNT],
     }
 }

@@ -1,11 +1,11 @@
-//! Spells a `switch`: a `br_table` for each dense run of cases, found by binary search.
+//! Translates a `switch`: a `br_table` for each dense run of cases, found by binary search.
 
 use std::ops::Range;
 
 use super::code::Bytes;
 use super::emitter::Emitter;
 use super::limits;
-use super::opcode::{self, Class};
+use super::opcode::{self, NumType};
 use crate::ir::{Inst, Op, Type, Value};
 
 /// Fewer cases are tested one by one.
@@ -16,7 +16,7 @@ const MOST_ENTRIES_PER_CASE: usize = 8;
 struct Dispatch {
     value: Value,
     ty: Type,
-    /// The default's place in the function's `cases`.
+    /// The default's index in the function's `cases`.
     default: usize,
     /// How many `if`s of the search are open.
     depth: u32,
@@ -24,7 +24,7 @@ struct Dispatch {
 
 impl Emitter<'_> {
     pub fn switch(&mut self, inst: &Inst) {
-        let (value, default) = (inst.value(0), inst.run().end - 1);
+        let (value, default) = (inst.condition(), inst.run().end - 1);
         self.search(Dispatch { value, ty: self.function.ty(value), default, depth: 0 }, inst.run().start..default);
     }
 
@@ -56,7 +56,7 @@ impl Emitter<'_> {
                 this.op_with(Op::Sub, ty, lowest);
             }
         };
-        if Class::of(ty) == Class::I64 {
+        if NumType::of(ty) == NumType::I64 {
             entry(self);
             self.op_with(Op::Greater, Type::U64, spread).branch(opcode::BR_IF, dispatch, default);
         }
@@ -76,6 +76,6 @@ impl Emitter<'_> {
     }
 
     fn label(&self, dispatch: Dispatch, case: usize) -> u32 {
-        self.plan.case_labels[case] + dispatch.depth
+        self.structure.case_labels[case] + dispatch.depth
     }
 }

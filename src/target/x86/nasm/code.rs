@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::instruction::{Reference, Speller, signed_at};
+use super::instruction::{Disassembler, Reference, signed_at};
 use super::names::{ENTRY_LABEL, Names, put_local};
 use super::pages::Page;
 use super::text::Text;
@@ -45,13 +45,13 @@ pub fn cuts(image: &Image) -> Vec<Cut> {
 pub struct CodeWriter<'a> {
     image: &'a Image<'a>,
     names: &'a Names<'a>,
-    speller: Speller,
+    disassembler: Disassembler,
     keeps_lengths: bool,
 }
 
 impl<'a> CodeWriter<'a> {
     pub fn new(image: &'a Image<'a>, names: &'a Names<'a>, keeps_lengths: bool) -> Self {
-        CodeWriter { image, names, speller: Speller::new(keeps_lengths), keeps_lengths }
+        CodeWriter { image, names, disassembler: Disassembler::new(keeps_lengths), keeps_lengths }
     }
 
     pub fn write(&mut self, from: Cut, to: Cut, page: &mut Page) {
@@ -108,7 +108,7 @@ impl<'a> CodeWriter<'a> {
         while at < range.end {
             let next_label = labels.split_off_first().map_or(range.end, |&label| range.end.min(label as usize));
             while at < next_label {
-                at = self.speller.spell(code.bytes, at, &mut page.text, &mut refer);
+                at = self.disassembler.disassemble(code.bytes, at, &mut page.text, &mut refer);
                 page.make_room();
             }
             if at < range.end {

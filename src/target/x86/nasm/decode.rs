@@ -1,24 +1,59 @@
-//! Splits an instruction into its head, the gap of a four-byte displacement, and the tail of an immediate or distance.
+//! Splits an instruction into three parts. The *head* runs from the prefix to ModRM, SIB and any one-byte
+//! displacement. The *gap* is a four-byte displacement, and the *tail* an immediate or a jump's distance.
 
 use std::hint::select_unpredictable;
 
 use crate::target::x86::encode::forms::{self, Escape, Form, Operand, RexW};
 
+pub const GAP_BYTES: u8 = 4;
+
+const OPERAND_SIZE_PREFIX: u8 = 0x66;
+const REPNE_PREFIX: u8 = 0xF2;
+const REP_PREFIX: u8 = 0xF3;
+const ESCAPE: u8 = 0x0F;
+const ESCAPE_THREE: u8 = 0x3A;
+
+/// A REX byte is `REX` with any of the four flags.
+const REX: u8 = 0x40;
+const REX_W: u8 = 8;
+const REX_R: u8 = 4;
+const REX_X: u8 = 2;
+const REX_B: u8 = 1;
+pub const REX_EXTENSIONS: u8 = REX_R | REX_X | REX_B;
+pub const REX_FLAGS: u8 = REX_W | REX_EXTENSIONS;
+
+/// The values of ModRM's mod field.
+const MOD_NO_DISPLACEMENT: u8 = 0;
+const MOD_BYTE: u8 = 1;
+const MOD_DWORD: u8 = 2;
+const MOD_REGISTER: u8 = 3;
+
+/// As r/m, a SIB byte follows. As an index, there is none.
+const RM_SIB: u8 = 4;
+/// As r/m or a base under `MOD_NO_DISPLACEMENT`, there is a four-byte displacement in place of a base register.
+pub const RM_NO_BASE: u8 = 5;
+
+/// The three fields of a ModRM or SIB byte, from the top: mod, reg and r/m, or scale, index and base.
+#[inline(always)]
+const fn fields(byte: u8) -> (u8, u8, u8) {
+    (byte >> 6, byte >> 3 & 7, byte & 7)
+}
+
 /// What follows an opcode.
 #[derive(Clone, Copy)]
-struct Sequel {
+struct OpcodeShape {
     has_modrm: bool,
     /// The tail's length for each reg field of ModRM: without REX.W, and with it.
     tails: [[u8; 8]; 2],
 }
 
 /// By the number of escape bytes and the opcode.
-static SEQUELS: [[Sequel; 256]; 3] = {
-    let (mut table, mut index) = ([[Sequel { has_modrm: false, tails: [[0; 8]; 2] }; 256]; 3], 0);
+static SHAPES: [[OpcodeShape; 256]; 3] = {
+    let (mut table, mut index) = ([[OpcodeShape { has_modrm: false, tails: [[0; 8]; 2] }; 256]; 3], 0);
     while index < forms::ALL.len() {
         let (form, mut variant) = (forms::ALL[index], 0);
         while variant < n_opcodes(form) {
-            note_sequel(form, &mut table[form.escape as usize][(form.opcode + variant) as usize]);
+            add_form(form, &mut table[form.escape as usize][(form.opcode + variant) as usize]);
             variant += 1;
         }
         index += 1;
@@ -29,16 +64,16 @@ static SEQUELS: [[Sequel; 256]; 3] = {
 /// How many opcodes a form has, counting up from its own.
 const fn n_opcodes(form: &Form) -> u8 {
     match form.operands {
-        _ if form.conditional => 16,
+        _ if form.conditional => forms::CONDITIONS.len() as u8,
         [Operand::OpcodeReg(_), ..] => 8,
         _ => 1,
     }
 }
 
-const fn note_sequel(form: &Form, sequel: &mut Sequel) {
+const fn add_form(form: &Form, shape: &mut OpcodeShape) {
     let mut operands = form.operands;
     while let [operand, rest @ ..] = operands {
-        sequel.has_modrm |= matches!(operand, Operand::Rm(_) | Operand::XmmRm(_) | Operand::Address);
+        shape.has_modrm |= matches!(operand, Operand::Rm(_) | Operand::XmmRm(_) | Operand::Address);
         operands = rest;
     }
     let [narrow, wide] = match form.operands.last() {
@@ -48,8 +83,8 @@ const fn note_sequel(form: &Form, sequel: &mut Sequel) {
         _ => [0, 0],
     };
     match form.digit {
-        Some(digit) => (sequel.tails[0][digit as usize], sequel.tails[1][digit as usize]) = (narrow, wide),
-        None => sequel.tails = [[narrow; 8], [wide; 8]],
+        Some(digit) => (shape.tails[0][digit as usize], shape.tails[1][digit as usize]) = (narrow, wide),
+        None => shape.tails = [[narrow; 8], [wide; 8]],
     }
 }
 
@@ -65,22 +100,25 @@ pub struct Lengths {
 #[inline(always)]
 pub fn lengths(word: u64) -> Lengths {
     let skip = |word: u64, is_present: bool| select_unpredictable(is_present, word >> 8, word);
-    let has_prefix = (word as u8 == 0x66) | (word as u8 & 0xFE == 0xF2);
+    let has_prefix = (word as u8 == OPERAND_SIZE_PREFIX) | (word as u8 | (REP_PREFIX ^ REPNE_PREFIX) == REP_PREFIX);
     let word = skip(word, has_prefix);
-    let (has_rex, is_wide) = (word as u8 & 0xF0 == 0x40, word as u8 & 0xF8 == 0x48);
+    let (has_rex, is_wide) = (word as u8 & !REX_FLAGS == REX, word as u8 & !REX_EXTENSIONS == REX | REX_W);
     let word = skip(word, has_rex);
-    let (has_escape, has_second_escape) = (word as u8 == 0x0F, word as u16 == 0x3A0F);
+    let (has_escape, has_second_escape) =
+        (word as u8 == ESCAPE, word as u16 == u16::from_le_bytes([ESCAPE, ESCAPE_THREE]));
     let escapes = usize::from(has_escape) + usize::from(has_second_escape);
     let [opcode, modrm, sib, ..] = skip(skip(word, has_escape), has_second_escape).to_le_bytes();
 
-    let sequel = &SEQUELS[escapes][usize::from(opcode)];
-    let has_sib = (modrm < 0xC0) & (modrm & 7 == 4);
-    let has_no_base = (modrm < 0x40) & (select_unpredictable(has_sib, sib, modrm) & 7 == 5);
-    let location = select_unpredictable(sequel.has_modrm, 1 + usize::from(has_sib) + usize::from(modrm >> 6 == 1), 0);
+    let shape = &SHAPES[escapes][usize::from(opcode)];
+    let (mode, reg, rm) = fields(modrm);
+    let has_sib = (mode != MOD_REGISTER) & (rm == RM_SIB);
+    let (.., base) = fields(select_unpredictable(has_sib, sib, modrm));
+    let has_no_base = (mode == MOD_NO_DISPLACEMENT) & (base == RM_NO_BASE);
+    let rm_bytes = select_unpredictable(shape.has_modrm, 1 + usize::from(has_sib) + usize::from(mode == MOD_BYTE), 0);
     Lengths {
-        head: usize::from(has_prefix) + usize::from(has_rex) + escapes + 1 + location,
-        has_gap: sequel.has_modrm & (has_no_base | (modrm >> 6 == 2)),
-        tail: sequel.tails[usize::from(is_wide)][usize::from(modrm >> 3 & 7)],
+        head: usize::from(has_prefix) + usize::from(has_rex) + escapes + 1 + rm_bytes,
+        has_gap: shape.has_modrm & (has_no_base | (mode == MOD_DWORD)),
+        tail: shape.tails[usize::from(is_wide)][usize::from(reg)],
     }
 }
 
@@ -103,7 +141,7 @@ pub enum Displacement {
 
 /// What the r/m field names. Registers are given by their encodings.
 #[derive(Clone, Copy)]
-pub enum Location {
+pub enum RmOperand {
     Register(u8),
     /// At a distance, which follows the head, from the instruction's end.
     Relative,
@@ -120,55 +158,57 @@ impl Head {
     pub fn new(word: u64) -> Option<Head> {
         let bytes = u128::from(word).to_le_bytes();
         let (prefix, rest) = match &bytes[..] {
-            [prefix @ (0x66 | 0xF2 | 0xF3), rest @ ..] => (*prefix, rest),
+            [prefix @ (OPERAND_SIZE_PREFIX | REPNE_PREFIX | REP_PREFIX), rest @ ..] => (*prefix, rest),
             rest => (0, rest),
         };
-        let (rex, rest) = if rest[0] & 0xF0 == 0x40 { (rest[0], &rest[1..]) } else { (0, rest) };
+        let (rex, rest) = if rest[0] & !REX_FLAGS == REX { (rest[0], &rest[1..]) } else { (0, rest) };
         let (escape, rest) = match rest {
-            [0x0F, 0x3A, rest @ ..] => (Escape::Three, rest),
-            [0x0F, rest @ ..] => (Escape::Two, rest),
+            [ESCAPE, ESCAPE_THREE, rest @ ..] => (Escape::Three, rest),
+            [ESCAPE, rest @ ..] => (Escape::Two, rest),
             _ => (Escape::None, rest),
         };
-        let opcode = rest[0];
+        let (opcode, (_, reg, _)) = (rest[0], fields(rest[1]));
         let matches = |form: &&&Form| {
             opcode.wrapping_sub(form.opcode) < n_opcodes(form)
                 && (form.prefix, form.escape) == (prefix, escape)
-                && form.digit.is_none_or(|digit| digit == rest[1] >> 3 & 7)
-                && form.rex_w != if rex & 8 == 0 { RexW::Always } else { RexW::Never }
+                && form.digit.is_none_or(|digit| digit == reg)
+                && form.rex_w != if rex & REX_W == 0 { RexW::Always } else { RexW::Never }
         };
         Some(Head { form: forms::ALL.iter().find(matches)?, rex, opcode, rest: [rest[1], rest[2], rest[3]] })
     }
 
     pub fn is_wide(&self) -> bool {
-        self.rex & 8 != 0
+        self.rex & REX_W != 0
     }
 
-    /// The register in the low three bits of `field`, extended by that bit of REX.
-    fn register(&self, field: u8, rex_bit: u8) -> u8 {
-        field & 7 | (self.rex >> rex_bit & 1) << 3
+    /// The register in the low three bits of `field`, extended by that flag of REX.
+    fn register(&self, field: u8, rex_flag: u8) -> u8 {
+        field & 7 | u8::from(self.rex & rex_flag != 0) << 3
     }
 
     pub fn reg(&self) -> u8 {
-        self.register(self.rest[0] >> 3, 2)
+        self.register(self.rest[0] >> 3, REX_R)
     }
 
     pub fn opcode_reg(&self) -> u8 {
-        self.register(self.opcode, 0)
+        self.register(self.opcode, REX_B)
     }
 
-    pub fn location(&self) -> Location {
+    pub fn rm(&self) -> RmOperand {
         let [modrm, sib, after_sib] = self.rest;
-        let (mode, has_sib) = (modrm >> 6, modrm & 7 == 4);
-        let base = self.register(if has_sib { sib } else { modrm }, 0);
-        let index = Some((self.register(sib >> 3, 1), 1 << (sib >> 6))).filter(|&(index, _)| has_sib && index != 4);
+        let ((mode, _, rm), (log_scale, index, sib_base)) = (fields(modrm), fields(sib));
+        let has_sib = rm == RM_SIB;
+        let base_field = if has_sib { sib_base } else { rm };
+        let (base, index) = (self.register(base_field, REX_B), self.register(index, REX_X));
+        let index = (has_sib && index != RM_SIB).then_some((index, 1 << log_scale));
         let (base, displacement) = match mode {
-            3 => return Location::Register(self.register(modrm, 0)),
-            0 if modrm & 7 == 5 => return Location::Relative,
-            0 if base & 7 == 5 => (None, Displacement::Dword),
-            0 => (Some(base), Displacement::None),
-            1 => (Some(base), Displacement::Byte(if has_sib { after_sib } else { sib } as i8)),
+            MOD_REGISTER => return RmOperand::Register(self.register(rm, REX_B)),
+            MOD_NO_DISPLACEMENT if rm == RM_NO_BASE => return RmOperand::Relative,
+            MOD_NO_DISPLACEMENT if base_field == RM_NO_BASE => (None, Displacement::Dword),
+            MOD_NO_DISPLACEMENT => (Some(base), Displacement::None),
+            MOD_BYTE => (Some(base), Displacement::Byte(if has_sib { after_sib } else { sib } as i8)),
             _ => (Some(base), Displacement::Dword),
         };
-        Location::Memory { base, index, displacement }
+        RmOperand::Memory { base, index, displacement }
     }
 }

@@ -2,14 +2,15 @@
 
 use rustc_hash::FxHashMap;
 
-use super::decode::{Head, lengths};
+use super::decode::{GAP_BYTES, Head, lengths};
 use super::template::{Gap, Style, Tail, Template};
 use super::text::Text;
 
-/// A program has millions of instructions but only thousands of distinct heads, so each head is spelled once.
-pub struct Speller {
-    /// By the head's bytes. A head that a displacement follows leaves the last byte free for [`SMALL_DISPLACEMENT`].
-    places: FxHashMap<u64, u32>,
+/// A program has millions of instructions but only thousands of distinct heads, so each head is disassembled once.
+pub struct Disassembler {
+    /// Into `templates`, by the head's bytes. A head that a displacement follows leaves the last byte free for
+    /// [`SMALL_DISPLACEMENT`].
+    indices: FxHashMap<u64, u32>,
     /// They are large, and a map would leave half its room for them empty.
     templates: Vec<Template>,
     keeps_lengths: bool,
@@ -25,14 +26,14 @@ pub struct Reference {
     pub distance: i64,
 }
 
-impl Speller {
+impl Disassembler {
     pub fn new(keeps_lengths: bool) -> Self {
-        Speller { places: FxHashMap::default(), templates: Vec::new(), keeps_lengths }
+        Disassembler { indices: FxHashMap::default(), templates: Vec::new(), keeps_lengths }
     }
 
     /// Appends the instruction at `at` in `code`, and returns where it ends. `refer` writes the name of a target.
     #[inline(always)]
-    pub fn spell(
+    pub fn disassemble(
         &mut self,
         code: &[u8],
         at: usize,
@@ -42,10 +43,10 @@ impl Speller {
         let word = word_at(code, at);
         let lengths = lengths(word);
         let (head, mut field) = (word & u64::MAX >> (64 - 8 * lengths.head), at + lengths.head);
-        let end = field + 4 * usize::from(lengths.has_gap) + usize::from(lengths.tail);
+        let end = field + usize::from(GAP_BYTES) * usize::from(lengths.has_gap) + usize::from(lengths.tail);
         let mut template = self.template(head, false);
         if lengths.has_gap {
-            let distance = signed_at(code, field, 4);
+            let distance = signed_at(code, field, GAP_BYTES);
             if template.gap == Gap::Displacement && i8::try_from(distance).is_ok() {
                 template = self.template(head, true);
             }
@@ -56,7 +57,7 @@ impl Speller {
                 refer(Reference { field, end, distance }, text);
             }
             text.put_snippet(&template.closing);
-            field += 4;
+            field += usize::from(GAP_BYTES);
         } else {
             text.put_snippet(&template.opening);
         }
@@ -76,11 +77,11 @@ impl Speller {
     fn template(&mut self, head: u64, has_small_displacement: bool) -> &Template {
         let style = Style { keeps_lengths: self.keeps_lengths, has_small_displacement };
         let key = if has_small_displacement { head | SMALL_DISPLACEMENT } else { head };
-        let place = *self.places.entry(key).or_insert_with(|| {
+        let index = *self.indices.entry(key).or_insert_with(|| {
             self.templates.push(new_template(head, style));
             self.templates.len() as u32 - 1
         });
-        &self.templates[place as usize]
+        &self.templates[index as usize]
     }
 }
 

@@ -1,9 +1,9 @@
 //! The text of an instruction's head, with gaps for the numbers and names that follow it.
 //!
-//! Every size is spelled out where NASM would choose another, so the assembled code is never longer than sic's own,
+//! Every size is written out where NASM would choose another, so the assembled code is never longer than sic's own,
 //! and short jumps stay in range.
 
-use super::decode::{Displacement, Head, Location};
+use super::decode::{Displacement, Head, REX_EXTENSIONS, REX_FLAGS, RM_NO_BASE, RmOperand};
 use super::text::{Snippet, Text};
 use crate::target::x86::encode::forms::{self, CONDITIONS, Escape, Operand, Size};
 
@@ -62,23 +62,28 @@ pub struct Style {
 
 impl Template {
     pub fn new(head: &Head, style: Style) -> Template {
-        let mut draft = Draft {
+        let mut builder = TemplateBuilder {
             head,
             style,
             text: Vec::with_capacity(80),
             gap: None,
             tail: Tail::None,
-            needs_rex: head.rex & 15 != 0,
+            needs_rex: head.rex & REX_FLAGS != 0,
         };
-        draft.instruction();
-        let (gap, at) = draft.gap.unwrap_or((Gap::None, draft.text.len()));
-        let padding = if style.keeps_lengths { draft.bytes_saved() } else { 0 };
-        let opening = [&b"\tnop\n".repeat(padding), &draft.text[..at]].concat();
-        Template { opening: Snippet::new(&opening), closing: Snippet::new(&draft.text[at..]), gap, tail: draft.tail }
+        builder.instruction();
+        let (gap, at) = builder.gap.unwrap_or((Gap::None, builder.text.len()));
+        let padding = if style.keeps_lengths { builder.bytes_saved() } else { 0 };
+        let opening = [&b"\tnop\n".repeat(padding), &builder.text[..at]].concat();
+        Template {
+            opening: Snippet::new(&opening),
+            closing: Snippet::new(&builder.text[at..]),
+            gap,
+            tail: builder.tail,
+        }
     }
 }
 
-struct Draft<'a> {
+struct TemplateBuilder<'a> {
     head: &'a Head,
     style: Style,
     text: Vec<u8>,
@@ -88,13 +93,13 @@ struct Draft<'a> {
     needs_rex: bool,
 }
 
-impl Draft<'_> {
+impl TemplateBuilder<'_> {
     fn instruction(&mut self) {
         let form = self.head.form;
         self.text.push(b'\t');
         self.text.put(if form == forms::NOP_RM_2 { "nop" } else { form.mnemonic });
         if form.conditional {
-            self.text.put(CONDITIONS[usize::from(self.head.opcode & 15)]);
+            self.text.put(CONDITIONS[usize::from(self.head.opcode) % CONDITIONS.len()]);
         }
         for (position, &operand) in form.operands.iter().enumerate() {
             self.text.put(if position == 0 { " " } else { ", " });
@@ -107,12 +112,12 @@ impl Draft<'_> {
 
     fn operand(&mut self, operand: Operand) {
         let (head, form) = (self.head, self.head.form);
-        match (operand, head.location()) {
+        match (operand, head.rm()) {
             (Operand::Reg(size), _) => self.register(head.reg(), size),
             (Operand::OpcodeReg(size), _) => self.register(head.opcode_reg(), size),
-            (Operand::Rm(size), Location::Register(register)) => self.register(register, size),
+            (Operand::Rm(size), RmOperand::Register(register)) => self.register(register, size),
             (Operand::Xmm, _) => self.xmm(head.reg()),
-            (Operand::XmmRm(_), Location::Register(register)) => self.xmm(register),
+            (Operand::XmmRm(_), RmOperand::Register(register)) => self.xmm(register),
             (Operand::Rm(size), _) if !form.operands.contains(&Operand::Reg(size)) => {
                 self.text.put(["byte ", "dword ", "qword ", "oword "][self.resolve(size) as usize]);
                 self.memory();
@@ -126,7 +131,7 @@ impl Draft<'_> {
             (Operand::Imm8, _) => self.tail = Tail::Signed,
             (Operand::UnsignedImm8, _) if form.opcode == forms::SHL_IMM.opcode => self.tail = Tail::ShiftCount,
             (Operand::UnsignedImm8, _) => self.tail = Tail::Unsigned,
-            (Operand::Imm32, Location::Register(_)) if form == forms::MOV_IMM32 && head.is_wide() => {
+            (Operand::Imm32, RmOperand::Register(_)) if form == forms::MOV_IMM32 && head.is_wide() => {
                 self.tail = Tail::Narrowable;
             }
             (Operand::Imm32, _) if matches!(form.mnemonic, "mov" | "test") => self.tail = Tail::Signed,
@@ -171,8 +176,8 @@ impl Draft<'_> {
 
     fn memory(&mut self) {
         self.text.push(b'[');
-        match self.head.location() {
-            Location::Memory { base, index, displacement } => self.address(base, index, displacement),
+        match self.head.rm() {
+            RmOperand::Memory { base, index, displacement } => self.address(base, index, displacement),
             _ => self.gap = Some((Gap::Relative, self.text.len())),
         }
         self.text.push(b']');
@@ -182,7 +187,7 @@ impl Draft<'_> {
         self.text.put(match (base, displacement) {
             (None, _) if index.is_none() => "abs ",
             (None, _) => "nosplit ",
-            (Some(base), Displacement::Byte(0)) if base & 7 != 5 => "byte ",
+            (Some(base), Displacement::Byte(0)) if base & 7 != RM_NO_BASE => "byte ",
             (_, Displacement::Dword) if self.style.has_small_displacement => "dword ",
             _ => "",
         });
@@ -206,13 +211,13 @@ impl Draft<'_> {
     /// How much shorter NASM makes the instruction, where it has no way to be told otherwise.
     fn bytes_saved(&self) -> usize {
         let (head, form) = (self.head, self.head.form);
-        let has_shorter_form = match head.location() {
-            Location::Register(_) if form == forms::MOV_IMM32 => !head.is_wide(),
-            Location::Register(_) if form == forms::MOV_IMM_BYTE => true,
+        let has_shorter_form = match head.rm() {
+            RmOperand::Register(_) if form == forms::MOV_IMM32 => !head.is_wide(),
+            RmOperand::Register(_) if form == forms::MOV_IMM_BYTE => true,
             // The accumulator has forms without ModRM.
-            Location::Register(0) => form.escape == Escape::None && matches!(form.operands, [_, Operand::Imm32]),
-            Location::Register(_) => false,
-            _ => (form == forms::MOVQ_TO_XMM || form == forms::MOVQ_FROM_XMM) && head.rex & 7 == 0,
+            RmOperand::Register(0) => form.escape == Escape::None && matches!(form.operands, [_, Operand::Imm32]),
+            RmOperand::Register(_) => false,
+            _ => (form == forms::MOVQ_TO_XMM || form == forms::MOVQ_FROM_XMM) && head.rex & REX_EXTENSIONS == 0,
         };
         let has_idle_rex = head.rex != 0 && !self.needs_rex;
         usize::from(has_shorter_form) + usize::from(has_idle_rex)

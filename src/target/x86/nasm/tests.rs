@@ -5,7 +5,7 @@ use std::process::Command;
 use fastrand::Rng;
 use iced_x86::{Decoder, Formatter, NasmFormatter};
 
-use super::instruction::Speller;
+use super::instruction::Disassembler;
 use super::text::Text;
 use crate::target::x86::encode::forms::{self, Escape, Form, Operand, RexW, Size};
 
@@ -70,9 +70,9 @@ fn instances() -> Vec<Vec<u8>> {
 }
 
 /// The text of an instruction, with a target written as its distance from the instruction's start.
-fn spelled(speller: &mut Speller, bytes: &[u8]) -> String {
+fn disassembled(disassembler: &mut Disassembler, bytes: &[u8]) -> String {
     let mut text = Vec::new();
-    let end = speller.spell(bytes, 0, &mut text, |reference, text| {
+    let end = disassembler.disassemble(bytes, 0, &mut text, |reference, text| {
         text.put("$");
         text.put_offset(reference.end as i64 + reference.distance);
     });
@@ -106,9 +106,9 @@ fn essentials(text: &str) -> Vec<String> {
 
 #[test]
 fn every_form_reads_as_iced_reads_it() {
-    let mut speller = Speller::new(false);
+    let mut disassembler = Disassembler::new(false);
     for bytes in instances() {
-        let (ours, (theirs, len)) = (spelled(&mut speller, &bytes), decoded(&bytes, 0));
+        let (ours, (theirs, len)) = (disassembled(&mut disassembler, &bytes), decoded(&bytes, 0));
         assert_eq!(len, bytes.len(), "{bytes:02X?} is {theirs}");
         assert_eq!(essentials(&ours), essentials(&theirs), "{bytes:02X?} is {theirs}, not {ours}");
     }
@@ -116,8 +116,8 @@ fn every_form_reads_as_iced_reads_it() {
 
 #[test]
 fn nasm_assembles_every_form_to_the_same_instruction_and_length() {
-    let (mut speller, instances) = (Speller::new(true), instances());
-    let lines: Vec<String> = instances.iter().map(|bytes| spelled(&mut speller, bytes)).collect();
+    let (mut disassembler, instances) = (Disassembler::new(true), instances());
+    let lines: Vec<String> = instances.iter().map(|bytes| disassembled(&mut disassembler, bytes)).collect();
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("forms.asm"), format!("bits 64\ndefault rel\n{}", lines.concat())).unwrap();
     let Ok(output) = Command::new("nasm").args(["forms.asm", "-o", "forms.bin"]).current_dir(&folder).output() else {

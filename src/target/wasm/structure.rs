@@ -12,7 +12,7 @@ pub enum Step {
         block: BlockId,
         depth: u32,
     },
-    /// Sets the phis of `to`. No earlier step does if it `is_first`.
+    /// Sets the phis of `to`. With `is_first`, no earlier step sets them.
     Moves {
         from: BlockId,
         to: BlockId,
@@ -52,19 +52,22 @@ pub struct Move {
     pub value: Value,
 }
 
+const NO_LABEL: u32 = 0;
+
 /// A label is known by how many labels are open with it, itself included.
 #[derive(Clone, Copy, Default)]
 struct Labels {
+    /// Of the `block` or `if` whose end this block follows.
     before: u32,
     of_loop: u32,
-    /// Where the switch being planned goes to set this block's phis, or 0.
+    /// Where the current switch goes to set this block's phis, or `NO_LABEL`.
     landing: u32,
     has_phis: bool,
     has_moves: bool,
 }
 
 #[derive(Default)]
-pub struct Plan {
+pub struct Structure {
     pub steps: Vec<Step>,
     /// The index of each block's `Code` in `steps`.
     pub positions: Table<Block, u32>,
@@ -78,7 +81,7 @@ pub struct Plan {
     depth: u32,
 }
 
-impl Plan {
+impl Structure {
     pub fn compute(&mut self, function: &Function) -> Result<(), Irreducible> {
         self.nesting.compute(function)?;
         self.steps.clear();
@@ -129,21 +132,24 @@ impl Plan {
         self.moves.sort_unstable_by_key(|one| (one.edge, index(one.phi)));
     }
 
-    /// Plans `block` and all that it dominates.
+    /// Adds the steps of `block` and all that it dominates.
     #[inline]
     fn tree(&mut self, function: &Function, block: BlockId, mut next: BlockId) {
-        let place = self.nesting.places[block];
-        if place.is_loop_header {
-            next = self.open_followers(place.last_exit, next);
+        let placement = self.nesting.placements[block];
+        if placement.is_loop_header {
+            next = self.open_followers(placement.last_exit, next);
             self.labels[block].of_loop = self.open(Step::Loop, Step::EndLoop { header: block });
         }
         let terminator = function.terminator(block);
         let is_fork = terminator.op == Op::Branch && terminator.target() != terminator.other_target();
-        if is_fork && place.last_follower != NONE && self.nesting.places[place.last_follower].previous == NONE {
+        if is_fork
+            && placement.last_follower != NONE
+            && self.nesting.placements[placement.last_follower].previous == NONE
+        {
             self.code(block);
-            return self.diamond(block, terminator, place.last_follower, next);
+            return self.diamond(block, terminator, placement.last_follower, next);
         }
-        next = self.open_followers(place.last_follower, next);
+        next = self.open_followers(placement.last_follower, next);
         if terminator.op == Op::Switch {
             self.switch(function, block, terminator, next);
         }
@@ -176,7 +182,7 @@ impl Plan {
         while follower != NONE {
             self.tasks.push(Task::Tree { block: follower, next });
             self.labels[follower].before = self.open(Step::Block, Step::End);
-            (next, follower) = (follower, self.nesting.places[follower].previous);
+            (next, follower) = (follower, self.nesting.placements[follower].previous);
         }
         next
     }
@@ -216,32 +222,32 @@ impl Plan {
         }
     }
 
-    /// Labels each case, opening a `block` to land behind for each target that has phis.
+    /// Labels each case, and opens a `block` for each target that has phis, after which they are set.
     fn switch(&mut self, function: &Function, from: BlockId, switch: Inst, mut next: BlockId) {
         let cases = &function.cases[switch.run()];
         for case in cases {
-            if self.labels[case.target].has_phis && self.labels[case.target].landing == 0 {
+            if self.labels[case.target].has_phis && self.labels[case.target].landing == NO_LABEL {
                 self.tasks.push(Task::Edge { from, to: case.target, next: std::mem::replace(&mut next, NONE) });
                 self.labels[case.target].landing = self.open(Step::Block, Step::End);
             }
         }
         for (at, case) in switch.run().zip(cases) {
             let label = match self.labels[case.target].landing {
-                0 => self.label(from, case.target).expect("a switch's targets are followers"),
+                NO_LABEL => self.label(from, case.target).expect("a switch's targets are followers"),
                 landing => landing,
             };
             self.case_labels[at] = self.depth - label;
         }
-        cases.iter().for_each(|case| self.labels[case.target].landing = 0);
+        cases.iter().for_each(|case| self.labels[case.target].landing = NO_LABEL);
     }
 
-    /// `None` if `to` stands in place of the edge.
+    /// The label that the edge branches to. `None` if the code of `to` stands in place of the branch.
     #[inline]
     fn label(&self, from: BlockId, to: BlockId) -> Option<u32> {
         if self.nesting.cfg.rank[to] <= self.nesting.cfg.rank[from] {
             return Some(self.labels[to].of_loop);
         }
-        self.nesting.places[to].is_follower.then(|| self.labels[to].before)
+        self.nesting.placements[to].is_follower.then(|| self.labels[to].before)
     }
 
     #[inline]
