@@ -1,47 +1,31 @@
-//! What a register allocator tells instruction selection.
+//! All that instruction selection needs from a register allocator: an [`Allocation`] before it starts, and a
+//! [`Placement`] to ask as it goes.
 
-use super::location::{Arguments, Location};
-use crate::ir::{Block, BlockId, Function, Inst, Table, Value, Variable, VariableId};
+use super::location::{Location, SLOT_BYTES};
+use super::registers::RegisterSet;
+use crate::ir::{BlockId, Function, Inst, Table, Value, Variable, VariableId};
 
-/// Each value has one location for its whole life. A result may share its location with an operand that dies there.
-///
-/// The quick allocator fills in only what concerns variables and the frame.
+/// Where the variables are, and what the frame must hold.
 #[derive(Default)]
 pub struct Allocation {
-    pub locations: Table<Inst, Location>,
     pub homes: Table<Variable, Location>,
-    /// The instructions that become code, in order. Each terminator ends the next block of `blocks`.
-    pub steps: Vec<Value>,
-    pub blocks: Vec<BlockId>,
-    /// Where control goes on from each block that has no code; the block itself for any other. It may be empty.
-    pub destinations: Table<Block, BlockId>,
-    /// The blocks to align, in order.
-    pub hot_loops: Vec<BlockId>,
     /// Where each parameter that is needed goes on entry.
     pub parameters: Vec<(VariableId, Location)>,
-    /// The calls that must keep caller-saved registers, in order, each with that set.
-    pub saves: Vec<(Value, u32)>,
-    /// The most registers that one call keeps.
+    /// The most registers that are saved across one call.
     pub most_saved: u32,
     pub slot_bytes: u64,
     /// The most that one call passes on the stack.
     pub outgoing_bytes: u32,
-    pub used_registers: u32,
+    pub used_registers: RegisterSet,
     pub has_calls: bool,
 }
 
 impl Allocation {
     pub fn clear(&mut self) {
-        self.locations.clear();
         self.homes.clear();
-        self.steps.clear();
-        self.blocks.clear();
-        self.destinations.clear();
-        self.hot_loops.clear();
         self.parameters.clear();
-        self.saves.clear();
-        self.most_saved = 0;
-        (self.slot_bytes, self.outgoing_bytes, self.used_registers, self.has_calls) = (0, 0, 0, false);
+        (self.most_saved, self.slot_bytes, self.outgoing_bytes) = (0, 0, 0);
+        (self.used_registers, self.has_calls) = (RegisterSet::EMPTY, false);
     }
 
     /// What to add to a slot's number to have its offset from `rsp`.
@@ -49,24 +33,49 @@ impl Allocation {
         self.outgoing_bytes.wrapping_sub(Location::FIRST_SLOT)
     }
 
-    /// A new slot for a value of any type.
-    pub fn new_slot(&mut self) -> Location {
-        self.slot_bytes = self.slot_bytes.next_multiple_of(8) + 8;
-        Location::clamped_slot(self.slot_bytes - 8)
+    /// Adds `count` slots, each for a value of any type, and returns the offset of the first.
+    pub fn add_slots(&mut self, count: u32) -> u64 {
+        let first = self.slot_bytes.next_multiple_of(SLOT_BYTES.into());
+        self.slot_bytes = first + u64::from(SLOT_BYTES) * u64::from(count);
+        first
     }
 }
 
-#[inline]
-pub fn stack_bytes(function: &Function, call: Inst) -> u32 {
-    let mut arguments = Arguments::default();
-    if call.run().len() > 6 {
-        function.arguments[call.run()].iter().for_each(|&argument| _ = arguments.next(function.ty(argument)));
+/// Where the values are. Selection is compiled once for each implementation, so asking costs no dispatch.
+///
+/// The methods with bodies suit an allocator that takes no phis and leaves the blocks as they are.
+pub trait Placement {
+    /// A value has one location for its whole life. A result may share its location with an operand that dies there.
+    fn location(&self, value: Value) -> Location;
+
+    /// The caller-saved registers that hold values across `call`, whose own value goes to `result`. It is asked once
+    /// for each call that returns, in order.
+    fn saved_across(&mut self, call: Value, result: Location) -> RegisterSet;
+
+    /// If not, no edge has moves.
+    fn has_phis(&self) -> bool {
+        false
     }
-    arguments.stack_bytes
+
+    /// The moves that the phis of `_to` put on the edge from `_from`: each a place, and the value that goes there.
+    fn edge_moves(&self, _from: BlockId, _to: BlockId) -> impl Iterator<Item = (Location, Value)> + use<Self> {
+        std::iter::empty()
+    }
+
+    /// Where a jump to `block` should go: another block, if that one has been left out.
+    fn destination(&self, block: BlockId) -> BlockId {
+        block
+    }
+
+    /// Whether `_block` starts a loop that is worth aligning. It is asked once for each block after the entry, in order.
+    fn should_align(&mut self, _block: BlockId) -> bool {
+        false
+    }
 }
 
 /// The bytes that an `Element` adds to its base, if that is a constant small enough to join any other displacement.
+/// Only such an `Element` may be [`Location::FOLDED`].
 pub fn displacement(function: &Function, element: Inst) -> Option<i32> {
-    let index = i16::try_from(function.constant(element.value(1))? as i64).ok()?;
-    Some(i32::from(index) * element.args[2] as i32)
+    let index = i16::try_from(function.constant(element.index())? as i64).ok()?;
+    Some(i32::from(index) * element.element_size() as i32)
 }

@@ -1,5 +1,6 @@
 //! The x86-64 back end: register allocation, instruction selection and encoding.
 
+mod abi;
 mod allocation;
 mod encode;
 mod global;
@@ -8,17 +9,26 @@ mod moves;
 mod nasm;
 pub mod output;
 mod quick;
+mod registers;
 mod select;
 
 use self::allocation::Allocation;
 use self::encode::assembler::Assembler;
 use self::global::GlobalAllocator;
-use self::quick::{Needs, QuickAllocator, Temporaries};
+use self::quick::{Needs, QuickAllocator};
+use self::select::{Frame, FramedFunction, StepBatch, select_lowered, select_scheduled};
 use crate::ir::{Function, FunctionId};
 use crate::link::code::{Code, Symbol};
 use crate::support::source::Problem;
-use crate::support::timing::Meter;
+use crate::support::timing::{Lap, Meter};
 use crate::target::{Backend, Capabilities, Context};
+
+/// The rows of `--time-passes`.
+const ALLOCATE: &str = "allocate-registers";
+const SELECT: &str = "select-and-encode";
+
+/// Where time is spent on better code, each function starts on a multiple of this.
+const FUNCTION_ALIGNMENT: u32 = 16;
 
 #[derive(Default)]
 pub struct Generator {
@@ -28,6 +38,7 @@ pub struct Generator {
     allocation: Allocation,
     assembler: Assembler,
     selection: select::Scratch,
+    step_batch: StepBatch,
 }
 
 impl Backend for Generator {
@@ -45,38 +56,19 @@ impl Backend for Generator {
         function: &mut Function,
         meter: &mut Meter,
     ) -> Result<u32, Problem> {
-        let Generator { code, quick, global, allocation, assembler, selection } = self;
-        let too_large =
-            |what| Problem::new(context.module.functions[id].name.span(), what).with_help("split it into several");
-
         if context.thorough {
             function.form.leave_lowered();
         }
-        let (mut needs, before) = (Needs::guess(function), code.size());
-        let lap = loop {
-            let lap = meter.begin("allocate-registers", || function.size());
-            allocation.clear();
-            let temporaries = if function.form.is_lowered() {
-                quick.allocate(function, needs, allocation)
-            } else {
-                global.allocate(function, allocation);
-                Temporaries::default()
-            };
-            meter.end(lap, || function.size());
-
-            let lap = meter.begin("select-and-encode", || function.size());
-            let frame = select::Frame::new(context, id, function, allocation)
-                .ok_or_else(|| too_large("this function's frame is too large: the limit is 2 GiB"))?;
-            assembler.begin(code, function.blocks.len(), if context.thorough { 16 } else { 1 });
-            let job = select::Job { context, id, function, allocation, frame };
-            let Some(greater) = select::select(job, temporaries, assembler, selection) else { break lap };
-            assembler.abandon(code);
-            meter.end(lap, || 0);
-            needs = greater;
+        let before = self.code.size();
+        let lap = if function.form.is_lowered() {
+            self.write_with_quick_allocator(context, id, function, meter)?
+        } else {
+            self.write_with_global_allocator(context, id, function, meter)?
         };
+        let Generator { code, assembler, .. } = self;
         if assembler.size_bound() > i32::MAX as usize {
             assembler.abandon(code);
-            return Err(too_large("this function's code is too large: the limit is 2 GiB"));
+            return Err(too_large(context, id, "this function's code is too large: the limit is 2 GiB"));
         }
         assembler.finish(code, context.text);
         meter.end(lap, || code.size() - before);
@@ -90,4 +82,71 @@ impl Backend for Generator {
             }
         }
     }
+}
+
+/// Each of these leaves the function in the assembler, and returns the lap that finishing it is part of.
+impl Generator {
+    fn write_with_quick_allocator(
+        &mut self,
+        context: &Context,
+        id: FunctionId,
+        function: &Function,
+        meter: &mut Meter,
+    ) -> Result<Lap, Problem> {
+        let Generator { code, quick, allocation, assembler, selection, step_batch, .. } = self;
+        let mut needs = Needs::guess(function);
+        loop {
+            let lap = meter.begin(ALLOCATE, || function.size());
+            let (allocation, temporaries) = quick.allocate(function, needs, allocation);
+            meter.end(lap, || function.size());
+
+            let lap = meter.begin(SELECT, || function.size());
+            let framed = begin(context, id, function, allocation, assembler, code)?;
+            let Some(greater) = select_lowered(framed, temporaries, assembler, selection, step_batch) else {
+                return Ok(lap);
+            };
+            assembler.abandon(code);
+            meter.end(lap, || 0);
+            needs = greater;
+        }
+    }
+
+    fn write_with_global_allocator(
+        &mut self,
+        context: &Context,
+        id: FunctionId,
+        function: &mut Function,
+        meter: &mut Meter,
+    ) -> Result<Lap, Problem> {
+        let Generator { code, global, allocation, assembler, selection, .. } = self;
+        let lap = meter.begin(ALLOCATE, || function.size());
+        global.allocate(function, allocation);
+        meter.end(lap, || function.size());
+
+        let lap = meter.begin(SELECT, || function.size());
+        let framed = begin(context, id, function, allocation, assembler, code)?;
+        select_scheduled(framed, global.assignment(function), assembler, selection);
+        Ok(lap)
+    }
+}
+
+/// Lays out the frame, and starts the function in `assembler`.
+#[inline(always)]
+fn begin<'a>(
+    context: &'a Context,
+    id: FunctionId,
+    function: &'a Function,
+    allocation: &'a Allocation,
+    assembler: &mut Assembler,
+    code: &mut Code,
+) -> Result<FramedFunction<'a>, Problem> {
+    let frame = Frame::new(context, id, function, allocation)
+        .ok_or_else(|| too_large(context, id, "this function's frame is too large: the limit is 2 GiB"))?;
+    assembler.begin(code, function.blocks.len(), if context.thorough { FUNCTION_ALIGNMENT } else { 1 });
+    Ok(FramedFunction { context, id, function, allocation, frame })
+}
+
+#[cold]
+fn too_large(context: &Context, id: FunctionId, message: &str) -> Problem {
+    Problem::new(context.module.functions[id].name.span(), message).with_help("split it into several")
 }

@@ -1,6 +1,7 @@
 //! Orders moves that must seem to happen at once.
 
-use super::location::Location;
+use super::location::{Location, REGISTER_COUNT, SLOT_ALIGNMENT};
+use super::registers::{RegisterSet, scratch_register};
 use crate::ir::Type;
 
 #[derive(Clone, Copy, Debug)]
@@ -10,8 +11,9 @@ pub struct Move {
     pub from: Location,
 }
 
+/// The moves that have yet to touch one place.
 #[derive(Clone, Copy, Default)]
-struct Place {
+struct Pending {
     /// How many moves still read it.
     readers: u32,
     /// The move that is still to write it, counting from 1.
@@ -22,17 +24,18 @@ struct Place {
 pub struct ParallelMove {
     moves: Vec<Move>,
     ordered: Vec<Move>,
-    /// All zero between uses.
-    places: Vec<Place>,
+    /// By [`key`]. All zero between uses.
+    places: Vec<Pending>,
     /// The registers that the moves write, and whether any writes a slot.
-    written: u32,
+    written: RegisterSet,
     writes_slot: bool,
     /// Whether a move may read what an earlier one writes.
     needs_order: bool,
 }
 
-fn key(location: Location) -> usize {
-    (if location.is_register() { location.0 } else { 16 + location.0 / 4 }) as usize
+/// A dense number for each register and slot.
+fn key(place: Location) -> usize {
+    (if place.is_register() { place.0 } else { REGISTER_COUNT + place.slot_offset() / SLOT_ALIGNMENT }) as usize
 }
 
 impl ParallelMove {
@@ -41,21 +44,18 @@ impl ParallelMove {
     pub fn add(&mut self, ty: Type, to: Location, from: Location) {
         if to != from {
             self.moves.push(Move { ty, to, from });
-            self.needs_order |= self.written & from.bit() != 0 || (self.writes_slot && from.is_slot());
-            self.written |= to.bit();
+            self.needs_order |= self.written.contains(from) || (self.writes_slot && from.is_slot());
+            self.written |= RegisterSet::of(to);
             self.writes_slot |= to.is_slot();
         }
     }
 
     /// Puts the moves in an order that is safe. A cycle goes through the scratch register of its class.
-    #[inline]
+    #[inline(always)]
     pub fn resolve(&mut self) {
-        (self.written, self.writes_slot) = (0, false);
+        (self.written, self.writes_slot) = (RegisterSet::EMPTY, false);
         if std::mem::take(&mut self.needs_order) {
-            let mut ordered = std::mem::take(&mut self.ordered);
-            self.order(&mut |step| ordered.push(step));
-            self.ordered = std::mem::replace(&mut self.moves, ordered);
-            self.ordered.clear();
+            self.order();
         }
         self.moves.reverse();
     }
@@ -65,34 +65,37 @@ impl ParallelMove {
         self.moves.pop()
     }
 
-    fn order(&mut self, emit: &mut impl FnMut(Move)) {
-        let ParallelMove { moves, places, .. } = self;
-        for (number, step) in (1..).zip(moves.iter()) {
-            let needed = key(step.to).max(key(step.from)) + 1;
-            places.resize(needed.max(places.len()), Place::default());
-            places[key(step.from)].readers += 1;
-            places[key(step.to)].writer = number;
+    fn order(&mut self) {
+        let ParallelMove { moves, ordered, places, .. } = self;
+        for (number, copy) in (1..).zip(moves.iter()) {
+            let needed = key(copy.to).max(key(copy.from)) + 1;
+            places.resize(needed.max(places.len()), Pending::default());
+            places[key(copy.from)].readers += 1;
+            places[key(copy.to)].writer = number;
         }
         // Writes `place` if nothing needs it any more, then what that move read, and so on.
-        let write_chain = |places: &mut [Place], mut place: usize, emit: &mut dyn FnMut(Move)| {
-            while let Place { readers: 0, writer: writer @ 1.. } = places[place] {
-                let step = moves[writer as usize - 1];
-                emit(step);
+        let write_chain = |places: &mut [Pending], mut place: usize, ordered: &mut Vec<Move>| {
+            while let Pending { readers: 0, writer: writer @ 1.. } = places[place] {
+                let copy = moves[writer as usize - 1];
+                ordered.push(copy);
                 places[place].writer = 0;
-                place = key(step.from);
+                place = key(copy.from);
                 places[place].readers -= 1;
             }
         };
-        moves.iter().for_each(|step| write_chain(places, key(step.to), emit));
-        for step in moves.iter() {
-            if std::mem::take(&mut places[key(step.to)].writer) != 0 {
-                let scratch = Location::scratch(step.ty);
-                emit(Move { to: scratch, ..*step });
-                places[key(step.from)].readers -= 1;
-                write_chain(places, key(step.from), emit);
-                emit(Move { from: scratch, ..*step });
+        moves.iter().for_each(|copy| write_chain(places, key(copy.to), ordered));
+        // What is left is cycles.
+        for copy in moves.iter() {
+            if std::mem::take(&mut places[key(copy.to)].writer) != 0 {
+                let scratch = scratch_register(copy.ty);
+                ordered.push(Move { to: scratch, ..*copy });
+                places[key(copy.from)].readers -= 1;
+                write_chain(places, key(copy.from), ordered);
+                ordered.push(Move { from: scratch, ..*copy });
             }
         }
+        std::mem::swap(moves, ordered);
+        ordered.clear();
     }
 }
 
@@ -111,8 +114,8 @@ mod tests {
             (0..5).for_each(|to| parallel.add(Type::I64, places[to], source_of(to)));
             let mut contents: HashMap<u32, u32> = places.iter().map(|place| (place.0, place.0)).collect();
             parallel.resolve();
-            while let Some(step) = parallel.take_next() {
-                contents.insert(step.to.0, contents[&step.from.0]);
+            while let Some(copy) = parallel.take_next() {
+                contents.insert(copy.to.0, contents[&copy.from.0]);
             }
             (0..5).for_each(|to| assert_eq!(contents[&places[to].0], source_of(to).0, "choice {choice}"));
         }

@@ -2,14 +2,30 @@
 
 use std::hint::select_unpredictable;
 
-use super::forms::Form;
+use super::condition::Condition;
+use super::fields::*;
+use super::forms::{Escape, Form};
 use crate::ir::Type;
 use crate::link::code::{Relocation, Symbol};
-use crate::target::x86::location::{Location, RBP, RSP};
+use crate::target::x86::location::{Location, RDI, RSP};
 
 /// Every write may touch this many bytes, so that it is whole words and one bounds check.
 pub const WINDOW: usize = 32;
 const GROWTH: usize = 16 * 1024;
+/// The bytes of a 32-bit displacement or distance.
+pub const DISP32_BYTES: usize = 4;
+
+/// Whether instructions on `ty` have 64-bit operands, rather than 32-bit ones.
+#[inline(always)]
+pub const fn is_wide(ty: Type) -> bool {
+    ty.bits() == u64::BITS
+}
+
+/// Whether a wide instruction can have `bits` as its immediate, which it extends by its sign.
+#[inline(always)]
+pub const fn fits_i32(bits: u64) -> bool {
+    bits == bits as i32 as u64
+}
 
 /// The REX byte that an instruction needs whatever its registers are, or zero.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,16 +33,16 @@ pub struct Width(u8);
 
 impl Width {
     pub const NARROW: Width = Width(0);
-    pub const WIDE: Width = Width(0x48);
+    pub const WIDE: Width = Width(REX | REX_W);
 
     #[inline(always)]
     pub fn of(ty: Type) -> Width {
-        Width(if ty.size() == 8 { 0x48 } else { 0 })
+        if is_wide(ty) { Width::WIDE } else { Width::NARROW }
     }
 
     /// Without a REX byte, the low bytes of these four registers would mean `ah`, `ch`, `dh` and `bh`.
     pub fn byte_of(register: Location) -> Width {
-        Width(if (4..8).contains(&register.0) { 0x40 } else { 0 })
+        Width(if (RSP.0..=RDI.0).contains(&register.0) { REX } else { 0 })
     }
 }
 
@@ -125,22 +141,22 @@ impl Encoder {
         rm: impl Into<Rm>,
         immediate: i32,
     ) {
-        let is_short = immediate == i32::from(immediate as i8);
+        let is_short = fits_i8(immediate as u32);
         let (form, size) = (select_unpredictable(is_short, short, long), select_unpredictable(is_short, 1, 4));
         self.op_with(&Form { opcode: form.opcode, ..*short }, width, reg, rm, immediate, size);
     }
 
     /// A conditional form.
     #[inline]
-    pub fn op_if(&mut self, form: &Form, condition: u8, width: Width, reg: Location, rm: impl Into<Rm>) {
-        self.op(&Form { opcode: form.opcode + condition, ..*form }, width, reg, rm);
+    pub fn op_if(&mut self, form: &Form, condition: Condition, width: Width, reg: Location, rm: impl Into<Rm>) {
+        self.op(&Form { opcode: form.opcode + condition.code(), ..*form }, width, reg, rm);
     }
 
     /// A form with no ModRM byte, and with `register`, if it is not `RAX`, in its opcode.
     #[inline(always)]
     pub fn bare(&mut self, form: &Form, width: Width, register: Location) {
-        let opcode = Opcode::of(&Form { opcode: form.opcode + (register.0 & 7) as u8, ..*form });
-        let (head, len) = opcode.with_rex(width, register.0 >> 3 & 1);
+        let opcode = Opcode::of(&Form { opcode: form.opcode + low_bits(register.0) as u8, ..*form });
+        let (head, len) = opcode.with_rex(width, rex_bits(0, 0, register.0));
         self.put(head, len);
     }
 
@@ -148,7 +164,13 @@ impl Encoder {
     #[inline]
     pub fn transfer(&mut self, form: &Form, symbol: Symbol) {
         self.relocations.push(Relocation { offset: (self.len + 1) as u32, symbol });
-        self.put(form.opcode.into(), 5);
+        self.put(form.opcode.into(), 1 + DISP32_BYTES);
+    }
+
+    /// An instruction on memory at a distance from `rip`, all but that distance.
+    pub fn op_before_distance(&mut self, form: &Form, width: Width, reg: Location) {
+        let head = Opcode::of(form).with_rex(width, rex_bits(reg.0, 0, 0));
+        self.put_two(head, modrm(MOD_MEMORY, reg.0, RM_RIP).into(), 1);
     }
 
     /// Appends the low `len` bytes of `word`.
@@ -158,6 +180,7 @@ impl Encoder {
         self.len += len;
     }
 
+    /// The room for the next instruction.
     #[inline(always)]
     pub fn window(&mut self) -> &mut [u8] {
         // The one test also serves the slicing.
@@ -172,11 +195,12 @@ impl Encoder {
         self.bytes.resize(self.len + GROWTH, 0);
     }
 
+    /// Appends two words' low bytes. The head is shorter than a word, and saying so spares a bounds check.
     #[inline(always)]
     fn put_two(&mut self, (head, head_len): (u64, usize), tail: u64, tail_len: usize) {
         let window = self.window();
         window[..8].copy_from_slice(&head.to_le_bytes());
-        window[head_len & 7..][..8].copy_from_slice(&tail.to_le_bytes());
+        window[head_len % 8..][..8].copy_from_slice(&tail.to_le_bytes());
         self.len += head_len + tail_len;
     }
 
@@ -184,33 +208,37 @@ impl Encoder {
     #[inline(always)]
     fn on_place(&mut self, opcode: Opcode, width: Width, reg: u32, place: Location) {
         let (is_register, offset) = (place.is_register(), place.0.wrapping_add(self.slot_bias));
-        let slot = select_unpredictable(offset < 128, 0x2444, 0x2484) | u64::from(offset) << 16;
-        let tail = select_unpredictable(is_register, u64::from(0xC0 | place.0 & 7), slot) | u64::from(reg & 7) << 3;
-        let tail_len = select_unpredictable(is_register, 1, select_unpredictable(offset < 128, 3, 6));
-        let extensions = (reg >> 1 & 4) | (place.0 >> 3 & u32::from(is_register));
+        let is_near = offset <= i8::MAX as u32;
+        let (near, far) = (modrm(MOD_DISP8, 0, RM_SIB) | SIB_RSP << 8, modrm(MOD_DISP32, 0, RM_SIB) | SIB_RSP << 8);
+        let slot = u64::from(select_unpredictable(is_near, near, far)) | u64::from(offset) << 16;
+        let register = u64::from(modrm(MOD_REGISTER, 0, place.0));
+        let tail = select_unpredictable(is_register, register, slot) | u64::from(modrm(0, reg, 0));
+        let tail_len = select_unpredictable(is_register, 1, select_unpredictable(is_near, 2 + 1, 2 + DISP32_BYTES));
+        let extensions = rex_bits(reg, 0, 0) | (rex_bits(0, 0, place.0) & u32::from(is_register));
         self.put_two(opcode.with_rex(width, extensions), tail, tail_len);
     }
 
     #[inline(never)]
     fn on_memory(&mut self, opcode: Opcode, width: Width, reg: u32, memory: Rm, immediate_size: usize) {
-        let (field, extension) = (u64::from(reg & 7) << 3, reg >> 1 & 4);
+        let (field, extension) = (modrm(0, reg, 0), rex_bits(reg, 0, 0));
         match memory {
             Rm::Symbol(symbol, offset) => {
                 let addend = (offset - immediate_size as i32) as u32;
-                self.put_two(opcode.with_rex(width, extension), field | 5 | u64::from(addend) << 8, 5);
-                self.relocations.push(Relocation { offset: (self.len - 4) as u32, symbol });
+                let tail = u64::from(MOD_MEMORY | field | RM_RIP) | u64::from(addend) << 8;
+                self.put_two(opcode.with_rex(width, extension), tail, 1 + DISP32_BYTES);
+                self.relocations.push(Relocation { offset: (self.len - DISP32_BYTES) as u32, symbol });
             }
             Rm::Memory(Address { base, index, scale, offset }) => {
                 let (mode, offset_len) = match offset {
-                    0 if base.0 & 7 != RBP.0 => (0, 0),
-                    -128..128 => (0x40, 1),
-                    _ => (0x80, 4),
+                    0 if low_bits(base.0) != RM_RIP => (MOD_MEMORY, 0),
+                    _ if fits_i8(offset as u32) => (MOD_DISP8, 1),
+                    _ => (MOD_DISP32, DISP32_BYTES),
                 };
-                let sib = u64::from(scale.trailing_zeros() << 6 | (index.0 & 7) << 3 | base.0 & 7);
-                let has_sib = index != RSP || base.0 & 7 == RSP.0;
-                let (start, start_len) = if has_sib { (4 | sib << 8, 2) } else { (u64::from(base.0 & 7), 1) };
-                let head = opcode.with_rex(width, extension | (index.0 >> 2 & 2) | base.0 >> 3);
-                let tail = mode | field | start | u64::from(offset as u32) << (8 * start_len);
+                let has_sib = index != RSP || low_bits(base.0) == RM_SIB;
+                let (start, start_len) =
+                    if has_sib { (RM_SIB | sib(scale, index.0, base.0) << 8, 2) } else { (low_bits(base.0), 1) };
+                let head = opcode.with_rex(width, extension | rex_bits(0, index.0, base.0));
+                let tail = u64::from(mode | field | start) | u64::from(offset as u32) << (8 * start_len);
                 self.put_two(head, tail, start_len + offset_len);
             }
             Rm::Place(_) => unreachable!("places have their own encoder"),
@@ -229,7 +257,11 @@ struct Opcode {
 impl Opcode {
     #[inline(always)]
     fn of(form: &Form) -> Opcode {
-        let (escape, len) = [(0, 0), (0x0F, 1), (0x3A0F, 2)][form.escape as usize];
+        let (escape, len) = match form.escape {
+            Escape::None => (0, 0),
+            Escape::Two => (ESCAPE.into(), 1),
+            Escape::Three => (u32::from_le_bytes([ESCAPE, ESCAPE_THREE, 0, 0]), 2),
+        };
         Opcode { prefix: form.prefix, len: len + 1, bytes: escape | u32::from(form.opcode) << (8 * len) }
     }
 
@@ -237,7 +269,7 @@ impl Opcode {
     #[inline(always)]
     fn with_rex(self, width: Width, extensions: u32) -> (u64, usize) {
         let rex = u64::from(width.0) | u64::from(extensions);
-        let head = select_unpredictable(rex != 0, u64::from(self.bytes) << 8 | rex | 0x40, self.bytes.into());
+        let head = select_unpredictable(rex != 0, u64::from(self.bytes) << 8 | rex | u64::from(REX), self.bytes.into());
         let len = usize::from(self.len) + usize::from(rex != 0);
         if self.prefix == 0 { (head, len) } else { (head << 8 | u64::from(self.prefix), len + 1) }
     }

@@ -262,3 +262,8 @@ forms! {
     CVTTSS2SI = "cvttss2si" [0xF3, 0x0F, 0x2C] (R, SS);
     CVTTSD2SI = "cvttsd2si" [0xF2, 0x0F, 0x2C] (R, SD);
 }
+
+/// An operation's forms for an immediate of one byte, and for one of four.
+pub const ADD_IMM: [&Form; 2] = [ADD_IMM8, ADD_IMM32];
+pub const SUB_IMM: [&Form; 2] = [SUB_IMM8, SUB_IMM32];
+pub const CMP_IMM: [&Form; 2] = [CMP_IMM8, CMP_IMM32];

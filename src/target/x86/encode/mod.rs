@@ -1,6 +1,9 @@
 //! Machine code: the forms of instructions, their bytes, and the labels and jumps between them.
 
 pub mod assembler;
+pub mod condition;
 pub mod encoder;
+mod fields;
+mod fixups;
 pub mod forms;
 pub mod templates;

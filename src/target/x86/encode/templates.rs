@@ -1,4 +1,4 @@
-//! The commonest instructions, encoded ahead of time for each register and each kind of source.
+//! The commonest instructions, encoded ahead of time for each register and each kind of operand.
 //!
 //! Which registers, slots and immediates a program's arithmetic has follows no pattern, so looking an instruction up
 //! beats both branching on its operands and computing its fields.
@@ -6,100 +6,113 @@
 use std::hint::select_unpredictable;
 
 use super::encoder::Encoder;
+use super::fields::*;
 use super::forms::*;
-use crate::target::x86::location::Location;
+use crate::target::x86::location::{Location, REGISTER_COUNT, REGISTERS_PER_CLASS};
+use crate::target::x86::registers::RegisterClass;
 
-/// An instruction on a register and a source. A wide one works on 64 bits, or on a `double`.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Operation {
-    /// It is empty if the source is the register, as are the other moves and stores.
-    Move,
-    /// The register goes to the source, which is no immediate.
-    Store,
-    FloatMove,
-    FloatStore,
-    Add,
-    Sub,
-    Mul,
-    And,
-    Or,
-    Xor,
-    Compare,
-    FloatAdd,
-    FloatSub,
-    FloatMul,
-    FloatDiv,
+#[derive(Clone, Copy)]
+enum Forms {
+    /// For a register or slot, for an immediate of one byte, and for one of four.
+    Integer(&'static Form, &'static Form, &'static Form),
+    /// For a `float`, and for a `double`.
+    Sse(&'static Form, &'static Form),
 }
 
-/// For each operation on integers, its forms for a place, for an immediate of one byte, and for one of four. For each
-/// on floats, its forms for a `float`, for a `double`, and for a move between registers.
-const FORMS: [[&Form; 3]; 15] = [
-    [MOV, MOV_IMM32, MOV_IMM32],
-    [MOV_STORE, MOV_IMM32, MOV_IMM32],
-    [MOVSS, MOVSD, MOVAPS],
-    [MOVSS_STORE, MOVSD_STORE, MOVSD_STORE],
-    [ADD, ADD_IMM8, ADD_IMM32],
-    [SUB, SUB_IMM8, SUB_IMM32],
-    [IMUL, IMUL_IMM8, IMUL_IMM32],
-    [AND, AND_IMM8, AND_IMM32],
-    [OR, OR_IMM8, OR_IMM32],
-    [XOR, XOR_IMM8, XOR_IMM32],
-    [CMP, CMP_IMM8, CMP_IMM32],
-    [ADDSS, ADDSD, ADDSD],
-    [SUBSS, SUBSD, SUBSD],
-    [MULSS, MULSD, MULSD],
-    [DIVSS, DIVSD, DIVSD],
-];
+macro_rules! operations {
+    ($($(#[$doc:meta])* $name:ident = $class:ident $forms:tt;)*) => {
+        /// An instruction on a register and a [`RegMemImm`]. A wide one works on 64 bits, or on a `double`.
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        pub enum Operation { $($(#[$doc])* $name,)* }
+
+        const OPERATIONS: &[(Operation, Forms)] = &[$((Operation::$name, Forms::$class $forms)),*];
+    };
+}
+
+operations! {
+    /// It is empty if the operand is the register, as are the other moves and stores.
+    Move = Integer(MOV, MOV_IMM32, MOV_IMM32);
+    /// The register goes to the operand, which is no immediate.
+    Store = Integer(MOV_STORE, MOV_IMM32, MOV_IMM32);
+    FloatMove = Sse(MOVSS, MOVSD);
+    FloatStore = Sse(MOVSS_STORE, MOVSD_STORE);
+    Add = Integer(ADD, ADD_IMM8, ADD_IMM32);
+    Sub = Integer(SUB, SUB_IMM8, SUB_IMM32);
+    Mul = Integer(IMUL, IMUL_IMM8, IMUL_IMM32);
+    And = Integer(AND, AND_IMM8, AND_IMM32);
+    Or = Integer(OR, OR_IMM8, OR_IMM32);
+    Xor = Integer(XOR, XOR_IMM8, XOR_IMM32);
+    Compare = Integer(CMP, CMP_IMM8, CMP_IMM32);
+    FloatAdd = Sse(ADDSS, ADDSD);
+    FloatSub = Sse(SUBSS, SUBSD);
+    FloatMul = Sse(MULSS, MULSD);
+    FloatDiv = Sse(DIVSS, DIVSD);
+}
 
 impl Operation {
     /// For an operation on integers.
     pub const fn form_for_place(self) -> &'static Form {
-        FORMS[self as usize][0]
+        let (_, Forms::Integer(form, ..) | Forms::Sse(form, _)) = OPERATIONS[self as usize];
+        form
+    }
+
+    const fn is_copy(self) -> bool {
+        matches!(self, Operation::Move | Operation::Store | Operation::FloatMove | Operation::FloatStore)
     }
 }
 
-/// The kinds of source after the sixteen registers.
-const NEAR_SLOT: u8 = 16;
-const FAR_SLOT: u8 = 17;
-const SHORT_IMMEDIATE: u8 = 18;
-const LONG_IMMEDIATE: u8 = 19;
-const UNFIT: u8 = 31;
+/// The kinds of operand. The first are the registers of the operation's class.
+const NEAR_SLOT: u8 = REGISTERS_PER_CLASS as u8;
+const FAR_SLOT: u8 = NEAR_SLOT | LONG_PAYLOAD;
+const SHORT_IMMEDIATE: u8 = FAR_SLOT + 1;
+const LONG_IMMEDIATE: u8 = SHORT_IMMEDIATE | LONG_PAYLOAD;
+const UNFIT: u8 = KIND_COUNT as u8 - 1;
+/// A power of two, so that a mask does for a bounds check.
+const KIND_COUNT: usize = (LONG_IMMEDIATE as usize + 2).next_power_of_two();
+/// The bit that tells a payload of four bytes from a payload of one.
+const LONG_PAYLOAD: u8 = 1;
+const _: () = assert!(NEAR_SLOT != FAR_SLOT && SHORT_IMMEDIATE != LONG_IMMEDIATE);
 
 /// A register, a slot or an immediate.
 #[derive(Clone, Copy)]
-pub struct Source {
+pub struct RegMemImm {
     kind: u32,
     /// The offset or the immediate.
     payload: u32,
 }
 
-/// By location, with `NONE` for every slot, and by whether the payload takes four bytes.
-static KINDS: [[u8; 2]; Location::NONE.0 as usize + 1] = {
+/// The row of [`KINDS`] that every slot shares.
+const ANY_SLOT: u32 = Location::RESERVED_END;
+
+/// By location, and by whether the payload takes four bytes.
+static KINDS: [[u8; 2]; ANY_SLOT as usize + 1] = {
     let mut kinds = [[UNFIT; 2]; _];
     let mut register = 0;
-    while register < 32 {
-        kinds[register as usize] = [register % 16; 2];
+    while register < REGISTER_COUNT {
+        kinds[register as usize] = [(register % REGISTERS_PER_CLASS) as u8; 2];
         register += 1;
     }
     kinds[Location::LEAF.0 as usize] = [SHORT_IMMEDIATE, LONG_IMMEDIATE];
-    kinds[Location::NONE.0 as usize] = [NEAR_SLOT, FAR_SLOT];
+    kinds[ANY_SLOT as usize] = [NEAR_SLOT, FAR_SLOT];
     kinds
 };
 
-impl Source {
+impl RegMemImm {
+    /// What the templates cannot take, such as a load that is folded into its user.
+    pub const UNFIT: RegMemImm = RegMemImm { kind: UNFIT as u32, payload: 0 };
+
     /// What is at `location`. For `LEAF`, that is `immediate`.
     #[inline(always)]
-    pub fn new(location: Location, immediate: u32, slot_bias: u32) -> Source {
+    pub fn new(location: Location, immediate: u32, slot_bias: u32) -> RegMemImm {
         let payload = select_unpredictable(location.is_slot(), location.0.wrapping_add(slot_bias), immediate);
-        let is_long = payload.wrapping_add(128) > 255;
-        Source { kind: KINDS[location.0.min(Location::NONE.0) as usize][usize::from(is_long)].into(), payload }
+        RegMemImm { kind: KINDS[location.0.min(ANY_SLOT) as usize][usize::from(!fits_i8(payload))].into(), payload }
     }
 
-    /// `immediate`, if this is the immediate 0, and else this.
+    /// For one that was made with the immediate 0: as if it had been made with `immediate`.
     #[inline(always)]
-    pub fn or_immediate(self, immediate: u32) -> Source {
+    pub fn with_immediate(self, immediate: u32) -> RegMemImm {
         let payload = select_unpredictable(self.kind == u32::from(SHORT_IMMEDIATE), immediate, self.payload);
-        Source { kind: self.kind | u32::from(payload.wrapping_add(128) > 255), payload }
+        RegMemImm { kind: self.kind | u32::from(LONG_PAYLOAD * u8::from(!fits_i8(payload))), payload }
     }
 
     /// For an integer.
@@ -108,19 +121,19 @@ impl Source {
         (self.kind < NEAR_SLOT.into()).then_some(Location(self.kind))
     }
 
+    /// For an integer. It takes no branch.
     #[inline(always)]
     pub fn register_or(self, other: Location) -> Location {
         select_unpredictable(self.kind < NEAR_SLOT.into(), Location(self.kind), other)
     }
 
-    /// Whether it is none of those, such as a load that is folded into its user.
     #[inline(always)]
     pub fn is_unfit(self) -> bool {
         self.kind >= UNFIT.into()
     }
 }
 
-/// All of an instruction but its payload.
+/// All of an instruction but its payload, in one word.
 #[derive(Clone, Copy)]
 #[repr(C, align(8))]
 struct Template {
@@ -129,16 +142,27 @@ struct Template {
     len: u8,
 }
 
-/// By whether it is wide, the operation, the register and the kind of source.
-static TEMPLATES: [[[[Template; 32]; 16]; FORMS.len()]; 2] = {
-    let mut all = [[[[Template { head: [0; 6], head_len: 0, len: 0 }; 32]; 16]; FORMS.len()]; 2];
-    let (kinds, mut at) = (LONG_IMMEDIATE as usize + 1, 0);
-    while at < 2 * FORMS.len() * 16 * kinds {
-        let (is_wide, operation, register, kind) =
-            (at % 2, at / 2 % FORMS.len(), at / 2 / FORMS.len() % 16, at / 32 / FORMS.len());
-        if operation > Operation::FloatStore as usize || register != kind {
-            all[is_wide][operation][register][kind] =
-                Template::new(FORMS[operation], is_wide == 1, register as u8, kind as u8);
+/// No template is this long, and saying so spares a bounds check.
+const TEMPLATE_LEN_LIMIT: usize = 16;
+
+/// By whether it is wide, the operation, the register and the kind of operand.
+static TEMPLATES: [[[[Template; KIND_COUNT]; REGISTERS_PER_CLASS as usize]; OPERATIONS.len()]; 2] = {
+    let mut all = [[[[Template { head: [0; _], head_len: 0, len: 0 }; _]; _]; _]; _];
+    let mut at = 0;
+    while at < OPERATIONS.len() {
+        let ((operation, forms), mut register) = (OPERATIONS[at], 0);
+        while register < REGISTERS_PER_CLASS as u8 {
+            let mut kind = 0;
+            while kind <= LONG_IMMEDIATE {
+                if !(operation.is_copy() && kind == register) {
+                    all[0][at][register as usize][kind as usize] =
+                        Template::new(operation, forms, false, register, kind);
+                    all[1][at][register as usize][kind as usize] =
+                        Template::new(operation, forms, true, register, kind);
+                }
+                kind += 1;
+            }
+            register += 1;
         }
         at += 1;
     }
@@ -146,33 +170,37 @@ static TEMPLATES: [[[[Template; 32]; 16]; FORMS.len()]; 2] = {
 };
 
 impl Template {
-    const fn new(forms: [&Form; 3], is_wide: bool, register: u8, kind: u8) -> Template {
-        let is_float = forms[0].prefix != 0;
-        let form = match kind {
-            ..NEAR_SLOT if is_float && forms[2].prefix == 0 => forms[2],
-            _ if is_float => forms[is_wide as usize],
-            _ => forms[kind.saturating_sub(FAR_SLOT) as usize],
+    const fn new(operation: Operation, forms: Forms, is_wide: bool, register: u8, kind: u8) -> Template {
+        let form = match (forms, kind) {
+            // Between registers, this does not wait for the target's old value.
+            (_, ..NEAR_SLOT) if matches!(operation, Operation::FloatMove) => MOVAPS,
+            (Forms::Sse(_, double), _) if is_wide => double,
+            (Forms::Sse(single, _), _) => single,
+            (Forms::Integer(_, short, _), SHORT_IMMEDIATE) => short,
+            (Forms::Integer(_, _, long), LONG_IMMEDIATE) => long,
+            (Forms::Integer(on_place, ..), _) => on_place,
         };
-        let reg = if let Some(digit) = form.digit { digit } else { register };
+        let reg = if let Some(digit) = form.digit { digit } else { register } as u32;
         let (mode, rm, payload_len) = match kind {
-            NEAR_SLOT => (0x40, 4, 1),
-            FAR_SLOT => (0x80, 4, 4),
+            NEAR_SLOT => (MOD_DISP8, RM_SIB, 1),
+            FAR_SLOT => (MOD_DISP32, RM_SIB, 4),
             SHORT_IMMEDIATE | LONG_IMMEDIATE => {
-                (0xC0, register, if matches!(form.operands.last(), Some(Operand::Imm8)) { 1 } else { 4 })
+                (MOD_REGISTER, register as u32, if matches!(form.operands.last(), Some(Operand::Imm8)) { 1 } else { 4 })
             }
-            _ => (0xC0, kind, 0),
+            _ => (MOD_REGISTER, kind as u32, 0),
         };
-        let rex = ((is_wide && !is_float) as u8) << 3 | reg >> 3 << 2 | rm >> 3;
+        let rex_w = if is_wide && matches!(forms, Forms::Integer(..)) { REX_W } else { 0 };
+        let rex = rex_w | rex_bits(reg, 0, rm) as u8;
         let is_short_move = form.opcode == MOV_IMM32.opcode && !is_wide;
         let parts = [
             (form.prefix != 0, form.prefix),
-            (rex != 0, 0x40 | rex),
-            (matches!(form.escape, Escape::Two), 0x0F),
-            (true, if is_short_move { MOV_IMM.opcode + (rm & 7) } else { form.opcode }),
-            (!is_short_move, mode | (reg & 7) << 3 | rm & 7),
-            (mode != 0xC0, 0x24),
+            (rex != 0, REX | rex),
+            (matches!(form.escape, Escape::Two), ESCAPE),
+            (true, if is_short_move { MOV_IMM.opcode + low_bits(rm) as u8 } else { form.opcode }),
+            (!is_short_move, modrm(mode, reg, rm) as u8),
+            (mode != MOD_REGISTER, SIB_RSP as u8),
         ];
-        let (mut head, mut len, mut at) = ([0; 6], 0, 0);
+        let (mut head, mut len, mut at) = ([0; _], 0, 0);
         while at < parts.len() {
             if let (true, byte) = parts[at] {
                 head[len as usize] = byte;
@@ -180,44 +208,58 @@ impl Template {
             }
             at += 1;
         }
+        assert!(((len + payload_len) as usize) < TEMPLATE_LEN_LIMIT);
         Template { head, head_len: len, len: len + payload_len }
     }
 
-    /// Writes the instruction at the start of `bytes`, and returns its length.
+    /// Writes the instruction at the start of `bytes`, and returns its length. It copies the whole word, and then the
+    /// payload over the part that is not the head.
     #[inline(always)]
     fn write(&self, bytes: &mut [u8], payload: u32) -> usize {
         let Template { head: [a, b, c, d, e, f], head_len, len } = *self;
-        bytes[..8].copy_from_slice(&[a, b, c, d, e, f, head_len, len]);
-        bytes[usize::from(self.head_len % 8)..][..4].copy_from_slice(&payload.to_le_bytes());
+        bytes[..size_of::<Template>()].copy_from_slice(&[a, b, c, d, e, f, head_len, len]);
+        bytes[usize::from(self.head_len) % size_of::<Template>()..][..4].copy_from_slice(&payload.to_le_bytes());
         self.len.into()
     }
 }
 
 #[inline(always)]
-fn template(operation: Operation, is_wide: bool, register: Location, source: Source) -> &'static Template {
-    &TEMPLATES[usize::from(is_wide)][operation as usize][register.0 as usize % 16][source.kind as usize % 32]
+fn template(operation: Operation, is_wide: bool, register: Location, operand: RegMemImm) -> &'static Template {
+    let (register, kind) = (register.0 % REGISTERS_PER_CLASS, operand.kind as usize % KIND_COUNT);
+    &TEMPLATES[usize::from(is_wide)][operation as usize][register as usize][kind]
 }
 
 impl Encoder {
     /// What is at `location`. For `LEAF`, that is `immediate`.
     #[inline(always)]
-    pub fn source(&self, location: Location, immediate: u32) -> Source {
-        Source::new(location, immediate, self.slot_bias)
+    pub fn operand(&self, location: Location, immediate: u32) -> RegMemImm {
+        RegMemImm::new(location, immediate, self.slot_bias)
     }
 
     #[inline(always)]
-    pub fn apply(&mut self, operation: Operation, is_wide: bool, register: Location, source: Source) {
-        self.len += template(operation, is_wide, register, source).write(self.window(), source.payload);
+    pub fn apply(&mut self, operation: Operation, is_wide: bool, register: Location, operand: RegMemImm) {
+        self.len += template(operation, is_wide, register, operand).write(self.window(), operand.payload);
     }
 
-    /// Moves `left` to `register`, and applies `operation` to that and `right`.
+    /// Moves `left` to `register`, which is of `class`, and applies `operation` to that and `right`.
     #[inline(always)]
-    pub fn combine(&mut self, operation: Operation, is_wide: bool, register: Location, left: Source, right: Source) {
-        let (window, is_float) = (self.window(), operation as u8 >= Operation::FloatAdd as u8);
-        let moved = template(if is_float { Operation::FloatMove } else { Operation::Move }, is_wide, register, left)
-            .write(window, left.payload);
-        self.len +=
-            moved + template(operation, is_wide, register, right).write(&mut window[moved % 16..], right.payload);
+    pub fn move_and_apply(
+        &mut self,
+        class: RegisterClass,
+        operation: Operation,
+        is_wide: bool,
+        register: Location,
+        left: RegMemImm,
+        right: RegMemImm,
+    ) {
+        let first = match class {
+            RegisterClass::Integer => Operation::Move,
+            RegisterClass::Sse => Operation::FloatMove,
+        };
+        let window = self.window();
+        let moved = template(first, is_wide, register, left).write(window, left.payload);
+        let rest = &mut window[moved % TEMPLATE_LEN_LIMIT..];
+        self.len += moved + template(operation, is_wide, register, right).write(rest, right.payload);
     }
 }
 
@@ -231,14 +273,15 @@ mod tests {
     fn every_template_is_what_the_encoder_writes() {
         use Operation::*;
         let places = (0..16).map(Location).chain([0, 124, 128, 70_000].map(Location::slot));
-        let sources =
+        let operands =
             places.map(|place| (place, 0)).chain([0, 127, 128, -128, -129, i32::MIN].map(|it| (Location::LEAF, it)));
-        for (location, immediate) in sources {
+        for (location, immediate) in operands {
             for operation in [Move, Store, Add, Sub, Mul, And, Or, Xor, Compare] {
                 for (register, ty) in (0..16).flat_map(|it| [(Location(it), Type::I32), (Location(it), Type::I64)]) {
                     let new = || Encoder { slot_bias: Location::FIRST_SLOT.wrapping_neg(), ..Encoder::default() };
-                    let (mut found, mut expected, [on_place, short, long]) = (new(), new(), FORMS[operation as usize]);
-                    found.apply(operation, ty == Type::I64, register, found.source(location, immediate as u32));
+                    let (mut found, mut expected) = (new(), new());
+                    let (_, Forms::Integer(on_place, short, long)) = OPERATIONS[operation as usize] else { panic!() };
+                    found.apply(operation, ty == Type::I64, register, found.operand(location, immediate as u32));
                     match (operation, location) {
                         (Move | Store, _) if location == register => {}
                         (Move | Store, Location::LEAF) if ty == Type::I32 => {
@@ -272,16 +315,12 @@ mod tests {
                 for (register, is_wide) in (16..32).flat_map(|it| [(Location(it), false), (Location(it), true)]) {
                     let new = || Encoder { slot_bias: Location::FIRST_SLOT.wrapping_neg(), ..Encoder::default() };
                     let (mut found, mut expected) = (new(), new());
-                    found.apply(operation, is_wide, register, found.source(location, 0));
+                    let (_, Forms::Sse(single, double)) = OPERATIONS[operation as usize] else { panic!() };
+                    found.apply(operation, is_wide, register, found.operand(location, 0));
                     match operation {
                         FloatMove | FloatStore if location == register => {}
                         FloatMove if location.is_register() => expected.op(MOVAPS, Width::NARROW, register, location),
-                        _ => expected.op(
-                            FORMS[operation as usize][usize::from(is_wide)],
-                            Width::NARROW,
-                            register,
-                            location,
-                        ),
+                        _ => expected.op(if is_wide { double } else { single }, Width::NARROW, register, location),
                     }
                     assert_eq!(found.bytes[..found.len], expected.bytes[..expected.len], "{location:?}");
                 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::schedule::Schedule;
-use super::web::{NONE, Range, Webs};
+use super::web::{LiveRange, NIL, Webs};
 use crate::ir::{Function, Value, index};
 
 /// Joining costs a step for each range, so webs with more than this many are joined only while a budget lasts.
@@ -15,6 +15,7 @@ const BASE_BUDGET: u32 = 50_000;
 pub struct Coalescer {
     /// The bits of an edge's frequency, which order as the numbers do, then the phi and its input.
     copies: Vec<(Reverse<u32>, Value, Value)>,
+    /// The ranges of the web being made, and the nodes of the two old lists that can hold them.
     merged: Vec<(u32, u32)>,
     nodes: Vec<u32>,
 }
@@ -26,7 +27,7 @@ impl Coalescer {
             function.layout.iter().filter(|_| !function.phi_inputs.is_empty()).flat_map(|&block| function.phis(block))
         {
             for input in &function.phi_inputs[function.insts[phi].run()] {
-                let frequency = schedule.spans[input.from].frequency;
+                let frequency = schedule.blocks[input.from].frequency;
                 webs.webs[phi].weight += frequency;
                 let needs_place =
                     |value: Value| webs.webs[value].range_count > 0 && !function.insts[value].op.is_static_address();
@@ -47,11 +48,11 @@ impl Coalescer {
                 let is_affordable = cost <= budget;
                 budget -= if is_affordable { cost } else { 0 };
                 if !(is_affordable && self.join(webs, first, second)) {
-                    (webs.webs[one].source, webs.webs[other].user) = (index(other) as u32, index(one) as u32);
+                    (webs.webs[one].input_hint, webs.webs[other].user_hint) = (index(other) as u32, index(one) as u32);
                     continue;
                 }
             }
-            // The move is gone, wherever the web lives.
+            // The move is gone, wherever the web lives. It was weighed twice: for the input and for the phi.
             webs.webs[first].weight -= 2.0 * f32::from_bits(frequency);
         }
     }
@@ -61,10 +62,10 @@ impl Coalescer {
         self.merged.clear();
         self.nodes.clear();
         let mut cursors = [index(first) as u32, index(second) as u32];
-        while cursors != [NONE; 2] {
-            let start_of = |cursor: u32| webs.ranges.get(cursor as usize).map_or(NONE, |range| range.start);
+        while cursors != [NIL; 2] {
+            let start_of = |cursor: u32| webs.ranges.get(cursor as usize).map_or(NIL, |range| range.start);
             let side = usize::from(start_of(cursors[1]) < start_of(cursors[0]));
-            let Range { start, end, next } = webs.ranges[cursors[side] as usize];
+            let LiveRange { start, end, next } = webs.ranges[cursors[side] as usize];
             let node = std::mem::replace(&mut cursors[side], next);
             if node as usize != index(first) {
                 self.nodes.push(node);
@@ -77,18 +78,19 @@ impl Coalescer {
         }
         let mut node = index(first) as u32;
         for (at, &(start, end)) in self.merged.iter().enumerate() {
-            let next = if at + 1 < self.merged.len() { self.nodes[at] } else { NONE };
-            webs.ranges[std::mem::replace(&mut node, next) as usize] = Range { start, end, next };
+            let next = if at + 1 < self.merged.len() { self.nodes[at] } else { NIL };
+            webs.ranges[std::mem::replace(&mut node, next) as usize] = LiveRange { start, end, next };
         }
         let absorbed = webs.webs[second];
         webs.webs[second].leader = index(first) as u32;
         let web = &mut webs.webs[first];
         web.range_count = self.merged.len() as u32;
         web.weight += absorbed.weight;
-        if !web.suggestion.is_register() {
-            web.suggestion = absorbed.suggestion;
+        if !web.abi_hint.is_register() {
+            web.abi_hint = absorbed.abi_hint;
         }
-        (web.source, web.user) = (web.source.min(absorbed.source), web.user.min(absorbed.user));
+        (web.input_hint, web.user_hint) =
+            (web.input_hint.min(absorbed.input_hint), web.user_hint.min(absorbed.user_hint));
         true
     }
 }

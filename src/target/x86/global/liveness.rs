@@ -3,18 +3,23 @@
 //! Walking back from the uses is exact, but costs a step for each block. So a value that spans many blocks gets that
 //! only while a budget lasts, and is otherwise taken to be live all the way to the end of its last loop.
 
-use super::schedule::{FarValue, Schedule};
+use super::far_uses::FarValue;
+use super::schedule::Schedule;
 use super::web::Webs;
 use crate::ir::{Block, BlockId, Cfg, Table, id, index};
 
 const ALWAYS_EXACT_BLOCKS: u32 = 24;
+/// A value of the entry that lasts beyond this block is never exact. Holes in its life seldom help, as nothing before
+/// it can share its register.
+const LAST_EXACT_BLOCK_FOR_ENTRY: u32 = 8 * ALWAYS_EXACT_BLOCKS;
 const BUDGET_PER_POSITION: u32 = 2;
 const BASE_BUDGET: u32 = 20_000;
 
-/// What is known of one block, for the value whose number is in the field.
+/// What the last walk to reach a block found there.
 #[derive(Clone, Copy, Default)]
 struct Visit {
-    is_live_in: u32,
+    /// The number of that walk, from 1. Its value is live in the block, up to the position `end`.
+    walk: u32,
     end: u32,
 }
 
@@ -26,46 +31,40 @@ pub struct Liveness {
 
 impl Liveness {
     pub fn extend(&mut self, cfg: &Cfg, schedule: &Schedule, webs: &mut Webs) {
-        self.visits.reset(schedule.spans.len(), Visit::default());
+        self.visits.reset(schedule.blocks.len(), Visit::default());
         let mut budget = BASE_BUDGET.saturating_add(BUDGET_PER_POSITION.saturating_mul(schedule.position_count));
-        for (number, &far) in (1..).zip(&schedule.far_values) {
-            let span = far.last_block - schedule.block_of[far.value];
-            if span <= ALWAYS_EXACT_BLOCKS || (span <= budget && !is_read_only_input(schedule, far)) {
-                budget -= if span > ALWAYS_EXACT_BLOCKS { span } else { 0 };
-                self.walk_back(cfg, schedule, webs, far, number);
+        for (walk, &far) in (1..).zip(&schedule.far_uses.values) {
+            let extent = far.last_block - schedule.block_of[far.value];
+            let is_long_from_entry = schedule.block_of[far.value] == 0 && far.last_block > LAST_EXACT_BLOCK_FOR_ENTRY;
+            if extent <= ALWAYS_EXACT_BLOCKS || (extent <= budget && !is_long_from_entry) {
+                budget -= if extent > ALWAYS_EXACT_BLOCKS { extent } else { 0 };
+                self.walk_back(cfg, schedule, webs, far, walk);
             } else {
-                webs.ranges[index(far.value)].end = schedule.spans[id(far.last_block)].end;
+                webs.ranges[index(far.value)].end = schedule.blocks[id(far.last_block)].end;
             }
         }
     }
 
-    fn walk_back(&mut self, cfg: &Cfg, schedule: &Schedule, webs: &mut Webs, far: FarValue, number: u32) {
-        let home: BlockId = id(schedule.block_of[far.value]);
-        let mut next = far.last_use;
-        while let Some(far_use) = schedule.far_uses.get(next as usize) {
-            self.visits[far_use.block] = Visit { is_live_in: number, end: far_use.position };
+    fn walk_back(&mut self, cfg: &Cfg, schedule: &Schedule, webs: &mut Webs, far: FarValue, walk: u32) {
+        let definition: BlockId = id(schedule.block_of[far.value]);
+        for far_use in schedule.far_uses.of(far) {
+            self.visits[far_use.block] = Visit { walk, end: far_use.position };
             self.worklist.push(far_use.block);
-            next = far_use.earlier;
         }
         while let Some(block) = self.worklist.pop() {
             for &predecessor in cfg.predecessors(block) {
-                let visit = Visit { is_live_in: number, end: schedule.spans[predecessor].end };
-                if std::mem::replace(&mut self.visits[predecessor], visit).is_live_in != number && predecessor != home {
+                let visit = Visit { walk, end: schedule.blocks[predecessor].end };
+                if std::mem::replace(&mut self.visits[predecessor], visit).walk != walk && predecessor != definition {
                     self.worklist.push(predecessor);
                 }
             }
         }
         let mut last = index(far.value);
-        webs.ranges[last].end = schedule.spans[home].end;
-        for block in (index(home) as u32 + 1..=far.last_block).map(id) {
-            if self.visits[block].is_live_in == number {
-                last = webs.extend(far.value, last, schedule.spans[block].start, self.visits[block].end);
+        webs.ranges[last].end = schedule.blocks[definition].end;
+        for block in (index(definition) as u32 + 1..=far.last_block).map(id) {
+            if self.visits[block].walk == walk {
+                last = webs.extend(far.value, last, schedule.blocks[block].start, self.visits[block].end);
             }
         }
     }
-}
-
-/// Holes in the life of a value of the entry seldom help, as nothing before it can share its register.
-fn is_read_only_input(schedule: &Schedule, far: FarValue) -> bool {
-    schedule.block_of[far.value] == 0 && far.last_block > 8 * ALWAYS_EXACT_BLOCKS
 }

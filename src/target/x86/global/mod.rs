@@ -6,75 +6,138 @@
 
 mod assign;
 mod coalesce;
+mod edges;
+mod far_uses;
+mod folding;
+mod hints;
 mod liveness;
+mod loop_nest;
 mod occupancy;
+mod priority;
 mod schedule;
+mod spill;
 mod web;
 
 use self::assign::Assigner;
+use self::coalesce::Coalescer;
+use self::edges::{BlockOrder, edge_moves};
 use self::liveness::Liveness;
 use self::schedule::Schedule;
 use self::web::Webs;
-use super::allocation::Allocation;
+use super::allocation::{Allocation, Placement};
 use super::location::Location;
-use crate::ir::{BlockId, Cfg, Editor, Function, Loops, Op, Value, index};
+use super::registers::RegisterSet;
+use crate::ir::{BlockId, Cfg, Editor, Function, Inst, Loops, Op, Table, Value, id, index};
 
 #[derive(Default)]
 pub struct GlobalAllocator {
     editor: Editor,
     cfg: Cfg,
     loops: Loops,
+    locations: Table<Inst, Location>,
     schedule: Schedule,
     webs: Webs,
     liveness: Liveness,
-    coalescer: coalesce::Coalescer,
+    coalescer: Coalescer,
     assigner: Assigner,
+    order: BlockOrder,
 }
 
 impl GlobalAllocator {
+    /// Puts `function` in the normal form, and places all of it. [`GlobalAllocator::assignment`] has the result.
     pub fn allocate(&mut self, function: &mut Function, allocation: &mut Allocation) {
-        self.editor.clear();
-        self.editor.normalise(function);
-        self.cfg.compute_predecessors(function);
-        self.loops.compute(function, &self.cfg);
-        self.schedule.build(function, &self.loops, &mut self.webs, allocation);
-        self.liveness.extend(&self.cfg, &self.schedule, &mut self.webs);
-        self.coalescer.run(function, &self.schedule, &mut self.webs);
-        self.assigner.run(function, &self.schedule, &mut self.webs, allocation);
-        skip_empty_blocks(function, &self.schedule, allocation);
+        let GlobalAllocator { editor, cfg, loops, locations, schedule, webs, liveness, coalescer, assigner, order } =
+            self;
+        allocation.clear();
+        editor.clear();
+        editor.normalise(function);
+        cfg.compute_predecessors(function);
+        loops.compute(function, cfg);
+        place_variables(function, allocation);
+        schedule.build(function, loops, webs, locations, allocation);
+        liveness.extend(cfg, schedule, webs);
+        coalescer.run(function, schedule, webs);
+        assigner.run(function, schedule, webs, locations, allocation);
+        list_parameters(function, locations, allocation);
+        order.skip_empty_blocks(function, locations, schedule);
     }
-}
 
-/// The moves that the phis of `to` put on the edge from `from`: each a place, and the value that goes there.
-#[inline]
-pub fn edge_moves(
-    function: &Function,
-    allocation: &Allocation,
-    from: BlockId,
-    to: BlockId,
-) -> impl Iterator<Item = (Location, Value)> {
-    let moves = function.phis(to).map(move |phi| (allocation.locations[phi], function.phi_input(phi, from)));
-    moves.filter(|&(place, input)| place != Location::NONE && place != allocation.locations[input])
-}
-
-/// Leaves out the blocks that only jump, and the steps that became leaves.
-fn skip_empty_blocks(function: &Function, schedule: &Schedule, allocation: &mut Allocation) {
-    let only_jumps = |block| schedule.spans[block].step_count == 1 && function.terminator(block).op == Op::Jump;
-    allocation.destinations.extend(&function.layout);
-    for &block in function.layout[1..].iter().rev().filter(|&&block| only_jumps(block)) {
-        let target = function.terminator(block).target();
-        if (target > block || !only_jumps(target)) && edge_moves(function, allocation, block, target).next().is_none() {
-            allocation.destinations[block] = allocation.destinations[target];
+    /// `function` is the one that was last allocated.
+    pub fn assignment<'a>(&'a self, function: &'a Function) -> Assignment<'a> {
+        Assignment {
+            steps: &self.schedule.steps,
+            blocks: &self.order.blocks,
+            function,
+            locations: &self.locations,
+            destinations: &self.order.destinations,
+            aligned_loops: &self.schedule.nest.innermost_loops,
+            saves: &self.assigner.saves,
         }
     }
-    let Allocation { steps, blocks, destinations, locations, hot_loops, .. } = allocation;
-    let is_kept = |block: BlockId| destinations[block] == block;
-    blocks.extend(function.layout.iter().filter(|&&block| is_kept(block)));
-    hot_loops.retain(|&block| is_kept(block));
-    let mut block = Function::ENTRY;
-    steps.retain(|&step| {
-        let stays = locations[step] != Location::LEAF && is_kept(block);
-        block = crate::ir::id(index(block) as u32 + u32::from(function.insts[step].op.is_terminator()));
-        stays
-    });
+}
+
+/// Variables that have not become values stay in memory.
+fn place_variables(function: &Function, allocation: &mut Allocation) {
+    if function.has_any(&[Op::Load, Op::Store]) {
+        allocation.slot_bytes = function.variable_bytes.into();
+        allocation.homes.extend(function.variables.values().map(|variable| Location::slot(variable.offset)));
+        let parameters = (0..function.parameter_count).map(id);
+        allocation.parameters.extend(parameters.map(|variable| (variable, allocation.homes[variable])));
+    }
+}
+
+fn list_parameters(function: &Function, locations: &Table<Inst, Location>, allocation: &mut Allocation) {
+    for (value, inst) in function.insts.iter().take_while(|(_, inst)| matches!(inst.op, Op::Param | Op::Nop)) {
+        if locations[value].is_place() {
+            allocation.parameters.push((inst.variable(), locations[value]));
+        }
+    }
+}
+
+/// The global allocator's result, as selection reads it.
+pub struct Assignment<'a> {
+    /// The instructions that become code, in order. Each terminator ends the next of `blocks`.
+    pub steps: &'a [Value],
+    pub blocks: &'a [BlockId],
+    function: &'a Function,
+    locations: &'a [Location],
+    destinations: &'a [BlockId],
+    /// These two hold what selection has yet to reach.
+    aligned_loops: &'a [BlockId],
+    saves: &'a [(Value, RegisterSet)],
+}
+
+impl<'a> Placement for Assignment<'a> {
+    #[inline(always)]
+    fn location(&self, value: Value) -> Location {
+        self.locations[index(value)]
+    }
+
+    fn saved_across(&mut self, call: Value, _: Location) -> RegisterSet {
+        let Some((&(_, saved), rest)) = self.saves.split_first().filter(|((next, _), _)| *next == call) else {
+            return RegisterSet::EMPTY;
+        };
+        self.saves = rest;
+        saved
+    }
+
+    #[inline(always)]
+    fn has_phis(&self) -> bool {
+        !self.function.phi_inputs.is_empty()
+    }
+
+    #[inline]
+    fn edge_moves(&self, from: BlockId, to: BlockId) -> impl Iterator<Item = (Location, Value)> + use<'a> {
+        edge_moves(self.function, self.locations, from, to)
+    }
+
+    #[inline(always)]
+    fn destination(&self, block: BlockId) -> BlockId {
+        self.destinations[index(block)]
+    }
+
+    #[inline(always)]
+    fn should_align(&mut self, block: BlockId) -> bool {
+        self.aligned_loops.first() == Some(&block) && self.aligned_loops.split_off_first().is_some()
+    }
 }

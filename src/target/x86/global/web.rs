@@ -3,11 +3,12 @@
 use crate::ir::{Inst, Table, Value, id, index};
 use crate::target::x86::location::Location;
 
-pub const NONE: u32 = u32::MAX;
+/// The index of no value, range or use.
+pub const NIL: u32 = u32::MAX;
 
-/// The positions `start..end`, in a sorted list.
+/// The positions `start..end`, as a node of a sorted list.
 #[derive(Clone, Copy)]
-pub struct Range {
+pub struct LiveRange {
     pub start: u32,
     pub end: u32,
     pub next: u32,
@@ -22,29 +23,30 @@ pub struct Web {
     /// What living in memory would cost it.
     pub weight: f32,
     /// Values whose register would save a move: one that it is made from, and one that is made from it.
-    pub source: u32,
-    pub user: u32,
+    pub input_hint: u32,
+    pub user_hint: u32,
     /// The register that the calling convention suggests.
-    pub suggestion: Location,
+    pub abi_hint: Location,
 }
 
 #[derive(Default)]
 pub struct Webs {
     pub webs: Table<Inst, Web>,
     /// A leader's list starts at its own index.
-    pub ranges: Vec<Range>,
+    pub ranges: Vec<LiveRange>,
 }
 
 impl Webs {
     pub fn reset(&mut self, count: usize) {
         let unplaced =
-            Web { leader: 0, range_count: 0, weight: 0.0, source: NONE, user: NONE, suggestion: Location::NONE };
+            Web { leader: 0, range_count: 0, weight: 0.0, input_hint: NIL, user_hint: NIL, abi_hint: Location::NONE };
         self.webs.clear();
         self.webs.extend((0..count as u32).map(|leader| Web { leader, ..unplaced }));
         self.ranges.clear();
-        self.ranges.resize(count, Range { start: 0, end: 0, next: NONE });
+        self.ranges.resize(count, LiveRange { start: 0, end: 0, next: NIL });
     }
 
+    /// The find of a union-find.
     #[inline]
     pub fn leader(&mut self, mut value: Value) -> Value {
         while self.webs[value].leader as usize != index(value) {
@@ -56,7 +58,7 @@ impl Webs {
     }
 
     #[inline]
-    pub fn ranges_of(&self, leader: Value) -> impl Iterator<Item = Range> {
+    pub fn ranges_of(&self, leader: Value) -> impl Iterator<Item = LiveRange> {
         std::iter::successors(Some(self.ranges[index(leader)]), |range| self.ranges.get(range.next as usize).copied())
     }
 
@@ -68,7 +70,7 @@ impl Webs {
             return last;
         }
         self.ranges[last].next = self.ranges.len() as u32;
-        self.ranges.push(Range { start, end, next: NONE });
+        self.ranges.push(LiveRange { start, end, next: NIL });
         self.webs[leader].range_count += 1;
         self.ranges.len() - 1
     }

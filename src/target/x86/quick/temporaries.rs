@@ -2,56 +2,41 @@
 
 use std::hint::select_unpredictable;
 
-use super::{Needs, is_tree};
+use super::marks::{Mark, MarkSet};
+use super::needs::Needs;
+use super::spills::Spills;
 use crate::ir::{Function, Inst, Op, Type, Value, id, index};
-use crate::target::x86::allocation::{Allocation, stack_bytes};
-use crate::target::x86::encode::templates::Source;
-use crate::target::x86::location::*;
+use crate::target::x86::abi::{CALLEE_SAVED, stack_bytes};
+use crate::target::x86::allocation::{Allocation, Placement};
+use crate::target::x86::encode::condition::Condition;
+use crate::target::x86::encode::templates::RegMemImm;
+use crate::target::x86::location::{Location, RAX, RDX};
+use crate::target::x86::registers::{RegisterClass, RegisterSet, allocatable, is_sse, scratch_register};
 
-/// `RDX` is left to division.
-const REGISTERS: u32 = (ALLOCATABLE_INTEGERS & !CALLEE_SAVED & !RDX.bit()) | ALLOCATABLE_FLOATS;
+/// What temporaries may have, unless a variable has it. `RDX` is left to division.
+const TEMPORARY_REGISTERS: RegisterSet = RegisterClass::Integer
+    .allocatable()
+    .with(RegisterClass::Sse.allocatable())
+    .without(CALLEE_SAVED.with(RegisterSet::of(RDX)));
 
-/// The mark of a value that was computed right into the variable that the next instruction stores it to.
-/// Nothing is folded here, so that mark is free.
-pub const STORED: Location = Location::FOLDED;
-/// The mark of a value that is among the [`Spill`]s.
-const SPILLED: Location = Location(Location::NONE.0 + 1);
-/// The entries of `sources` that come before the variables': one for each mark.
-const MARKS: u32 = SPILLED.0 + 1;
-
-#[derive(Clone, Copy)]
-struct Spill {
-    value: Value,
-    slot: Location,
-    is_live: bool,
-}
-
+/// The memory of [`Temporaries`], kept between functions.
 #[derive(Default)]
-pub struct Records {
-    marks: Vec<u8>,
+pub struct Buffers {
+    marks: Vec<Mark>,
     last_uses: Vec<u32>,
-    sources: Vec<Source>,
+    operands: Vec<RegMemImm>,
     spills: Spills,
 }
 
-#[derive(Default)]
-struct Spills {
-    /// In order of their values.
-    all: Vec<Spill>,
-    free_slots: Vec<Location>,
-    first_slot: u64,
-    slot_count: u32,
-}
-
-impl Records {
-    /// Marks every value as a leaf, or as unused.
-    pub fn find_last_uses(&mut self, function: &Function) {
+impl Buffers {
+    /// Marks every value as a leaf. For a tree it then marks those that are unused, and otherwise finds each last use.
+    fn find_last_uses(&mut self, function: &Function) {
         let insts = function.all_insts();
         self.marks.clear();
-        self.marks.resize(insts.len(), Location::LEAF.0 as u8);
+        self.marks.resize(insts.len(), Mark::LEAF);
         self.last_uses.clear();
         if is_tree(function) {
-            return function.form.unused().iter().for_each(|&value| self.marks[index(value)] = Location::NONE.0 as u8);
+            return function.form.unused().iter().for_each(|&value| self.marks[index(value)] = Mark::UNUSED);
         }
         // The extra entry takes the operands that an instruction lacks.
         self.last_uses.resize(insts.len() + 1, 0);
@@ -64,55 +49,97 @@ impl Records {
             }
         }
     }
+
+    fn list_operands(&mut self, allocation: &Allocation) {
+        if self.operands.is_empty() {
+            self.operands.extend((0..Mark::COUNT).map(Location).map(|mark| {
+                if mark.is_register() || mark == Location::LEAF { RegMemImm::new(mark, 0, 0) } else { RegMemImm::UNFIT }
+            }));
+        }
+        let slot_bias = allocation.slot_bias();
+        self.operands.truncate(Mark::COUNT as usize);
+        self.operands.extend(allocation.homes.iter().map(|&home| RegMemImm::new(home, 0, slot_bias)));
+    }
+}
+
+/// Whether each temporary dies at its first use, and all arithmetic has a use. The fast path relies on the second, to
+/// spare a test.
+fn is_tree(function: &Function) -> bool {
+    let is_arithmetic = |op: Op| op.is_binary() && !matches!(op, Op::Div | Op::Rem);
+    function.form.is_tree()
+        && !function.form.unused().iter().any(|&value| is_arithmetic(function.all_insts()[index(value)].op))
 }
 
 /// The methods that take `IS_TREE` must be given what [`Temporaries::is_tree`] says.
-#[derive(Default)]
 pub struct Temporaries<'a> {
+    function: &'a Function,
     insts: &'a [Inst],
-    /// For each value that has been computed, its register or a mark. A load is marked as a leaf.
-    marks: &'a mut [u8],
+    homes: &'a [Location],
+    /// For each value that has been computed, where it is.
+    marks: &'a mut [Mark],
     /// Zero for a value that is unused. It is empty for a tree.
     last_uses: &'a [u32],
     /// Each mark, and then the home of each variable, as the templates take it.
-    sources: &'a [Source],
-    spills: Option<&'a mut Spills>,
+    operands: &'a [RegMemImm],
+    spills: &'a mut Spills,
     /// The registers that temporaries may have.
-    registers: u32,
-    /// Those of them that hold none. The other bits mean nothing, so that any mark can be released with no test.
-    free: u64,
+    registers: RegisterSet,
+    /// Those of them that hold none. Its other members mean nothing.
+    free: MarkSet,
+    /// What holds if the comparison that is in the flags is true.
+    flags: Condition,
     /// What the frame has room for, and what the function has been found to need if that is more.
     provided: Needs,
     needs: Needs,
 }
 
+impl Placement for Temporaries<'_> {
+    #[inline(always)]
+    fn location(&self, value: Value) -> Location {
+        let (inst, mark) = (&self.insts[index(value)], self.mark(value));
+        if mark == Mark::SPILLED {
+            return self.spills.slot_of(value);
+        }
+        if inst.op == Op::Load { self.homes[index(inst.variable())] } else { mark.location() }
+    }
+
+    /// It also notes what the call needs of the frame.
+    #[inline]
+    fn saved_across(&mut self, call: Value, result: Location) -> RegisterSet {
+        let (live, needs) = (self.registers - self.free.registers() - RegisterSet::of(result), &mut self.needs);
+        needs.has_calls = true;
+        needs.outgoing_bytes = needs.outgoing_bytes.max(stack_bytes(self.function, self.insts[index(call)]));
+        if !live.is_empty() {
+            needs.most_saved = needs.most_saved.max(live.len());
+        }
+        live
+    }
+}
+
 impl<'a> Temporaries<'a> {
     #[inline]
-    pub fn new(
-        records: &'a mut Records,
+    pub(super) fn new(
+        buffers: &'a mut Buffers,
         function: &'a Function,
-        allocation: &Allocation,
+        allocation: &'a Allocation,
         first_slot: u64,
         needs: Needs,
     ) -> Self {
-        let Records { marks, last_uses, sources, spills } = records;
-        let slot_bias = allocation.slot_bias();
-        if sources.is_empty() {
-            sources.extend((0..MARKS).map(|mark| Source::new(Location(mark.min(STORED.0)), 0, 0)));
-        }
-        sources.truncate(MARKS as usize);
-        sources.extend(allocation.homes.iter().map(|&home| Source::new(home, 0, slot_bias)));
-        spills.all.clear();
-        spills.free_slots.clear();
-        (spills.first_slot, spills.slot_count) = (first_slot, 0);
+        buffers.find_last_uses(function);
+        buffers.list_operands(allocation);
+        buffers.spills.reset(first_slot);
+        let Buffers { marks, last_uses, operands, spills } = buffers;
         Temporaries {
+            function,
             insts: function.all_insts(),
+            homes: &allocation.homes,
             marks,
             last_uses,
-            sources,
-            spills: Some(spills),
-            registers: REGISTERS & !allocation.used_registers,
-            free: u64::MAX,
+            operands,
+            spills,
+            registers: TEMPORARY_REGISTERS - allocation.used_registers,
+            free: MarkSet::ALL,
+            flags: Condition::EQUAL,
             provided: needs,
             needs,
         }
@@ -127,44 +154,94 @@ impl<'a> Temporaries<'a> {
         Some(self.needs).filter(|&needs| needs != self.provided)
     }
 
+    /// Releases the operands that die at `user`. It returns the registers that the first and the second give up or, if
+    /// `inst` is no binary operation, all of them as the first.
     #[inline(always)]
-    pub fn mark(&self, value: Value) -> Location {
-        Location(self.marks[index(value)].into())
-    }
-
-    #[inline(always)]
-    pub fn set_mark(&mut self, value: Value, mark: Location) {
-        self.marks[index(value)] = mark.0 as u8;
-    }
-
-    #[inline(always)]
-    pub fn location(&self, value: Value, homes: &[Location]) -> Location {
-        let (inst, mark) = (&self.insts[index(value)], self.mark(value));
-        if mark == SPILLED {
-            return self.slot_of(value);
+    pub fn retire_operands<const IS_TREE: bool>(&mut self, user: Value, inst: &Inst) -> [RegisterSet; 2] {
+        if inst.op.is_binary() {
+            return [self.retire::<IS_TREE>(inst.left(), user), self.retire::<IS_TREE>(inst.right(), user)];
         }
-        if inst.op == Op::Load { homes[index(inst.variable())] } else { mark }
+        let mut vacated = RegisterSet::EMPTY;
+        self.function.for_each_operand(*inst, |operand| vacated |= self.retire::<IS_TREE>(operand, user));
+        [vacated, RegisterSet::EMPTY]
     }
 
-    /// A value that is in a register or a variable, or a constant that fits an immediate, and its mark. For any other
-    /// it is unfit.
     #[inline(always)]
-    pub fn source(&self, value: Value) -> (Source, Location) {
-        let (inst, mark) = (&self.insts[index(value)], self.mark(value));
-        let entry = select_unpredictable(inst.op == Op::Load, inst.args[1].wrapping_add(MARKS), mark.0);
-        (self.sources[entry as usize].or_immediate(inst.args[1]), mark)
+    fn retire<const IS_TREE: bool>(&mut self, operand: Value, user: Value) -> RegisterSet {
+        let mark = self.mark(operand);
+        if mark == Mark::SPILLED && self.dies::<IS_TREE>(operand, user) {
+            self.spills.release(operand);
+        }
+        self.release::<IS_TREE>(operand, mark, user);
+        self.vacated::<IS_TREE>(operand, mark, user).registers()
     }
 
-    /// The variable that `store` writes.
+    /// Places a result, given what [`Temporaries::retire_operands`] returned.
     #[inline(always)]
-    pub fn destination(&self, store: &Inst) -> Source {
-        self.sources[index(store.variable()) + MARKS as usize]
+    pub fn place_result<const IS_TREE: bool>(
+        &mut self,
+        value: Value,
+        ty: Type,
+        [first, second]: [RegisterSet; 2],
+    ) -> Location {
+        if ty == Type::Void || self.is_unused::<IS_TREE>(value) {
+            return scratch_register(ty);
+        }
+        if let Some(store) = self.next_if_user::<IS_TREE>(value, Op::Store) {
+            self.set_stored(value);
+            return self.homes[index(store.variable())];
+        }
+        if !is_sse(ty) && self.next_if_user::<IS_TREE>(value, Op::Return).is_some() {
+            self.set_mark(value, Mark::of(RAX));
+            return RAX;
+        }
+        // Most instructions overwrite their first operand, so the result keeps clear of the second.
+        let free = self.free.registers() & self.registers & allocatable(ty);
+        let Some(register) = (free & first).or((free - second).or(free)).lowest() else { return self.spill(value) };
+        self.take(value, register);
+        register
     }
 
-    /// The instruction after `value`, if that is its only user and has it as its first operand.
+    #[cold]
+    fn spill(&mut self, value: Value) -> Location {
+        self.set_mark(value, Mark::SPILLED);
+        let slot = self.spills.add(value);
+        self.needs.slots = self.needs.slots.max(self.spills.slot_count());
+        slot
+    }
+
+    #[inline(always)]
+    pub fn mark(&self, value: Value) -> Mark {
+        self.marks[index(value)]
+    }
+
+    #[inline(always)]
+    fn set_mark(&mut self, value: Value, mark: Mark) {
+        self.marks[index(value)] = mark;
+    }
+
+    #[inline(always)]
+    pub fn set_stored(&mut self, value: Value) {
+        self.set_mark(value, Mark::STORED);
+    }
+
+    /// `comparison` has just been made, and is true if `condition` holds.
+    #[inline(always)]
+    pub fn set_in_flags(&mut self, comparison: Value, condition: Condition) {
+        self.set_mark(comparison, Mark::IN_FLAGS);
+        self.flags = condition;
+    }
+
+    /// What holds if `value` is true, if it is in the flags.
+    #[inline(always)]
+    pub fn in_flags(&self, value: Value) -> Option<Condition> {
+        (self.mark(value) == Mark::IN_FLAGS).then_some(self.flags)
+    }
+
+    /// The instruction after `value`, if that is an `op` that has it as its one operand, and is its last user.
     #[inline(always)]
     pub fn next_if_user<const IS_TREE: bool>(&self, value: Value, op: Op) -> Option<&'a Inst> {
-        let is_user = |next: &&Inst| next.op == op && next.value(0) == value;
+        let is_user = |next: &&Inst| next.op == op && next.operand() == value;
         self.insts
             .get(index(value) + 1)
             .filter(is_user)
@@ -178,102 +255,50 @@ impl<'a> Temporaries<'a> {
 
     #[inline(always)]
     pub fn is_unused<const IS_TREE: bool>(&self, value: Value) -> bool {
-        if IS_TREE { self.mark(value) == Location::NONE } else { self.last_uses[index(value)] == 0 }
+        if IS_TREE { self.mark(value) == Mark::UNUSED } else { self.last_uses[index(value)] == 0 }
     }
 
-    /// The set of the register that `operand`, which has `mark`, gives up at `user`. It may have bits that mean nothing.
+    /// What `operand`, which has `mark`, gives up at `user`.
     #[inline(always)]
-    pub fn vacated<const IS_TREE: bool>(&self, operand: Value, mark: Location, user: Value) -> u64 {
-        u64::from(self.dies::<IS_TREE>(operand, user)) << (mark.0 % 64)
+    fn vacated<const IS_TREE: bool>(&self, operand: Value, mark: Mark, user: Value) -> MarkSet {
+        MarkSet::of_if(mark, self.dies::<IS_TREE>(operand, user))
     }
 
+    /// Frees the register of `operand`, which has `mark`, if it has one and dies at `user`. It takes no branch.
     #[inline(always)]
-    pub fn release(&mut self, vacated: u64) {
-        self.free |= vacated;
-    }
-
-    /// The registers of `class` that would suit the result of an instruction that overwrites its first operand, given
-    /// what that vacates.
-    #[inline(always)]
-    pub fn choices(&self, class: u32, vacated: u64) -> u32 {
-        select_unpredictable(vacated as u32 != 0, vacated as u32, self.free as u32 & self.registers & class)
+    pub fn release<const IS_TREE: bool>(&mut self, operand: Value, mark: Mark, user: Value) {
+        self.free.add_all(self.vacated::<IS_TREE>(operand, mark, user));
     }
 
     #[inline(always)]
     pub fn take(&mut self, value: Value, register: Location) {
-        self.free &= !(1 << (register.0 % 64));
-        self.set_mark(value, register);
-    }
-
-    /// Releases `operand` if `user` is its last, and returns the set of its register if so.
-    #[inline(always)]
-    pub fn retire<const IS_TREE: bool>(&mut self, operand: Value, user: Value) -> u32 {
-        let mark = self.mark(operand);
-        if mark == SPILLED && self.dies::<IS_TREE>(operand, user) {
-            self.release_slot(operand);
-        }
-        let vacated = self.vacated::<IS_TREE>(operand, mark, user);
-        self.release(vacated);
-        vacated as u32
-    }
-
-    /// Places a result whose operands have been retired, in one of the `preferred` registers if it can, and else not in
-    /// one of the `avoided`.
-    #[inline(always)]
-    pub fn place(&mut self, value: Value, ty: Type, preferred: u32, avoided: u32) -> Location {
-        let free = self.free as u32 & self.registers & allocatable(ty);
-        let others = select_unpredictable(free & !avoided != 0, free & !avoided, free);
-        let choices = select_unpredictable(free & preferred != 0, free & preferred, others);
-        if choices == 0 {
-            return self.spill(value);
-        }
-        self.take(value, Location::lowest(choices));
-        Location::lowest(choices)
-    }
-
-    /// Notes what `call` needs, once its operands have been retired, and returns the registers to keep across it.
-    pub fn prepare_call(&mut self, function: &Function, call: Inst) -> u32 {
-        let (live, needs) = (self.registers & !self.free as u32, &mut self.needs);
-        needs.has_calls = true;
-        needs.outgoing_bytes = needs.outgoing_bytes.max(stack_bytes(function, call));
-        if live != 0 {
-            needs.saves = needs.saves.max(live.count_ones());
-        }
-        live
-    }
-
-    #[cold]
-    fn spill(&mut self, value: Value) -> Location {
-        self.set_mark(value, SPILLED);
-        let spills = self.spills.as_mut().expect("the function is as it was lowered");
-        let slot = spills.free_slots.pop().unwrap_or_else(|| {
-            spills.slot_count += 1;
-            Location::clamped_slot(spills.first_slot + 8 * u64::from(spills.slot_count - 1))
-        });
-        spills.all.push(Spill { value, slot, is_live: true });
-        self.needs.slots = self.needs.slots.max(spills.slot_count);
-        slot
-    }
-
-    #[cold]
-    fn slot_of(&self, value: Value) -> Location {
-        let spills = self.spills.as_ref().expect("a value has been spilled");
-        spills.all[spills.position(value)].slot
-    }
-
-    #[cold]
-    fn release_slot(&mut self, value: Value) {
-        let spills = self.spills.as_mut().expect("a value has been spilled");
-        let at = spills.position(value);
-        // One instruction may use a value twice.
-        if std::mem::take(&mut spills.all[at].is_live) {
-            spills.free_slots.push(spills.all[at].slot);
-        }
+        self.free.remove(Mark::of(register));
+        self.set_mark(value, Mark::of(register));
     }
 }
 
-impl Spills {
-    fn position(&self, value: Value) -> usize {
-        self.all.partition_point(|spill| spill.value < value)
+/// What only selection's fast path asks. None of these branches on where a value is.
+impl Temporaries<'_> {
+    /// `value` as the templates take it, and its mark. Any leaf but a load comes as an immediate of its low 32 bits, and
+    /// a value that is in no register or variable is unfit.
+    #[inline(always)]
+    pub fn operand(&self, value: Value) -> (RegMemImm, Mark) {
+        let (inst, mark) = (&self.insts[index(value)], self.mark(value));
+        let variable_entry = (index(inst.variable()) as u32).wrapping_add(Mark::COUNT);
+        let entry = select_unpredictable(inst.op == Op::Load, variable_entry, mark.number());
+        (self.operands[entry as usize].with_immediate(inst.low_bits()), mark)
+    }
+
+    /// The home of the variable that `store` writes.
+    #[inline(always)]
+    pub fn home_operand(&self, store: &Inst) -> RegMemImm {
+        self.operands[index(store.variable()) + Mark::COUNT as usize]
+    }
+
+    /// An integer register for `user`, which overwrites `operand`: the operand's own if it dies there, or else a free one.
+    #[inline(always)]
+    pub fn register_over<const IS_TREE: bool>(&self, operand: Value, mark: Mark, user: Value) -> Option<Location> {
+        let free = self.free.registers() & self.registers & RegisterClass::Integer.allocatable();
+        self.vacated::<IS_TREE>(operand, mark, user).registers().or(free).lowest()
     }
 }

@@ -1,74 +1,104 @@
 //! Gives the busiest variables a register each, for the whole function.
 
 use crate::ir::{Function, Variable};
+use crate::target::x86::abi::CALLEE_SAVED;
 use crate::target::x86::allocation::Allocation;
-use crate::target::x86::location::*;
+use crate::target::x86::location::{Location, R9, R11, SLOT_ALIGNMENT};
+use crate::target::x86::registers::{RegisterClass, RegisterSet};
 
-/// The caller-saved registers that a function with no calls gives to variables.
-const LEAF_INTEGERS: u32 = R9.bit() | R10.bit() | R11.bit();
-const LEAF_FLOATS: u32 = ALLOCATABLE_FLOATS & !(0b1111 * XMM0.bit());
+/// The caller-saved registers that a function with no calls gives to variables. The rest are left to temporaries.
+const CALLER_SAVED_INTEGER_HOMES: RegisterSet = RegisterSet::range(R9, R11);
+const CALLER_SAVED_SSE_HOMES: RegisterSet = RegisterSet::range(Location::xmm(4), Location::xmm(14));
 /// A lighter variable does not repay the push and pop of a callee-saved register.
 const WEIGHT_TO_SAVE: u32 = 5;
 
-/// Variables that share an offset, and are all integers or all floats, share a home.
+/// Variables that share an offset and a register class share a home. A *cell* is an offset, in units of
+/// [`SLOT_ALIGNMENT`].
 #[derive(Default)]
 pub struct Ranking {
-    /// For each four bytes of variables, the weight of the integers there, and of the floats.
-    weights: Vec<[u32; 2]>,
-    homes: Vec<[Location; 2]>,
-    /// A weight in the upper half, and its word, inverted, in the lower.
-    candidates: Vec<u64>,
+    /// By cell, and then by class.
+    weights: Vec<[u32; RegisterClass::COUNT]>,
+    homes: Vec<[Location; RegisterClass::COUNT]>,
+    candidates: Vec<Candidate>,
+}
+
+/// A weight and a cell in one number, which is greatest for the first of the heaviest cells.
+#[derive(Clone, Copy)]
+struct Candidate(u64);
+
+impl Candidate {
+    const WEIGHTLESS: Candidate = Candidate(0);
+
+    fn new(weight: u32, cell: u32) -> Candidate {
+        Candidate(u64::from(weight) << u32::BITS | u64::from(!cell))
+    }
+
+    fn weight(self) -> u32 {
+        (self.0 >> u32::BITS) as u32
+    }
+
+    fn cell(self) -> usize {
+        !(self.0 as u32) as usize
+    }
 }
 
 impl Ranking {
     pub fn place_variables(&mut self, function: &Function, allocation: &mut Allocation) {
-        let words = function.variable_bytes / 4;
+        let cells = function.variable_bytes / SLOT_ALIGNMENT;
         self.weights.clear();
-        self.weights.resize(words as usize, [0; 2]);
+        self.weights.resize(cells as usize, [0; _]);
         self.homes.clear();
-        self.homes.extend((0..words).map(|word| [Location::slot(word * 4); 2]));
-        let key = |variable: &Variable| (variable.offset as usize / 4, usize::from(variable.ty.is_float()));
-        let mut classes = 0;
+        self.homes.extend((0..cells).map(|cell| [Location::slot(cell * SLOT_ALIGNMENT); _]));
+        let key = |variable: &Variable| ((variable.offset / SLOT_ALIGNMENT) as usize, RegisterClass::of(variable.ty));
+        let mut has_sse = false;
         for variable in function.variables.values() {
-            let (word, class) = key(variable);
-            self.weights[word][class] = self.weights[word][class].saturating_add(variable.weight);
-            classes |= class;
+            let (cell, class) = key(variable);
+            let weight = &mut self.weights[cell][class as usize];
+            *weight = weight.saturating_add(variable.weight);
+            has_sse |= class == RegisterClass::Sse;
         }
-        allocation.used_registers =
-            self.share_out(0, if allocation.has_calls { 0 } else { LEAF_INTEGERS }, CALLEE_SAVED);
-        if classes != 0 && !allocation.has_calls {
-            allocation.used_registers |= self.share_out(1, LEAF_FLOATS, 0);
+        let caller_saved = if allocation.has_calls { RegisterSet::EMPTY } else { CALLER_SAVED_INTEGER_HOMES };
+        allocation.used_registers = self.give_registers(RegisterClass::Integer, caller_saved, CALLEE_SAVED);
+        if has_sse && !allocation.has_calls {
+            allocation.used_registers |=
+                self.give_registers(RegisterClass::Sse, CALLER_SAVED_SSE_HOMES, RegisterSet::EMPTY);
         }
-        let mut all_homes = 0;
+        let mut has_slots = false;
         allocation.homes.extend(function.variables.values().map(|variable| {
-            let (word, class) = key(variable);
-            all_homes |= self.homes[word][class].0;
-            self.homes[word][class]
+            let (cell, class) = key(variable);
+            let home = self.homes[cell][class as usize];
+            has_slots |= home.is_slot();
+            home
         }));
-        allocation.slot_bytes = if Location(all_homes).is_register() { 0 } else { function.variable_bytes.into() };
+        allocation.slot_bytes = if has_slots { function.variable_bytes.into() } else { 0 };
         let parameters = function.variables.iter().take(function.parameter_count as usize);
         let needed = parameters.filter(|(_, variable)| variable.weight > 0);
         allocation.parameters.extend(needed.map(|(variable, _)| (variable, allocation.homes[variable])));
     }
 
-    /// Gives registers to the heaviest variables of a class, and returns those that it gave.
+    /// Gives registers to the heaviest cells of a class, caller-saved ones first, and returns those that it gave.
     #[inline(always)]
-    fn share_out(&mut self, class: usize, mut unsaved: u32, mut saved: u32) -> u32 {
-        let all = unsaved | saved;
+    fn give_registers(
+        &mut self,
+        class: RegisterClass,
+        mut caller_saved: RegisterSet,
+        mut callee_saved: RegisterSet,
+    ) -> RegisterSet {
+        let all = caller_saved | callee_saved;
         self.candidates.clear();
-        let weights = (0u32..).zip(&self.weights);
-        self.candidates.extend(weights.map(|(word, weights)| u64::from(weights[class]) << 32 | u64::from(!word)));
+        let weights = (0..).zip(&self.weights);
+        self.candidates.extend(weights.map(|(cell, weights)| Candidate::new(weights[class as usize], cell)));
         // There are few registers, and a search for the heaviest takes no branch on the weights, as a sort would.
-        while unsaved | saved != 0 {
-            let heaviest = self.candidates.iter().fold(0, |most, &candidate| most.max(candidate));
-            let (weight, word) = ((heaviest >> 32) as u32, !heaviest as u32 as usize);
-            let (set, least) = if unsaved != 0 { (&mut unsaved, 1) } else { (&mut saved, WEIGHT_TO_SAVE) };
-            if weight < least {
+        while !(caller_saved | callee_saved).is_empty() {
+            let heaviest = Candidate(self.candidates.iter().fold(0, |most, candidate| most.max(candidate.0)));
+            let (set, least_weight) =
+                if caller_saved.is_empty() { (&mut callee_saved, WEIGHT_TO_SAVE) } else { (&mut caller_saved, 1) };
+            if heaviest.weight() < least_weight {
                 break;
             }
-            (self.homes[word][class], self.candidates[word]) = (Location::lowest(*set), 0);
-            *set &= *set - 1;
+            self.homes[heaviest.cell()][class as usize] = set.pop_lowest().expect("one of the sets is not empty");
+            self.candidates[heaviest.cell()] = Candidate::WEIGHTLESS;
         }
-        all & !(unsaved | saved)
+        all - caller_saved - callee_saved
     }
 }

@@ -1,49 +1,50 @@
 //! Calls, by the System V convention.
 
-use super::Selector;
+use super::selector::Selector;
 use crate::ir::{Inst, Linkage, Op, Type, Value};
 use crate::link::code::Symbol;
-use crate::target::x86::allocation::stack_bytes;
+use crate::target::x86::abi::{Argument, Arguments, SYSCALL_ARGUMENTS, result_register, stack_bytes};
+use crate::target::x86::allocation::Placement;
 use crate::target::x86::encode::encoder::{Rm, Width};
 use crate::target::x86::encode::forms::*;
-use crate::target::x86::location::*;
+use crate::target::x86::location::{Location, RAX, RCX, RSP, SLOT_BYTES};
+use crate::target::x86::registers::{RegisterClass, RegisterSet};
 
-impl Selector<'_> {
-    /// The registers that the global allocator has kept values in across `call`.
-    pub(super) fn saved_across(&mut self, call: Value) -> u32 {
-        let saved = self.saves.first().filter(|(next, _)| *next == call).map_or(0, |&(_, set)| set);
-        self.saves = &self.saves[usize::from(saved != 0)..];
-        saved
+impl<P: Placement> Selector<'_, P> {
+    #[inline(always)]
+    pub(super) fn call(&mut self, value: Value, inst: Inst, result: Location) {
+        let saved = self.placement.saved_across(value, result);
+        self.call_saving(inst, result, saved);
     }
 
-    pub(super) fn call(&mut self, inst: Inst, result: Location, saved: u32) {
-        self.exchange_saved(saved, MOV_STORE, MOVSD_STORE);
+    fn call_saving(&mut self, inst: Inst, result: Location, saved: RegisterSet) {
+        self.save_or_restore(saved, MOV_STORE, MOVSD_STORE);
         if inst.op == Op::Syscall {
             self.syscall(inst);
         } else {
             self.pass_arguments(inst);
-            self.code().transfer(CALL, Symbol::Function(inst.callee()));
+            self.encoder().transfer(CALL, Symbol::Function(inst.callee()));
         }
         let ty = if inst.op == Op::TailCall { self.function.result } else { inst.ty };
         if ty.size() == 1 && self.is_foreign(inst) {
             self.extend_byte(RAX, RAX);
         }
         if ty != Type::Void {
-            self.copy(ty, result, Location::result(ty));
+            self.copy(ty, result, result_register(ty));
         }
-        self.exchange_saved(saved, MOV, MOVSD);
+        self.save_or_restore(saved, MOV, MOVSD);
     }
 
-    /// It is a jump unless it needs this frame, or C's result may have stray upper bits.
+    /// It is a jump unless it needs this frame, or a foreign callee may leave stray bits above a byte.
     pub(super) fn tail_call(&mut self, inst: Inst) {
         let result = self.function.result;
         if stack_bytes(self.function, inst) > 0 || (result.size() == 1 && self.is_foreign(inst)) {
-            self.call(inst, Location::result(result), 0);
+            self.call_saving(inst, result_register(result), RegisterSet::EMPTY);
             return self.leave();
         }
         self.pass_arguments(inst);
         self.epilogue();
-        self.code().transfer(JMP, Symbol::Function(inst.callee()));
+        self.encoder().transfer(JMP, Symbol::Function(inst.callee()));
         self.after_leaving();
     }
 
@@ -62,37 +63,41 @@ impl Selector<'_> {
             let ty = self.inst(argument).ty;
             match places.next(ty) {
                 Argument::Register(RCX) => in_rcx = Some(argument),
-                Argument::Register(register) => self.plan_move(register, argument),
+                Argument::Register(register) => self.queue_move(register, argument),
                 Argument::Stack(offset) => self.store(Width::of(ty), Rm::at(RSP, offset as i32), argument, RAX),
             }
         }
         // No value lives in `RCX`, and no move to a register needs it.
         in_rcx.inspect(|&argument| self.assign(RCX, argument));
-        self.move_all();
+        self.flush_moves();
         if self.is_foreign(call) {
             // A variadic function is told how many SSE registers it is given.
-            self.make_integer(RAX, Type::I32, places.floats.into());
+            self.load_integer(RAX, Type::I32, places.sse_count.into());
         }
     }
 
     fn syscall(&mut self, inst: Inst) {
         let arguments = &self.function.arguments[inst.run()];
+        // The number waits in `RCX`, as the other moves may need `RAX`.
         self.assign(RCX, arguments[0]);
         for (&argument, register) in arguments.iter().zip(SYSCALL_ARGUMENTS).skip(1) {
-            self.plan_move(register, argument);
+            self.queue_move(register, argument);
         }
-        self.move_all();
+        self.flush_moves();
         self.copy(Type::I64, RAX, RCX);
-        self.code().bare(SYSCALL, Width::NARROW, RAX);
+        self.encoder().bare(SYSCALL, Width::NARROW, RAX);
     }
 
     /// Stores or loads the registers of `set`, which a call would overwrite.
     #[inline]
-    fn exchange_saved(&mut self, set: u32, integer: &Form, float: &Form) {
-        for (place, register) in (0..).zip(registers(set)) {
-            let memory = Rm::at(RSP, (self.frame.saves + 8 * place) as i32);
-            let (form, width) = if register.0 >= XMM0.0 { (float, Width::NARROW) } else { (integer, Width::WIDE) };
-            self.code().op(form, width, register, memory);
+    fn save_or_restore(&mut self, set: RegisterSet, integer: &Form, sse: &Form) {
+        for (place, register) in (0..).zip(set.iter()) {
+            let memory = Rm::at(RSP, (self.frame.saves + SLOT_BYTES * place) as i32);
+            let (form, width) = match RegisterClass::of_register(register) {
+                RegisterClass::Integer => (integer, Width::WIDE),
+                RegisterClass::Sse => (sse, Width::NARROW),
+            };
+            self.encoder().op(form, width, register, memory);
         }
     }
 }

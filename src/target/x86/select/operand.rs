@@ -2,48 +2,44 @@
 
 use std::hint::select_unpredictable;
 
-use super::Selector;
+use super::selector::Selector;
 use crate::ir::{Inst, Op, Type, Value};
 use crate::link::code::Symbol;
-use crate::target::x86::encode::encoder::{Rm, Width};
+use crate::target::x86::allocation::Placement;
+use crate::target::x86::encode::encoder::{Rm, Width, fits_i32, is_wide};
 use crate::target::x86::encode::forms::*;
-use crate::target::x86::encode::templates::{Operation, Source};
+use crate::target::x86::encode::templates::{Operation, RegMemImm};
 use crate::target::x86::location::{Location, RCX, RSP};
+use crate::target::x86::registers::{RegisterClass, is_sse, scratch_register};
 
 /// The form of a pair, for `float` and for `double`, that suits `ty`.
 #[inline(always)]
-pub fn sized(ty: Type, single: &'static Form, double: &'static Form) -> &'static Form {
+pub fn by_precision(ty: Type, single: &'static Form, double: &'static Form) -> &'static Form {
     if ty == Type::F32 { single } else { double }
 }
 
-impl Selector<'_> {
+impl<P: Placement> Selector<'_, P> {
     /// The register to compute `result` in.
     #[inline(always)]
     pub(super) fn work_register(&self, ty: Type, result: Location) -> Location {
-        select_unpredictable(result.is_register(), result, Location::scratch(ty))
+        select_unpredictable(result.is_register(), result, scratch_register(ty))
     }
 
     /// The value as the immediate of an instruction of its own width, if it can be one.
     #[inline(always)]
     pub(super) fn immediate(&self, value: Value) -> Option<i32> {
         let inst = self.inst(value);
-        let low = inst.args[1] as i32;
-        ((inst.op == Op::Const) & ((inst.ty.size() < 8) | (inst.bits() == low as u64))).then_some(low)
+        let low = inst.low_bits() as i32;
+        ((inst.op == Op::Const) & (!is_wide(inst.ty) | fits_i32(inst.bits()))).then_some(low)
     }
 
-    /// For a value of 32 bits or fewer that is no float.
+    /// A value of the integer class as the templates take it, if they can.
     #[inline(always)]
-    pub(super) fn source(&self, value: Value) -> Source {
-        self.assembler.encoder.source(self.location(value), self.inst(value).args[1])
-    }
-
-    /// For any value that is no float.
-    #[inline(always)]
-    pub(super) fn fit_source(&self, value: Value) -> Option<Source> {
-        let is_made = self.inst(value).ty.size() == 8
-            && self.location(value) == Location::LEAF
-            && self.immediate(value).is_none();
-        Some(self.source(value)).filter(|source| !source.is_unfit() && !is_made)
+    pub(super) fn template_operand(&self, value: Value) -> Option<RegMemImm> {
+        let (inst, location) = (self.inst(value), self.location(value));
+        let needs_register = is_wide(inst.ty) && location == Location::LEAF && self.immediate(value).is_none();
+        let operand = self.assembler.encoder.operand(location, inst.low_bits());
+        (!operand.is_unfit() && !needs_register).then_some(operand)
     }
 
     /// The value as a register or memory. It may overwrite `RAX` and `RCX`, and may then refer to `RCX`.
@@ -58,10 +54,10 @@ impl Selector<'_> {
         let inst = self.inst(value);
         if self.location(value) == Location::FOLDED {
             self.memory_of(inst)
-        } else if inst.ty.is_float() {
+        } else if is_sse(inst.ty) {
             Rm::constant(inst.bits())
         } else {
-            self.make(RCX, inst);
+            self.materialise(RCX, inst);
             Rm::Place(RCX)
         }
     }
@@ -77,16 +73,18 @@ impl Selector<'_> {
         spare
     }
 
+    /// Puts a value in a register, keeping the flags.
     #[inline(never)]
     pub(super) fn load(&mut self, register: Location, value: Value) {
         let (inst, location) = (self.inst(value), self.location(value));
         match location {
-            Location::LEAF => self.make(register, inst),
+            Location::LEAF => self.materialise(register, inst),
             Location::FOLDED => self.load_memory(inst, register),
             _ => self.copy(inst.ty, register, location),
         }
     }
 
+    /// Puts a value in a register or a slot.
     #[inline(always)]
     pub(super) fn assign(&mut self, to: Location, value: Value) {
         let (ty, from) = (self.inst(value).ty, self.location(value));
@@ -98,12 +96,12 @@ impl Selector<'_> {
         let inst = self.inst(value);
         if !to.is_register() {
             self.store(Width::of(inst.ty), to.into(), value, RCX);
-        } else if inst.op != Op::Const || inst.ty.is_float() {
+        } else if inst.op != Op::Const || is_sse(inst.ty) {
             self.load(to, value);
         } else if inst.bits() == 0 {
-            self.code().op(XOR, Width::NARROW, to, to);
+            self.encoder().op(XOR, Width::NARROW, to, to);
         } else {
-            self.make_integer(to, inst.ty, inst.bits());
+            self.load_integer(to, inst.ty, inst.bits());
         }
     }
 
@@ -111,19 +109,19 @@ impl Selector<'_> {
     pub(super) fn store(&mut self, width: Width, to: Rm, value: Value, spare: Location) {
         let (inst, from) = (self.inst(value), self.location(value));
         if let Some(immediate) = self.immediate(value) {
-            return self.code().op_with(MOV_IMM32, width, spare, to, immediate, 4);
+            return self.encoder().op_with(MOV_IMM32, width, spare, to, immediate, 4);
         }
-        if inst.ty.is_float() && from.is_register() {
-            return self.code().op(sized(inst.ty, MOVSS_STORE, MOVSD_STORE), Width::NARROW, from, to);
+        if is_sse(inst.ty) && from.is_register() {
+            return self.encoder().op(by_precision(inst.ty, MOVSS_STORE, MOVSD_STORE), Width::NARROW, from, to);
         }
         if inst.op == Op::Const && !from.is_register() {
-            self.make_integer(spare, inst.ty, inst.bits());
+            self.load_integer(spare, inst.ty, inst.bits());
         } else if from.is_slot() {
-            self.code().op(MOV, width, spare, from);
+            self.encoder().op(MOV, width, spare, from);
         } else if !from.is_register() {
             self.load(spare, value);
         }
-        self.code().op(MOV_STORE, width, if from.is_register() { from } else { spare }, to);
+        self.encoder().op(MOV_STORE, width, if from.is_register() { from } else { spare }, to);
     }
 
     /// From one slot to another it goes through `RCX`.
@@ -132,49 +130,48 @@ impl Selector<'_> {
         if to.is_slot() & from.is_slot() {
             return self.copy_slot(ty, to, from);
         }
-        let [load, store] = if ty.is_float() {
-            [Operation::FloatMove, Operation::FloatStore]
-        } else {
-            [Operation::Move, Operation::Store]
+        let [load, store] = match RegisterClass::of(ty) {
+            RegisterClass::Integer => [Operation::Move, Operation::Store],
+            RegisterClass::Sse => [Operation::FloatMove, Operation::FloatStore],
         };
         let (operation, register, place) = select_unpredictable(to.is_register(), (load, to, from), (store, from, to));
-        let place = self.code().source(place, 0);
-        self.code().apply(operation, ty.size() == 8, register, place);
+        let place = self.encoder().operand(place, 0);
+        self.encoder().apply(operation, is_wide(ty), register, place);
     }
 
     #[inline(never)]
     fn copy_slot(&mut self, ty: Type, to: Location, from: Location) {
         if to != from {
-            self.code().op(MOV, Width::of(ty), RCX, from);
-            self.code().op(MOV_STORE, Width::of(ty), RCX, to);
+            self.encoder().op(MOV, Width::of(ty), RCX, from);
+            self.encoder().op(MOV_STORE, Width::of(ty), RCX, to);
         }
     }
 
     /// Puts a constant or an address in a register.
-    pub(super) fn make(&mut self, register: Location, leaf: Inst) {
+    pub(super) fn materialise(&mut self, register: Location, leaf: Inst) {
         let address = match leaf.op {
-            Op::Const if !leaf.ty.is_float() => return self.make_integer(register, leaf.ty, leaf.bits()),
-            Op::Const if leaf.bits() == 0 => return self.code().op(XORPS, Width::NARROW, register, register),
+            Op::Const if !is_sse(leaf.ty) => return self.load_integer(register, leaf.ty, leaf.bits()),
+            Op::Const if leaf.bits() == 0 => return self.encoder().op(XORPS, Width::NARROW, register, register),
             Op::Const => {
-                return self.code().op(
-                    sized(leaf.ty, MOVSS, MOVSD),
+                return self.encoder().op(
+                    by_precision(leaf.ty, MOVSS, MOVSD),
                     Width::NARROW,
                     register,
                     Rm::constant(leaf.bits()),
                 );
             }
             Op::FunctionAddress if !self.context.module.functions[leaf.callee()].has_body() => {
-                return self.code().op(MOV, Width::WIDE, register, Rm::Symbol(Symbol::Got(leaf.callee()), 0));
+                return self.encoder().op(MOV, Width::WIDE, register, Rm::Symbol(Symbol::Got(leaf.callee()), 0));
             }
             _ => self.address_of(leaf, 0),
         };
-        self.code().op(LEA, Width::WIDE, register, address);
+        self.encoder().op(LEA, Width::WIDE, register, address);
     }
 
     /// The memory `offset` bytes into what an address instruction names.
     pub(super) fn address_of(&self, leaf: Inst, offset: i32) -> Rm {
         match leaf.op {
-            Op::ArrayAddress => Rm::at(RSP, offset.wrapping_add_unsigned(self.frame.arrays + leaf.args[1])),
+            Op::ArrayAddress => Rm::at(RSP, offset.wrapping_add_unsigned(self.frame.arrays + leaf.array_offset())),
             Op::GlobalAddress => Rm::Symbol(Symbol::Global(leaf.global()), offset),
             Op::StringAddress => Rm::Symbol(Symbol::String(leaf.string()), offset),
             Op::FunctionAddress => Rm::Symbol(Symbol::Function(leaf.callee()), offset),
@@ -183,21 +180,21 @@ impl Selector<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn make_integer(&mut self, register: Location, ty: Type, bits: u64) {
-        if ty.size() < 8 || bits >> 32 == 0 {
-            self.code().bare(MOV_IMM, Width::NARROW, register);
-            self.code().put(bits, 4);
-        } else if bits == bits as i32 as u64 {
-            self.code().op_with(MOV_IMM32, Width::WIDE, register, register, bits as i32, 4);
+    pub(super) fn load_integer(&mut self, register: Location, ty: Type, bits: u64) {
+        if !is_wide(ty) || u32::try_from(bits).is_ok() {
+            self.encoder().bare(MOV_IMM, Width::NARROW, register);
+            self.encoder().put(bits, 4);
+        } else if fits_i32(bits) {
+            self.encoder().op_with(MOV_IMM32, Width::WIDE, register, register, bits as i32, 4);
         } else {
-            self.code().bare(MOV_IMM, Width::WIDE, register);
-            self.code().put(bits, 8);
+            self.encoder().bare(MOV_IMM, Width::WIDE, register);
+            self.encoder().put(bits, 8);
         }
     }
 
     /// Moves a result from the register that it was computed in, wrapping it if it is a byte.
     #[inline(always)]
-    pub(super) fn deliver(&mut self, ty: Type, result: Location, work: Location) {
+    pub(super) fn write_result(&mut self, ty: Type, result: Location, work: Location) {
         if ty == Type::U8 {
             self.extend_byte(work, work);
         }
@@ -206,22 +203,22 @@ impl Selector<'_> {
 
     #[inline(never)]
     pub(super) fn extend_byte(&mut self, register: Location, from: Location) {
-        self.code().op(MOVZX, Width::byte_of(from), register, from);
+        self.encoder().op(MOVZX, Width::byte_of(from), register, from);
     }
 
-    /// Adds a move of `value` to those that [`Selector::move_all`] makes.
+    /// Adds a move of `value` to those that [`Selector::flush_moves`] makes.
     #[inline]
-    pub(super) fn plan_move(&mut self, to: Location, value: Value) {
+    pub(super) fn queue_move(&mut self, to: Location, value: Value) {
         match self.location(value) {
             Location::LEAF => self.scratch.leaves.push((to, value)),
             from => self.scratch.moves.add(self.inst(value).ty, to, from),
         }
     }
 
-    pub(super) fn move_all(&mut self) {
+    pub(super) fn flush_moves(&mut self) {
         self.scratch.moves.resolve();
-        while let Some(step) = self.scratch.moves.take_next() {
-            self.copy(step.ty, step.to, step.from);
+        while let Some(next) = self.scratch.moves.take_next() {
+            self.copy(next.ty, next.to, next.from);
         }
         while let Some((to, value)) = self.scratch.leaves.pop() {
             self.assign_unplaced(to, value);

@@ -1,10 +1,11 @@
 //! A `switch` is a binary search, down to runs of cases that are dense enough for a table or few enough to try.
 
-use super::Selector;
-use super::integer::{CMP_IMM, SUB_IMM};
+use super::selector::Selector;
 use crate::ir::{BlockId, Case, Inst, Type};
-use crate::target::x86::encode::assembler::{Condition, Label};
-use crate::target::x86::encode::encoder::{Rm, Width};
+use crate::target::x86::allocation::Placement;
+use crate::target::x86::encode::assembler::{Label, TABLE_ENTRY_BYTES};
+use crate::target::x86::encode::condition::Condition;
+use crate::target::x86::encode::encoder::{Rm, Width, fits_i32, is_wide};
 use crate::target::x86::encode::forms::*;
 use crate::target::x86::location::{Location, RAX, RCX};
 
@@ -19,24 +20,26 @@ struct Search {
     default: Label,
 }
 
-impl Selector<'_> {
+impl<P: Placement> Selector<'_, P> {
     pub(super) fn switch(&mut self, inst: Inst) {
         let (default, cases) = self.function.cases[inst.run()].split_last().expect("a switch has a default");
-        if self.scratch.detours.is_empty() {
-            self.scratch.detours.reset(self.function.blocks.len(), None);
+        if self.scratch.case_labels.is_empty() {
+            self.scratch.case_labels.reset(self.function.blocks.len(), None);
         }
-        let (register, ty) = (self.in_register(inst.value(0), RAX), self.inst(inst.value(0)).ty);
+        let (register, ty) = (self.in_register(inst.condition(), RAX), self.inst(inst.condition()).ty);
         for case in cases.iter().chain([default]) {
-            if self.scratch.detours[case.target].is_none() {
+            if self.scratch.case_labels[case.target].is_none() {
                 let label =
                     if self.has_moves(case.target) { self.assembler.new_label() } else { self.label_of(case.target) };
-                self.scratch.detours[case.target] = Some(label);
-                self.scratch.detoured.push(case.target);
+                self.scratch.case_labels[case.target] = Some(label);
+                self.scratch.case_targets.push(case.target);
             }
         }
         self.search(Search { register, ty, default: self.case_label(default.target) }, cases);
-        while let Some(target) = self.scratch.detoured.pop() {
-            if let Some(label) = self.scratch.detours[target].take().filter(|&label| label != self.label_of(target)) {
+        // An edge that has moves gets a stub of its own.
+        while let Some(target) = self.scratch.case_targets.pop() {
+            if let Some(label) = self.scratch.case_labels[target].take().filter(|&label| label != self.label_of(target))
+            {
                 self.assembler.bind(label);
                 self.take_edge(target, false);
             }
@@ -45,7 +48,7 @@ impl Selector<'_> {
     }
 
     fn case_label(&self, target: BlockId) -> Label {
-        self.scratch.detours[target].expect("every target has a label by now")
+        self.scratch.case_labels[target].expect("every target has a label by now")
     }
 
     /// Each call halves `cases`, so the recursion is at most 32 deep.
@@ -80,24 +83,26 @@ impl Selector<'_> {
         self.with_constant(search, CMP_IMM, CMP, entry, span);
         self.assembler.jump_if(Condition::ABOVE, search.default);
 
-        // `lea rcx, [rip + table]`, whose distance the assembler adds.
-        self.code().put(0x48 | u64::from(LEA.opcode) << 8 | 0x0D << 16, 3);
-        let (mut cases, detours) = (cases.iter().peekable(), &self.scratch.detours);
-        self.assembler.table((0..=span).map(|offset| {
-            let case = cases.next_if(|case| case.bits.wrapping_sub(first) == offset);
-            case.and_then(|case| detours[case.target]).unwrap_or(search.default)
-        }));
-        self.code().op(MOVSXD, Width::WIDE, RAX, Rm::indexed(RCX, entry, 4, 0));
-        self.code().op(ADD, Width::WIDE, RAX, RCX);
-        self.code().op(JMP_RM, Width::NARROW, RAX, RAX);
+        let (mut cases, case_labels) = (cases.iter().peekable(), &self.scratch.case_labels);
+        self.assembler.load_table(
+            RCX,
+            (0..=span).map(|offset| {
+                let case = cases.next_if(|case| case.bits.wrapping_sub(first) == offset);
+                case.and_then(|case| case_labels[case.target]).unwrap_or(search.default)
+            }),
+        );
+        self.encoder().op(MOVSXD, Width::WIDE, RAX, Rm::indexed(RCX, entry, TABLE_ENTRY_BYTES, 0));
+        self.encoder().op(ADD, Width::WIDE, RAX, RCX);
+        self.encoder().op(JMP_RM, Width::NARROW, RAX, RAX);
     }
 
+    /// An operation on `register` and a constant, by one of its `immediate` forms if that can hold it.
     fn with_constant(&mut self, search: Search, immediate: [&Form; 2], general: &Form, register: Location, bits: u64) {
-        if search.ty.size() < 8 || bits == bits as i32 as u64 {
-            self.code().op_immediate(immediate, Width::of(search.ty), register, register, bits as i32);
+        if !is_wide(search.ty) || fits_i32(bits) {
+            self.encoder().op_immediate(immediate, Width::of(search.ty), register, register, bits as i32);
         } else {
-            self.make_integer(RCX, search.ty, bits);
-            self.code().op(general, Width::WIDE, register, RCX);
+            self.load_integer(RCX, search.ty, bits);
+            self.encoder().op(general, Width::WIDE, register, RCX);
         }
     }
 }

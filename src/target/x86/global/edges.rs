@@ -1,0 +1,55 @@
+//! The moves on each edge, and the blocks that need no code because their one edge has none.
+
+use super::schedule::Schedule;
+use crate::ir::{Block, BlockId, Function, Op, Table, Value, id, index};
+use crate::target::x86::location::Location;
+
+/// The moves that the phis of `to` put on the edge from `from`: each a place, and the value that goes there.
+#[inline]
+pub fn edge_moves<'a>(
+    function: &'a Function,
+    locations: &'a [Location],
+    from: BlockId,
+    to: BlockId,
+) -> impl Iterator<Item = (Location, Value)> + use<'a> {
+    function.phis(to).filter_map(move |phi| {
+        let (place, input) = (locations[index(phi)], function.phi_input(phi, from));
+        (place != Location::NONE && place != locations[index(input)]).then_some((place, input))
+    })
+}
+
+#[derive(Default)]
+pub struct BlockOrder {
+    /// The blocks that have code.
+    pub blocks: Vec<BlockId>,
+    /// Where control goes on from each block that has no code; the block itself for any other.
+    pub destinations: Table<Block, BlockId>,
+}
+
+impl BlockOrder {
+    /// Leaves out the blocks that only jump. The schedule loses their steps, and those that have become leaves.
+    pub fn skip_empty_blocks(&mut self, function: &Function, locations: &[Location], schedule: &mut Schedule) {
+        let BlockOrder { blocks, destinations } = self;
+        let only_jumps = |block| schedule.blocks[block].step_count == 1 && function.terminator(block).op == Op::Jump;
+        destinations.clear();
+        destinations.extend(&function.layout);
+        for &block in function.layout[1..].iter().rev().filter(|&&block| only_jumps(block)) {
+            let target = function.terminator(block).target();
+            // An endless loop of jumps must keep one of them.
+            let may_cycle = target <= block && only_jumps(target);
+            if !may_cycle && edge_moves(function, locations, block, target).next().is_none() {
+                destinations[block] = destinations[target];
+            }
+        }
+        let is_kept = |block: BlockId| destinations[block] == block;
+        blocks.clear();
+        blocks.extend(function.layout.iter().filter(|&&block| is_kept(block)));
+        schedule.nest.innermost_loops.retain(|&block| is_kept(block));
+        let mut block = Function::ENTRY;
+        schedule.steps.retain(|&step| {
+            let stays = locations[index(step)] != Location::LEAF && is_kept(block);
+            block = id(index(block) as u32 + u32::from(function.insts[step].op.is_terminator()));
+            stays
+        });
+    }
+}

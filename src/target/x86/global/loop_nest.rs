@@ -1,0 +1,56 @@
+//! The loops around each block, as the blocks are met in order, and how often that makes the block run.
+
+use crate::ir::{BlockId, BlockKind, index};
+
+/// The body of a loop is taken to run two to this power times more often, down to `DEEPEST_WEIGHED` loops.
+const LOOP_FACTOR_BITS: usize = 3;
+const DEEPEST_WEIGHED: usize = 8;
+const DOOMED_FREQUENCY: f32 = 1.0 / 64.0;
+/// That of a block that is in no loop.
+pub const BASE_FREQUENCY: f32 = 1.0;
+
+#[derive(Clone, Copy)]
+struct OpenLoop {
+    header: BlockId,
+    /// The block after its last.
+    end: u32,
+}
+
+#[derive(Default)]
+pub struct LoopNest {
+    /// The loops around the current block, outermost first.
+    open: Vec<OpenLoop>,
+    /// The headers of the loops that are worth aligning, in order.
+    pub innermost_loops: Vec<BlockId>,
+}
+
+impl LoopNest {
+    pub fn clear(&mut self) {
+        self.open.clear();
+        self.innermost_loops.clear();
+    }
+
+    /// Moves on to `block`, and returns its frequency. `loop_end` is zero unless it is the header of a loop.
+    #[inline]
+    pub fn enter(&mut self, block: BlockId, kind: BlockKind, loop_end: u32) -> f32 {
+        while self.open.pop_if(|open| open.end as usize <= index(block)).is_some() {}
+        if loop_end != 0 {
+            self.innermost_loops.pop_if(|last| self.open.last().is_some_and(|outer| outer.header == *last));
+            self.innermost_loops.push(block);
+            self.open.push(OpenLoop { header: block, end: loop_end });
+        }
+        if kind == BlockKind::Doomed {
+            self.innermost_loops.pop_if(|last| *last == block);
+            return DOOMED_FREQUENCY;
+        }
+        (1 << (LOOP_FACTOR_BITS * self.open.len().min(DEEPEST_WEIGHED))) as f32
+    }
+
+    /// The last block of the outermost open loop that starts after the block `definition`. A use in that loop keeps a
+    /// value of that block live all round it.
+    #[inline]
+    pub fn last_block_of_loop_after(&self, definition: u32) -> Option<u32> {
+        let outermost = self.open.partition_point(|open| index(open.header) <= definition as usize);
+        self.open.get(outermost).map(|open| open.end - 1)
+    }
+}

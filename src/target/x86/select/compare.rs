@@ -1,0 +1,151 @@
+//! Comparisons, and the choices that follow them.
+
+use super::operand::by_precision;
+use super::selector::Selector;
+use crate::ir::{Inst, Op, Type, Value, by_opcode};
+use crate::target::x86::allocation::Placement;
+use crate::target::x86::encode::condition::Condition;
+use crate::target::x86::encode::encoder::{Rm, Width};
+use crate::target::x86::encode::forms::*;
+use crate::target::x86::location::{Location, RAX, XMM15};
+use crate::target::x86::registers::is_sse;
+
+/// The immediate of `cmpsd` that tests for equality.
+const IS_EQUAL: i32 = 0;
+
+/// For each comparison, its conditions for unsigned and for signed integers.
+static CONDITIONS: [[Condition; 2]; Op::ALL.len()] = by_opcode!(|op| match op {
+    Op::Less => [Condition::BELOW, Condition::LESS],
+    Op::LessEqual => [Condition::BELOW_EQUAL, Condition::LESS_EQUAL],
+    Op::Greater => [Condition::ABOVE, Condition::GREATER],
+    Op::GreaterEqual => [Condition::ABOVE_EQUAL, Condition::GREATER_EQUAL],
+    Op::Equal => [Condition::EQUAL; 2],
+    _ => {
+        assert!(matches!(op, Op::NotEqual) || !op.is_comparison());
+        [Condition::NOT_EQUAL; 2]
+    }
+});
+
+/// What holds after `cmp` if a comparison of integers of type `ty` is true.
+#[inline(always)]
+pub fn condition_of(comparison: Op, ty: Type) -> Condition {
+    CONDITIONS[comparison as usize][usize::from(ty.is_signed())]
+}
+
+impl<P: Placement> Selector<'_, P> {
+    pub(super) fn min_or_max(&mut self, inst: Inst, result: Location) {
+        let op = if inst.op == Op::Min { Op::Less } else { Op::Greater };
+        let condition = self.compare(inst.with_op(op));
+        self.choose(condition, result, inst.left(), inst.right());
+    }
+
+    /// Picks one of two values by the flags.
+    pub(super) fn choose(
+        &mut self,
+        mut condition: Condition,
+        result: Location,
+        mut if_true: Value,
+        mut if_false: Value,
+    ) {
+        let ty = self.inst(if_true).ty;
+        let work = self.work_register(ty, result);
+        if self.location(if_true) == work
+            || (self.location(if_true) == Location::LEAF && self.location(if_false) != work)
+        {
+            (condition, if_true, if_false) = (condition.inverted(), if_false, if_true);
+        }
+        self.load(work, if_false);
+        if is_sse(ty) {
+            let done = self.assembler.new_label();
+            self.assembler.jump_if(condition.inverted(), done);
+            self.load(work, if_true);
+            self.assembler.bind(done);
+        } else {
+            let operand = self.rm(if_true);
+            self.encoder().op_if(CMOV, condition, Width::of(ty), work, operand);
+        }
+        self.copy(ty, result, work);
+    }
+
+    pub(super) fn comparison(&mut self, inst: Inst, result: Location) {
+        let (condition, work) = (self.compare(inst), self.work_register(Type::Bool, result));
+        self.encoder().op_if(SET, condition, Width::NARROW, RAX, RAX);
+        self.extend_byte(work, RAX);
+        self.copy(Type::Bool, result, work);
+    }
+
+    /// Sets the flags from a bool, and returns the condition that holds if it is true.
+    #[inline(always)]
+    pub(super) fn test(&mut self, condition: Value) -> Condition {
+        if self.location(condition) == Location::FLAGS {
+            return self.compare(self.inst(condition));
+        }
+        let operand = self.rm(condition);
+        self.compare_with(Width::NARROW, operand, 0);
+        Condition::NOT_EQUAL
+    }
+
+    /// Makes a comparison, and returns the condition that holds if it is true.
+    #[inline(always)]
+    pub(super) fn compare(&mut self, inst: Inst) -> Condition {
+        let ty = self.inst(inst.left()).ty;
+        if ty.is_float() {
+            return self.compare_floats(inst, ty);
+        }
+        self.compare_integers(condition_of(inst.op, ty), Width::of(ty), inst.left(), inst.right())
+    }
+
+    #[inline(never)]
+    pub(super) fn compare_integers(
+        &mut self,
+        mut condition: Condition,
+        width: Width,
+        mut left: Value,
+        mut right: Value,
+    ) -> Condition {
+        let first = self.location(left);
+        if first == Location::LEAF || (first == Location::FOLDED && self.location(right) != Location::LEAF) {
+            (condition, left, right) = (condition.swapped(), right, left);
+        }
+        if let Some(immediate) = self.immediate(right) {
+            let left = self.rm(left);
+            self.compare_with(width, left, immediate);
+        } else {
+            let right = self.rm(right);
+            let left = self.in_register(left, RAX);
+            self.encoder().op(CMP, width, left, right);
+        }
+        condition
+    }
+
+    #[inline(always)]
+    pub(super) fn compare_with(&mut self, width: Width, left: Rm, immediate: i32) {
+        match left {
+            Rm::Place(register) if immediate == 0 && register.is_register() => {
+                self.encoder().op(TEST, width, register, register)
+            }
+            _ => self.encoder().op_immediate(CMP_IMM, width, RAX, left, immediate),
+        }
+    }
+
+    /// Only "above" and "above or equal" are false for a NaN, so the other orderings exchange their operands.
+    #[inline(never)]
+    pub(super) fn compare_floats(&mut self, inst: Inst, ty: Type) -> Condition {
+        let (mut left, mut right) = (inst.left(), inst.right());
+        if matches!(inst.op, Op::Equal | Op::NotEqual) {
+            self.load(XMM15, left);
+            let right = self.rm(right);
+            self.encoder().op_with(by_precision(ty, CMPSS, CMPSD), Width::NARROW, XMM15, right, IS_EQUAL, 1);
+            self.encoder().op(MOVD_FROM_XMM, Width::NARROW, XMM15, RAX);
+            self.encoder().op(TEST, Width::NARROW, RAX, RAX);
+            return if inst.op == Op::Equal { Condition::NOT_EQUAL } else { Condition::EQUAL };
+        }
+        if matches!(inst.op, Op::Less | Op::LessEqual) {
+            (left, right) = (right, left);
+        }
+        let left = self.in_register(left, XMM15);
+        let right = self.rm(right);
+        self.encoder().op(by_precision(ty, UCOMISS, UCOMISD), Width::NARROW, left, right);
+        if matches!(inst.op, Op::Less | Op::Greater) { Condition::ABOVE } else { Condition::ABOVE_EQUAL }
+    }
+}

@@ -1,0 +1,124 @@
+//! Entering and leaving the frame.
+
+use super::frame::Frame;
+use super::selector::Selector;
+use crate::ir::{FunctionId, Linkage, Type, index};
+use crate::link::code::FrameChange;
+use crate::target::x86::abi::{Argument, Arguments, STACK_WORD};
+use crate::target::x86::allocation::Placement;
+use crate::target::x86::encode::condition::Condition;
+use crate::target::x86::encode::encoder::{Rm, Width};
+use crate::target::x86::encode::forms::*;
+use crate::target::x86::location::{Location, RAX, RSP};
+
+const PAGE: u32 = 4096;
+
+impl<P: Placement> Selector<'_, P> {
+    pub(super) fn prologue(&mut self, id: FunctionId) {
+        self.encoder().slot_bias = self.allocation.slot_bias();
+        let mut depth = STACK_WORD;
+        for register in self.frame.pushed.iter() {
+            self.encoder().bare(PUSH, Width::NARROW, register);
+            depth += STACK_WORD;
+            self.note_frame(FrameChange::Depth(depth));
+            self.note_frame(FrameChange::Saved { register: register.0 as u8, depth });
+        }
+        let probed = self.frame.bytes / PAGE * PAGE;
+        if probed > 0 {
+            self.probe(depth, probed);
+        }
+        if self.frame.bytes > probed {
+            let rest = self.frame.bytes - probed;
+            self.encoder().op_immediate(SUB_IMM, Width::WIDE, RSP, RSP, rest as i32);
+            self.note_frame(FrameChange::Depth(self.frame.depth));
+        }
+        self.receive_parameters(self.context.module.functions[id].linkage != Linkage::Private);
+    }
+
+    /// Touches each page on the way down, so that the frame cannot step over the stack's guard.
+    fn probe(&mut self, depth: u32, bytes: u32) {
+        let again = self.assembler.new_label();
+        self.encoder().op(LEA, Width::WIDE, RAX, Rm::at(RSP, -(bytes as i32)));
+        self.note_frame(FrameChange::DepthFromRax(depth + bytes));
+        self.assembler.bind(again);
+        self.encoder().op_immediate(SUB_IMM, Width::WIDE, RSP, RSP, PAGE as i32);
+        self.encoder().op(MOV_STORE, Width::NARROW, RAX, Rm::at(RSP, 0));
+        self.encoder().op(CMP, Width::WIDE, RSP, RAX);
+        self.assembler.jump_if(Condition::NOT_EQUAL, again);
+        self.note_frame(FrameChange::Depth(depth + bytes));
+    }
+
+    /// A foreign caller may leave anything above an argument's own bits.
+    fn receive_parameters(&mut self, may_be_foreign: bool) {
+        let Selector { function, allocation, .. } = *self;
+        let mut places = Arguments::default();
+        let variables = function.variables.values().take(function.parameter_count as usize);
+        self.scratch.parameters.clear();
+        self.scratch.parameters.extend(variables.map(|variable| places.next(variable.ty)));
+        for &(variable, to) in &allocation.parameters {
+            if let Argument::Register(from) = self.scratch.parameters[index(variable)] {
+                let ty = function.variables[variable].ty;
+                match ty {
+                    Type::Bool | Type::U8 if may_be_foreign => self.extend_byte(from, from),
+                    Type::I32 | Type::U32 if may_be_foreign && to == from => {
+                        self.encoder().op(MOV, Width::NARROW, to, to)
+                    }
+                    _ => {}
+                }
+                self.scratch.moves.add(ty, to, from);
+            }
+        }
+        self.flush_moves();
+        for &(variable, to) in allocation.parameters.iter().filter(|_| places.stack_bytes > 0) {
+            if let Argument::Stack(offset) = self.scratch.parameters[index(variable)] {
+                let ty = function.variables[variable].ty;
+                // Slots count from above the outgoing arguments.
+                let from = Location::slot(self.frame.depth + offset - allocation.outgoing_bytes);
+                if ty.size() == 1 {
+                    self.extend_byte(RAX, from);
+                }
+                self.copy(ty, to, if ty.size() == 1 { RAX } else { from });
+            }
+        }
+    }
+
+    /// Returns, with any result in place.
+    #[inline(always)]
+    pub(super) fn leave(&mut self) {
+        if self.frame.depth > STACK_WORD {
+            self.epilogue();
+        }
+        self.encoder().bare(RET, Width::NARROW, RAX);
+        self.after_leaving();
+    }
+
+    pub(super) fn epilogue(&mut self) {
+        let Frame { bytes, mut depth, mut pushed, .. } = self.frame;
+        if bytes > 0 {
+            self.encoder().op_immediate(ADD_IMM, Width::WIDE, RSP, RSP, bytes as i32);
+            depth -= bytes;
+            self.note_frame(FrameChange::Depth(depth));
+        }
+        while let Some(register) = pushed.pop_highest() {
+            self.encoder().bare(POP, Width::NARROW, register);
+            depth -= STACK_WORD;
+            self.note_frame(FrameChange::Depth(depth));
+        }
+    }
+
+    /// The code after an epilogue still has the whole frame.
+    #[inline(always)]
+    pub(super) fn after_leaving(&mut self) {
+        if self.frame.depth > STACK_WORD {
+            self.note_frame(FrameChange::Depth(self.frame.depth));
+        }
+        self.next_block();
+    }
+
+    #[inline(always)]
+    pub(super) fn note_frame(&mut self, change: FrameChange) {
+        if self.context.unwind {
+            self.assembler.note_frame(change);
+        }
+    }
+}

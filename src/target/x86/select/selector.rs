@@ -1,0 +1,142 @@
+//! The state of selection within one function.
+
+use super::frame::Frame;
+use crate::ir::{Block, BlockId, Function, FunctionId, Inst, RuntimeFunction, Table, Value, index};
+use crate::target::Context;
+use crate::target::x86::abi::Argument;
+use crate::target::x86::allocation::{Allocation, Placement};
+use crate::target::x86::encode::assembler::{Assembler, Label};
+use crate::target::x86::encode::encoder::Encoder;
+use crate::target::x86::location::Location;
+use crate::target::x86::moves::ParallelMove;
+
+/// Memory that is kept between functions.
+#[derive(Default)]
+pub struct Scratch {
+    pub(super) moves: ParallelMove,
+    /// Moves from constants and addresses, which go after the others.
+    pub(super) leaves: Vec<(Location, Value)>,
+    /// Where each parameter arrives.
+    pub(super) parameters: Vec<Argument>,
+    /// The label that the current switch jumps to for each of its targets, and a list of those.
+    pub(super) case_labels: Table<Block, Option<Label>>,
+    pub(super) case_targets: Vec<BlockId>,
+}
+
+/// A function whose frame is settled.
+pub struct FramedFunction<'a> {
+    pub context: &'a Context<'a>,
+    pub id: FunctionId,
+    pub function: &'a Function,
+    pub allocation: &'a Allocation,
+    pub frame: Frame,
+}
+
+#[derive(Clone, Copy)]
+pub enum Trap {
+    DivideByZero,
+    DivideOverflow,
+    Index,
+}
+
+impl Trap {
+    pub const ALL: [Trap; 3] = [Trap::DivideByZero, Trap::DivideOverflow, Trap::Index];
+
+    pub fn handler(self) -> RuntimeFunction {
+        match self {
+            Trap::DivideByZero => RuntimeFunction::TrapDivideByZero,
+            Trap::DivideOverflow => RuntimeFunction::TrapDivideOverflow,
+            Trap::Index => RuntimeFunction::TrapIndex,
+        }
+    }
+}
+
+pub struct Selector<'a, P> {
+    pub context: &'a Context<'a>,
+    pub function: &'a Function,
+    pub insts: &'a [Inst],
+    pub allocation: &'a Allocation,
+    pub placement: P,
+    pub frame: Frame,
+    /// It is held by value, which spares each write an indirection.
+    pub assembler: Assembler,
+    pub scratch: &'a mut Scratch,
+    /// The blocks that have code, and the place among them of the one being written.
+    pub blocks: &'a [BlockId],
+    pub block: usize,
+    /// The label of each kind of trap that the function has.
+    pub traps: [Option<Label>; Trap::ALL.len()],
+    /// The place that `XMM15` was copied to when the code had this length, within the current block.
+    pub last_result: Location,
+    pub last_result_end: usize,
+}
+
+impl<'a, P: Placement> Selector<'a, P> {
+    /// Writes a whole function into `assembler`, with `walk` for the steps of `blocks`, and gives `placement` back.
+    #[inline(always)]
+    pub fn run(
+        FramedFunction { context, id, function, allocation, frame }: FramedFunction<'a>,
+        placement: P,
+        blocks: &'a [BlockId],
+        assembler: &mut Assembler,
+        scratch: &'a mut Scratch,
+        walk: impl FnOnce(&mut Self),
+    ) -> P {
+        scratch.case_labels.clear();
+        let mut selector = Selector {
+            context,
+            function,
+            insts: function.all_insts(),
+            allocation,
+            placement,
+            frame,
+            assembler: std::mem::take(assembler),
+            scratch,
+            blocks,
+            block: 0,
+            traps: [None; _],
+            last_result: Location::NONE,
+            last_result_end: 0,
+        };
+        // What belongs to no statement is put down to the function's name.
+        let (has_lines, name) = (!function.positions.is_empty(), context.module.functions[id].name.span().start);
+        if has_lines {
+            selector.assembler.note_line(name);
+        }
+        selector.prologue(id);
+        walk(&mut selector);
+        if has_lines && selector.traps.iter().any(Option::is_some) {
+            selector.assembler.note_line(name);
+        }
+        selector.trap_stubs();
+        *assembler = selector.assembler;
+        selector.placement
+    }
+
+    /// Has `write` take the steps, one at a time if their lines are to be noted.
+    #[inline(always)]
+    pub fn with_lines(&mut self, steps: &[Value], write: impl Fn(&mut Self, &[Value])) {
+        if self.function.positions.is_empty() {
+            return write(self, steps);
+        }
+        for &value in steps {
+            self.assembler.note_line(self.function.positions[index(value)]);
+            write(self, &[value]);
+        }
+    }
+
+    #[inline(always)]
+    pub fn location(&self, value: Value) -> Location {
+        self.placement.location(value)
+    }
+
+    #[inline(always)]
+    pub fn inst(&self, value: Value) -> Inst {
+        self.insts[index(value)]
+    }
+
+    #[inline(always)]
+    pub fn encoder(&mut self) -> &mut Encoder {
+        &mut self.assembler.encoder
+    }
+}
