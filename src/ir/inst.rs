@@ -21,7 +21,7 @@ pub struct Inst {
     pub op: Op,
     /// The result's type; `Void` if there is none.
     pub ty: Type,
-    pub args: [u32; 3],
+    args: [u32; 3],
 }
 
 const _: () = assert!(size_of::<Inst>() == 16);

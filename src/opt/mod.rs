@@ -21,5 +21,3 @@ pub use environment::InlineCandidates;
 pub use optimizer::{Optimizer, PassContext};
 pub use pass_list::PassList;
 pub use table::{DEAD_FUNCTIONS, listing};
-
-pub use crate::ir::Frozen;

@@ -99,12 +99,9 @@ impl Optimizer {
             run(function, &mut self.workspace, environment)
         } else {
             let part = |step: &Step| if let Work::Shared(part) = step.pass.work { part } else { Parts::NONE };
-            run_shared(
-                function,
-                &mut self.workspace,
-                environment,
-                steps.iter().map(part).fold(Parts::NONE, Parts::union),
-            )
+            let parts = steps.iter().map(part).fold(Parts::NONE, Parts::union);
+            run_shared(function, &mut self.workspace, environment, parts);
+            Outcome::Done
         };
         meter.end(lap, || function.size());
         self.verify(request, function);

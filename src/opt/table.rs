@@ -127,14 +127,9 @@ pub static REPEATS: &[(&str, &[&str])] =
 /// A small function is frozen for inlining after the passes up to this one.
 pub const LAST_BEFORE_FREEZING: &str = "tail-recursion";
 
-pub fn run_shared(
-    function: &mut Function,
-    workspace: &mut Workspace,
-    environment: &Environment,
-    parts: Parts,
-) -> Outcome {
+pub fn run_shared(function: &mut Function, workspace: &mut Workspace, environment: &Environment, parts: Parts) {
     let Workspace { editor, analyses, simplify: scratch, .. } = workspace;
-    simplify::run(function, editor, analyses, scratch, environment.module, parts).into()
+    simplify::run(function, editor, analyses, scratch, environment.module, parts);
 }
 
 /// The name, lowest level and summary of each pass.

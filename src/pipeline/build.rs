@@ -149,13 +149,13 @@ impl Pipeline {
             while let Some(batch) = batches.take() {
                 let start = worker.meter.timings.is_some().then(Instant::now);
                 for id in batch.clone().map(id).filter(|&id| unit.has_body(id)) {
-                    let (job, backend) = (
+                    let (request, backend) = (
                         PassContext { context, passes, candidates, id },
                         needs_code.load(Relaxed).then_some(&mut *backend),
                     );
                     worker.guarded(unit, id, |worker| match depth {
                         Depth::Syntax => worker.parse(unit, options, id),
-                        _ => worker.compile(unit, options, &job, backend),
+                        _ => worker.compile(unit, options, &request, backend),
                     });
                     if !worker.results.problems.is_empty() {
                         needs_code.store(false, Relaxed);

@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use super::batches::Batches;
 use super::unit::Unit;
 use super::worker::{Failure, Worker};
-use crate::ir::{Declaration, Function, FunctionId, Table, id, index};
-use crate::opt::{Frozen, InlineCandidates, PassContext, PassList};
+use crate::ir::{Declaration, Frozen, Function, FunctionId, Table, id, index};
+use crate::opt::{InlineCandidates, PassContext, PassList};
 use crate::options::Options;
 use crate::target::Context;
 
@@ -63,9 +63,9 @@ impl Freezer {
         batches.share(workers.iter_mut().zip(bumps).zip(&mut lists), |((worker, bump), list)| {
             let bump: &'a Bump = bump;
             for function in std::iter::from_fn(|| batches.take()).flatten().map(id) {
-                let job = PassContext { context, passes, candidates: InlineCandidates::default(), id: function };
+                let request = PassContext { context, passes, candidates: InlineCandidates::default(), id: function };
                 worker.guarded(unit, function, |worker| {
-                    if let Some(body) = worker.prepare_callee(unit, options, &job, bump) {
+                    if let Some(body) = worker.prepare_callee(unit, options, &request, bump) {
                         *list = Some(bump.alloc(Found { function, body, earlier: *list }));
                     }
                 });
@@ -83,11 +83,11 @@ impl Freezer {
                 let (Some(body), thawed, mut grown) = (table[index(function)], &mut self.order.thawed, None) else {
                     continue;
                 };
-                let job = PassContext { context, passes, candidates: InlineCandidates(table), id: function };
-                if body.callees().any(|callee| job.candidates.get(callee).is_some()) {
+                let request = PassContext { context, passes, candidates: InlineCandidates(table), id: function };
+                if body.callees().any(|callee| request.candidates.get(callee).is_some()) {
                     body.thaw(thawed);
                     workers[0].guarded(unit, function, |worker| {
-                        grown = worker.optimizer.freeze(&job, thawed, &mut worker.meter, shared)
+                        grown = worker.optimizer.freeze(&request, thawed, &mut worker.meter, shared)
                     });
                     table[index(function)] = grown.map(|body| &*shared.alloc(body));
                 }

@@ -53,12 +53,12 @@ impl Reach {
         roots.map(|(id, _)| id).chain(entries.into_iter().flatten()).for_each(|root| reach(worklist, root));
         while let Some(id) = worklist.pop() {
             if unit.is_runtime(id) {
-                let (job, worker) = (
+                let (request, worker) = (
                     PassContext { context, passes: &passes.runtime, candidates: InlineCandidates::default(), id },
                     &mut workers[0],
                 );
                 let timings = worker.meter.timings.take();
-                worker.guarded(unit, id, |worker| worker.compile(unit, options, &job, Some(&mut backends[0])));
+                worker.guarded(unit, id, |worker| worker.compile(unit, options, &request, Some(&mut backends[0])));
                 worker.meter.timings = timings;
                 compiled[index(id)] = worker.results.bodies.pop();
             }

@@ -6,8 +6,8 @@ use bumpalo::Bump;
 
 use super::unit::Unit;
 use crate::front::{Invalid, Scratch};
-use crate::ir::{FunctionId, index};
-use crate::opt::{Frozen, Optimizer, PassContext, PassList};
+use crate::ir::{Frozen, FunctionId, index};
+use crate::opt::{Optimizer, PassContext, PassList};
 use crate::options::Options;
 use crate::support::guard::guard;
 use crate::support::source::Problem;
@@ -74,8 +74,14 @@ impl Worker {
     }
 
     /// Checks a function and, given a back end, compiles it.
-    pub fn compile<B: Backend>(&mut self, unit: &Unit, options: &Options, job: &PassContext, backend: Option<&mut B>) {
-        let (id, body) = (job.id, unit.body(job.id, options));
+    pub fn compile<B: Backend>(
+        &mut self,
+        unit: &Unit,
+        options: &Options,
+        request: &PassContext,
+        backend: Option<&mut B>,
+    ) {
+        let (id, body) = (request.id, unit.body(request.id, options));
         let start = self.meter.timings.is_some().then(Instant::now);
         let function = match unit.front_end_of(id).lower(&body, &mut self.front_ends, &mut self.meter) {
             Ok(function) => function,
@@ -88,17 +94,17 @@ impl Worker {
         };
         let Some(backend) = backend else { return };
 
-        self.optimizer.run(job, function, &mut self.meter);
+        self.optimizer.run(request, function, &mut self.meter);
         if !self.optimizer.dumps.is_empty() {
             self.results.dumps.push((id, std::mem::take(&mut self.optimizer.dumps)));
         }
-        match backend.compile(job.context, id, function, &mut self.meter) {
+        match backend.compile(request.context, id, function, &mut self.meter) {
             // Copied loop tests and phis can take a function past a limit that its -O1 code stays under.
-            Ok(number) if job.context.thorough && backend.may_be_too_large(number) => {
+            Ok(number) if request.context.thorough && backend.may_be_too_large(number) => {
                 self.meter.fell_back.push("encode");
-                let context = &Context { thorough: false, ..*job.context };
+                let context = &Context { thorough: false, ..*request.context };
                 let passes = &PassList::for_runtime(options);
-                return self.compile(unit, options, &PassContext { context, passes, ..*job }, Some(backend));
+                return self.compile(unit, options, &PassContext { context, passes, ..*request }, Some(backend));
             }
             Ok(number) => self.results.bodies.push(Body { function: id, backend: self.number, number }),
             Err(problem) => self.results.too_large.push((id, problem)),
@@ -114,16 +120,16 @@ impl Worker {
         &mut self,
         unit: &Unit,
         options: &Options,
-        job: &PassContext,
+        request: &PassContext,
         bump: &'a Bump,
     ) -> Option<Frozen<'a>> {
         let (front_end, body, largest) =
-            (unit.front_end(), unit.body(job.id, options), job.passes.inline_limits.in_loop);
-        if !unit.has_body(job.id) || !front_end.may_be_small(&body, largest, &mut self.front_ends) {
+            (unit.front_end(), unit.body(request.id, options), request.passes.inline_limits.in_loop);
+        if !unit.has_body(request.id) || !front_end.may_be_small(&body, largest, &mut self.front_ends) {
             return None;
         }
         let function = front_end.lower(&body, &mut self.front_ends, &mut self.meter).ok()?;
-        self.optimizer.freeze(job, function, &mut self.meter, bump)
+        self.optimizer.freeze(request, function, &mut self.meter, bump)
     }
 
     /// Looks only for syntax errors.

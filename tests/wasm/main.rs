@@ -11,7 +11,7 @@ mod web;
 
 use common::{Outcome, Status, run, sic, temp_dir, wasi, write_file};
 
-/// Compiles `text` as the file `name`, to a valid module or else to sic's complaint.
+/// Compiles `text` as the file `name`, to a valid module or else to sic's error.
 fn try_compile(name: &str, text: &str, flags: &[&str]) -> Result<Vec<u8>, String> {
     let folder = temp_dir();
     write_file(&folder, name, text);

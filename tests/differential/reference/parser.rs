@@ -63,7 +63,7 @@ impl<'a> Parser<'a> {
     }
 
     fn scalar_type(&mut self) -> Parsed<Type> {
-        Type::named(self.next()).ok_or_else(|| self.complaint("a type"))
+        Type::named(self.next()).ok_or_else(|| self.expected("a type"))
     }
 
     fn block(&mut self) -> Parsed<Block> {
@@ -232,7 +232,7 @@ impl<'a> Parser<'a> {
     fn name(&mut self) -> Parsed<Name> {
         let text = self.next();
         if !text.bytes().next().is_some_and(|first| lexer::is_word(first) && !first.is_ascii_digit()) {
-            return Err(self.complaint("a name"));
+            return Err(self.expected("a name"));
         }
         Ok(*self.names.entry(text).or_insert_with(|| {
             self.program.names.push(text.into());
@@ -274,11 +274,11 @@ impl<'a> Parser<'a> {
     }
 
     fn expect(&mut self, token: &str) -> Parsed<&mut Self> {
-        if self.next() == token { Ok(self) } else { Err(self.complaint(token)) }
+        if self.next() == token { Ok(self) } else { Err(self.expected(token)) }
     }
 
     /// About the token just taken.
-    fn complaint(&self, wanted: &str) -> String {
+    fn expected(&self, wanted: &str) -> String {
         let rest = self.tokens.get(self.at - 1).map_or("the end", |span| &self.source[span.start..]);
         format!("expected {wanted} at {rest:.60}")
     }

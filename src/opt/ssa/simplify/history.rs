@@ -25,7 +25,7 @@ pub struct History {
     current: u32,
 }
 
-pub enum Source {
+pub enum Origin {
     /// The load reads what a store wrote.
     Stored(Value),
     /// It reads the same as any equal load with this version.
@@ -79,10 +79,10 @@ impl History {
         }
     }
 
-    pub fn source_of(&self, module: &Module, function: &Function, load: Inst) -> Source {
+    pub fn origin_of(&self, module: &Module, function: &Function, load: Inst) -> Origin {
         let (needed, mut version) = (reads(module, function, load), self.current);
         if needed == 0 {
-            return Source::Version(0);
+            return Origin::Version(0);
         }
         for _ in 0..REACH {
             let Version { changed, store, earlier } = self.versions[version as usize];
@@ -91,15 +91,15 @@ impl History {
                 && store.base() == load.base()
                 && function.ty(store.stored_element()) == load.ty;
             if store.op == Op::StoreGlobal && load.op == Op::LoadGlobal && store.global() == load.global() {
-                return Source::Stored(store.stored());
+                return Origin::Stored(store.stored());
             } else if is_same_array && store.index() == load.index() {
-                return Source::Stored(store.stored_element());
+                return Origin::Stored(store.stored_element());
             } else if changed & needed != 0 && !(is_same_array && are_distinct(function, store.index(), load.index())) {
                 break;
             }
             version = earlier;
         }
-        Source::Version(version)
+        Origin::Version(version)
     }
 }
 

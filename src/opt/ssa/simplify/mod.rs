@@ -8,7 +8,7 @@ mod numbering;
 mod rewriter;
 
 use algebra::Rewrite;
-use history::{History, Source};
+use history::{History, Origin};
 use numbering::ValueTable;
 use rewriter::Rewriter;
 
@@ -147,9 +147,9 @@ impl Walk<'_> {
         if !self.parts.loads {
             return None;
         }
-        match self.history.source_of(self.module, self.out.function, load) {
-            Source::Stored(stored) => Some(stored),
-            Source::Version(version) => {
+        match self.history.origin_of(self.module, self.out.function, load) {
+            Origin::Stored(stored) => Some(stored),
+            Origin::Version(version) => {
                 let key = load.with_version(version);
                 self.out.table.find_or_add(key, value, self.out.block, self.out.dominators)
             }
