@@ -5,6 +5,7 @@ use std::ops::Range;
 use la_arena::Idx;
 
 use super::{BlockId, FunctionId, GlobalId, Op, StringId, Type, VariableId, by_opcode, id};
+use crate::support::source::Span;
 
 /// An instruction, and the temporary that holds its result.
 pub type Value = Idx<Inst>;
@@ -84,7 +85,7 @@ impl Inst {
 
     #[inline(always)]
     pub const fn string_address(string: StringId) -> Inst {
-        Inst { op: Op::StringAddress, ty: Type::Ptr, args: [0, string.0, 0] }
+        Inst { op: Op::StringAddress, ty: Type::Ptr, args: [0, string.0.start, string.0.len] }
     }
 
     #[inline(always)]
@@ -353,7 +354,7 @@ impl Inst {
     /// The string of a `StringAddress`.
     #[inline(always)]
     pub const fn string(&self) -> StringId {
-        StringId(self.args[1])
+        StringId(Span { start: self.args[1], len: self.args[2] })
     }
 
     /// Where a `Jump` goes, or a `Branch` whose condition is true.

@@ -149,7 +149,7 @@ opcodes! {
     /// `_, offset, bytes`: a local array, in the function's `array_bytes`. Arrays whose scopes do not meet may
     /// share an offset.
     ArrayAddress = "array_address", 0, Other, Pure;
-    /// `_, string`: the address of its bytes.
+    /// `_, start, len`, which make a [`StringId`](super::StringId): the address of its bytes.
     StringAddress = "string_address", 0, Other, Pure;
     /// `function`, as a `ulong`; zero for a C function that the runtime asks for and the link lacks. Runtime only.
     FunctionAddress = "function_address", 0, Other, Pure;

@@ -104,7 +104,7 @@ impl BodyParser<'_> {
         let mut bytes = Vec::new();
         unescape(string.text, &mut bytes)
             .map_err(|_| Problem::new(string.span, "this string has an unknown escape"))?;
-        Ok(Inst::string_address(self.module.strings.define(string.span.start, &bytes)))
+        Ok(Inst::string_address(self.module.strings.define(string.span, &bytes)))
     }
 
     fn phi(&mut self, ty: Type) -> Parsed<Inst> {

@@ -147,9 +147,10 @@ impl<'a> Printer<'a> {
             }
             Op::Element => list.add(inst.element_size()),
             Op::ArrayAddress => list.add(inst.array_offset()).and_then(|()| list.add(inst.array_size())),
-            Op::StringAddress => {
-                list.add(format_args!("\"{}\"", self.module.strings.read().bytes(inst.string()).escape_ascii()))
-            }
+            Op::StringAddress => list.add(format_args!(
+                "\"{}\"",
+                self.module.strings.read(self.sources).bytes(inst.string()).escape_ascii()
+            )),
             Op::FunctionAddress => list.add(self.callee(inst.callee())),
             Op::Phi => function.phi_inputs[inst.run()].iter().try_for_each(|input| {
                 list.add(format_args!("{}: {}", self.block(input.from), self.value(input.value)))

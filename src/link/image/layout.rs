@@ -58,7 +58,7 @@ impl<'a> Layout<'a> {
         let mut layout = Layout {
             module,
             sources,
-            literals: Literals::new(&compiled, &module.strings),
+            literals: Literals::new(&compiled, &module.strings, sources),
             compiled,
             imported: Vec::new(),
             sizes: BySection::default(),

@@ -7,6 +7,7 @@ use super::constants::{Constants, Cursor};
 use crate::ir::{StringId, Strings};
 use crate::link::code::{CompiledFunction, Relocation, Symbol, join_halves};
 use crate::link::stream::Stream;
+use crate::support::source::Sources;
 
 const CONSTANT_BYTES: usize = size_of::<u64>();
 const MASK_BYTES: usize = 2 * CONSTANT_BYTES;
@@ -15,6 +16,7 @@ pub struct Literals<'a> {
     masks: Vec<u64>,
     constants: Constants,
     table: &'a Strings,
+    sources: &'a Sources,
     /// In the order of their first use.
     strings: Vec<StringId>,
     /// From the first string.
@@ -24,7 +26,7 @@ pub struct Literals<'a> {
 
 impl<'a> Literals<'a> {
     /// Holds the constants of `functions`. Their masks and strings are still to be added.
-    pub(super) fn new(functions: &[CompiledFunction], table: &'a Strings) -> Self {
+    pub(super) fn new(functions: &[CompiledFunction], table: &'a Strings, sources: &'a Sources) -> Self {
         let constant = |relocation: &Relocation| match relocation.symbol {
             Symbol::Constant(halves) => Some(join_halves(halves)),
             _ => None,
@@ -32,7 +34,7 @@ impl<'a> Literals<'a> {
         let uses = || functions.iter().flat_map(CompiledFunction::relocations).filter_map(constant);
         let constants = Constants::new(uses(), uses().count());
         let string_offsets = FxHashMap::default();
-        Literals { masks: Vec::new(), constants, table, strings: Vec::new(), string_offsets, strings_size: 0 }
+        Literals { masks: Vec::new(), constants, table, sources, strings: Vec::new(), string_offsets, strings_size: 0 }
     }
 
     pub(super) fn add_mask(&mut self, bits: u64) {
@@ -50,7 +52,7 @@ impl<'a> Literals<'a> {
 
     /// Gives the strings their offsets, keeping the first of those that are equal. Returns the size of all literals.
     pub(super) fn finish(&mut self) -> u64 {
-        let table = self.table.read();
+        let table = self.table.read(self.sources);
         let mut by_bytes = FxHashMap::default();
         self.strings.retain(|&string| {
             let (bytes, known) = (table.bytes(string), by_bytes.len());
@@ -74,7 +76,7 @@ impl<'a> Literals<'a> {
     }
 
     pub fn for_each_string(&self, mut visit: impl FnMut(&[u8])) {
-        let table = self.table.read();
+        let table = self.table.read(self.sources);
         self.strings.iter().for_each(|&string| visit(table.bytes(string)));
     }
 

@@ -37,7 +37,8 @@ impl<'a> Layout<'a> {
         let bodies = || encoded_bodies(compiled).map(|(_, body)| body);
         let mut indices = Table::default();
         indices.reset(compiled.module.functions.len(), UNUSED);
-        // One walk both marks the functions that are called and finds the data that is used.
+        // One walk both marks the functions that are called and finds the data that is used. `MemoryMap::new` drives it
+        // to the end.
         let data = bodies().flat_map(|body| body.relocations).filter_map(|placed| match placed.relocation {
             Relocation::Call(callee) => {
                 indices[callee] = CALLED;
@@ -45,7 +46,7 @@ impl<'a> Layout<'a> {
             }
             Relocation::Address(datum) | Relocation::Offset(datum) => Some(datum),
         });
-        let memory = MemoryMap::new(compiled.module, bodies().any(|body| body.uses_stack), data);
+        let memory = MemoryMap::new(compiled.module, compiled.sources, bodies().any(|body| body.uses_stack), data);
         let mut layout = Layout { imports: Vec::new(), indices, memory };
         layout.number_functions(compiled);
         layout

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::code::Datum;
 use crate::ir::{Global, GlobalId, Module, StringId, Table, Type};
+use crate::support::source::Sources;
 
 /// Nothing lies below this address, so a host may use 0 for "none".
 pub const MEMORY_START: u32 = 16;
@@ -41,11 +42,11 @@ pub struct MemoryMap {
 
 impl MemoryMap {
     /// Places each of `uses` in the order of its first use.
-    pub fn new(module: &Module, has_stack: bool, uses: impl Iterator<Item = Datum>) -> Self {
+    pub fn new(module: &Module, sources: &Sources, has_stack: bool, uses: impl Iterator<Item = Datum>) -> Self {
         let data_start = if has_stack { STACK_END } else { MEMORY_START };
         let mut map = MemoryMap { has_stack, data_start, ..MemoryMap::default() };
         map.globals.reset(module.globals.len(), UNPLACED);
-        let (strings, mut zeroed, mut extra_count) = (module.strings.read(), Vec::new(), 0);
+        let (strings, mut zeroed, mut extra_count) = (module.strings.read(sources), Vec::new(), 0);
         uses.for_each(|datum| match datum {
             Datum::Global(global) if map.globals[global] == UNPLACED => map.place_global(module, global, &mut zeroed),
             Datum::Global(_) => {}

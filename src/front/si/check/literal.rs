@@ -9,7 +9,7 @@ use crate::support::source::{File, Problem, Span, excerpt};
 /// Fewer characters than this cannot spell a number beyond an `i128`, even in hexadecimal.
 const LONG_LITERAL: u16 = 32;
 
-/// Adds the string that `literal` stands for to the module, and returns it with its length. `bytes` is scratch.
+/// The string that `literal` stands for, and its length. One with escapes is added to the module. `bytes` is scratch.
 pub fn define_string(
     module: &Module,
     file: File,
@@ -22,13 +22,19 @@ pub fn define_string(
         let problem = Problem::new(part(error.valid_up_to(), 1), "invalid UTF-8 in a string");
         return Err(problem.with_help("save the file as UTF-8, or write the byte as `\\xHH`"));
     }
+    if memchr::memchr(b'\\', text).is_none() {
+        return Ok((StringId::borrowed(literal), literal.len - r#""""#.len() as u32));
+    }
     bytes.clear();
     unescape(text, bytes).map_err(|escape| {
         let shown: String =
-            String::from_utf8_lossy(&text[escape.start..text.len().min(escape.start + 5)]).chars().take(2).collect();
+            String::from_utf8_lossy(&text[escape.start..text.len().min(escape.start + 1 + char::MAX_LEN_UTF8)])
+                .chars()
+                .take(2)
+                .collect();
         Problem::new(part(escape.start, shown.len()), format!("unknown escape `{shown}`")).with_help(ESCAPES)
     })?;
-    Ok((module.strings.define(literal.start, bytes), bytes.len() as u32))
+    Ok((module.strings.define(literal, bytes), bytes.len() as u32))
 }
 
 const ESCAPES: &str = r#"the escapes are \n \r \t \0 \\ \' \" and \x with two hexadecimal digits"#;
