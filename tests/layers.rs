@@ -23,7 +23,7 @@ const LEAVES: [&str; 2] = ["options", "error"];
 const ENTRY_POINTS: [&str; 5] = ["compiler", "build_script", "driver", "lib", "main"];
 
 /// The modules of `opt` that run the passes.
-const MANAGER: [&str; 3] = ["optimizer", "table", "pass_list"];
+const MANAGER: [&str; 4] = ["optimizer", "table", "pass_list", "workspace"];
 
 #[test]
 fn top_modules_import_only_those_below() {

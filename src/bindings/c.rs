@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::exports::{NamedParameter, exports, length_comment};
-use crate::ir::{Module, Role, Type};
+use crate::ir::{Module, ParameterKind, Type};
 use crate::support::source::Sources;
 
 /// It holds only prototypes, which may repeat, so it needs no guard.
@@ -47,8 +47,8 @@ pub fn write(module: &Module, sources: &Sources, out: &mut impl Write) -> io::Re
     out.write_all(CLOSING.as_bytes())
 }
 
-fn declare(NamedParameter { name, ty, role }: &NamedParameter) -> String {
-    let Role::Array { element, writable, len } = *role else { return format!("{} {name}", type_name(*ty)) };
+fn declare(NamedParameter { name, ty, kind }: &NamedParameter) -> String {
+    let ParameterKind::Array { element, writable, len } = *kind else { return format!("{} {name}", type_name(*ty)) };
     let qualifier = if writable { "" } else { "const " };
     format!("{qualifier}{} *{name}{}", type_name(element), length_comment(len))
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::ir::{Linkage, Module, Role, Type};
+use crate::ir::{Linkage, Module, ParameterKind, Type};
 use crate::support::source::Sources;
 
 pub struct Export<'a> {
@@ -17,7 +17,7 @@ pub struct Export<'a> {
 pub struct NamedParameter {
     pub name: String,
     pub ty: Type,
-    pub role: Role,
+    pub kind: ParameterKind,
 }
 
 /// A pointer's type cannot say how long its array must be.
@@ -67,11 +67,11 @@ pub fn exports<'a>(module: &Module, sources: &'a Sources, is_reserved: fn(&str) 
         let mut locals = Scope::new(declared.iter().map(|parameter| parameter.name.text(sources)), is_reserved);
         let mut parameters = Vec::<NamedParameter>::new();
         for parameter in declared {
-            let name = match (parameter.role, parameters.last()) {
-                (Role::Length, Some(array)) => locals.fresh(format!("{}_len", array.name)),
+            let name = match (parameter.kind, parameters.last()) {
+                (ParameterKind::Length, Some(array)) => locals.fresh(format!("{}_len", array.name)),
                 _ => locals.keep_or_rename(parameter.name.text(sources)),
             };
-            parameters.push(NamedParameter { name, ty: parameter.ty, role: parameter.role });
+            parameters.push(NamedParameter { name, ty: parameter.ty, kind: parameter.kind });
         }
         let symbol = function.name.text(sources);
         exports.push(Export { symbol, name: globals.keep_or_rename(symbol), parameters, result: function.result });

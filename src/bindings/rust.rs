@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::exports::{NamedParameter, exports, length_comment};
-use crate::ir::{Module, Role, Type};
+use crate::ir::{Module, ParameterKind, Type};
 use crate::support::source::Sources;
 
 /// Those of every edition, which are written with `r#`.
@@ -27,9 +27,9 @@ pub fn write(module: &Module, sources: &Sources, out: &mut impl Write) -> io::Re
     writeln!(out, "}}")
 }
 
-fn declare(NamedParameter { name, ty, role }: &NamedParameter) -> String {
+fn declare(NamedParameter { name, ty, kind }: &NamedParameter) -> String {
     let name = identifier(name);
-    let Role::Array { element, writable, len } = *role else { return format!("{name}: {}", type_name(*ty)) };
+    let ParameterKind::Array { element, writable, len } = *kind else { return format!("{name}: {}", type_name(*ty)) };
     let pointer = if writable { "*mut" } else { "*const" };
     format!("{name}: {pointer} {}{}", type_name(element), length_comment(len))
 }

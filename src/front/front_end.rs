@@ -39,6 +39,9 @@ pub trait FrontEnd: Send + Sync {
         true
     }
 
+    /// How `main` is declared, for the error that it is missing.
+    fn main_signature(&self) -> &'static str;
+
     /// Says that no more functions will be lowered before the next [`FrontEnd::declare`].
     fn release_names(&mut self) {}
 
@@ -72,7 +75,7 @@ pub struct Body<'a> {
     /// Whether instructions are to remember where they come from.
     pub with_positions: bool,
     /// Whether the front end may use a fast path beside its general one. Both give the same IR.
-    pub may_take_shortcuts: bool,
+    pub may_use_fast_path: bool,
 }
 
 /// Why a function has no IR.

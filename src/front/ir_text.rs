@@ -57,6 +57,10 @@ impl FrontEnd for IrText {
         Vec::new()
     }
 
+    fn main_signature(&self) -> &'static str {
+        "fn main(): int"
+    }
+
     fn print(&self, _: View, _: &Sources, _: &mut dyn Write) -> Result<(), Unprinted> {
         Err(Unprinted::Unsupported("IR text has no tokens or syntax tree to print"))
     }

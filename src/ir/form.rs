@@ -11,9 +11,7 @@ enum State {
     /// It promises nothing more.
     #[default]
     General,
-    Normal {
-        has_constants_in_entry: bool,
-    },
+    Normal,
 }
 
 /// Only code under `ir` can give a function a promise. Whoever breaks one calls the method that withdraws it.
@@ -54,14 +52,7 @@ impl Form {
     /// - A phi's inputs are in the order of its block's predecessors.
     #[inline]
     pub fn is_normal(&self) -> bool {
-        matches!(self.state, State::Normal { .. })
-    }
-
-    /// Whether it is normal, and every constant directly follows the parameters in the entry. Correct code does not
-    /// depend on this, but a constant inside a loop keeps its users there.
-    #[inline]
-    pub fn has_constants_in_entry(&self) -> bool {
-        matches!(self.state, State::Normal { has_constants_in_entry: true })
+        self.state == State::Normal
     }
 
     /// In a lowered function: in order, every instruction that [folds](super::fold), uses a value that folds, or
@@ -94,14 +85,6 @@ impl Form {
     pub fn note_replacements(&mut self, replacement: impl Fn(Value) -> Value) {
         if self.is_tree() {
             self.unused.iter_mut().for_each(|value| *value = replacement(*value));
-        }
-    }
-
-    /// An instruction outside the entry may have become a constant.
-    #[inline]
-    pub fn note_constants_in_place(&mut self) {
-        if let State::Normal { has_constants_in_entry } = &mut self.state {
-            *has_constants_in_entry = false;
         }
     }
 
@@ -151,7 +134,7 @@ impl Form {
 
     /// For a function that has just been rebuilt, or a copy of one.
     pub(super) fn enter_normal(&mut self) {
-        self.state = State::Normal { has_constants_in_entry: true };
+        self.state = State::Normal;
     }
 
     /// `value` is the newest instruction.

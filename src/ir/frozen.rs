@@ -16,7 +16,6 @@ pub struct Frozen<'a> {
     pub result: Type,
     pub variable_bytes: u32,
     parameter_count: u32,
-    has_constants_in_entry: bool,
 }
 
 impl<'a> Frozen<'a> {
@@ -35,7 +34,6 @@ impl<'a> Frozen<'a> {
             parameter_count: function.parameter_count,
             result: function.result,
             variable_bytes: function.variable_bytes,
-            has_constants_in_entry: function.form.has_constants_in_entry(),
         })
     }
 
@@ -52,9 +50,6 @@ impl<'a> Frozen<'a> {
         (function.parameter_count, function.result) = (self.parameter_count, self.result);
         function.variable_bytes = self.variable_bytes;
         function.form.enter_normal();
-        if !self.has_constants_in_entry {
-            function.form.note_constants_in_place();
-        }
     }
 
     /// The place and callee of the first call from the instruction at `start` on.

@@ -10,7 +10,7 @@ use crate::support::source::Span;
 /// An instruction, and the temporary that holds its result.
 pub type Value = Idx<Inst>;
 
-/// The last argument of a `Nop` that stands for its first.
+/// Marks a `Nop`, in its last argument, as forwarding to the value in its first.
 const FORWARDS: u32 = 1;
 
 static OPERAND_MASKS: [[u32; 2]; Op::ALL.len()] = by_opcode!(|op| op.operand_masks());
@@ -216,6 +216,12 @@ impl Inst {
     /// The operand of a unary operation or a `Return`.
     #[inline(always)]
     pub const fn operand(&self) -> Value {
+        id(self.args[0])
+    }
+
+    /// Of any opcode that has operands outside a pool.
+    #[inline(always)]
+    pub const fn first_operand(&self) -> Value {
         id(self.args[0])
     }
 

@@ -26,7 +26,7 @@ pub use form::Form;
 pub use frozen::Frozen;
 pub use function::{Block, BlockId, BlockKind, Case, Function, PhiInput, Variable, VariableId};
 pub use inst::{Inst, Value};
-pub use module::{Declaration, FunctionId, Global, GlobalId, Linkage, Module, Role};
+pub use module::{Declaration, FunctionId, Global, GlobalId, Linkage, Module, ParameterKind};
 pub use name::Name;
 pub(crate) use op::by_opcode;
 pub use op::{Effect, Op};

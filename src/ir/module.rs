@@ -42,12 +42,12 @@ impl Declaration {
 pub struct Parameter {
     pub name: Name,
     pub ty: Type,
-    pub role: Role,
+    pub kind: ParameterKind,
 }
 
 /// What a parameter means to a caller. Declarations for other languages need this; code does not depend on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum ParameterKind {
     Value,
     /// The address of an array. Without a `len`, the next parameter is its `Length`.
     Array {
@@ -109,10 +109,10 @@ impl Module {
 
     /// Adds a parameter for the function that is declared next, and the length that follows an array without one.
     #[inline]
-    pub fn add_parameter(&mut self, name: Name, ty: Type, role: Role) {
-        self.parameters.push(Parameter { name, ty, role });
-        if let Role::Array { len: None, .. } = role {
-            self.parameters.push(Parameter { name, ty: Type::I32, role: Role::Length });
+    pub fn add_parameter(&mut self, name: Name, ty: Type, kind: ParameterKind) {
+        self.parameters.push(Parameter { name, ty, kind });
+        if let ParameterKind::Array { len: None, .. } = kind {
+            self.parameters.push(Parameter { name, ty: Type::I32, kind: ParameterKind::Length });
         }
     }
 

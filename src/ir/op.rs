@@ -193,7 +193,8 @@ macro_rules! by_opcode {
 }
 pub(crate) use by_opcode;
 
-// The tests below compare opcodes, which is quicker than a look-up. So each class must be one run of the table.
+// The tests below compare opcodes, which is quicker than a look-up. So each class must be one run of the table, and
+// its test must name the ends of that run.
 const _: [(); Op::ALL.len()] = by_opcode!(|op| {
     assert!(op.is_unary() == matches!(op.class(), Class::Unary));
     assert!(op.is_binary() == matches!(op.class(), Class::Binary | Class::Comparison));

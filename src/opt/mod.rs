@@ -1,7 +1,7 @@
 //! The optimiser: a table of passes over one function at a time.
 //!
 //! The passes are in `quick` (-O1), and `early`, `ssa` and `loops` (-O2). They may import `alias`, `analyses`, `emit`,
-//! `environment` and `outcome`. The other files manage the passes, and no pass imports them.
+//! `environment`, `outcome` and each other. The other files manage the passes, and no pass imports them.
 
 mod alias;
 mod analyses;

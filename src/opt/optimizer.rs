@@ -7,7 +7,7 @@ use bumpalo::Bump;
 use super::analyses::Analyses;
 use super::environment::{Environment, InlineCandidates};
 use super::outcome::Outcome;
-use super::pass_list::{PassList, Step};
+use super::pass_list::{ListedPass, PassList};
 use super::ssa::simplify::Parts;
 use super::table::{Pass, Work, run_shared};
 use super::workspace::Workspace;
@@ -59,8 +59,9 @@ impl Optimizer {
         self.workspace.editor.clear();
         self.verify(request, function);
         let (environment, mut leftovers) = (request.environment(), 0);
-        let share_a_walk =
-            |one: &Step, next: &Step| matches!((one.pass.work, next.pass.work), (Work::Shared(_), Work::Shared(_)));
+        let share_a_walk = |one: &ListedPass, next: &ListedPass| {
+            matches!((one.pass.work, next.pass.work), (Work::Shared(_), Work::Shared(_)))
+        };
         for steps in request.passes.steps.chunk_by(share_a_walk) {
             for step in steps.iter().filter(|step| step.dump_before) {
                 self.dump(request, function, "before", step.pass.name);
@@ -83,7 +84,7 @@ impl Optimizer {
     #[inline]
     fn walk(
         &mut self,
-        steps: &[Step],
+        steps: &[ListedPass],
         request: &PassContext,
         environment: &Environment,
         function: &mut Function,
@@ -98,7 +99,7 @@ impl Optimizer {
         let outcome = if let Work::Each(run) | Work::BeforeSsa(run) = work {
             run(function, &mut self.workspace, environment)
         } else {
-            let part = |step: &Step| if let Work::Shared(part) = step.pass.work { part } else { Parts::NONE };
+            let part = |step: &ListedPass| if let Work::Shared(part) = step.pass.work { part } else { Parts::NONE };
             let parts = steps.iter().map(part).fold(Parts::NONE, Parts::union);
             run_shared(function, &mut self.workspace, environment, parts);
             Outcome::Done

@@ -1,4 +1,4 @@
-//! Which passes one compiler runs, and what it watches.
+//! Which passes one compiler runs, and which it dumps or verifies.
 
 use super::environment::InlineLimits;
 use super::table::{INLINE, LAST_BEFORE_FREEZING, PASSES, Pass, REPEATS, SSA, Work};
@@ -7,7 +7,7 @@ use crate::options::{OptLevel, Options};
 /// What `--inline-threshold` replaces.
 const DEFAULT_LIMITS: InlineLimits = InlineLimits { in_loop: 110, elsewhere: 30 };
 
-pub struct Step {
+pub struct ListedPass {
     pub pass: &'static Pass,
     /// Whether it only tidies up after the passes on loops, and so is skipped if those added little.
     pub is_tidying: bool,
@@ -17,7 +17,7 @@ pub struct Step {
 
 #[derive(Default)]
 pub struct PassList {
-    pub steps: Vec<Step>,
+    pub steps: Vec<ListedPass>,
     pub drops_dead_functions: bool,
     pub verifies: bool,
     pub dump_function: Option<String>,
@@ -58,13 +58,18 @@ impl PassList {
             }
             let dump_before = is_among(&options.dump_before, pass);
             let is_tidying = options.passes.is_none() && list.steps.iter().any(|step| step.pass.name == pass.name);
-            list.steps.push(Step { pass, is_tidying, dump_before, dump_after: is_among(&options.dump_after, pass) });
+            list.steps.push(ListedPass {
+                pass,
+                is_tidying,
+                dump_before,
+                dump_after: is_among(&options.dump_after, pass),
+            });
         }
         Ok(list)
     }
 
-    /// The runtime is compiled the same way whatever the options, and is never dumped.
-    pub fn for_runtime(options: &Options) -> PassList {
+    /// The passes of -O1, with no dumps, whatever the options choose.
+    pub fn at_o1(options: &Options) -> PassList {
         PassList::new(&Options { verify_each: options.verify_each, ..Options::default() }).unwrap_or_default()
     }
 
@@ -72,7 +77,7 @@ impl PassList {
     pub fn for_callees(&self) -> PassList {
         let early = PASSES.split_inclusive(|pass| pass.name == LAST_BEFORE_FREEZING).next().unwrap_or_default();
         let steps = self.steps.iter().take_while(|step| early.iter().any(|pass| pass.name == step.pass.name));
-        let steps = steps.map(|step| Step { dump_before: false, dump_after: false, ..*step }).collect();
+        let steps = steps.map(|step| ListedPass { dump_before: false, dump_after: false, ..*step }).collect();
         PassList { steps, dump_function: None, ..*self }
     }
 }

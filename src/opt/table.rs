@@ -119,8 +119,8 @@ pub static PASSES: &[Pass] = &[
         Program),
 ];
 
-/// A level runs its passes in the table's order. After each pass on the left, -O2 runs these again, if the
-/// passes on loops have left enough to tidy.
+/// A level runs its passes in the table's order. After each pass on the left, -O2 runs those on the right again, if
+/// the loop passes have left enough to tidy.
 pub static REPEATS: &[(&str, &[&str])] =
     &[("version-loops", &["hoist"]), ("reduce-strength", &["simplify", "number-values", "dead-code"])];
 

@@ -42,7 +42,7 @@ impl Pipeline {
     /// Why the options cannot be followed.
     pub fn new(options: &Options) -> Result<Pipeline, String> {
         let program = PassList::new(options)?;
-        let passes = PassLists { callees: program.for_callees(), program, runtime: PassList::for_runtime(options) };
+        let passes = PassLists { callees: program.for_callees(), program, runtime: PassList::at_o1(options) };
         Ok(Pipeline { passes, workers: vec![Worker::default()], ..Pipeline::default() })
     }
 
@@ -98,13 +98,14 @@ impl Pipeline {
     }
 
     fn declare(&mut self, unit: &mut Unit, goal: Goal) -> Declared {
-        let Worker { front_ends, meter, .. } = &mut self.workers[0];
+        let Worker { scratch, meter, .. } = &mut self.workers[0];
         let lap = meter.begin("declare", || unit.file_count);
-        let mut declared = unit.declare(goal.layer, front_ends);
+        let mut declared = unit.declare(goal.layer, scratch);
         meter.end(lap, || unit.function_count + unit.module.globals.len());
         if goal.needs_main && unit.module.main.is_none() && !declared.is_incomplete {
             let missing = Problem::new(Span::default(), "an executable needs a `main` function");
-            declared.problems.push(missing.with_help("add `fn main(): int`, or build a library with `-c`"));
+            let help = format!("add `{}`, or build a library with `-c`", unit.front_end().main_signature());
+            declared.problems.push(missing.with_help(help));
         }
         declared
     }
@@ -188,8 +189,9 @@ impl Pipeline {
         problems.truncate(MAX_PROBLEMS + 1);
         // What lies beyond the last problem may or may not have been looked at, depending on the threads.
         let is_shown = |start| problems.last().is_some_and(|last| start <= last.span.start);
-        let has_overrun = self.workers.iter().any(|worker| worker.results.first_overrun.is_some_and(is_shown));
-        Ok((problems, has_overrun))
+        let has_hidden_function =
+            self.workers.iter().any(|worker| worker.results.first_hiding_body.is_some_and(is_shown));
+        Ok((problems, has_hidden_function))
     }
 }
 

@@ -55,7 +55,7 @@ impl Freezer {
         if passes.inline_limits.in_loop == 0 {
             return Ok(InlineCandidates::default());
         }
-        // One more holds the table and the bodies that have grown.
+        // One more arena holds the table, and the bodies that inlining has enlarged.
         self.bumps.resize_with(self.bumps.len().max(workers.len() + 1), Bump::new);
         self.bumps.iter_mut().for_each(Bump::reset);
         let (shared, bumps) = self.bumps.split_first_mut().expect("there is always a bump");

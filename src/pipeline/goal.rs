@@ -11,7 +11,9 @@ pub struct Goal {
     pub needs_main: bool,
     /// Without this the program is only checked.
     pub needs_code: bool,
+    /// Whether to write unwind tables.
     pub unwind: bool,
+    /// Whether the output is assembly or wat.
     pub text: bool,
 }
 

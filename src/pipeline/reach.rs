@@ -7,16 +7,16 @@ use super::worker::{Failure, PassLists, Worker};
 use crate::ir::{FunctionId, Linkage, RuntimeFunction, index, reset_bits};
 use crate::opt::{DEAD_FUNCTIONS, InlineCandidates, PassContext};
 use crate::options::Options;
-use crate::target::{Backend, Body, Context};
+use crate::target::{Backend, CodeLocation, Context};
 
 #[derive(Default)]
 pub struct Reach {
     /// By function.
-    compiled: Vec<Option<Body>>,
+    compiled: Vec<Option<CodeLocation>>,
     reached: BitVec,
     worklist: Vec<FunctionId>,
     /// The functions to write, in the order of their ids.
-    pub needed: Vec<Body>,
+    pub needed: Vec<CodeLocation>,
 }
 
 impl Reach {

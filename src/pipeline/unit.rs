@@ -105,7 +105,7 @@ impl Unit {
             id,
             text: self.bodies[index(id)],
             with_positions: options.debug_info && !self.is_runtime(id),
-            may_take_shortcuts: options.direct_path,
+            may_use_fast_path: options.direct_path,
         }
     }
 

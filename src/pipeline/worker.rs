@@ -12,7 +12,7 @@ use crate::options::Options;
 use crate::support::guard::guard;
 use crate::support::source::Problem;
 use crate::support::timing::{Fallback, Meter};
-use crate::target::{Backend, Body, Context};
+use crate::target::{Backend, CodeLocation, Context};
 
 /// Why a program gave no code.
 pub enum Failure {
@@ -35,7 +35,7 @@ pub struct PassLists {
 pub struct Worker {
     /// Its place among the workers, and so that of its back end.
     pub number: u32,
-    pub front_ends: Scratch,
+    pub scratch: Scratch,
     pub optimizer: Optimizer,
     pub meter: Meter,
     pub results: Results,
@@ -44,12 +44,12 @@ pub struct Worker {
 /// What a worker has found, in the order of the functions that it took.
 #[derive(Default)]
 pub struct Results {
-    pub bodies: Vec<Body>,
+    pub bodies: Vec<CodeLocation>,
     pub problems: Vec<Problem>,
     /// Functions that are beyond the target. That matters only if they are needed.
     pub too_large: Vec<(FunctionId, Problem)>,
     /// Where the first body that hides another function begins.
-    pub first_overrun: Option<u32>,
+    pub first_hiding_body: Option<u32>,
     pub dumps: Vec<(FunctionId, String)>,
     pub internal_error: Option<String>,
 }
@@ -60,7 +60,7 @@ impl Results {
         self.problems.clear();
         self.too_large.clear();
         self.dumps.clear();
-        (self.first_overrun, self.internal_error) = (None, None);
+        (self.first_hiding_body, self.internal_error) = (None, None);
     }
 }
 
@@ -83,11 +83,11 @@ impl Worker {
     ) {
         let (id, body) = (request.id, unit.body(request.id, options));
         let start = self.meter.timings.is_some().then(Instant::now);
-        let function = match unit.front_end_of(id).lower(&body, &mut self.front_ends, &mut self.meter) {
+        let function = match unit.front_end_of(id).lower(&body, &mut self.scratch, &mut self.meter) {
             Ok(function) => function,
             Err(Invalid { problems, hides_function }) => {
                 if hides_function {
-                    self.results.first_overrun.get_or_insert(body.text.start);
+                    self.results.first_hiding_body.get_or_insert(body.text.start);
                 }
                 return self.results.problems.extend(problems);
             }
@@ -103,10 +103,10 @@ impl Worker {
             Ok(number) if request.context.thorough && backend.may_be_too_large(number) => {
                 self.meter.fell_back.push("encode");
                 let context = &Context { thorough: false, ..*request.context };
-                let passes = &PassList::for_runtime(options);
+                let passes = &PassList::at_o1(options);
                 return self.compile(unit, options, &PassContext { context, passes, ..*request }, Some(backend));
             }
-            Ok(number) => self.results.bodies.push(Body { function: id, backend: self.number, number }),
+            Ok(number) => self.results.bodies.push(CodeLocation { function: id, backend: self.number, number }),
             Err(problem) => self.results.too_large.push((id, problem)),
         }
         if let Some(start) = start {
@@ -125,16 +125,16 @@ impl Worker {
     ) -> Option<Frozen<'a>> {
         let (front_end, body, largest) =
             (unit.front_end(), unit.body(request.id, options), request.passes.inline_limits.in_loop);
-        if !unit.has_body(request.id) || !front_end.may_be_small(&body, largest, &mut self.front_ends) {
+        if !unit.has_body(request.id) || !front_end.may_be_small(&body, largest, &mut self.scratch) {
             return None;
         }
-        let function = front_end.lower(&body, &mut self.front_ends, &mut self.meter).ok()?;
+        let function = front_end.lower(&body, &mut self.scratch, &mut self.meter).ok()?;
         self.optimizer.freeze(request, function, &mut self.meter, bump)
     }
 
     /// Looks only for syntax errors.
     pub fn parse(&mut self, unit: &Unit, options: &Options, id: FunctionId) {
-        let problems = unit.front_end().syntax_problems(&unit.body(id, options), &mut self.front_ends, &mut self.meter);
+        let problems = unit.front_end().syntax_problems(&unit.body(id, options), &mut self.scratch, &mut self.meter);
         self.results.problems.extend(problems);
     }
 

@@ -64,7 +64,7 @@ pub trait Backend: Default + Send + Sync {
 
 /// Where one function's code is.
 #[derive(Clone, Copy, Debug)]
-pub struct Body {
+pub struct CodeLocation {
     pub function: FunctionId,
     /// An index into [`Compiled::backends`].
     pub backend: u32,
@@ -78,5 +78,5 @@ pub struct Compiled<'a, B> {
     pub sources: &'a Sources,
     pub backends: &'a [B],
     /// The functions to write, in the order of their ids. Every function with a body that they refer to is here.
-    pub bodies: &'a [Body],
+    pub bodies: &'a [CodeLocation],
 }

@@ -1,5 +1,8 @@
 //! The direct path gives the IR and the errors that the parser and the checker give.
 
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
 use sic::{Compiler, Emit, FileLoader, OptLevel, Options, Source};
 
 use crate::campaign;
@@ -43,14 +46,14 @@ fn compare(name: &str, text: &[u8], shares: &mut Shares) -> Option<String> {
     })
 }
 
-/// The IR as text, or else the errors.
+/// The IR as text, or else the errors. A hash of the object follows, since the text omits variables' weights.
 fn lower(name: &str, text: &[u8], level: OptLevel, direct_path: bool, shares: &mut Shares) -> String {
     let mut options = Options::default();
     (options.opt_level, options.direct_path, options.timings, options.verify_each) = (level, direct_path, true, true);
     let mut compiler = Compiler::new(options).unwrap();
     let mut program = compiler.open(Source::new(name, text.to_vec()), &mut FileLoader::default()).unwrap();
-    let mut ir = Vec::new();
-    let written = program.write(Emit::Ir, &mut ir);
+    let (mut ir, mut object) = (Vec::new(), Vec::new());
+    let written = program.write(Emit::Ir, &mut ir).and_then(|()| program.write(Emit::Object, &mut object));
     for phase in program.take_timings().unwrap().passes {
         match phase.name {
             "parse-and-lower" => shares.direct += phase.items_out,
@@ -59,7 +62,7 @@ fn lower(name: &str, text: &[u8], level: OptLevel, direct_path: bool, shares: &m
         }
     }
     match written {
-        Ok(()) => String::from_utf8(ir).unwrap(),
+        Ok(()) => format!("{}// object {:x}", String::from_utf8(ir).unwrap(), FxBuildHasher.hash_one(object)),
         Err(sic::Error::Program(diagnostics)) => diagnostics.iter().map(|it| it.render(false)).collect(),
         Err(error) => panic!("{name}: {error}"),
     }

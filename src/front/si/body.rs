@@ -1,6 +1,6 @@
 //! Takes one function from text to IR, a piece at a time.
 
-use super::check::{Checker, Context, Program, TopLevel};
+use super::check::{Checker, Context, Outer, TopLevel};
 use super::direct::{self, Rest};
 use super::syntax::lexer::{Cut, LOOKAHEAD, MAX_TOKENS, Pieces};
 use super::syntax::{Kind, Parser, Token};
@@ -23,10 +23,10 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn lower(&mut self, body: &Body, top_level: &TopLevel, meter: &mut Meter) -> Result<&mut Function, Invalid> {
-        let (program, file) = (Program { module: body.module, top_level }, body.sources.file_at(body.text.start));
+        let (outer, file) = (Outer { module: body.module, top_level }, body.sources.file_at(body.text.start));
         self.builder.begin_function(body.module, body.id);
         self.builder.expect_text(body.text.len);
-        self.checker.begin_function(&mut Context::new(&mut self.builder, &mut self.problems, program, file), body.id);
+        self.checker.begin_function(&mut Context::new(&mut self.builder, &mut self.problems, outer, file), body.id);
         self.parser.begin();
 
         let (mut pieces, mut token_count) = (Pieces::new(file, body.text, Cut::BetweenStatements), 0);
@@ -39,22 +39,22 @@ impl Workspace {
                 self.problems.push(Problem::new(name, message).with_help("split it into several"));
                 break;
             }
-            self.lower_piece(body, program, file, pieces.is_finished(), meter);
+            self.lower_piece(body, outer, file, pieces.is_finished(), meter);
         }
         if self.problem_count() == 0 { Ok(self.builder.finish()) } else { Err(self.take_problems()) }
     }
 
     /// The direct path takes what it can, and the parser each statement between. Positions and errors need the parser.
-    fn lower_piece(&mut self, body: &Body, program: Program, file: File, is_last: bool, meter: &mut Meter) {
+    fn lower_piece(&mut self, body: &Body, outer: Outer, file: File, is_last: bool, meter: &mut Meter) {
         let Workspace { tokens, parser, checker, builder, problems, direct } = self;
         let size = |builder: &Builder| builder.function().insts.len();
-        let may_be_direct = body.may_take_shortcuts && !body.with_positions;
+        let may_be_direct = body.may_use_fast_path && !body.with_positions;
         let mut rest = Rest { token: parser.enter_body(tokens), is_begun: false };
         loop {
             let is_direct = may_be_direct && !parser.has_failed() && problems.is_empty();
             if is_direct {
                 let (lap, first, before) = (meter.begin("parse-and-lower", || 0), rest.token, size(builder));
-                let cx = Context::new(builder, problems, program, file);
+                let cx = Context::new(builder, problems, outer, file);
                 rest = direct::lower(cx, checker, direct, tokens, first, &mut parser.open);
                 meter.end(lap.with_items_in(|| rest.token - first), || size(builder) - before);
             }
@@ -67,7 +67,7 @@ impl Workspace {
             let nodes = parser.nodes.get(usize::from(rest.is_begun)..).unwrap_or_default();
             let (lap, before) = (meter.begin("check-and-lower", || nodes.len()), size(builder));
             checker.statements(
-                &mut Context { nodes, ..Context::new(builder, problems, program, file) },
+                &mut Context { nodes, ..Context::new(builder, problems, outer, file) },
                 body.with_positions,
             );
             meter.end(lap, || size(builder) - before);
@@ -110,6 +110,6 @@ impl Workspace {
     /// What has gone wrong since the last call, in no order.
     pub fn take_problems(&mut self) -> Invalid {
         let problems = self.parser.problems.drain(..).chain(self.problems.drain(..)).collect();
-        Invalid { problems, hides_function: std::mem::take(&mut self.parser.found_function) }
+        Invalid { problems, hides_function: std::mem::take(&mut self.parser.hides_function) }
     }
 }

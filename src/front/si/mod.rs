@@ -54,7 +54,9 @@ impl FrontEnd for Si {
 
         let file_of = |item: &FunctionItem| sources.file_at(item.name.start);
         // The length spares most names a look at their text.
-        let is_main = |item: &FunctionItem| item.name.len == 4 && item.name.is_word(file_of(item), "main");
+        let is_main = |item: &FunctionItem| {
+            usize::from(item.name.len) == "main".len() && item.name.is_word(file_of(item), "main")
+        };
         let externs = self.outline.functions.iter().filter(|item| item.body.len == 0);
         Summary {
             has_main: self.outline.functions.iter().any(is_main),
@@ -100,9 +102,15 @@ impl FrontEnd for Si {
     }
 
     fn may_be_small(&self, body: &Body, instructions: usize, scratch: &mut Scratch) -> bool {
-        // Three tokens make about two instructions, and a few more make none.
-        let (file, most_tokens) = (body.sources.file_at(body.text.start), instructions * 3 / 2 + 32);
+        /// Tokens that make no instruction, such as braces and types.
+        const SPARE_TOKENS: usize = 32;
+        // Three tokens make about two instructions.
+        let (file, most_tokens) = (body.sources.file_at(body.text.start), instructions * 3 / 2 + SPARE_TOKENS);
         syntax::lexer::has_at_most(file, body.text, most_tokens, &mut scratch.get::<Workspace>().tokens)
+    }
+
+    fn main_signature(&self) -> &'static str {
+        "fn main(): int"
     }
 
     /// A large program's names are freed, so that the writer can have their memory.

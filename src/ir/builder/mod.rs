@@ -96,7 +96,7 @@ impl Builder {
             }
             op if op.is_binary() || op.is_unary() || op.has_more_operands() => true,
             op if op.value_count() == 0 => false,
-            // The older operand decides. One that the opcode lacks counts as newer than any.
+            // Only the older operand need be tested against the newest candidate. A missing one counts as `u32::MAX`.
             _ => {
                 let (first, second) = inst.operand_pair(u32::MAX);
                 may_change(id(first.min(second)))

@@ -3,9 +3,7 @@
 use super::Builder;
 use crate::ir::{Inst, Name, Op, Type, Value, Variable, VariableId};
 
-const SMALLEST_VARIABLE_BYTES: u32 = 4;
-
-/// Each loop makes a use of a variable this many bits weightier, down to `DEEPEST_WEIGHED` loops.
+/// Each enclosing loop shifts a use's weight left by this many bits, for up to `DEEPEST_WEIGHED` loops.
 const WEIGHT_BITS_PER_LOOP: usize = 3;
 const DEEPEST_WEIGHED: usize = 6;
 
@@ -58,8 +56,8 @@ impl Builder {
     /// A new variable at or above the offset `free`, and where it ends.
     #[inline]
     fn place(&mut self, name: Name, ty: Type, free: u32) -> (VariableId, u32) {
-        let size = ty.size().max(SMALLEST_VARIABLE_BYTES);
-        // Sizes are powers of two, which `next_multiple_of` would not know.
+        let size = ty.size().max(Variable::ALIGNMENT);
+        // Sizes are powers of two, so a mask replaces the division in `next_multiple_of`.
         let offset = (free + size - 1) & !(size - 1);
         self.function.variable_bytes = self.function.variable_bytes.max(offset + size);
         (self.function.variables.alloc(Variable::new(name, ty, offset)), offset + size)

@@ -13,8 +13,8 @@ pub struct Variable {
     /// Empty if the compiler made the variable up.
     pub name: Name,
     pub ty: Type,
-    /// Its place in the function's `variable_bytes`, a multiple of 4. Variables whose scopes do not meet may
-    /// share an offset, and so a register.
+    /// Its place in the function's `variable_bytes`, a multiple of [`Variable::ALIGNMENT`].
+    /// Variables whose scopes do not meet may share an offset, and so a register.
     pub offset: u32,
     /// How busy it is: its loads and stores, weighted by the depth of their loops.
     pub weight: u32,
@@ -24,6 +24,8 @@ pub struct Variable {
 }
 
 impl Variable {
+    /// The least size and alignment of a variable.
+    pub const ALIGNMENT: u32 = 4;
     /// The size and alignment that suit a variable of any type.
     pub const MAX_SIZE: u32 = 8;
 

@@ -9,7 +9,8 @@ use super::declare::{Names, redeclared};
 use super::spelling::{BLOCK_KINDS, LENGTH};
 use crate::ir::verify::Verifier;
 use crate::ir::{
-    BlockId, BlockKind, Builder, Function, FunctionId, Inst, Module, Name, Role, Table, Type, Value, VariableId, id,
+    BlockId, BlockKind, Builder, Function, FunctionId, Inst, Module, Name, ParameterKind, Table, Type, Value,
+    VariableId, id,
 };
 use crate::support::source::{File, Problem, Span};
 
@@ -76,8 +77,11 @@ impl<'a> BodyParser<'a> {
     fn name_parameters(&mut self, file: File<'a>, function: FunctionId) {
         for (variable, parameter) in (0..).map(id).zip(self.module.parameters_of(function)) {
             let name = file.slice(parameter.name.span());
-            let key =
-                if parameter.role == Role::Length { [name, LENGTH.as_bytes()].concat().into() } else { name.into() };
+            let key = if parameter.kind == ParameterKind::Length {
+                [name, LENGTH.as_bytes()].concat().into()
+            } else {
+                name.into()
+            };
             self.variables.insert(key, variable);
         }
     }

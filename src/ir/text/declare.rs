@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cursor::{Cursor, Parsed, Token};
-use crate::ir::{Declaration, FunctionId, Global, GlobalId, Linkage, Module, Name, Role, Type};
+use crate::ir::{Declaration, FunctionId, Global, GlobalId, Linkage, Module, Name, ParameterKind, Type};
 use crate::support::source::{File, Problem, Span};
 
 const MAX_GLOBAL_BYTES: u64 = 1 << 30;
@@ -44,8 +44,8 @@ impl TopLevel<'_, '_> {
         let name = self.cursor.plain_name()?;
         self.cursor.expect(":")?;
         let (ty, len) = match parameter_type(&mut self.cursor)? {
-            (ty, Role::Value) if writable => (ty, None),
-            (_, Role::Array { element, writable: true, len: Some(len) }) => (element, Some(len)),
+            (ty, ParameterKind::Value) if writable => (ty, None),
+            (_, ParameterKind::Array { element, writable: true, len: Some(len) }) => (element, Some(len)),
             _ if writable => return Err(name.problem("the global ", " must be a scalar or a `[T; N]`")),
             _ => return Err(name.problem("the constant ", " must be a `[T; N]`")),
         };
@@ -113,8 +113,8 @@ impl TopLevel<'_, '_> {
         self.cursor.list(")", |cursor| {
             let name = cursor.plain_name()?;
             cursor.expect(":")?;
-            let (ty, role) = parameter_type(cursor)?;
-            self.module.add_parameter(Name::borrowed(name.span), ty, role);
+            let (ty, kind) = parameter_type(cursor)?;
+            self.module.add_parameter(Name::borrowed(name.span), ty, kind);
             if seen.insert(name.text) || may_repeat { Ok(()) } else { Err(redeclared(name)) }
         })
     }
@@ -131,14 +131,14 @@ impl TopLevel<'_, '_> {
 }
 
 /// A scalar type, or a `ptr` and the array that it points to.
-fn parameter_type(cursor: &mut Cursor) -> Parsed<(Type, Role)> {
+fn parameter_type(cursor: &mut Cursor) -> Parsed<(Type, ParameterKind)> {
     if !cursor.eat("[") {
-        return Ok((cursor.scalar_type()?, Role::Value));
+        return Ok((cursor.scalar_type()?, ParameterKind::Value));
     }
     let writable = !cursor.eat("const");
     let element = cursor.scalar_type()?;
     let len = cursor.eat(";").then(|| cursor.count()).transpose()?;
-    cursor.expect("]").map(|()| (Type::Ptr, Role::Array { element, writable, len }))
+    cursor.expect("]").map(|()| (Type::Ptr, ParameterKind::Array { element, writable, len }))
 }
 
 pub fn redeclared(name: Token) -> Problem {

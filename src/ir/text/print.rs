@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::spelling::{BLOCK_KINDS, Constant, LENGTH, built_in_name};
 use crate::ir::{
-    BlockId, Function, FunctionId, Inst, Linkage, Module, Name, Op, Role, RuntimeFunction, Table, Type, Value,
+    BlockId, Function, FunctionId, Inst, Linkage, Module, Name, Op, ParameterKind, RuntimeFunction, Table, Type, Value,
     Variable, VariableId, index,
 };
 use crate::support::source::Sources;
@@ -36,10 +36,10 @@ pub fn signature(module: &Module, sources: &Sources, id: FunctionId) -> impl Dis
             _ => "",
         };
         write!(f, "{prefix}fn {}(", declaration.name.text(sources))?;
-        let written = module.parameters_of(id).iter().filter(|parameter| parameter.role != Role::Length);
+        let written = module.parameters_of(id).iter().filter(|parameter| parameter.kind != ParameterKind::Length);
         for (position, parameter) in written.enumerate() {
             write!(f, "{}{}: ", if position == 0 { "" } else { ", " }, parameter.name.text(sources))?;
-            if let Role::Array { element, writable, len } = parameter.role {
+            if let ParameterKind::Array { element, writable, len } = parameter.kind {
                 write!(f, "[{}{element}", if writable { "" } else { "const " })?;
                 len.map_or(Ok(()), |len| write!(f, "; {len}"))?;
                 f.write_char(']')?;
@@ -87,8 +87,8 @@ impl<'a> Printer<'a> {
 
     fn name_parameters(&mut self, id: FunctionId) {
         for parameter in self.module.parameters_of(id) {
-            let name = match parameter.role {
-                Role::Length => VariableName::LengthOf(parameter.name.text(self.sources)),
+            let name = match parameter.kind {
+                ParameterKind::Length => VariableName::LengthOf(parameter.name.text(self.sources)),
                 _ => self.fresh_name(parameter.name),
             };
             self.variables.push(Some(name));

@@ -6,8 +6,8 @@ use super::verdict::{Verdict, ensure};
 use crate::ir::fold::{Folded, fold};
 use crate::ir::{Cfg, Function, Inst, Op, Table, Type, Value, Variable, id, index};
 
-/// Every variable's offset is a multiple of this many bytes.
-const WORD: u32 = 4;
+/// The unit in which variables can overlap.
+const WORD: u32 = Variable::ALIGNMENT;
 
 #[derive(Default)]
 pub struct Lowered {

@@ -1,7 +1,7 @@
 //! The promises of [`Form::is_normal`](crate::ir::Form::is_normal).
 
 use super::verdict::{Verdict, ensure};
-use crate::ir::{Cfg, Function, Op, index};
+use crate::ir::{Cfg, Function, index};
 
 pub fn check(function: &Function, cfg: &Cfg) -> Verdict {
     let counts_up = function.layout.iter().map(|&block| index(block)).eq(0..function.blocks.len());
@@ -15,12 +15,6 @@ pub fn check(function: &Function, cfg: &Cfg) -> Verdict {
             let ascend = function.phi_inputs[function.insts[phi].run()].is_sorted_by_key(|input| input.from);
             ensure!(ascend, phi, "in normal form, the inputs of a `phi` are out of order");
         }
-    }
-    if function.form.has_constants_in_entry() {
-        // The entry's terminator ends this run, if nothing before it does.
-        let mut rest = function.insts.iter().skip_while(|(_, inst)| matches!(inst.op, Op::Param | Op::Const | Op::Nop));
-        let stray = rest.find(|(_, inst)| inst.op == Op::Const).map(|(at, _)| at);
-        ensure!(stray.is_none(), stray, "in normal form, a constant does not follow the parameters in the entry");
     }
     Ok(())
 }

@@ -180,13 +180,6 @@ fn normal_phi_inputs_are_in_order() {
 }
 
 #[test]
-fn normal_constants_open_the_entry() {
-    for function in [normal(&[&[ONE, store(0, 0), ONE, RETURN]]), normal(&[&[jump(1)], &[ONE, RETURN]])] {
-        check_breach(function, "a constant", |function| function.form.note_constants_in_place());
-    }
-}
-
-#[test]
 fn corrupt_functions_get_a_verdict() {
     let test = Inst::binary(Op::Less, Type::Bool, id(3), id(3));
     let valid = lowered(&[&[ONE, store(0, 0), jump(1)], &[LOAD, test, Inst::branch(id(4), id(1), id(2))], &[RETURN]]);

@@ -39,7 +39,6 @@ pub fn run(function: &mut Function, scratch: &mut Scratch) {
             Folded::Nothing => {}
         }
     }
-    function.form.note_constants_in_place();
     if forwarded.is_empty() {
         return;
     }

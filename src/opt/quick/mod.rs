@@ -1,4 +1,4 @@
-//! The four passes of -O1, each in a file of its name. They overwrite instructions in place, so a lowered function
+//! The four passes of -O1, each in a module of its name. They overwrite instructions in place, so a lowered function
 //! stays lowered.
 
 pub mod constant_fold;

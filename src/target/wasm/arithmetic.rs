@@ -15,14 +15,14 @@ impl Emitter<'_> {
             op = inverted;
         }
         if op == Op::Equal && !ty.is_float() && self.function.constant(right) == Some(0) {
-            self.operand(left).is_zero(ty);
+            self.operand(left).test_zero(ty);
         } else {
             self.out.code.prepend_byte(opcode::of(op, ty));
             self.operand(left).operand(right);
         }
     }
 
-    fn is_zero(&mut self, ty: Type) -> &mut Self {
+    fn test_zero(&mut self, ty: Type) -> &mut Self {
         self.byte(if NumType::of(ty) == NumType::I64 { opcode::I64_EQZ } else { opcode::I32_EQZ })
     }
 
@@ -34,7 +34,7 @@ impl Emitter<'_> {
         if !self.function.may_trap(*inst) {
             return;
         }
-        self.operand(right).is_zero(ty).trap_if(RuntimeFunction::TrapDivideByZero);
+        self.operand(right).test_zero(ty).trap_if(RuntimeFunction::TrapDivideByZero);
         if ty.is_signed() && self.function.constant(left).is_none_or(|bits| bits == ty.min() as u64) {
             self.operand(right).op_with(Op::Equal, ty, u64::MAX).code(Bytes::new([opcode::IF, opcode::EMPTY]));
             self.depth += 1;
@@ -130,9 +130,9 @@ impl Emitter<'_> {
     }
 
     fn saturate_to_byte(&mut self) -> &mut Self {
-        let scratch = self.out.locals.scratch(NumType::I32);
-        self.code(Bytes::indexed(opcode::LOCAL_TEE, scratch)).code(Bytes::int(u8::MAX.into()));
-        self.code(Bytes::indexed(opcode::LOCAL_GET, scratch))
+        let spare = self.out.locals.spare(NumType::I32);
+        self.code(Bytes::indexed(opcode::LOCAL_TEE, spare)).code(Bytes::int(u8::MAX.into()));
+        self.code(Bytes::indexed(opcode::LOCAL_GET, spare))
             .op_with(Op::Less, Type::U32, u8::MAX.into())
             .byte(opcode::SELECT)
     }

@@ -1,11 +1,11 @@
 //! One function's code: a backward walk over its structure and its instructions.
 
 use super::code::Bytes;
-use super::emitter::{Emitter, NO_MARK, OpenLoop, Scratch};
+use super::emitter::{Emitter, NO_POSITION, OpenLoop, Scratch};
 use super::limits;
 use super::locals::Home;
 use super::opcode::{self, NumType};
-use super::structure::{Step, Structure};
+use super::structure::{Directive, Structure};
 use crate::ir::{BlockId, Function, FunctionId, Inst, Linkage, Module, Op, Type};
 
 /// Leaves the body in `scratch.code`, up to the first call of a trap. Says whether it uses the stack.
@@ -26,12 +26,12 @@ pub fn write(
         depth: 0,
         block_start: 0,
         last_get: (0, Home::NONE),
-        last_not: NO_MARK,
+        last_not: NO_POSITION,
     };
-    emitter.steps(function.array_bytes > 0 || function.parameter_count as usize > limits::PARAMETERS.most);
+    emitter.directives(function.array_bytes > 0 || function.parameter_count as usize > limits::PARAMETERS.most);
     // Locals ran out, so the function needs a frame after all, which every return must release.
     if emitter.frame.is_none() && emitter.out.locals.slot_count > 0 {
-        emitter.steps(true);
+        emitter.directives(true);
     }
     emitter.prologue(module.functions[id].linkage == Linkage::Exported);
     *scratch = emitter.out;
@@ -42,41 +42,41 @@ pub fn write(
 pub const AFTER_TRAP: [u8; 2] = [opcode::UNREACHABLE, opcode::END];
 
 impl Emitter<'_> {
-    fn steps(&mut self, has_frame: bool) {
+    fn directives(&mut self, has_frame: bool) {
         self.out.code.clear();
         self.out.traps.clear();
         self.out.locals.begin(self.function);
         self.frame = has_frame.then(|| self.out.locals.new_local(NumType::I32));
-        (self.last_get.1, self.last_not) = (Home::NONE, NO_MARK);
-        let steps = &self.structure.steps;
+        (self.last_get.1, self.last_not) = (Home::NONE, NO_POSITION);
+        let directives = &self.structure.directives;
         self.out.code.prepend_byte(opcode::END);
-        // Control never runs off the end of the last construct, but a validator does not know that.
-        if !matches!(steps.last(), Some(Step::Code { .. })) {
+        // Directive never runs off the end of the last construct, but a validator does not know that.
+        if !matches!(directives.last(), Some(Directive::Code { .. })) {
             self.out.code.prepend_byte(opcode::UNREACHABLE);
         }
-        for (position, &step) in steps.iter().enumerate().rev() {
-            match step {
-                Step::Code { block, depth } => self.block(block, depth),
-                Step::Moves { from, to, is_first } => {
+        for (position, &directive) in directives.iter().enumerate().rev() {
+            match directive {
+                Directive::Code { block, depth } => self.block(block, depth),
+                Directive::Moves { from, to, is_first } => {
                     let follows_code = self.structure.positions[from] as usize + 1 == position;
                     self.moves(from, to, is_first, follows_code);
                 }
-                Step::Block => self.out.code.prepend(Bytes::new([opcode::BLOCK, opcode::EMPTY])),
-                Step::Loop => {
+                Directive::Block => self.out.code.prepend(Bytes::new([opcode::BLOCK, opcode::EMPTY])),
+                Directive::Loop => {
                     self.out.loops.pop();
                     self.out.code.prepend(Bytes::new([opcode::LOOP, opcode::EMPTY]));
                 }
-                Step::If { negated } => self.test(Bytes::new([opcode::IF, opcode::EMPTY]), negated),
-                Step::Else => self.out.code.prepend_byte(opcode::ELSE),
-                Step::End => self.out.code.prepend_byte(opcode::END),
-                Step::EndLoop { header } => {
+                Directive::If { negated } => self.test(Bytes::new([opcode::IF, opcode::EMPTY]), negated),
+                Directive::Else => self.out.code.prepend_byte(opcode::ELSE),
+                Directive::End => self.out.code.prepend_byte(opcode::END),
+                Directive::EndLoop { header } => {
                     self.out
                         .loops
                         .push(OpenLoop { position: self.structure.positions[header], clock: self.out.locals.clock });
                     self.out.code.prepend_byte(opcode::END);
                 }
-                Step::Br(label) => self.out.code.prepend(Bytes::indexed(opcode::BR, label)),
-                Step::BrIf { label, negated } => self.test(Bytes::indexed(opcode::BR_IF, label), negated),
+                Directive::Br(label) => self.out.code.prepend(Bytes::indexed(opcode::BR, label)),
+                Directive::BrIf { label, negated } => self.test(Bytes::indexed(opcode::BR_IF, label), negated),
             }
         }
     }

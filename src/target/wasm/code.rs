@@ -141,7 +141,7 @@ impl CodeBuffer {
 
     /// Changes whenever anything is prepended.
     #[inline(always)]
-    pub fn mark(&self) -> usize {
+    pub fn position(&self) -> usize {
         self.buffer.len() - self.front + self.relocations.len()
     }
 

@@ -14,8 +14,8 @@ use super::opcode::{self, NumType};
 use super::structure::{Move, Structure};
 use crate::ir::{BlockId, Function, Inst, Module, Op, RuntimeFunction, Type, Value, index};
 
-/// Equals no mark of the code.
-pub const NO_MARK: usize = usize::MAX;
+/// Equals no position of the code.
+pub const NO_POSITION: usize = usize::MAX;
 
 #[derive(Clone, Copy)]
 pub enum Item {
@@ -62,15 +62,15 @@ pub struct Emitter<'a> {
     pub out: Scratch,
     /// The local that holds the address of the frame in linear memory, if there is one.
     pub frame: Option<u32>,
-    /// Whether a `Param` may be read straight from its variable.
+    /// Whether no variable is ever stored, so that a `Param` may be read straight from its variable.
     pub parameters_are_fixed: bool,
     /// How many labels are open, not counting those of the traps.
     pub depth: u32,
     /// Only values from this index on may wait.
     pub block_start: u32,
-    /// The code's mark after the latest `local.get`, and its local. A set directly before it makes it a `local.tee`.
+    /// The position after the latest `local.get`, and its local. A set directly before it makes it a `local.tee`.
     pub last_get: (usize, Home),
-    /// The code's mark after the latest [`Item::Not`], which a comparison or negation directly before it absorbs.
+    /// The position after the latest [`Item::Not`], which a comparison or negation directly before it absorbs.
     pub last_not: usize,
 }
 
@@ -253,14 +253,14 @@ impl Emitter<'_> {
             return self.prepend_slot_access(opcode::load(ty), slot, None);
         }
         self.out.code.prepend(Bytes::indexed(opcode::LOCAL_GET, home.0));
-        self.last_get = (self.out.code.mark(), home);
+        self.last_get = (self.out.code.position(), home);
     }
 
     #[inline(always)]
     pub fn prepend_set(&mut self, home: Home, ty: Type) {
         if let Some(slot) = home.slot() {
             self.prepend_slot_access(opcode::store(ty), slot, Some(NumType::of(ty)));
-        } else if self.last_get == (self.out.code.mark(), home) {
+        } else if self.last_get == (self.out.code.position(), home) {
             self.out.code.replace_first(opcode::LOCAL_TEE);
             self.last_get.1 = Home::NONE;
         } else {
@@ -271,29 +271,29 @@ impl Emitter<'_> {
     /// A store takes its address first, so the `stored` value is held in a local meanwhile.
     #[cold]
     fn prepend_slot_access(&mut self, access: [u8; 2], slot: u32, stored: Option<NumType>) {
-        let scratch = stored.map(|num_type| self.out.locals.scratch(num_type));
+        let spare = stored.map(|num_type| self.out.locals.spare(num_type));
         let (frame, code) = (self.frame_address(), &mut self.out.code);
         code.prepend(Bytes::access(access, self.function.array_bytes.wrapping_add(slot * SLOT_BYTES)));
-        scratch.inspect(|&local| code.prepend(Bytes::indexed(opcode::LOCAL_GET, local)));
+        spare.inspect(|&local| code.prepend(Bytes::indexed(opcode::LOCAL_GET, local)));
         code.prepend(frame);
-        scratch.inspect(|&local| code.prepend(Bytes::indexed(opcode::LOCAL_SET, local)));
+        spare.inspect(|&local| code.prepend(Bytes::indexed(opcode::LOCAL_SET, local)));
     }
 
     #[inline]
     pub fn prepend_not(&mut self) {
         if !self.take_not() {
             self.out.code.prepend_byte(opcode::I32_EQZ);
-            self.last_not = self.out.code.mark();
+            self.last_not = self.out.code.position();
         }
     }
 
     /// Removes the [`Item::Not`] that the code begins with, if it does.
     #[inline(always)]
     pub fn take_not(&mut self) -> bool {
-        let found = self.last_not == self.out.code.mark();
+        let found = self.last_not == self.out.code.position();
         if found {
             self.out.code.remove_first();
-            self.last_not = NO_MARK;
+            self.last_not = NO_POSITION;
         }
         found
     }

@@ -102,7 +102,7 @@ impl Backend for Generator {
             let problem = Problem::new(context.module.functions[id].name.span(), message);
             return Err(problem.with_help("enter each loop through one block only"));
         }
-        meter.end(lap, || self.structure.steps.len());
+        meter.end(lap, || self.structure.directives.len());
 
         let lap = meter.begin("encode", || function.size());
         let uses_stack = body::write(context.module, id, function, &self.structure, &mut self.scratch);

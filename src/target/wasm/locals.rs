@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use super::code::Bytes;
 use super::limits;
 use super::opcode::NumType;
-use crate::ir::{Function, Inst, Table, Value, VariableId, index};
+use crate::ir::{Function, Inst, Table, Value, Variable, VariableId, index};
 
 /// The index of a local, or from `FIRST_SLOT` on a slot in the frame.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,10 +24,7 @@ impl Home {
     }
 }
 
-/// Every variable's offset is a multiple of this.
-const VARIABLE_ALIGNMENT: usize = 4;
-
-const _: () = assert!(NumType::COUNT <= VARIABLE_ALIGNMENT, "`Locals::key` adds one to an offset");
+const _: () = assert!(NumType::COUNT <= Variable::ALIGNMENT as usize, "`Locals::key` adds a `NumType` to an offset");
 const _: () = assert!(limits::LOCALS + limits::PARAMETERS.most < Home::FIRST_SLOT as usize);
 
 #[derive(Default)]
@@ -43,14 +40,14 @@ pub struct Locals {
     free: [VecDeque<(Home, u32)>; NumType::COUNT],
     /// How many homes have been given back.
     pub clock: u32,
-    scratch: [Option<u32>; NumType::COUNT],
+    spare: [Option<u32>; NumType::COUNT],
 }
 
 impl Locals {
     pub fn begin(&mut self, function: &Function) {
         self.num_types.clear();
         self.parameter_count = limits::PARAMETERS.most.min(function.parameter_count as usize);
-        (self.slot_count, self.clock, self.scratch) = (0, 0, [None; NumType::COUNT]);
+        (self.slot_count, self.clock, self.spare) = (0, 0, [None; NumType::COUNT]);
         self.free.iter_mut().for_each(VecDeque::clear);
         self.temporaries.reset(function.insts.len(), Home::NONE);
         self.variables.clear();
@@ -108,10 +105,10 @@ impl Locals {
         self.clock += 1;
     }
 
-    /// A local to hold a value for a few instructions that use no other scratch.
-    pub fn scratch(&mut self, num_type: NumType) -> u32 {
-        let local = self.scratch[num_type as usize].unwrap_or_else(|| self.new_local(num_type));
-        self.scratch[num_type as usize] = Some(local);
+    /// A local to hold a value for a few instructions that use no other spare local.
+    pub fn spare(&mut self, num_type: NumType) -> u32 {
+        let local = self.spare[num_type as usize].unwrap_or_else(|| self.new_local(num_type));
+        self.spare[num_type as usize] = Some(local);
         local
     }
 

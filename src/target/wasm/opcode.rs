@@ -46,7 +46,9 @@ pub const F64_PROMOTE_F32: u8 = 0xBB;
 pub const I64_REINTERPRET_F64: u8 = 0xBD;
 /// Opens the saturating conversions and the bulk memory instructions.
 const EXTENDED: u8 = 0xFC;
-pub const MEMORY_FILL: [u8; 3] = [EXTENDED, 11, 0];
+const FILL: u8 = 11;
+/// It ends with the index of the memory.
+pub const MEMORY_FILL: [u8; 3] = [EXTENDED, FILL, 0];
 /// The type of a block that takes and leaves nothing.
 pub const EMPTY: u8 = 0x40;
 
@@ -137,6 +139,7 @@ const fn by_type(op: Op) -> [u8; Type::ALL.len()] {
 
 /// By [`NumType`]. An unsigned instruction directly follows its signed twin.
 const fn row(op: Op, is_signed: bool) -> [u8; NumType::COUNT] {
+    const NONE: u8 = UNREACHABLE;
     let unsigned = !is_signed as u8;
     match op {
         Op::Equal => [0x46, 0x51, 0x5B, 0x61],
@@ -149,18 +152,18 @@ const fn row(op: Op, is_signed: bool) -> [u8; NumType::COUNT] {
         Op::Sub => [0x6B, 0x7D, 0x93, 0xA1],
         Op::Mul => [0x6C, 0x7E, 0x94, 0xA2],
         Op::Div => [0x6D + unsigned, 0x7F + unsigned, 0x95, 0xA3],
-        Op::Rem => [0x6F + unsigned, 0x81 + unsigned, 0, 0],
-        Op::And => [0x71, 0x83, 0, 0],
-        Op::Or => [0x72, 0x84, 0, 0],
-        Op::Xor => [0x73, 0x85, 0, 0],
-        Op::ShiftLeft => [0x74, 0x86, 0, 0],
-        Op::ShiftRight => [0x75 + unsigned, 0x87 + unsigned, 0, 0],
-        Op::RotateLeft => [0x77, 0x89, 0, 0],
-        Op::Abs => [0, 0, 0x8B, 0x99],
-        Op::Negate => [0, 0, 0x8C, 0x9A],
-        Op::Ceil => [0, 0, 0x8D, 0x9B],
-        Op::Floor => [0, 0, 0x8E, 0x9C],
-        Op::Sqrt => [0, 0, 0x91, 0x9F],
-        _ => [0; NumType::COUNT],
+        Op::Rem => [0x6F + unsigned, 0x81 + unsigned, NONE, NONE],
+        Op::And => [0x71, 0x83, NONE, NONE],
+        Op::Or => [0x72, 0x84, NONE, NONE],
+        Op::Xor => [0x73, 0x85, NONE, NONE],
+        Op::ShiftLeft => [0x74, 0x86, NONE, NONE],
+        Op::ShiftRight => [0x75 + unsigned, 0x87 + unsigned, NONE, NONE],
+        Op::RotateLeft => [0x77, 0x89, NONE, NONE],
+        Op::Abs => [NONE, NONE, 0x8B, 0x99],
+        Op::Negate => [NONE, NONE, 0x8C, 0x9A],
+        Op::Ceil => [NONE, NONE, 0x8D, 0x9B],
+        Op::Floor => [NONE, NONE, 0x8E, 0x9C],
+        Op::Sqrt => [NONE, NONE, 0x91, 0x9F],
+        _ => [NONE; NumType::COUNT],
     }
 }

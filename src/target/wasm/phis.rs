@@ -29,7 +29,8 @@ impl Emitter<'_> {
                 }
             }
         }
-        // Directly after their block's code, the inputs may wait for it.
+        // If the moves directly follow their block's code, their inputs can stay on the operand stack. Otherwise
+        // each is read from its home, as if the block began after every value.
         if !follows_code {
             self.block_start = u32::MAX;
             self.flush();

@@ -1,4 +1,4 @@
-//! Turns a reducible flow graph into a flat list of structured steps.
+//! Turns a reducible flow graph into a flat list of directives: blocks of code, and the control flow around them.
 
 use std::ops::Range;
 
@@ -6,13 +6,13 @@ use super::nesting::{Irreducible, NONE, Nesting};
 use crate::ir::{Block, BlockId, Function, Inst, Op, Table, Value, index};
 
 #[derive(Clone, Copy)]
-pub enum Step {
-    /// A block's instructions, inside `depth` labels. A branch leaves its condition for the next step.
+pub enum Directive {
+    /// A block's instructions, inside `depth` labels. A branch leaves its condition for the next directive.
     Code {
         block: BlockId,
         depth: u32,
     },
-    /// Sets the phis of `to`. With `is_first`, no earlier step sets them.
+    /// Sets the phis of `to`. With `is_first`, no earlier directive sets them.
     Moves {
         from: BlockId,
         to: BlockId,
@@ -35,13 +35,13 @@ pub enum Step {
     },
 }
 
-/// `next` is the block that control reaches by running off the end of the task's steps, or [`NONE`].
+/// `next` is the block that control reaches by running off the end of the task's directives, or [`NONE`].
 #[derive(Clone, Copy)]
 enum Task {
     Tree { block: BlockId, next: BlockId },
     Edge { from: BlockId, to: BlockId, next: BlockId },
     Else,
-    Close(Step),
+    Close(Directive),
 }
 
 /// One input of one phi.
@@ -68,8 +68,8 @@ struct Labels {
 
 #[derive(Default)]
 pub struct Structure {
-    pub steps: Vec<Step>,
-    /// The index of each block's `Code` in `steps`.
+    pub directives: Vec<Directive>,
+    /// The index of each block's `Code` in `directives`.
     pub positions: Table<Block, u32>,
     /// For each of the function's `cases`, the label to branch to.
     pub case_labels: Vec<u32>,
@@ -84,7 +84,7 @@ pub struct Structure {
 impl Structure {
     pub fn compute(&mut self, function: &Function) -> Result<(), Irreducible> {
         self.nesting.compute(function)?;
-        self.steps.clear();
+        self.directives.clear();
         self.positions.reset(function.blocks.len(), 0);
         self.labels.reset(function.blocks.len(), Labels::default());
         self.case_labels.resize(function.cases.len(), 0);
@@ -94,9 +94,9 @@ impl Structure {
             match task {
                 Task::Tree { block, next } => self.tree(function, block, next),
                 Task::Edge { from, to, next } => self.edge(from, to, next),
-                Task::Else => self.steps.push(Step::Else),
-                Task::Close(step) => {
-                    self.steps.push(step);
+                Task::Else => self.directives.push(Directive::Else),
+                Task::Close(directive) => {
+                    self.directives.push(directive);
                     self.depth -= 1;
                 }
             }
@@ -132,13 +132,13 @@ impl Structure {
         self.moves.sort_unstable_by_key(|one| (one.edge, index(one.phi)));
     }
 
-    /// Adds the steps of `block` and all that it dominates.
+    /// Adds the directives of `block` and all that it dominates.
     #[inline]
     fn tree(&mut self, function: &Function, block: BlockId, mut next: BlockId) {
         let placement = self.nesting.placements[block];
         if placement.is_loop_header {
             next = self.open_followers(placement.last_exit, next);
-            self.labels[block].of_loop = self.open(Step::Loop, Step::EndLoop { header: block });
+            self.labels[block].of_loop = self.open(Directive::Loop, Directive::EndLoop { header: block });
         }
         let terminator = function.terminator(block);
         let is_fork = terminator.op == Op::Branch && terminator.target() != terminator.other_target();
@@ -163,14 +163,14 @@ impl Structure {
 
     #[inline]
     fn code(&mut self, block: BlockId) {
-        self.positions[block] = self.steps.len() as u32;
-        self.steps.push(Step::Code { block, depth: self.depth });
+        self.positions[block] = self.directives.len() as u32;
+        self.directives.push(Directive::Code { block, depth: self.depth });
     }
 
     /// Returns the new label.
     #[inline]
-    fn open(&mut self, opening: Step, closing: Step) -> u32 {
-        self.steps.push(opening);
+    fn open(&mut self, opening: Directive, closing: Directive) -> u32 {
+        self.directives.push(opening);
         self.tasks.push(Task::Close(closing));
         self.depth += 1;
         self.depth
@@ -181,7 +181,7 @@ impl Structure {
     fn open_followers(&mut self, mut follower: BlockId, mut next: BlockId) -> BlockId {
         while follower != NONE {
             self.tasks.push(Task::Tree { block: follower, next });
-            self.labels[follower].before = self.open(Step::Block, Step::End);
+            self.labels[follower].before = self.open(Directive::Block, Directive::End);
             (next, follower) = (follower, self.nesting.placements[follower].previous);
         }
         next
@@ -192,7 +192,7 @@ impl Structure {
         let negated = branch.target() == join;
         let (first, second) = arms(branch, negated);
         self.tasks.push(Task::Tree { block: join, next });
-        self.labels[join].before = self.open(Step::If { negated }, Step::End);
+        self.labels[join].before = self.open(Directive::If { negated }, Directive::End);
         if second != join || self.labels[join].has_phis {
             self.tasks.extend([Task::Edge { from, to: second, next: join }, Task::Else]);
         }
@@ -211,12 +211,12 @@ impl Structure {
         let (first, second) = arms(branch, negated);
         match label {
             Some(label) => {
-                self.steps.push(Step::BrIf { label: self.depth - label, negated });
+                self.directives.push(Directive::BrIf { label: self.depth - label, negated });
                 self.edge(from, second, next);
             }
             None => {
                 self.tasks.push(Task::Edge { from, to: second, next });
-                self.open(Step::If { negated }, Step::End);
+                self.open(Directive::If { negated }, Directive::End);
                 self.edge(from, first, NONE);
             }
         }
@@ -228,7 +228,7 @@ impl Structure {
         for case in cases {
             if self.labels[case.target].has_phis && self.labels[case.target].landing == NO_LABEL {
                 self.tasks.push(Task::Edge { from, to: case.target, next: std::mem::replace(&mut next, NONE) });
-                self.labels[case.target].landing = self.open(Step::Block, Step::End);
+                self.labels[case.target].landing = self.open(Directive::Block, Directive::End);
             }
         }
         for (at, case) in switch.run().zip(cases) {
@@ -254,11 +254,11 @@ impl Structure {
     fn edge(&mut self, from: BlockId, to: BlockId, next: BlockId) {
         if self.labels[to].has_phis {
             let is_first = !std::mem::replace(&mut self.labels[to].has_moves, true);
-            self.steps.push(Step::Moves { from, to, is_first });
+            self.directives.push(Directive::Moves { from, to, is_first });
         }
         match self.label(from, to) {
             None => self.tasks.push(Task::Tree { block: to, next }),
-            Some(label) if to != next => self.steps.push(Step::Br(self.depth - label)),
+            Some(label) if to != next => self.directives.push(Directive::Br(self.depth - label)),
             Some(_) => {}
         }
     }

@@ -1,6 +1,6 @@
 //! Where a value is.
 
-use crate::ir::Type;
+use crate::ir::{Type, Variable};
 
 /// A register, a slot of the frame, or the reason why a value has neither. The integer registers come first, as they
 /// are encoded, and then the SSE registers.
@@ -32,7 +32,7 @@ pub const REGISTER_COUNT: u32 = XMM15.0 + 1;
 /// The room for one spilled value or saved register, whatever its type.
 pub const SLOT_BYTES: u32 = 8;
 /// Variables are packed more tightly than that: the offset of any slot is a multiple of this.
-pub const SLOT_ALIGNMENT: u32 = 4;
+pub const SLOT_ALIGNMENT: u32 = Variable::ALIGNMENT;
 /// An offset that no accepted frame reaches.
 pub const SLOT_OFFSET_LIMIT: u64 = 1 << 31;
 

@@ -10,7 +10,7 @@ use crate::link::stream::Stream;
 use crate::link::{Image, archive};
 use crate::options::Options;
 use crate::support::output::WriteError;
-use crate::target::{Body, Compiled};
+use crate::target::{CodeLocation, Compiled};
 
 type Written = Result<(), WriteError>;
 type Sink<'a> = &'a mut (dyn Write + Send);
@@ -37,7 +37,7 @@ pub fn write_assembly(compiled: &Compiled<Generator>, options: &Options, sink: S
 
 fn link<'a>(compiled: &Compiled<'a, Generator>, options: &'a Options) -> Result<Image<'a>, WriteError> {
     let &Compiled { module, sources, backends, bodies } = compiled;
-    let locate = |&Body { function, backend, number }| CompiledFunction {
+    let locate = |&CodeLocation { function, backend, number }| CompiledFunction {
         id: function,
         code: &backends[backend as usize].code,
         number,

@@ -55,7 +55,7 @@ pub fn call(
     if cx.refuses_in_constant(at, "a call") {
         return arguments::abandon(operands, at, count);
     }
-    let (top_level, key) = (cx.program.top_level, Key::at(cx.file, node.token()));
+    let (top_level, key) = (cx.outer.top_level, Key::at(cx.file, node.token()));
     let mut call = Call { operands, arguments, at, count };
     if let Some(&Callee { function, signature }) = top_level.functions.get(key) {
         return call.function(cx, function, top_level.parameters(signature), signature.result);
@@ -86,7 +86,7 @@ impl Call<'_> {
     }
 
     fn runtime(&mut self, cx: &mut Context, function: RuntimeFunction, parameter: Type, result: Scalar) {
-        let function = cx.program.module.runtime(function).expect("every layer has the built-ins");
+        let function = cx.outer.module.runtime(function).expect("every layer has the built-ins");
         self.function(cx, function, &[parameter], result);
     }
 
@@ -154,7 +154,7 @@ impl Call<'_> {
             }
             // In the runtime, a function's name already stands for its address.
             (b"__function", 1) => {}
-            (b"__main", 0) if let Some(main) = cx.program.module.main => self.function(cx, main, &[], Scalar::Int),
+            (b"__main", 0) if let Some(main) = cx.outer.module.main => self.function(cx, main, &[], Scalar::Int),
             (b"__unreachable", 0) => {
                 let value = cx.builder.terminate(Inst::bare(Op::Unreachable));
                 cx.builder.start_unreachable();
@@ -168,7 +168,7 @@ impl Call<'_> {
 
 #[cold]
 fn unknown_function(cx: &mut Context, scopes: &Scopes, at: u32, key: Key) {
-    let (text, top_level) = (cx.text(at), cx.program.top_level);
+    let (text, top_level) = (cx.text(at), cx.outer.top_level);
     let help = if cx.has_enough_problems() {
         None
     } else if scopes.get(key).is_some() || top_level.values.get(key).is_some() {

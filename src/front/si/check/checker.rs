@@ -49,13 +49,13 @@ impl Checker {
 
     pub fn begin_function(&mut self, cx: &mut Context, function: FunctionId) {
         self.clear();
-        let (name, top_level) = (cx.program.module.functions[function].name, cx.program.top_level);
+        let (name, top_level) = (cx.outer.module.functions[function].name, cx.outer.top_level);
         let signature = top_level.signature(function);
         self.returns = Returns::new(name.span(), signature.result);
         bind_parameters(cx, &mut self.scopes, function, top_level.parameters(signature));
     }
 
-    /// Lowers the context's nodes. `with_positions`, it also notes where each instruction comes from.
+    /// Lowers the context's nodes. If `with_positions`, each instruction records its source position.
     pub fn statements(&mut self, cx: &mut Context, with_positions: bool) {
         self.scopes.begin_nodes(cx);
         self.walk(cx, with_positions);
@@ -180,7 +180,7 @@ impl Checker {
 }
 
 fn push_string(cx: &mut Context, operands: &mut Operands, bytes: &mut Vec<u8>, at: u32) {
-    match literal::define_string(cx.program.module, cx.file, cx.span(at), bytes) {
+    match literal::define_string(cx.outer.module, cx.file, cx.span(at), bytes) {
         Ok(_) if cx.refuses_in_constant(at, "a string") => operands.push_error(at),
         Ok((id, len)) => {
             operands.push(at, Operand::with_known_length(cx.builder, Type::STRING, Inst::string_address(id), len));

@@ -9,7 +9,7 @@ pub const CONSTANT_RULE: &str = "a constant expression is made of literals, scal
 
 /// Everything outside a body that the body can refer to.
 #[derive(Clone, Copy)]
-pub struct Program<'a> {
+pub struct Outer<'a> {
     pub module: &'a Module,
     pub top_level: &'a TopLevel,
 }
@@ -18,7 +18,7 @@ pub struct Program<'a> {
 pub struct Context<'a> {
     pub builder: &'a mut Builder,
     pub problems: &'a mut Vec<Problem>,
-    pub program: Program<'a>,
+    pub outer: Outer<'a>,
     pub file: File<'a>,
     pub nodes: &'a [Node],
     /// Whether a constant expression is being lowered.
@@ -28,8 +28,8 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     /// A context with no nodes.
     #[inline]
-    pub fn new(builder: &'a mut Builder, problems: &'a mut Vec<Problem>, program: Program<'a>, file: File<'a>) -> Self {
-        Context { builder, problems, program, file, nodes: &[], in_constant: false }
+    pub fn new(builder: &'a mut Builder, problems: &'a mut Vec<Problem>, outer: Outer<'a>, file: File<'a>) -> Self {
+        Context { builder, problems, outer, file, nodes: &[], in_constant: false }
     }
 
     pub fn span(&self, at: u32) -> Span {
@@ -60,7 +60,7 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// Whether more errors would not be shown, so that none is worth a search for its mend.
+    /// Whether more errors would not be shown, so that looking for a suggestion is wasted.
     #[inline]
     pub fn has_enough_problems(&self) -> bool {
         self.problems.len() > MAX_PROBLEMS

@@ -176,7 +176,7 @@ fn declare(cx: &mut Context, scopes: &mut Scopes, name: Token, initialiser: Oper
 
 /// Names the variables that the builder has made for the parameters of `function`, whose types are `types`.
 pub fn bind_parameters(cx: &mut Context, scopes: &mut Scopes, function: FunctionId, types: &[Type]) {
-    let (lowered, mut taken) = (cx.program.module.parameters_of(function), 0);
+    let (lowered, mut taken) = (cx.outer.module.parameters_of(function), 0);
     for &ty in types {
         let name = lowered[taken as usize].name.span();
         let mut next_variable = || {

@@ -27,7 +27,7 @@ mod types;
 pub mod variable;
 
 pub use checker::Checker;
-pub use context::{Context, Program};
+pub use context::{Context, Outer};
 pub use declaration::wrong_count;
 pub use operand::Operand;
 pub use scopes::{Local, Scopes};

@@ -60,7 +60,7 @@ pub struct Scopes {
     open: Vec<Scope>,
     /// Whether the innermost block holds a final statement: one that the language says control cannot pass.
     is_final: bool,
-    /// Whether [`Scopes::resume`] found no node to look at.
+    /// Whether [`Scopes::resume`] came at the end of the nodes, so that the next ones may begin with dead code.
     must_resume: bool,
 }
 

@@ -41,7 +41,7 @@ pub struct Signature {
     pub result: Scalar,
 }
 
-/// All that a call needs, so that among thousands of functions it waits for memory as seldom as it can.
+/// A function's id and signature, stored together so that checking a call takes one cache miss.
 #[derive(Clone, Copy)]
 pub struct Callee {
     pub function: FunctionId,
@@ -53,7 +53,7 @@ pub struct Callee {
 pub struct TopLevel {
     pub functions: NameTable<Callee>,
     pub values: NameTable<Meaning>,
-    /// Of the functions from `first_function` on, those whose name was already taken included.
+    /// By function id less `first_function`. A function whose name was already taken has one too.
     signatures: Vec<Signature>,
     first_function: usize,
     parameter_types: Vec<Type>,

@@ -97,7 +97,8 @@ impl Scalar {
             Scalar::Ulong => ir::Type::U64,
             Scalar::Float => ir::Type::F32,
             Scalar::Double => ir::Type::F64,
-            // Any would do, since IR with an error is never used. With this one the match compiles to nothing.
+            // Any would do, since IR with an error is never used. `Ptr` has the same discriminant, so the match
+            // compiles to no code.
             Scalar::Error => ir::Type::Ptr,
         }
     }

@@ -63,7 +63,7 @@ pub(super) fn read(cx: &mut Context, operands: &mut Operands, scopes: &Scopes, a
 
 #[inline(never)]
 fn read_top_level(cx: &mut Context, operands: &mut Operands, scopes: &Scopes, at: u32, key: Key) {
-    let top_level = cx.program.top_level;
+    let top_level = cx.outer.top_level;
     let operand = match top_level.values.get(key) {
         Some(meaning @ (Meaning::Constant { .. } | Meaning::Error)) => load_top_level(cx.builder, meaning),
         Some(_) if cx.in_constant => not_constant(cx, at),
@@ -97,7 +97,7 @@ pub(super) fn assign(cx: &mut Context, operands: &mut Operands, scopes: &Scopes,
         Some(Local::Slice { .. }) => Some(("a slice", "declare a new one with `let`")),
         Some(Local::ArrayParameter { .. } | Local::Array { .. }) => Some(ARRAY),
         Some(Local::Error) => None,
-        None => match cx.program.top_level.values.get(key) {
+        None => match cx.outer.top_level.values.get(key) {
             Some(&Meaning::Global { id, ty }) => {
                 let value = operands.pop_as(cx, ty);
                 cx.builder.add(Inst::write(Op::StoreGlobal, value, id));
@@ -126,7 +126,7 @@ fn not_constant(cx: &mut Context, at: u32) -> Option<Operand> {
 
 #[cold]
 fn unknown_variable(cx: &mut Context, scopes: &Scopes, at: u32, key: Key) {
-    let (text, top_level) = (cx.text(at), cx.program.top_level);
+    let (text, top_level) = (cx.text(at), cx.outer.top_level);
     let help = if cx.has_enough_problems() {
         None
     } else if top_level.functions.get(key).is_some() {

@@ -4,7 +4,7 @@ use super::declarer::Declarer;
 use crate::front::si::check::Meaning;
 use crate::front::si::check::name_table::Key;
 use crate::front::si::syntax::Role;
-use crate::front::si::syntax::outline::{Form, Initialiser, ValueItem};
+use crate::front::si::syntax::outline::{Initialiser, Shape, ValueItem};
 use crate::support::source::{File, Problem, Span, excerpt};
 
 pub fn declare(declarer: &mut Declarer, items: &[ValueItem]) {
@@ -45,7 +45,7 @@ impl Search<'_> {
         let Meaning::Pending(index) = meaning else { return None };
         let item = self.items[index];
         let Initialiser::Expression(span) = item.initialiser else { return None };
-        (item.is_constant && matches!(item.ty.form, Form::Scalar)).then_some((item, span))
+        (item.is_constant && matches!(item.ty.shape, Shape::Scalar)).then_some((item, span))
     }
 
     /// Pushes the pending constants that the expression parsed last names. It fails if one of them waits for it.

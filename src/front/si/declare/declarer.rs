@@ -2,9 +2,9 @@
 
 use crate::front::si::body::Workspace;
 use crate::front::si::check::name_table::Key;
-use crate::front::si::check::{Checker, Context, Program, Scalar, TopLevel, Type};
+use crate::front::si::check::{Checker, Context, Outer, Scalar, TopLevel, Type};
 use crate::front::si::syntax::lexer::{Cut, Pieces};
-use crate::front::si::syntax::outline::{Form, TypeItem};
+use crate::front::si::syntax::outline::{Shape, TypeItem};
 use crate::front::si::syntax::{Kind, Token};
 use crate::ir::Module;
 use crate::support::source::{File, Problem, Sources, Span, excerpt};
@@ -30,10 +30,10 @@ impl<'a> Declarer<'a> {
     #[inline]
     pub fn ty(&mut self, file: File, item: TypeItem) -> Type {
         let element = self.scalar_type(file, item.name);
-        match item.form {
-            Form::Scalar => Type::Scalar(element),
-            Form::Slice { is_const } => Type::Slice { element, writable: !is_const },
-            Form::Array { is_const, length } => {
+        match item.shape {
+            Shape::Scalar => Type::Scalar(element),
+            Shape::Slice { is_const } => Type::Slice { element, writable: !is_const },
+            Shape::Array { is_const, length } => {
                 let is_parsed = !self.workspace.has_enough_problems() && self.parse(file, length, "`]`");
                 let len = is_parsed.then(|| self.check(file, Checker::array_length)).flatten();
                 len.map_or(Type::ERROR, |len| Type::Array { element, writable: !is_const, len })
@@ -56,8 +56,8 @@ impl<'a> Declarer<'a> {
 
     fn check<T>(&mut self, file: File, work: impl FnOnce(&mut Checker, &mut Context) -> T) -> T {
         let Workspace { checker, builder, problems, parser, .. } = self.workspace;
-        let program = Program { module: self.module, top_level: self.top_level };
-        work(checker, &mut Context { nodes: &parser.nodes, ..Context::new(builder, problems, program, file) })
+        let outer = Outer { module: self.module, top_level: self.top_level };
+        work(checker, &mut Context { nodes: &parser.nodes, ..Context::new(builder, problems, outer, file) })
     }
 
     pub fn report(&mut self, problem: Problem) {

@@ -7,7 +7,7 @@ use crate::front::si::check::name_table::Key;
 use crate::front::si::check::{Callee, Scalar, Type};
 use crate::front::si::syntax::Kind;
 use crate::front::si::syntax::outline::{FunctionItem, Outline};
-use crate::ir::{self, Declaration, Linkage, Name, Role, RuntimeFunction};
+use crate::ir::{self, Declaration, Linkage, Name, ParameterKind, RuntimeFunction};
 use crate::support::source::{Problem, Span};
 
 /// How many names are fetched from memory at once.
@@ -37,8 +37,8 @@ fn function(declarer: &mut Declarer, outline: &Outline, item: &FunctionItem, typ
     for parameter in outline.parameters_of(item) {
         let ty = declarer.ty(file, parameter.ty);
         types.push(ty);
-        let (machine_type, role) = passed_as(ty);
-        declarer.module.add_parameter(Name::borrowed(parameter.name.span(file)), machine_type, role);
+        let (machine_type, kind) = passed_as(ty);
+        declarer.module.add_parameter(Name::borrowed(parameter.name.span(file)), machine_type, kind);
     }
     let result = match item.result {
         Some(name) if name.kind != Kind::Void => declarer.scalar_type(file, name),
@@ -87,11 +87,11 @@ fn function(declarer: &mut Declarer, outline: &Outline, item: &FunctionItem, typ
 }
 
 #[inline]
-fn passed_as(ty: Type) -> (ir::Type, Role) {
+fn passed_as(ty: Type) -> (ir::Type, ParameterKind) {
     let (element, writable) = (ty.scalar().machine(), ty.is_writable());
     match ty {
-        Type::Scalar(_) => (element, Role::Value),
-        Type::Slice { .. } => (ir::Type::Ptr, Role::Array { element, writable, len: None }),
-        Type::Array { len, .. } => (ir::Type::Ptr, Role::Array { element, writable, len: Some(len) }),
+        Type::Scalar(_) => (element, ParameterKind::Value),
+        Type::Slice { .. } => (ir::Type::Ptr, ParameterKind::Array { element, writable, len: None }),
+        Type::Array { len, .. } => (ir::Type::Ptr, ParameterKind::Array { element, writable, len: Some(len) }),
     }
 }

@@ -40,6 +40,7 @@ pub fn expression(builder: &mut Builder, scopes: &Scopes, cursor: &mut Cursor) -
             let next = tokens[at].kind;
             let binding = RULES[next as usize].binding;
             let innermost = loop {
+                // `depth` is always below `DEEPEST`. The remainder only spares a bounds check.
                 let open = &cursor.stacks.waiting[depth % DEEPEST];
                 if open.binding < binding {
                     break open;

@@ -1,4 +1,4 @@
-//! What the inner loop leaves: other literals and names, calls, elements, casts, prefixes and mixed operands.
+//! What the inner loop does not handle: other literals and names, calls, elements, casts, prefixes and mixed types.
 
 use super::cursor::{Cursor, Step, Waiting};
 use super::term::{LITERAL, MAY_FOLD, RULES, Term};

@@ -15,7 +15,7 @@ pub struct Rest {
     pub is_begun: bool,
 }
 
-/// What the checker's parts are given for the index of a node. The context has none.
+/// Passed where the checker wants a node's index. The direct path makes no nodes.
 const NO_NODE: u32 = 0;
 
 /// Lowers statements from `tokens[at]` on, and keeps the parser's `open` braces up to date.
@@ -27,7 +27,7 @@ pub fn lower(
     at: usize,
     open: &mut Vec<Open>,
 ) -> Rest {
-    let cursor = Cursor { file: cx.file, top_level: cx.program.top_level, tokens, at, stacks };
+    let cursor = Cursor { file: cx.file, top_level: cx.outer.top_level, tokens, at, stacks };
     let mut walk = Walk { cx, checker, cursor, open, is_begun: false };
     loop {
         let (token, checkpoint) = (walk.cursor.at, walk.cx.builder.checkpoint());

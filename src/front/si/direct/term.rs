@@ -7,7 +7,7 @@ use crate::front::si::check::operator::OPERATORS;
 use crate::front::si::syntax::{Binding, CLOSES, Kind};
 use crate::ir::{Builder, Inst, Op, Value, VariableId, id, index};
 
-/// A scalar, and what tells whether `constant-fold` need look at its user.
+/// A scalar operand, with flags that say whether an operator that uses it may fold.
 #[derive(Clone, Copy)]
 pub struct Term {
     pub value: Value,
@@ -39,6 +39,7 @@ impl Term {
 
     #[inline(always)]
     pub fn integer(value: Value, magnitude: u64) -> Term {
+        /// For 0, for 1, and for any larger magnitude.
         const FLAGS: &[u8; 3] = &[LITERAL | MAY_FOLD, LITERAL | ONE, LITERAL];
         Term { value, ty: Scalar::Int, flags: FLAGS[magnitude.min(2) as usize], identity: 0 }
     }
@@ -76,7 +77,7 @@ pub struct Rule {
     keeps: u8,
 }
 
-const _: () = assert!(size_of::<Rule>() == 16);
+const _: () = assert!(size_of::<Rule>() == 16, "a rule has room for 11 scalar types");
 
 pub static RULES: [Rule; Kind::COUNT] = {
     let (mut rules, mut kind) = ([Rule::of(0); _], 0);

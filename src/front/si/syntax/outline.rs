@@ -54,12 +54,12 @@ pub struct ValueItem {
 pub struct TypeItem {
     /// The name of the scalar type, or of the elements' type.
     pub name: Token,
-    pub form: Form,
+    pub shape: Shape,
 }
 
 /// Whether a type is written `T`, `[T]` or `[T; length]`.
 #[derive(Clone, Copy)]
-pub enum Form {
+pub enum Shape {
     Scalar,
     Slice { is_const: bool },
     Array { is_const: bool, length: Span },
@@ -271,17 +271,17 @@ impl Reader<'_> {
     #[inline]
     fn ty(&mut self) -> Read<TypeItem> {
         if !self.eat(Kind::LeftBracket) {
-            return Ok(TypeItem { name: self.type_name()?, form: Form::Scalar });
+            return Ok(TypeItem { name: self.type_name()?, shape: Shape::Scalar });
         }
         let is_const = self.token.is_word(self.file, "const") && self.eat(Kind::Name);
         let name = self.type_name()?;
-        let form = if self.eat(Kind::Semicolon) {
-            Form::Array { is_const, length: self.constant(Kind::RightBracket) }
+        let shape = if self.eat(Kind::Semicolon) {
+            Shape::Array { is_const, length: self.constant(Kind::RightBracket) }
         } else {
-            Form::Slice { is_const }
+            Shape::Slice { is_const }
         };
         self.expect(Kind::RightBracket, "`]`")?;
-        Ok(TypeItem { name, form })
+        Ok(TypeItem { name, shape })
     }
 
     #[inline]

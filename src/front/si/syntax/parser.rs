@@ -17,7 +17,7 @@ pub struct Parser {
     /// Syntax errors, until the caller drains them.
     pub problems: Vec<Problem>,
     /// Whether a body held a `fn`, so that the outline took two functions for one.
-    pub found_function: bool,
+    pub hides_function: bool,
     /// The operator stack.
     pub(super) waiting: Vec<Waiting>,
     /// The braces that are open, innermost last.

@@ -258,7 +258,7 @@ impl Cursor<'_> {
             }
             (_, b"const", Kind::Name) if self.kind_ahead(2) == Kind::Colon => self.fail("a statement"),
             (Kind::Fn, ..) => {
-                self.parser.found_function = true;
+                self.parser.hides_function = true;
                 self.report_expected("`}`", Some("a `{` before this is never closed, and functions do not nest"));
                 Err(Reported)
             }

@@ -25,7 +25,7 @@ pub fn run(function: &mut Function, scratch: &mut Scratch) {
     if needs_counts {
         scratch.counts.remove_unused(function, &mut scratch.kept);
     }
-    // Taking each off the list once, and listing it again only now, keeps both steps linear.
+    // Values that had to stay go back on the unused list only now, so that neither step visits them twice.
     while let Some(value) = scratch.kept.pop() {
         function.form.note_unused(value);
     }

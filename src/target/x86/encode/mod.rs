@@ -3,7 +3,7 @@
 pub mod assembler;
 pub mod condition;
 pub mod encoder;
-mod fields;
+pub mod fields;
 mod fixups;
 pub mod forms;
 pub mod templates;

@@ -27,7 +27,8 @@ pub struct BlockOrder {
 }
 
 impl BlockOrder {
-    /// Leaves out the blocks that only jump. The schedule loses their steps, and those that have become leaves.
+    /// Leaves out the blocks that only jump. It drops their steps from the schedule, and the steps of addresses that
+    /// got no register.
     pub fn skip_empty_blocks(&mut self, function: &Function, locations: &[Location], schedule: &mut Schedule) {
         let BlockOrder { blocks, destinations } = self;
         let only_jumps = |block| schedule.blocks[block].step_count == 1 && function.terminator(block).op == Op::Jump;

@@ -28,7 +28,7 @@ pub fn count_uses(function: &Function, uses: &mut Table<Inst, Uses>) {
             uses[id(second)].count += u32::from(second as usize != index(value));
         }
         let folds = inst.op.is_among(&[Op::Branch, Op::Select, Op::LoadElement, Op::StoreElement]);
-        let condition_or_base = inst.operand();
+        let condition_or_base = inst.first_operand();
         uses[select_unpredictable(folds, condition_or_base, value)].folding += u32::from(folds);
     }
 }
@@ -48,6 +48,9 @@ pub fn fold_values(function: &Function, uses: &Table<Inst, Uses>, locations: &mu
     }));
 }
 
+/// A narrower load must be extended first.
+const LEAST_FOLDED_BITS: u32 = 32;
+
 /// Whether `load`, the step just before `user`, is a load with no other use that can be a memory operand of it.
 #[inline(always)]
 pub fn can_fold_load(
@@ -58,7 +61,7 @@ pub fn can_fold_load(
     mut user: Inst,
 ) -> bool {
     let Inst { op, ty, .. } = function.insts[load];
-    if !op.is_among(&[Op::LoadElement, Op::LoadGlobal]) || ty.bits() < 32 || uses[load].count != 1 {
+    if !op.is_among(&[Op::LoadElement, Op::LoadGlobal]) || ty.bits() < LEAST_FOLDED_BITS || uses[load].count != 1 {
         return false;
     }
     if user.op == Op::Branch && locations[user.condition()] == Location::FLAGS && uses[user.condition()].count == 1 {

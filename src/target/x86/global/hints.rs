@@ -17,7 +17,9 @@ pub fn hint_result(
 ) {
     let is_select = inst.op == Op::Select;
     if inst.op.is_binary() | inst.op.is_unary() | is_select {
-        let (first, second) = if is_select { (inst.if_false(), inst.if_true()) } else { (inst.left(), inst.right()) };
+        // A unary operation is not commutative, so its `second` is never used.
+        let (first, second) =
+            if is_select { (inst.if_false(), inst.if_true()) } else { (inst.first_operand(), inst.right()) };
         let is_second_better = (is_select || inst.op.swapped() == Some(inst.op))
             && uses[first].count > 1
             && uses[second].count == 1

@@ -46,8 +46,8 @@ impl LoopNest {
         (1 << (LOOP_FACTOR_BITS * self.open.len().min(DEEPEST_WEIGHED))) as f32
     }
 
-    /// The last block of the outermost open loop that starts after the block `definition`. A use in that loop keeps a
-    /// value of that block live all round it.
+    /// The last block of the outermost open loop that starts after the block `definition`. A value defined there and
+    /// used here is live throughout that loop.
     #[inline]
     pub fn last_block_of_loop_after(&self, definition: u32) -> Option<u32> {
         let outermost = self.open.partition_point(|open| index(open.header) <= definition as usize);

@@ -59,7 +59,8 @@ struct Walk<'a> {
 }
 
 impl Schedule {
-    /// It also starts a web for each value that needs a place, and leaves just those as [`Location::NONE`].
+    /// Lists the steps, and starts a web for each value that needs a register or a slot. Only those values are left
+    /// as [`Location::NONE`].
     #[inline(never)]
     pub fn build(
         &mut self,
@@ -150,7 +151,7 @@ impl Walk<'_> {
         hint_arguments(self.webs, self.function, inst);
         let on_stack = stack_bytes(self.function, inst);
         self.allocation.outgoing_bytes = self.allocation.outgoing_bytes.max(on_stack);
-        // Selection may have to call, and then extend the result, if that is one byte.
+        // A tail call stays a call if it has stack arguments, and may if its result is one byte and must be extended.
         let is_sure_to_jump = inst.op == Op::TailCall && on_stack == 0 && self.function.result.size() != 1;
         self.allocation.has_calls |= !is_sure_to_jump;
         self.schedule.calls.push(CallSite { value, position: self.position, frequency: self.frequency });

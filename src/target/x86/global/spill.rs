@@ -10,7 +10,7 @@ use crate::target::x86::location::Location;
 
 #[derive(Default)]
 pub struct Spiller {
-    /// Each slot's number as a [`Location`], after the position at which it is free again.
+    /// For each slot: the position at which it is free again, and its [`Location`]. The soonest is on top.
     slots: BinaryHeap<Reverse<(u32, u32)>>,
 }
 

@@ -3,6 +3,7 @@
 
 use std::hint::select_unpredictable;
 
+use crate::target::x86::encode::fields::{ESCAPE, ESCAPE_THREE, REX, REX_W};
 use crate::target::x86::encode::forms::{self, Escape, Form, Operand, RexW};
 
 pub const GAP_BYTES: u8 = 4;
@@ -10,27 +11,23 @@ pub const GAP_BYTES: u8 = 4;
 const OPERAND_SIZE_PREFIX: u8 = 0x66;
 const REPNE_PREFIX: u8 = 0xF2;
 const REP_PREFIX: u8 = 0xF3;
-const ESCAPE: u8 = 0x0F;
-const ESCAPE_THREE: u8 = 0x3A;
 
-/// A REX byte is `REX` with any of the four flags.
-const REX: u8 = 0x40;
-const REX_W: u8 = 8;
+/// A REX byte is `REX` with any of `REX_W` and these.
 const REX_R: u8 = 4;
 const REX_X: u8 = 2;
 const REX_B: u8 = 1;
 pub const REX_EXTENSIONS: u8 = REX_R | REX_X | REX_B;
 pub const REX_FLAGS: u8 = REX_W | REX_EXTENSIONS;
 
-/// The values of ModRM's mod field.
-const MOD_NO_DISPLACEMENT: u8 = 0;
-const MOD_BYTE: u8 = 1;
-const MOD_DWORD: u8 = 2;
-const MOD_REGISTER: u8 = 3;
+/// The values of ModRM's mod field, shifted down.
+const MODE_MEMORY: u8 = 0;
+const MODE_DISP8: u8 = 1;
+const MODE_DISP32: u8 = 2;
+const MODE_REGISTER: u8 = 3;
 
 /// As r/m, a SIB byte follows. As an index, there is none.
 const RM_SIB: u8 = 4;
-/// As r/m or a base under `MOD_NO_DISPLACEMENT`, there is a four-byte displacement in place of a base register.
+/// As r/m or a base under `MODE_MEMORY`, there is a four-byte displacement in place of a base register.
 pub const RM_NO_BASE: u8 = 5;
 
 /// The three fields of a ModRM or SIB byte, from the top: mod, reg and r/m, or scale, index and base.
@@ -111,13 +108,13 @@ pub fn lengths(word: u64) -> Lengths {
 
     let shape = &SHAPES[escapes][usize::from(opcode)];
     let (mode, reg, rm) = fields(modrm);
-    let has_sib = (mode != MOD_REGISTER) & (rm == RM_SIB);
+    let has_sib = (mode != MODE_REGISTER) & (rm == RM_SIB);
     let (.., base) = fields(select_unpredictable(has_sib, sib, modrm));
-    let has_no_base = (mode == MOD_NO_DISPLACEMENT) & (base == RM_NO_BASE);
-    let rm_bytes = select_unpredictable(shape.has_modrm, 1 + usize::from(has_sib) + usize::from(mode == MOD_BYTE), 0);
+    let has_no_base = (mode == MODE_MEMORY) & (base == RM_NO_BASE);
+    let rm_bytes = select_unpredictable(shape.has_modrm, 1 + usize::from(has_sib) + usize::from(mode == MODE_DISP8), 0);
     Lengths {
         head: usize::from(has_prefix) + usize::from(has_rex) + escapes + 1 + rm_bytes,
-        has_gap: shape.has_modrm & (has_no_base | (mode == MOD_DWORD)),
+        has_gap: shape.has_modrm & (has_no_base | (mode == MODE_DISP32)),
         tail: shape.tails[usize::from(is_wide)][usize::from(reg)],
     }
 }
@@ -202,11 +199,11 @@ impl Head {
         let (base, index) = (self.register(base_field, REX_B), self.register(index, REX_X));
         let index = (has_sib && index != RM_SIB).then_some((index, 1 << log_scale));
         let (base, displacement) = match mode {
-            MOD_REGISTER => return RmOperand::Register(self.register(rm, REX_B)),
-            MOD_NO_DISPLACEMENT if rm == RM_NO_BASE => return RmOperand::Relative,
-            MOD_NO_DISPLACEMENT if base_field == RM_NO_BASE => (None, Displacement::Dword),
-            MOD_NO_DISPLACEMENT => (Some(base), Displacement::None),
-            MOD_BYTE => (Some(base), Displacement::Byte(if has_sib { after_sib } else { sib } as i8)),
+            MODE_REGISTER => return RmOperand::Register(self.register(rm, REX_B)),
+            MODE_MEMORY if rm == RM_NO_BASE => return RmOperand::Relative,
+            MODE_MEMORY if base_field == RM_NO_BASE => (None, Displacement::Dword),
+            MODE_MEMORY => (Some(base), Displacement::None),
+            MODE_DISP8 => (Some(base), Displacement::Byte(if has_sib { after_sib } else { sib } as i8)),
             _ => (Some(base), Displacement::Dword),
         };
         RmOperand::Memory { base, index, displacement }

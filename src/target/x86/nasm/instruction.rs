@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::decode::{GAP_BYTES, Head, lengths};
-use super::template::{Gap, Style, Tail, Template};
+use super::template::{Gap, LineTemplate, Style, Tail};
 use super::text::Text;
 
 /// A program has millions of instructions but only thousands of distinct heads, so each head is disassembled once.
@@ -12,7 +12,7 @@ pub struct Disassembler {
     /// [`SMALL_DISPLACEMENT`].
     indices: FxHashMap<u64, u32>,
     /// They are large, and a map would leave half its room for them empty.
-    templates: Vec<Template>,
+    templates: Vec<LineTemplate>,
     keeps_lengths: bool,
 }
 
@@ -74,7 +74,7 @@ impl Disassembler {
     }
 
     #[inline(always)]
-    fn template(&mut self, head: u64, has_small_displacement: bool) -> &Template {
+    fn template(&mut self, head: u64, has_small_displacement: bool) -> &LineTemplate {
         let style = Style { keeps_lengths: self.keeps_lengths, has_small_displacement };
         let key = if has_small_displacement { head | SMALL_DISPLACEMENT } else { head };
         let index = *self.indices.entry(key).or_insert_with(|| {
@@ -86,8 +86,8 @@ impl Disassembler {
 }
 
 #[cold]
-fn new_template(head: u64, style: Style) -> Template {
-    Template::new(&Head::new(head).expect("the encoder writes only the forms in the table"), style)
+fn new_template(head: u64, style: Style) -> LineTemplate {
+    LineTemplate::new(&Head::new(head).expect("the encoder writes only the forms in the table"), style)
 }
 
 #[inline(always)]

@@ -17,6 +17,8 @@ const BYTES: [&str; 16] =
     ["al", "cl", "dl", "bl", "spl", "bpl", "sil", "dil", "r8b", "r9b", "r10b", "r11b", "r12b", "r13b", "r14b", "r15b"];
 /// What 4 to 7 mean without a REX byte.
 const HIGH_BYTES: [&str; 4] = ["ah", "ch", "dh", "bh"];
+/// The number of the first of those.
+const FIRST_HIGH_BYTE: usize = 4;
 
 /// What the four bytes after the head are.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,7 +45,7 @@ pub enum Tail {
 }
 
 #[derive(Clone, Copy)]
-pub struct Template {
+pub struct LineTemplate {
     /// Up to the gap, or else up to the tail, or else the whole line.
     pub opening: Snippet<64>,
     /// From the gap up to the tail, or to the end of the line.
@@ -60,12 +62,12 @@ pub struct Style {
     pub has_small_displacement: bool,
 }
 
-impl Template {
-    pub fn new(head: &Head, style: Style) -> Template {
-        let mut builder = TemplateBuilder {
+impl LineTemplate {
+    pub fn new(head: &Head, style: Style) -> LineTemplate {
+        let mut builder = LineBuilder {
             head,
             style,
-            text: Vec::with_capacity(80),
+            text: Vec::new(),
             gap: None,
             tail: Tail::None,
             needs_rex: head.rex & REX_FLAGS != 0,
@@ -74,7 +76,7 @@ impl Template {
         let (gap, at) = builder.gap.unwrap_or((Gap::None, builder.text.len()));
         let padding = if style.keeps_lengths { builder.bytes_saved() } else { 0 };
         let opening = [&b"\tnop\n".repeat(padding), &builder.text[..at]].concat();
-        Template {
+        LineTemplate {
             opening: Snippet::new(&opening),
             closing: Snippet::new(&builder.text[at..]),
             gap,
@@ -83,7 +85,7 @@ impl Template {
     }
 }
 
-struct TemplateBuilder<'a> {
+struct LineBuilder<'a> {
     head: &'a Head,
     style: Style,
     text: Vec<u8>,
@@ -93,7 +95,7 @@ struct TemplateBuilder<'a> {
     needs_rex: bool,
 }
 
-impl TemplateBuilder<'_> {
+impl LineBuilder<'_> {
     fn instruction(&mut self) {
         let form = self.head.form;
         self.text.push(b'\t');
@@ -159,10 +161,11 @@ impl TemplateBuilder<'_> {
 
     fn register(&mut self, register: u8, size: Size) {
         let number = usize::from(register);
-        let depends_on_rex = size == Size::Byte && (4..8).contains(&number);
+        let high_byte = number.checked_sub(FIRST_HIGH_BYTE).and_then(|at| HIGH_BYTES.get(at));
+        let depends_on_rex = size == Size::Byte && high_byte.is_some();
         self.needs_rex |= depends_on_rex;
         self.text.put(match self.resolve(size) {
-            Size::Byte if depends_on_rex && self.head.rex == 0 => HIGH_BYTES[number - 4],
+            Size::Byte if depends_on_rex && self.head.rex == 0 => HIGH_BYTES[number - FIRST_HIGH_BYTE],
             Size::Byte => BYTES[number],
             Size::Dword => DWORDS[number],
             _ => QWORDS[number],

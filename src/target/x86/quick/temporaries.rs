@@ -35,7 +35,7 @@ impl Buffers {
         self.marks.clear();
         self.marks.resize(insts.len(), Mark::LEAF);
         self.last_uses.clear();
-        if is_tree(function) {
+        if is_tree_without_dead_arithmetic(function) {
             return function.form.unused().iter().for_each(|&value| self.marks[index(value)] = Mark::UNUSED);
         }
         // The extra entry takes the operands that an instruction lacks.
@@ -62,9 +62,8 @@ impl Buffers {
     }
 }
 
-/// Whether each temporary dies at its first use, and all arithmetic has a use. The fast path relies on the second, to
-/// spare a test.
-fn is_tree(function: &Function) -> bool {
+/// Each temporary then dies at its first use, and the fast path need not test whether a result is used.
+fn is_tree_without_dead_arithmetic(function: &Function) -> bool {
     let is_arithmetic = |op: Op| op.is_binary() && !matches!(op, Op::Div | Op::Rem);
     function.form.is_tree()
         && !function.form.unused().iter().any(|&value| is_arithmetic(function.all_insts()[index(value)].op))

@@ -83,13 +83,13 @@ impl Selector<'_, Temporaries<'_>> {
     /// Whether `value` is about to be stored to the variable that `operand` loads, and that is in a register.
     #[inline(always)]
     fn updates_variable<const IS_TREE: bool>(&self, value: Value, operand: Value) -> bool {
-        // These differ from each other, and from every variable.
+        // Stand-ins for a variable's index, which differ from each other and from every real one.
         const NO_LOAD: u32 = u32::MAX;
         const NO_STORE: u32 = u32::MAX - 1;
         let (load, next) = (&self.insts[index(operand)], &self.insts[index(value) + 1]);
         let loaded = select_unpredictable(load.op == Op::Load, index(load.variable()) as u32, NO_LOAD);
         let stored = select_unpredictable(next.op == Op::Store, index(next.variable()) as u32, NO_STORE);
-        // The two opcodes follow no pattern, but this is rarely true, which makes it the one branch to predict.
+        // Testing each opcode would take two unpredictable branches. This is one, and is nearly always false.
         loaded == stored
             && self.placement.next_if_user::<IS_TREE>(value, Op::Store).is_some()
             && self.placement.home_operand(next).register().is_some()

@@ -63,7 +63,8 @@ impl<P: Placement> Selector<'_, P> {
             Op::Mul => MULSD,
             Op::Div => DIVSD,
             Op::Min => MINSD,
-            _ => MAXSD,
+            Op::Max => MAXSD,
+            op => unreachable!("`{}` is not a binary operation on floats", op.name()),
         };
         let form = Form { opcode: form.opcode, prefix: by_precision(inst.ty, ADDSS, ADDSD).prefix, ..*ADDSD };
         let would_clobber = self.location(right) == result && self.location(left) != result;
@@ -84,10 +85,11 @@ impl<P: Placement> Selector<'_, P> {
             Op::Negate => self.encoder().op(XORPS, Width::NARROW, work, mask(signs)),
             Op::Abs => self.encoder().op(ANDPS, Width::NARROW, work, mask(signs.map(|half| !half))),
             Op::Sqrt => self.encoder().op(by_precision(ty, SQRTSS, SQRTSD), Width::NARROW, work, work),
-            op => {
-                let mode = if op == Op::Floor { ROUND_DOWN } else { ROUND_UP };
+            Op::Floor | Op::Ceil => {
+                let mode = if inst.op == Op::Floor { ROUND_DOWN } else { ROUND_UP };
                 self.encoder().op_with(by_precision(ty, ROUNDSS, ROUNDSD), Width::NARROW, work, work, mode, 1);
             }
+            op => unreachable!("`{}` is not a unary operation on floats", op.name()),
         }
         self.copy(ty, result, work);
     }

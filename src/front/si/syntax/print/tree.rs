@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use crate::front::si::syntax::lexer::{Cut, Pieces};
-use crate::front::si::syntax::outline::{Form, Initialiser, Outline, TypeItem};
+use crate::front::si::syntax::outline::{Initialiser, Outline, Shape, TypeItem};
 use crate::front::si::syntax::token::{Kind, Token};
 use crate::front::si::syntax::tree::{Node, Role};
 use crate::front::si::syntax::{Parser, scalar};
@@ -18,12 +18,12 @@ pub fn tree(file: File, out: &mut impl Write) -> io::Result<()> {
     outline.add(file);
     let text = |span| String::from_utf8_lossy(file.slice(span).trim_ascii());
     let word = |token: Token| text(token.span(file));
-    let ty = |TypeItem { name, form }| {
+    let ty = |TypeItem { name, shape }| {
         let prefix = |is_const| if is_const { "const " } else { "" };
-        match form {
-            Form::Scalar => word(name).into_owned(),
-            Form::Slice { is_const } => format!("[{}{}]", prefix(is_const), word(name)),
-            Form::Array { is_const, length } => format!("[{}{}; {}]", prefix(is_const), word(name), text(length)),
+        match shape {
+            Shape::Scalar => word(name).into_owned(),
+            Shape::Slice { is_const } => format!("[{}{}]", prefix(is_const), word(name)),
+            Shape::Array { is_const, length } => format!("[{}{}; {}]", prefix(is_const), word(name), text(length)),
         }
     };
     for &path in &outline.imports {
