@@ -74,6 +74,12 @@ impl Form {
         self.unused.push(value);
     }
 
+    /// As [`Form::note_unused`] for each of `values`, which is left empty.
+    #[inline]
+    pub fn note_all_unused(&mut self, values: &mut Vec<Value>) {
+        self.unused.append(values);
+    }
+
     /// Takes a value off the list. The caller removes it, or notes it again.
     #[inline]
     pub fn take_unused(&mut self) -> Option<Value> {

@@ -26,8 +26,15 @@ pub struct Strings(RwLock<Table>);
 
 #[derive(Debug, Default)]
 struct Table {
-    ranges: FxHashMap<StringId, Range<usize>>,
+    /// By where the literal starts. No string is longer than its literal, so the offsets are as small as a span's.
+    ranges: FxHashMap<u32, Range<u32>>,
     bytes: Vec<u8>,
+}
+
+impl Table {
+    fn get(&self, literal: Span) -> Option<&[u8]> {
+        self.ranges.get(&literal.start).map(|range| &self.bytes[range.start as usize..range.end as usize])
+    }
 }
 
 pub struct StringReader<'a> {
@@ -39,11 +46,12 @@ impl Strings {
     /// Says that `literal` stands for `bytes`. It may be said again, but only with the same bytes.
     pub fn define(&self, literal: Span, bytes: &[u8]) -> StringId {
         let table = &mut *self.0.write().unwrap_or_else(PoisonError::into_inner);
-        let range = table.ranges.entry(StringId(literal)).or_insert_with(|| {
+        table.ranges.entry(literal.start).or_insert_with(|| {
+            let start = table.bytes.len() as u32;
             table.bytes.extend_from_slice(bytes);
-            table.bytes.len() - bytes.len()..table.bytes.len()
+            start..table.bytes.len() as u32
         });
-        debug_assert_eq!(&table.bytes[range.clone()], bytes, "one literal was given two values");
+        debug_assert_eq!(table.get(literal), Some(bytes), "one literal was given two values");
         StringId(literal)
     }
 
@@ -60,11 +68,11 @@ impl Strings {
 }
 
 impl StringReader<'_> {
-    pub fn bytes(&self, string: StringId) -> &[u8] {
-        if let Some(range) = self.table.ranges.get(&string) {
-            return &self.table.bytes[range.clone()];
-        }
-        let literal = self.sources.slice(string.0);
-        &literal[1..literal.len() - 1]
+    #[inline]
+    pub fn bytes(&self, StringId(literal): StringId) -> &[u8] {
+        self.table.get(literal).unwrap_or_else(|| {
+            let text = self.sources.slice(literal);
+            &text[1..text.len() - 1]
+        })
     }
 }

@@ -18,7 +18,10 @@ pub fn define_string(
 ) -> Result<(StringId, u32), Problem> {
     let text = file.slice(literal);
     let part = |start: usize, len: usize| Span { start: literal.start + start as u32, len: len as u32 };
-    if let Err(error) = str::from_utf8(text) {
+    // The first test is much the quicker.
+    if !text.is_ascii()
+        && let Err(error) = str::from_utf8(text)
+    {
         let problem = Problem::new(part(error.valid_up_to(), 1), "invalid UTF-8 in a string");
         return Err(problem.with_help("save the file as UTF-8, or write the byte as `\\xHH`"));
     }

@@ -26,7 +26,7 @@ pub fn run(function: &mut Function, scratch: &mut Scratch) {
         scratch.counts.remove_unused(function, &mut scratch.kept);
     }
     // Values that had to stay go back on the unused list only now, so that neither step visits them twice.
-    while let Some(value) = scratch.kept.pop() {
-        function.form.note_unused(value);
+    if !scratch.kept.is_empty() {
+        function.form.note_all_unused(&mut scratch.kept);
     }
 }
