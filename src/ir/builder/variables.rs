@@ -1,7 +1,7 @@
 //! Variables and local arrays: their places in the frame, and how busy each variable is.
 
 use super::Builder;
-use crate::ir::{Inst, Name, Op, Type, Value, Variable, VariableId};
+use crate::ir::{Function, Inst, Name, Op, Type, Value, Variable, VariableId};
 
 /// Each enclosing loop shifts a use's weight left by this many bits, for up to `DEEPEST_WEIGHED` loops.
 const WEIGHT_BITS_PER_LOOP: usize = 3;
@@ -15,9 +15,6 @@ pub struct FrameMark {
 }
 
 impl Builder {
-    /// What the offset of each local array is a multiple of.
-    pub const ARRAY_ALIGNMENT: u32 = 16;
-
     #[inline(always)]
     pub fn frame_mark(&self) -> FrameMark {
         self.frame
@@ -72,7 +69,7 @@ impl Builder {
 
     /// Makes room for a local array at `offset`, and returns the offset that is free after it.
     pub fn reserve_array(&mut self, offset: u32, size: u32) -> u32 {
-        let end = offset + size.next_multiple_of(Builder::ARRAY_ALIGNMENT);
+        let end = offset + size.next_multiple_of(Function::ARRAY_ALIGNMENT);
         self.function.array_bytes = self.function.array_bytes.max(end);
         end
     }

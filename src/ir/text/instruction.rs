@@ -3,7 +3,7 @@
 use super::body::BodyParser;
 use super::cursor::Parsed;
 use super::spelling::{built_in, named_type};
-use crate::ir::{BlockId, Builder, Case, GlobalId, Inst, Op, Type, Value};
+use crate::ir::{BlockId, Case, Function, GlobalId, Inst, Op, Type, Value};
 use crate::support::escape::unescape;
 use crate::support::source::Problem;
 
@@ -87,10 +87,10 @@ impl BodyParser<'_> {
         let offset = self.cursor.count()?;
         self.cursor.expect(",")?;
         let size = self.cursor.count()?;
-        if !offset.is_multiple_of(Builder::ARRAY_ALIGNMENT) {
+        if !offset.is_multiple_of(Function::ARRAY_ALIGNMENT) {
             return Err(Problem::new(
                 place,
-                format!("an array's offset is a multiple of {}", Builder::ARRAY_ALIGNMENT),
+                format!("an array's offset is a multiple of {}", Function::ARRAY_ALIGNMENT),
             ));
         } else if offset + size > MAX_ARRAY_BYTES {
             return Err(Problem::new(place, "this function's locals take more than 1 GiB"));

@@ -50,7 +50,7 @@ impl Emitter<'_> {
         (self.last_get.1, self.last_not) = (Home::NONE, NO_POSITION);
         let directives = &self.structure.directives;
         self.out.code.prepend_byte(opcode::END);
-        // Directive never runs off the end of the last construct, but a validator does not know that.
+        // Control never runs off the end of the last construct, but a validator does not know that.
         if !matches!(directives.last(), Some(Directive::Code { .. })) {
             self.out.code.prepend_byte(opcode::UNREACHABLE);
         }

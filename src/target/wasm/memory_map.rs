@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::code::Datum;
-use crate::ir::{Global, GlobalId, Module, StringId, Table, Type};
+use crate::ir::{Global, GlobalId, Module, StringId, Table, Variable};
 use crate::support::source::Sources;
 
 /// Nothing lies below this address, so a host may use 0 for "none".
@@ -17,13 +17,7 @@ pub const SLOT_BYTES: u32 = 8;
 /// Of each frame's size, and of the host's part of memory.
 pub const MAX_ALIGNMENT: u32 = 16;
 
-const _: () = {
-    let mut types = Type::ALL.as_slice();
-    while let [ty, rest @ ..] = types {
-        assert!(ty.size() <= SLOT_BYTES, "a slot must hold a value of any type");
-        types = rest;
-    }
-};
+const _: () = assert!(Variable::MAX_SIZE <= SLOT_BYTES, "a slot must hold a value of any type");
 
 const UNPLACED: u32 = u32::MAX;
 

@@ -1,6 +1,6 @@
 //! Where a value is.
 
-use crate::ir::{Type, Variable};
+use crate::ir::Variable;
 
 /// A register, a slot of the frame, or the reason why a value has neither. The integer registers come first, as they
 /// are encoded, and then the SSE registers.
@@ -36,14 +36,8 @@ pub const SLOT_ALIGNMENT: u32 = Variable::ALIGNMENT;
 /// An offset that no accepted frame reaches.
 pub const SLOT_OFFSET_LIMIT: u64 = 1 << 31;
 
-const _: () = {
-    let mut at = 0;
-    while at < Type::ALL.len() {
-        assert!(Type::ALL[at].size() <= SLOT_BYTES, "widen the slots, and the moves that fill them");
-        at += 1;
-    }
-    assert!(Location::RESERVED_END <= Location::FIRST_SLOT);
-};
+const _: () = assert!(Variable::MAX_SIZE <= SLOT_BYTES, "widen the slots, and the moves that fill them");
+const _: () = assert!(Location::RESERVED_END <= Location::FIRST_SLOT);
 
 impl Location {
     /// A constant or an address, which is materialised at each use.

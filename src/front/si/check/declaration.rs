@@ -2,7 +2,7 @@
 
 use super::constant::Constants;
 use super::context::Context;
-use super::element::local_array_address;
+use super::element::{self, local_array_address};
 use super::operand::{Operand, SliceVariables};
 use super::operands::Operands;
 use super::scopes::{Local, Scopes};
@@ -113,7 +113,7 @@ impl Declarations {
         let List { element, offset, len, listed, .. } = self.list;
         let value = operands.pop_as(cx, element);
         let (base, index) = (cx.builder.add(local_array_address(offset, element, len)), cx.builder.int(listed));
-        cx.builder.add(Inst::ternary(Op::StoreElement, ir::Type::Void, base, index, value));
+        element::store(cx.builder, base, index, value);
         self.list.listed += 1;
     }
 

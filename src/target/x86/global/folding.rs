@@ -75,7 +75,6 @@ pub fn can_fold_load(
         return false;
     }
     // A 64-bit constant would need the register that the address may need.
-    let other = if user.left() == load { user.right() } else { user.left() };
     let needs_register = |bits| !fits_i32(bits) && is_wide(ty) && !is_sse(ty);
-    !function.constant(other).is_some_and(needs_register)
+    !function.constant(user.other_operand(load)).is_some_and(needs_register)
 }

@@ -8,11 +8,10 @@ use super::pages::Page;
 use super::text::Text;
 use crate::link::Image;
 use crate::link::code::{FunctionCode, PlacedFunction, Relocation};
+use crate::target::x86::encode::assembler::TABLE_ENTRY_BYTES;
 
 /// This much code makes some 150 KB of text, which stays in the second-level cache.
 const PAGE_CODE_BYTES: usize = 32 << 10;
-
-const TABLE_ENTRY_BYTES: u8 = 4;
 
 /// The start of an instruction: an index of [`Image::functions`], and an offset into that function.
 #[derive(Clone, Copy)]
@@ -124,9 +123,12 @@ fn tables(code: &FunctionCode, page: &mut Page) {
     for (index, &start) in starts.iter().enumerate() {
         define_local(start as usize, &mut page.text);
         let end = starts.get(index + 1).map_or(code.bytes.len(), |&next| next as usize);
-        for entry in (start as usize..end).step_by(TABLE_ENTRY_BYTES.into()) {
+        for entry in (start as usize..end).step_by(TABLE_ENTRY_BYTES as usize) {
             page.text.put("\tdd ");
-            put_local((i64::from(start) + signed_at(code.bytes, entry, TABLE_ENTRY_BYTES)) as u64, &mut page.text);
+            put_local(
+                (i64::from(start) + signed_at(code.bytes, entry, TABLE_ENTRY_BYTES as u8)) as u64,
+                &mut page.text,
+            );
             page.text.push(b'-');
             put_local(start.into(), &mut page.text);
             page.text.push(b'\n');

@@ -3,7 +3,7 @@
 
 use std::hint::select_unpredictable;
 
-use crate::target::x86::encode::fields::{ESCAPE, ESCAPE_THREE, REX, REX_W};
+use crate::target::x86::encode::fields::{self, ESCAPE, ESCAPE_THREE, REX, REX_W};
 use crate::target::x86::encode::forms::{self, Escape, Form, Operand, RexW};
 
 pub const GAP_BYTES: u8 = 4;
@@ -26,9 +26,9 @@ const MODE_DISP32: u8 = 2;
 const MODE_REGISTER: u8 = 3;
 
 /// As r/m, a SIB byte follows. As an index, there is none.
-const RM_SIB: u8 = 4;
+const RM_SIB: u8 = fields::RM_SIB as u8;
 /// As r/m or a base under `MODE_MEMORY`, there is a four-byte displacement in place of a base register.
-pub const RM_NO_BASE: u8 = 5;
+pub const RM_NO_BASE: u8 = fields::RM_RIP as u8;
 
 /// The three fields of a ModRM or SIB byte, from the top: mod, reg and r/m, or scale, index and base.
 #[inline(always)]

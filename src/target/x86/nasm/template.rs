@@ -17,8 +17,7 @@ const BYTES: [&str; 16] =
     ["al", "cl", "dl", "bl", "spl", "bpl", "sil", "dil", "r8b", "r9b", "r10b", "r11b", "r12b", "r13b", "r14b", "r15b"];
 /// What 4 to 7 mean without a REX byte.
 const HIGH_BYTES: [&str; 4] = ["ah", "ch", "dh", "bh"];
-/// The number of the first of those.
-const FIRST_HIGH_BYTE: usize = 4;
+const HIGH_BYTE_NUMBERS: std::ops::Range<usize> = 4..8;
 
 /// What the four bytes after the head are.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -161,11 +160,10 @@ impl LineBuilder<'_> {
 
     fn register(&mut self, register: u8, size: Size) {
         let number = usize::from(register);
-        let high_byte = number.checked_sub(FIRST_HIGH_BYTE).and_then(|at| HIGH_BYTES.get(at));
-        let depends_on_rex = size == Size::Byte && high_byte.is_some();
+        let depends_on_rex = size == Size::Byte && HIGH_BYTE_NUMBERS.contains(&number);
         self.needs_rex |= depends_on_rex;
         self.text.put(match self.resolve(size) {
-            Size::Byte if depends_on_rex && self.head.rex == 0 => HIGH_BYTES[number - FIRST_HIGH_BYTE],
+            Size::Byte if depends_on_rex && self.head.rex == 0 => HIGH_BYTES[number - HIGH_BYTE_NUMBERS.start],
             Size::Byte => BYTES[number],
             Size::Dword => DWORDS[number],
             _ => QWORDS[number],

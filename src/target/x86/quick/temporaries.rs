@@ -240,7 +240,7 @@ impl<'a> Temporaries<'a> {
     /// The instruction after `value`, if that is an `op` that has it as its one operand, and is its last user.
     #[inline(always)]
     pub fn next_if_user<const IS_TREE: bool>(&self, value: Value, op: Op) -> Option<&'a Inst> {
-        let is_user = |next: &&Inst| next.op == op && next.operand() == value;
+        let is_user = |next: &&Inst| next.op == op && next.first_operand() == value;
         self.insts
             .get(index(value) + 1)
             .filter(is_user)
