@@ -51,7 +51,7 @@ impl Editor {
 
     /// Makes a block of the instructions from `start` to the arena's end, to follow `after` in the layout.
     pub fn add_block(&mut self, function: &mut Function, start: usize, after: BlockId) -> BlockId {
-        let block = Block { start: start as u32, end: function.insts.len() as u32, kind: BlockKind::Other };
+        let block = Block::new(start as u32, function.insts.len() as u32, BlockKind::Other);
         let block = function.blocks.alloc(block);
         self.place(function.blocks[after].end, block);
         block
@@ -69,7 +69,7 @@ impl Editor {
 
     /// As [`Editor::merge`], for a block whose phis take their inputs from `before`, now its only predecessor.
     pub fn merge_with_phis(&mut self, function: &mut Function, before: BlockId, block: BlockId) {
-        for value in function.blocks[block].values() {
+        for value in function.blocks[block].opening() {
             match function.insts[value].op {
                 Op::Phi => self.replace(function, value, function.phi_input(value, before)),
                 Op::Nop => {}

@@ -157,6 +157,14 @@ impl Inst {
     pub const fn branch(condition: Value, if_true: BlockId, if_false: BlockId) -> Inst {
         Inst { op: Op::Branch, ty: Type::Void, args: [raw(condition), raw(if_true), raw(if_false)] }
     }
+
+    /// Whether it has a result that needs a register or a slot while it is live. Constants and addresses can be made
+    /// again wherever they are used.
+    #[inline(always)]
+    pub fn takes_place(&self) -> bool {
+        (self.ty != Type::Void)
+            & !self.op.is_among(&[Op::Const, Op::GlobalAddress, Op::StringAddress, Op::ArrayAddress])
+    }
 }
 
 /// An accessor on any other opcode than those that it names gives a meaningless number, which code that avoids

@@ -91,6 +91,8 @@ pub struct Module {
     pub main: Option<FunctionId>,
     /// Whether no C library starts the program, so that the runtime does.
     pub is_freestanding: bool,
+    /// Whether an imported function takes an array. It may keep the address for as long as the array is in scope.
+    pub lends_arrays: bool,
     /// By [`RuntimeFunction`]; `None` where the layer has no such function.
     pub runtime: [Option<FunctionId>; RuntimeFunction::ALL.len()],
 }

@@ -147,7 +147,7 @@ opcodes! {
     /// `_, global`, which is an array.
     GlobalAddress = "global_address", 0, Other, Pure;
     /// `_, offset, bytes`: a local array, in the function's `array_bytes`. Arrays whose scopes do not meet may
-    /// share an offset.
+    /// share an offset. As with a variable, each element is written before it is read, on every path.
     ArrayAddress = "array_address", 0, Other, Pure;
     /// `_, start, len`, which make a [`StringId`](super::StringId): the address of its bytes.
     StringAddress = "string_address", 0, Other, Pure;

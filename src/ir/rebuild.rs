@@ -148,11 +148,7 @@ impl Rebuilder {
                 count -= 1;
             } else {
                 let kind = self.heads.last().map_or(BlockKind::Entry, |&head| function.blocks[head].kind);
-                self.blocks.alloc(Block {
-                    start: std::mem::replace(&mut start, count as u32),
-                    end: count as u32,
-                    kind,
-                });
+                self.blocks.alloc(Block::new(std::mem::replace(&mut start, count as u32), count as u32, kind));
             }
         }
         (0..).zip(&sources[..count]).for_each(|(number, &at)| numbers[at as usize] = number);
@@ -197,7 +193,7 @@ impl Rebuilder {
         let new_block = |block: BlockId| id(block_numbers[block]);
         cases.clear();
         phi_inputs.clear();
-        for (block, &head) in self.blocks.values().zip(&self.heads) {
+        for (block, &head) in self.blocks.values_mut().zip(&self.heads) {
             let inst = &mut insts[block.terminator()];
             match inst.op {
                 Op::Jump => *inst = Inst::jump(new_block(inst.target())),
@@ -218,7 +214,9 @@ impl Rebuilder {
                 (block_numbers[from] != GONE)
                     & ((goes_there & exit.op.is_among(&[Op::Jump, Op::Branch])) | (exit.op == Op::Switch))
             };
+            block.phi_bound = 0;
             for phi in insts.as_mut()[block.start as usize..].iter_mut().take_while(|inst| inst.op == Op::Phi) {
+                block.phi_bound = block.phi_bound.saturating_add(1);
                 let start = phi_inputs.len();
                 for input in function.phi_inputs[phi.run()].iter().filter(|input| has_edge(input.from)) {
                     phi_inputs

@@ -76,7 +76,7 @@ mod tests {
         let branch = function.insts.alloc(Inst::branch(condition, id(1), id(2)));
         function.insts.alloc_many([Inst::jump(id(2)), Inst::bare(Op::ReturnVoid)]);
         for (start, end) in [(0, 2), (2, 3), (3, 4)] {
-            function.layout.push(function.blocks.alloc(Block { start, end, kind: BlockKind::Other }));
+            function.layout.push(function.blocks.alloc(Block::new(start, end, BlockKind::Other)));
         }
         let (mut editor, mut cached, mut fresh) = (Editor::default(), Analyses::default(), Analyses::default());
         cached.need_dominators(&mut editor, &mut function);

@@ -1,13 +1,14 @@
 //! The optimiser: a table of passes over one function at a time.
 //!
-//! The passes are in `quick` (-O1), and `early`, `ssa` and `loops` (-O2). They may import `alias`, `analyses`, `emit`,
-//! `environment`, `outcome` and each other. The other files manage the passes, and no pass imports them.
+//! The passes are in `quick` (-O1), and `early`, `ssa` and `loops` (-O2); `frame` follows them at every level. They may
+//! import `alias`, `analyses`, `emit`, `environment`, `outcome` and each other. The other files manage the passes, and no pass imports them.
 
 mod alias;
 mod analyses;
 mod early;
 mod emit;
 mod environment;
+mod frame;
 mod loops;
 mod optimizer;
 mod outcome;

@@ -6,6 +6,7 @@ use bumpalo::Bump;
 
 use super::analyses::Analyses;
 use super::environment::{Environment, InlineCandidates};
+use super::frame;
 use super::outcome::Outcome;
 use super::pass_list::{ListedPass, PassList};
 use super::ssa::simplify::Parts;
@@ -113,6 +114,19 @@ impl Optimizer {
         outcome
     }
 
+    /// The last step before code is made, whatever the list holds.
+    #[inline]
+    pub fn pack_frame(&mut self, request: &PassContext, function: &mut Function, meter: &mut Meter) {
+        if frame::is_needed(function) {
+            let lap = meter.begin(frame::NAME, || function.size());
+            if let Outcome::FellBack = frame::run(function, &mut self.workspace.frame, request.context.module) {
+                meter.fell_back.push(frame::NAME);
+            }
+            meter.end(lap, || function.size());
+            self.verify(request, function);
+        }
+    }
+
     /// Runs the list, and keeps the result in `bump` if it is fit to inline.
     pub fn freeze<'a>(
         &mut self,
@@ -157,7 +171,7 @@ impl Optimizer {
         let name = module.functions[request.id].name.text(sources);
         if request.passes.dump_function.as_deref().is_none_or(|wanted| wanted == name) {
             let _ = writeln!(self.dumps, "// {when} {pass}");
-            text::print_function(module, sources, request.id, function, &mut self.dumps);
+            text::dump_function(module, sources, request.id, function, &mut self.dumps);
         }
     }
 }

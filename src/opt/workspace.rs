@@ -4,6 +4,7 @@ use super::analyses::Analyses;
 use super::early::back_edges::BackEdges;
 use super::early::copy_block::Copyable;
 use super::early::{rotate_loops, thread_jumps, unroll_recursion};
+use super::frame;
 use super::loops::ranges::Facts;
 use super::loops::{closed_form, hoist};
 use super::quick::{constant_fold, dead_instructions, unreachable_blocks};
@@ -32,4 +33,5 @@ pub struct Workspace {
     pub dead_code: dead_code::Scratch,
     pub hoist: hoist::Scratch,
     pub closed_form: closed_form::Scratch,
+    pub frame: frame::Scratch,
 }

@@ -1,12 +1,12 @@
 //! Checks and compiles every function of a program, on any number of threads.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use super::batches::Batches;
 use super::freeze::Freezer;
 use super::goal::Goal;
-use super::reach::Reach;
+use super::reach::{Program, Reach};
 use super::unit::Unit;
 use super::worker::{Failure, PassLists, Worker};
 use crate::front::Declared;
@@ -78,23 +78,32 @@ impl Pipeline {
             _ if goal.needs_code && declared.problems.is_empty() => Depth::Code,
             _ => Depth::Types,
         };
-        loop {
-            let context = context::<B>(unit, goal, options.opt_level >= OptLevel::O2);
-            self.run_workers(unit, &context, options, depth, backends)?;
+        let thorough = options.opt_level >= OptLevel::O2;
+        let has_all_code = loop {
+            let has_all_code = self.run_workers(unit, &context::<B>(unit, goal, thorough), options, depth, backends)?;
             match self.problems(&declared.problems)? {
-                (problems, _) if problems.is_empty() => break,
+                (problems, _) if problems.is_empty() => break has_all_code,
                 (_, true) if depth != Depth::Syntax => depth = Depth::Syntax,
                 (problems, _) => return Err(Failure::Problems(problems)),
             }
-        }
-        unit.release_names();
+        };
         self.reach.needed.clear();
-        if goal.needs_code {
-            self.collect_dumps();
-            let context = context::<B>(unit, goal, false);
-            self.reach.find_needed(unit, options, &context, &self.passes, &mut self.workers, backends)?;
+        if !goal.needs_code {
+            return Ok(());
         }
-        Ok(())
+        if has_all_code {
+            unit.release_names();
+        }
+        let Pipeline { passes, freezer, workers, batches, reach, .. } = self;
+        let context = &context::<B>(unit, goal, thorough);
+        let candidates = if has_all_code {
+            InlineCandidates::default()
+        } else {
+            freezer.freeze(unit, options, context, &passes.callees, batches, &mut workers[..threads])?
+        };
+        let found = reach.find_needed(&Program { unit, options, context, passes, candidates }, workers, backends);
+        self.collect_dumps();
+        found
     }
 
     fn declare(&mut self, unit: &mut Unit, goal: Goal) -> Declared {
@@ -122,6 +131,7 @@ impl Pipeline {
         Compiled { module: &unit.module, sources: &unit.sources, backends, bodies: &self.reach.needed }
     }
 
+    /// Says whether code was still being made at the end.
     fn run_workers<B: Backend>(
         &mut self,
         unit: &Unit,
@@ -129,7 +139,7 @@ impl Pipeline {
         options: &Options,
         depth: Depth,
         backends: &mut [B],
-    ) -> Result<(), Failure> {
+    ) -> Result<bool, Failure> {
         for (number, worker) in (0..).zip(&mut self.workers) {
             worker.number = number;
             worker.results.clear();
@@ -144,11 +154,13 @@ impl Pipeline {
             }
             _ => InlineCandidates::default(),
         };
-        // The first error makes code needless.
+        // The first error makes code needless. So does more code than an output can hold, until `Reach` has shown
+        // which of it is dead.
         let (passes, needs_code) = (&passes.program, AtomicBool::new(depth == Depth::Code));
+        let code_bytes = AtomicU64::new(0);
         batches.share(workers.iter_mut().zip(backends), |(worker, backend)| {
             while let Some(batch) = batches.take() {
-                let start = worker.meter.timings.is_some().then(Instant::now);
+                let (start, known) = (worker.meter.timings.is_some().then(Instant::now), worker.results.bodies.len());
                 for id in batch.clone().map(id).filter(|&id| unit.has_body(id)) {
                     let (request, backend) = (
                         PassContext { context, passes, candidates, id },
@@ -158,12 +170,16 @@ impl Pipeline {
                         Depth::Syntax => worker.parse(unit, options, id),
                         _ => worker.compile(unit, options, &request, backend),
                     });
-                    if !worker.results.problems.is_empty() {
+                    if !worker.results.problems.is_empty() || !worker.results.too_large.is_empty() {
                         needs_code.store(false, Relaxed);
                     }
                     if worker.results.problems.len() > MAX_PROBLEMS || worker.results.internal_error.is_some() {
                         return batches.stop();
                     }
+                }
+                let added = worker.results.bodies[known..].iter().map(|body| backend.size_of(body.number) as u64).sum();
+                if B::CODE_LIMIT.is_some_and(|limit| code_bytes.fetch_add(added, Relaxed) + added > limit.bytes) {
+                    needs_code.store(false, Relaxed);
                 }
                 if let Some(start) = start.filter(|_| !batch.is_empty()) {
                     let name = format!("{} functions from `{}`", batch.len(), unit.name_of(id(batch.start)));
@@ -175,7 +191,7 @@ impl Pipeline {
         if let Some(timings) = &mut first.meter.timings {
             others.iter_mut().filter_map(|worker| worker.meter.timings.take()).for_each(|other| timings.merge(other));
         }
-        Ok(())
+        Ok(needs_code.into_inner())
     }
 
     /// The first problems, and whether one of them shows that the outline took two functions for one.

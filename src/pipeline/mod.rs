@@ -7,6 +7,8 @@ mod freeze;
 mod goal;
 mod reach;
 mod runtime;
+#[cfg(test)]
+mod tests;
 mod unit;
 mod worker;
 

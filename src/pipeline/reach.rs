@@ -1,20 +1,33 @@
-//! `dead-functions`: one traversal from the entry points, which compiles each runtime function that it meets.
+//! `dead-functions`: one traversal from the entry points, which compiles each function that it meets with no code.
+//!
+//! Those are the runtime's, and in a program with more code than an output can hold, any that the workers only checked.
 
 use bitvec::vec::BitVec;
 
 use super::unit::Unit;
 use super::worker::{Failure, PassLists, Worker};
-use crate::ir::{FunctionId, Linkage, RuntimeFunction, index, reset_bits};
+use crate::ir::{FunctionId, Linkage, RuntimeFunction, id, index, reset_bits};
 use crate::opt::{DEAD_FUNCTIONS, InlineCandidates, PassContext};
 use crate::options::Options;
 use crate::target::{Backend, CodeLocation, Context};
+
+/// A program that has no errors, and all that it takes to compile a function of it.
+pub struct Program<'a> {
+    pub unit: &'a Unit,
+    pub options: &'a Options,
+    pub context: &'a Context<'a>,
+    pub passes: &'a PassLists,
+    pub candidates: InlineCandidates<'a>,
+}
 
 #[derive(Default)]
 pub struct Reach {
     /// By function.
     compiled: Vec<Option<CodeLocation>>,
     reached: BitVec,
-    worklist: Vec<FunctionId>,
+    /// Reached functions to visit. Those with code go first, so that the limit on code is found before more is made.
+    with_code: Vec<CodeLocation>,
+    without_code: Vec<FunctionId>,
     /// The functions to write, in the order of their ids.
     pub needed: Vec<CodeLocation>,
 }
@@ -22,64 +35,96 @@ pub struct Reach {
 impl Reach {
     pub fn find_needed<B: Backend>(
         &mut self,
-        unit: &Unit,
-        options: &Options,
-        context: &Context,
-        passes: &PassLists,
+        program: &Program,
         workers: &mut [Worker],
         backends: &mut [B],
     ) -> Result<(), Failure> {
-        let Reach { compiled, reached, worklist, needed } = self;
-        let lap = workers[0]
-            .meter
-            .begin(if passes.program.drops_dead_functions { DEAD_FUNCTIONS } else { "link" }, || unit.function_count);
-        compiled.clear();
-        compiled.resize(unit.bodies.len(), None);
-        for results in workers.iter_mut().map(|worker| &mut worker.results) {
-            results.bodies.drain(..).for_each(|body| compiled[index(body.function)] = Some(body));
-        }
-
-        reset_bits(reached, unit.bodies.len());
-        worklist.clear();
-        let mut reach = |worklist: &mut Vec<FunctionId>, function: FunctionId| {
-            if !reached.replace(index(function), true) && unit.has_body(function) {
-                worklist.push(function);
-            }
-        };
+        let (unit, drops_dead_functions) = (program.unit, program.passes.program.drops_dead_functions);
+        let lap =
+            workers[0].meter.begin(if drops_dead_functions { DEAD_FUNCTIONS } else { "link" }, || unit.function_count);
+        self.begin(unit, workers);
         let own = unit.module.functions.iter().take(unit.function_count);
-        let roots =
-            own.filter(|(_, function)| !passes.program.drops_dead_functions || function.linkage == Linkage::Exported);
+        let roots = own.filter(|(_, function)| !drops_dead_functions || function.linkage == Linkage::Exported);
         let entries = [RuntimeFunction::Start, RuntimeFunction::Finish].map(|entry| unit.module.runtime(entry));
-        roots.map(|(id, _)| id).chain(entries.into_iter().flatten()).for_each(|root| reach(worklist, root));
-        while let Some(id) = worklist.pop() {
-            if unit.is_runtime(id) {
-                let (request, worker) = (
-                    PassContext { context, passes: &passes.runtime, candidates: InlineCandidates::default(), id },
-                    &mut workers[0],
-                );
-                let timings = worker.meter.timings.take();
-                worker.guarded(unit, id, |worker| worker.compile(unit, options, &request, Some(&mut backends[0])));
-                worker.meter.timings = timings;
-                compiled[index(id)] = worker.results.bodies.pop();
+        roots.map(|(id, _)| id).chain(entries.into_iter().flatten()).for_each(|root| self.reach(unit, root));
+        let first_root = id(self.reached.first_one().unwrap_or(0) as u32);
+
+        let mut code_bytes = 0;
+        loop {
+            let body = if let Some(body) = self.with_code.pop() {
+                body
+            } else if let Some(function) = self.without_code.pop() {
+                *self.compiled[index(function)].insert(program.compile(function, workers, &mut backends[0])?)
+            } else {
+                break;
+            };
+            let backend = &backends[body.backend as usize];
+            code_bytes += backend.size_of(body.number) as u64;
+            if let Some(limit) = B::CODE_LIMIT.filter(|limit| code_bytes > limit.bytes) {
+                return Err(Failure::Problems(vec![(limit.error)(unit.module.functions[first_root].name.span())]));
             }
-            let Some(body) = compiled[index(id)] else { return Err(why_missing(workers, id)) };
-            backends[body.backend as usize].for_each_reference(body.number, |callee| reach(worklist, callee));
+            backend.for_each_reference(body.number, |callee| self.reach(unit, callee));
         }
-        needed.extend(reached.iter_ones().filter_map(|function| compiled[function]));
-        workers[0].meter.end(lap, || needed.partition_point(|body| !unit.is_runtime(body.function)));
+        self.needed.extend(self.reached.iter_ones().filter_map(|function| self.compiled[function]));
+        workers[0].meter.end(lap, || self.needed.partition_point(|body| !unit.is_runtime(body.function)));
         Ok(())
+    }
+
+    fn begin(&mut self, unit: &Unit, workers: &mut [Worker]) {
+        self.compiled.clear();
+        self.compiled.resize(unit.bodies.len(), None);
+        for results in workers.iter_mut().map(|worker| &mut worker.results) {
+            results.bodies.drain(..).for_each(|body| self.compiled[index(body.function)] = Some(body));
+        }
+        reset_bits(&mut self.reached, unit.bodies.len());
+        self.with_code.clear();
+        self.without_code.clear();
+    }
+
+    #[inline]
+    fn reach(&mut self, unit: &Unit, function: FunctionId) {
+        if !self.reached.replace(index(function), true) && unit.has_body(function) {
+            match self.compiled[index(function)] {
+                Some(body) => self.with_code.push(body),
+                None => self.without_code.push(function),
+            }
+        }
     }
 }
 
-#[cold]
-fn why_missing(workers: &mut [Worker], function: FunctionId) -> Failure {
-    let too_large = workers.iter().flat_map(|worker| &worker.results.too_large);
-    if let Some((_, problem)) = too_large.into_iter().find(|(id, _)| *id == function) {
-        return Failure::Problems(vec![problem.clone()]);
+impl Program<'_> {
+    fn compile<B: Backend>(
+        &self,
+        id: FunctionId,
+        workers: &mut [Worker],
+        backend: &mut B,
+    ) -> Result<CodeLocation, Failure> {
+        let Program { unit, options, context, passes, candidates } = *self;
+        let quick = &Context { thorough: false, ..*context };
+        let request = if unit.is_runtime(id) {
+            PassContext { context: quick, passes: &passes.runtime, candidates: InlineCandidates::default(), id }
+        } else {
+            refuse_if_too_large(workers, id)?;
+            PassContext { context, passes: &passes.program, candidates, id }
+        };
+        let worker = &mut workers[0];
+        let timings = worker.meter.timings.take();
+        worker.guarded(unit, id, |worker| worker.compile(unit, options, &request, Some(backend)));
+        worker.meter.timings = timings;
+        if let Some(body) = worker.results.bodies.pop() {
+            return Ok(body);
+        }
+        refuse_if_too_large(workers, id)?;
+        let results = &mut workers[0].results;
+        let problems = std::mem::take(&mut results.problems);
+        Err(results.internal_error.take().map_or(Failure::Problems(problems), Failure::Internal))
     }
-    let results = &mut workers[0].results;
-    results
-        .internal_error
-        .take()
-        .map_or_else(|| Failure::Problems(std::mem::take(&mut results.problems)), Failure::Internal)
+}
+
+/// Each worker finds at most one such function before it stops making code.
+fn refuse_if_too_large(workers: &[Worker], function: FunctionId) -> Result<(), Failure> {
+    let mut too_large = workers.iter().flat_map(|worker| &worker.results.too_large);
+    too_large
+        .find(|(id, _)| *id == function)
+        .map_or(Ok(()), |(_, problem)| Err(Failure::Problems(vec![problem.clone()])))
 }

@@ -98,6 +98,9 @@ impl Worker {
         if !self.optimizer.dumps.is_empty() {
             self.results.dumps.push((id, std::mem::take(&mut self.optimizer.dumps)));
         }
+        if B::MAKES_CODE {
+            self.optimizer.pack_frame(request, function, &mut self.meter);
+        }
         match backend.compile(request.context, id, function, &mut self.meter) {
             // Copied loop tests and phis can take a function past a limit that its -O1 code stays under.
             Ok(number) if request.context.thorough && backend.may_be_too_large(number) => {

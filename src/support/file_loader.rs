@@ -6,6 +6,10 @@ use std::path::{Path, PathBuf};
 
 use crate::support::source::{Loader, MAX_SOURCE_BYTES, Source};
 
+/// A file is named by the way that led to it, and each import in a chain may add a `..` or a symbolic link to that.
+/// Past this many folders the way is cut short, before the system's limits on links and on length.
+const MOST_FOLDERS: usize = 32;
+
 /// A [`Loader`] that finds an import beside the file that imports it, or else in a list of folders.
 #[derive(Clone, Debug, Default)]
 pub struct FileLoader {
@@ -36,7 +40,9 @@ impl FileLoader {
         mut read: impl FnMut(&Path) -> io::Result<Source>,
     ) -> io::Result<Source> {
         let is_absent = |error: &io::Error| matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory);
-        let mut found = read(&importer.parent().unwrap_or(importer).join(path));
+        let beside = importer.parent().unwrap_or(importer);
+        let is_roundabout = beside.components().count() > MOST_FOLDERS;
+        let mut found = read(&if is_roundabout { fs::canonicalize(beside)?.join(path) } else { beside.join(path) });
         for folder in &self.import_dirs {
             if found.as_ref().is_err_and(is_absent) {
                 found = read(&folder.join(path));

@@ -2,39 +2,54 @@
 
 use std::io::{self, BufWriter, Write};
 
-use crate::ir::text::{Constant, print_function, signature};
-use crate::ir::{Function, FunctionId, GlobalId, Linkage, Module, Op};
+use rustc_hash::FxHashMap;
+
+use crate::ir::text::{Constant, print_function, quoted, signature};
+use crate::ir::{Function, FunctionId, GlobalId, Linkage, Module, Op, StringId};
 use crate::support::output::WriteError;
 use crate::support::source::{Problem, Sources};
 use crate::support::timing::Meter;
-use crate::target::{Backend, Capabilities, Compiled, Context};
+use crate::target::{Backend, Capabilities, CodeLimit, Compiled, Context};
 
 const ELEMENTS_PER_LINE: usize = 16;
+/// A long string is declared once, with this name and a number.
+const STRING_NAME: &str = "text";
 
 /// The back end whose code is IR text.
 #[derive(Default)]
 pub struct Generator {
     text: String,
-    references: Vec<FunctionId>,
-    /// Where each body ends in `text` and in `references`.
-    ends: Vec<(usize, usize)>,
+    callees: Vec<FunctionId>,
+    /// Each use of a long string, and the offset in its body's text where its name belongs.
+    strings: Vec<(usize, StringId)>,
+    /// Where each body ends in those three.
+    ends: Vec<[usize; 3]>,
+}
+
+struct Body<'a> {
+    text: &'a str,
+    callees: &'a [FunctionId],
+    strings: &'a [(usize, StringId)],
 }
 
 impl Generator {
-    fn body(&self, number: u32) -> (&str, &[FunctionId]) {
-        let start = number.checked_sub(1).map_or((0, 0), |previous| self.ends[previous as usize]);
-        let end = self.ends[number as usize];
-        (&self.text[start.0..end.0], &self.references[start.1..end.1])
+    fn body(&self, number: u32) -> Body<'_> {
+        let start = number.checked_sub(1).map_or([0; 3], |previous| self.ends[previous as usize]);
+        let [text, callees, strings] = std::array::from_fn(|part| start[part]..self.ends[number as usize][part]);
+        Body { text: &self.text[text], callees: &self.callees[callees], strings: &self.strings[strings] }
     }
 }
 
 impl Backend for Generator {
     /// The text shows what native code is made from.
     const CAPABILITIES: Capabilities = super::x86::Generator::CAPABILITIES;
+    const MAKES_CODE: bool = false;
+    const CODE_LIMIT: Option<CodeLimit> = None;
 
     fn clear(&mut self) {
         self.text.clear();
-        self.references.clear();
+        self.callees.clear();
+        self.strings.clear();
         self.ends.clear();
     }
 
@@ -47,17 +62,22 @@ impl Backend for Generator {
     ) -> Result<u32, Problem> {
         if context.module.functions[id].linkage != Linkage::Runtime {
             let (lap, before) = (meter.begin("print-ir", || function.size()), self.text.len());
-            print_function(context.module, context.sources, id, function, &mut self.text);
+            let refer = &mut |string, text: &mut String| self.strings.push((text.len() - before, string));
+            print_function(context.module, context.sources, id, function, &mut self.text, refer);
             let calls = function.insts.values().filter(|inst| matches!(inst.op, Op::Call | Op::TailCall));
-            self.references.extend(calls.map(|call| call.callee()));
+            self.callees.extend(calls.map(|call| call.callee()));
             meter.end(lap, || self.text.len() - before);
         }
-        self.ends.push((self.text.len(), self.references.len()));
+        self.ends.push([self.text.len(), self.callees.len(), self.strings.len()]);
         Ok(self.ends.len() as u32 - 1)
     }
 
+    fn size_of(&self, body: u32) -> usize {
+        self.body(body).text.len()
+    }
+
     fn for_each_reference(&self, body: u32, visit: impl FnMut(FunctionId)) {
-        self.body(body).1.iter().copied().for_each(visit);
+        self.body(body).callees.iter().copied().for_each(visit);
     }
 }
 
@@ -69,13 +89,27 @@ pub fn write_program(compiled: &Compiled<Generator>, sink: &mut (dyn Write + Sen
         write_global(module, sources, id, &mut sink)?;
         gap = "\n";
     }
+    let bodies = || compiled.bodies.iter().map(|body| compiled.backends[body.backend as usize].body(body.number));
+    let (strings, mut numbers) = (module.strings.read(sources), FxHashMap::default());
+    for &(_, string) in bodies().flat_map(|body| body.strings) {
+        let number = numbers.len();
+        if *numbers.entry(string).or_insert(number) == number {
+            writeln!(sink, "string {STRING_NAME}{number} = {}", quoted(strings.bytes(string)))?;
+            gap = "\n";
+        }
+    }
     for (id, _) in module.functions.iter().filter(|(_, function)| function.linkage == Linkage::Imported) {
         writeln!(sink, "{}", signature(module, sources, id))?;
         gap = "\n";
     }
-    let bodies = compiled.bodies.iter().map(|body| compiled.backends[body.backend as usize].body(body.number).0);
-    for text in bodies.filter(|text| !text.is_empty()) {
-        write!(sink, "{}{text}", std::mem::replace(&mut gap, "\n"))?;
+    for Body { text, strings, .. } in bodies().filter(|body| !body.text.is_empty()) {
+        write!(sink, "{}", std::mem::replace(&mut gap, "\n"))?;
+        let mut written = 0;
+        for &(offset, string) in strings {
+            write!(sink, "{}{STRING_NAME}{}", &text[written..offset], numbers[&string])?;
+            written = offset;
+        }
+        write!(sink, "{}", &text[written..])?;
     }
     Ok(sink.flush()?)
 }

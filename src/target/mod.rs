@@ -5,7 +5,7 @@ pub mod wasm;
 pub mod x86;
 
 use crate::ir::{Function, FunctionId, Module};
-use crate::support::source::{Problem, Sources};
+use crate::support::source::{Problem, Sources, Span};
 use crate::support::timing::Meter;
 
 /// What the optimiser may ask about a target.
@@ -33,9 +33,19 @@ pub struct Context<'a> {
     pub text: bool,
 }
 
+/// The most code that one output can hold, and the error for more.
+#[derive(Clone, Copy)]
+pub struct CodeLimit {
+    pub bytes: u64,
+    pub error: fn(Span) -> Problem,
+}
+
 /// One thread's code generator: its scratch memory, and the compact code of every function that it has compiled.
 pub trait Backend: Default + Send + Sync {
     const CAPABILITIES: Capabilities;
+    /// If not, it shows the function just as the passes leave it.
+    const MAKES_CODE: bool = true;
+    const CODE_LIMIT: Option<CodeLimit>;
 
     /// Forgets the compiled code, keeping all memory.
     fn clear(&mut self);
@@ -52,6 +62,9 @@ pub trait Backend: Default + Send + Sync {
         function: &mut Function,
         meter: &mut Meter,
     ) -> Result<u32, Problem>;
+
+    /// The least that the body adds to an output, in bytes.
+    fn size_of(&self, body: u32) -> usize;
 
     /// Whether the body might prove too large for the target once it is linked.
     fn may_be_too_large(&self, _body: u32) -> bool {

@@ -53,6 +53,11 @@ shapes! {
     nested_whiles,
     else_if_arms,
     switch_cases,
+    cases_that_share_arms,
+    edges_into_dead_code,
+    variables_in_a_chain,
+    variables_declared_first,
+    arrays_in_a_chain,
     variables_live_at_once,
     variables_carried_by_a_loop,
     functions_in_a_call_chain,
@@ -136,6 +141,40 @@ fn else_if_arms(n: i64) -> Program {
 fn switch_cases(n: i64) -> Program {
     let cases = each(n, |i| format!("case {i} {{ y = {}; }}\n", 2 * i));
     Program::new(format!("let y = 0; switch (one * {}) {{ {cases} }} out(y);", n - 1), 2 * n - 2)
+}
+
+/// Each of many edges leads to a block with many phis.
+fn cases_that_share_arms(n: i64) -> Program {
+    let [even, odd] = [0, 1].map(|parity| each(n, |i| format!(", {}", 2 * i + 2 + parity)));
+    let (lets, sets) = (each(n, |i| format!("let v{i} = one;\n")), each(n, |i| format!("v{i} = one * {i};\n")));
+    let terms = each(n, |i| format!("v{i} + "));
+    Program::new(
+        format!("{lets} switch (one) {{ case 0{even} {{ }} case 1{odd} {{ {sets} }} }} out({terms}0);"),
+        sum(n),
+    )
+}
+
+/// Each of many edges leads to a block that opens with many instructions that only -O2 removes.
+fn edges_into_dead_code(n: i64) -> Program {
+    let cases = each(n, |i| format!("case {i} {{ if (one > z) {{ y = {i}; }} }}\n"));
+    let dead = each(n, |i| format!("z = one * {};\n", i + 3));
+    Program::new(format!("let y = 0; let z = 0; switch (one) {{ {cases} }} {dead} z = y; out(z);"), 1)
+}
+
+fn variables_in_a_chain(n: i64) -> Program {
+    Program::new(format!("let v0 = 0; {} out(v{n});", each(n, |i| format!("let v{} = v{i} + one;\n", i + 1))), n)
+}
+
+/// The first value of each is unread, which takes a search across the rest to show.
+fn variables_declared_first(n: i64) -> Program {
+    let (lets, terms) = (each(n, |i| format!("let v{i}: int;\n")), each(n, |i| format!("v{i} + ")));
+    let arms = each(n, |i| format!("if (one > 0) {{ v{i} = {i}; }} else {{ v{i} = read(buffer); }}\n"));
+    Program::new(format!("{lets} {arms} out({terms}0);"), sum(n))
+}
+
+fn arrays_in_a_chain(n: i64) -> Program {
+    let link = |i| format!("let a{}: [int; 2] = [0, a{i}[one] + 1];\n", i + 1);
+    Program::new(format!("let a0: [int; 2]; {} out(a{n}[one]);", each(n, link)), n)
 }
 
 fn variables_live_at_once(n: i64) -> Program {

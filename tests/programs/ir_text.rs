@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use crate::cases::{trials, valid_cases};
 use crate::common::route::{LEVELS, Route, Target, Trial};
-use crate::common::{expect_none, run, sic, temp_dir};
+use crate::common::{expect_none, run, sic, temp_dir, write_file};
 
 #[test]
 fn printed_ir_keeps_its_meaning_and_its_text() {
@@ -33,5 +33,24 @@ fn printed_ir_keeps_its_meaning_and_its_text() {
             let failures = Route::new(Target::Native, later_level).verified().failures(&reread);
             expect_none(failures.into_iter().map(|failure| format!("IR printed at {level}: {failure}")));
         }
+    }
+}
+
+#[test]
+fn a_long_string_is_spelled_out_once() {
+    let (folder, long) = (temp_dir(), "a\\\"".repeat(5000));
+    let uses = "x += S[x & 2] as int - 96 + first() - 97;\n".repeat(1000);
+    let source = format!(
+        "const S: [const byte] = \"{long}\"; fn first(): int {{ let s = \"{long}\"; return s[0] as int; }}
+        fn main(): int {{ let x = 0; {uses} out(x); return 0; }}"
+    );
+    write_file(&folder, "long.si", &source);
+    let sic = |arguments: &[&str]| run(sic().current_dir(&folder).args(arguments)).expect_success();
+    for level in LEVELS {
+        let dump = sic(&[level, "--emit=ir", "--dump-after=dead-instructions", "long.si", "-o", "long.sir"]).stderr;
+        let text = fs::read_to_string(folder.path().join("long.sir")).unwrap();
+        assert!(text.matches(&long).count() == 2 && dump.len() < 20 * source.len(), "{level}");
+        assert_eq!(sic(&["--run", "long.sir"]).stdout_text(), "1000\n");
+        assert!(sic(&["-O0", "--emit=ir", "long.sir", "-o", "-"]).stdout_text() == text, "{level}");
     }
 }

@@ -25,6 +25,25 @@ fn expect_result(functions: &str, expected: i64) {
     }
 }
 
+/// How deep the labels nest, and how many locals there are, in a function of `x` and `s` that ends by returning `s`.
+fn depth_and_locals(statements: &str, level: &str) -> (i32, u32) {
+    let module = compile(&format!("pub fn f(x: int, s: int): int {{ {statements} return s; }}"), level);
+    let body = Parser::new(0).parse_all(&module).find_map(|payload| match payload.unwrap() {
+        Payload::CodeSectionEntry(body) => Some(body),
+        _ => None,
+    });
+    let (body, mut depth, mut deepest) = (body.unwrap(), 0, 0);
+    for operator in body.get_operators_reader().unwrap() {
+        match operator.unwrap() {
+            Operator::Block { .. } | Operator::Loop { .. } | Operator::If { .. } => depth += 1,
+            Operator::End => depth -= 1,
+            _ => {}
+        }
+        deepest = deepest.max(depth);
+    }
+    (deepest, body.get_locals_reader().unwrap().into_iter().map(|run| run.unwrap().0).sum())
+}
+
 #[test]
 fn variables_beyond_the_locals_spill() {
     const COUNT: usize = 60_000;
@@ -86,28 +105,45 @@ fn wide_switch_takes_several_tables() {
 fn consecutive_statements_neither_nest_nor_add_locals() {
     let statement =
         "for (i in 0..x) { if (i == s) { break; } let t = s * i; s = t + t / x; } if (s < 0) { return 1; }\n";
-    let shape = |count, level| {
-        let module =
-            compile(&format!("pub fn f(x: int, s: int): int {{ {} return s; }}", statement.repeat(count)), level);
-        let body = Parser::new(0).parse_all(&module).find_map(|payload| match payload.unwrap() {
-            Payload::CodeSectionEntry(body) => Some(body),
-            _ => None,
-        });
-        let (body, mut depth, mut deepest) = (body.unwrap(), 0, 0);
-        for operator in body.get_operators_reader().unwrap() {
-            match operator.unwrap() {
-                Operator::Block { .. } | Operator::Loop { .. } | Operator::If { .. } => depth += 1,
-                Operator::End => depth -= 1,
-                _ => {}
-            }
-            deepest = deepest.max(depth);
-        }
-        (deepest, body.get_locals_reader().unwrap().into_iter().map(|run| run.unwrap().0).sum::<u32>())
-    };
     for level in LEVELS {
-        let (depth, locals) = shape(300, level);
+        let (depth, locals) = depth_and_locals(&statement.repeat(300), level);
         assert!(depth < 12 && locals < 20, "{level}: {depth} deep, with {locals} locals");
     }
+}
+
+#[test]
+fn values_that_die_share_locals() {
+    const COUNT: usize = 300;
+    let chain = each(COUNT, |i| format!("let v{0} = v{i} * 3; if (v{0} > x) {{ v{0} = x / s; }}\n", i + 1));
+    let nest = |close: &str| each(COUNT, |i| format!("if (s > {i}) {{ s += x;\n")) + &close.repeat(COUNT);
+    for statements in [format!("let v0 = s; {chain} s = v{COUNT};"), nest("}"), nest("s /= x; }")] {
+        for level in LEVELS {
+            let (_, locals) = depth_and_locals(&statements, level);
+            assert!(locals < 8, "{level}: {locals} locals for {statements:.80}");
+        }
+    }
+}
+
+/// V8's memory for a function grows as its locals times its labels.
+#[test]
+fn many_branches_leave_few_locals() {
+    const COUNT: usize = 6000;
+    let lets = each(COUNT, |i| format!("let v{i} = x; if (x > {i}) {{ v{i} = x / s; }}\n"));
+    let statements = format!("{lets} s = {}0;", each(COUNT, |i| format!("v{i} + ")));
+    for level in LEVELS {
+        let (_, locals) = depth_and_locals(&statements, level);
+        assert!(locals < 200, "{level}: {locals} locals");
+    }
+    expect_result(&format!("fn f(x: long): long {{ let s = x; {statements} return s; }}"), 3 * COUNT as i64 - 6);
+}
+
+#[test]
+fn locals_come_back_if_slots_would_make_a_function_too_large() {
+    const COUNT: usize = 4000;
+    let lets = each(COUNT, |i| format!("let v{i} = x; if (x > {i}) {{ v{i} = s; }}\n"));
+    let round = each(COUNT - 1, |i| format!("v{i} = v{};", i + 1));
+    let statements = format!("{lets} {} s = {}0;", round.repeat(150), each(COUNT, |i| format!("v{i} + ")));
+    assert!(depth_and_locals(&statements, "-O1").1 >= COUNT as u32);
 }
 
 #[test]

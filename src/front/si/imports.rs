@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashSet;
+use foldhash::HashSet;
 
 use super::syntax::outline::Outline;
 use crate::front::front_end::too_much_source;
@@ -15,8 +15,8 @@ pub fn load(outline: &mut Outline, sources: &mut Sources, root: usize, loader: &
     if outline.imports.is_empty() {
         return;
     }
-    let mut loaded = FxHashSet::<PathBuf>::from_iter([sources.all()[root].identity().to_owned()]);
-    let mut asked = FxHashSet::default();
+    let mut loaded = HashSet::<PathBuf>::from_iter([sources.all()[root].identity().to_owned()]);
+    let mut asked = HashSet::default();
     let mut next = 0;
     while let Some(&import) = outline.imports.get(next)
         && outline.problems.len() <= MAX_PROBLEMS

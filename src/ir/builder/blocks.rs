@@ -38,7 +38,7 @@ impl Builder {
 
     #[inline(always)]
     pub fn new_block(&mut self, kind: BlockKind) -> BlockId {
-        self.function.blocks.alloc(Block { start: 0, end: 0, kind })
+        self.function.blocks.alloc(Block::new(0, 0, kind))
     }
 
     /// Makes `block` the current one, and the next in the layout.

@@ -34,8 +34,10 @@ impl Builder {
         variable
     }
 
-    /// A variable with no name, which lasts until [`Builder::release_temporaries`].
+    /// A variable with no name, which lasts until [`Builder::release_temporaries`]. It may be stored while other values
+    /// are live.
     pub fn temporary(&mut self, ty: Type) -> VariableId {
+        self.function.form.note_early_store();
         let (variable, end) = self.place(Name::default(), ty, self.frame.variables.max(self.temporaries_end));
         self.temporaries_end = end;
         variable
@@ -43,6 +45,7 @@ impl Builder {
 
     /// Keeps this statement's temporaries apart from the variables declared next, for one that stores several.
     pub fn keep_temporaries(&mut self) {
+        self.function.form.note_early_store();
         self.frame.variables = self.frame.variables.max(self.temporaries_end);
     }
 

@@ -30,12 +30,29 @@ pub struct Block {
     pub start: u32,
     pub end: u32,
     pub kind: BlockKind,
+    /// Its phis are among this many of its first instructions, unless this is [`Block::ANY_PHIS`]. It keeps a search
+    /// for them, which each edge repeats, from crossing a long run of `Nop`s.
+    pub(in crate::ir) phi_bound: u16,
 }
 
 impl Block {
+    const ANY_PHIS: u16 = u16::MAX;
+
+    #[inline(always)]
+    pub const fn new(start: u32, end: u32, kind: BlockKind) -> Block {
+        Block { start, end, kind, phi_bound: Block::ANY_PHIS }
+    }
+
     #[inline]
     pub fn values(self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + Clone {
         (self.start..self.end).map(id)
+    }
+
+    /// The first of its values, as far as any may be a phi.
+    #[inline]
+    pub fn opening(self) -> impl Iterator<Item = Value> {
+        let end = if self.phi_bound == Block::ANY_PHIS { self.end } else { self.start + u32::from(self.phi_bound) };
+        (self.start..end).map(id)
     }
 
     #[inline]

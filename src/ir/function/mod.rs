@@ -106,7 +106,7 @@ impl Function {
     #[inline]
     pub fn phis(&self, block: BlockId) -> impl Iterator<Item = Value> {
         let opening =
-            self.blocks[block].values().take_while(|&value| matches!(self.insts[value].op, Op::Phi | Op::Nop));
+            self.blocks[block].opening().take_while(|&value| matches!(self.insts[value].op, Op::Phi | Op::Nop));
         opening.filter(|&value| self.insts[value].op == Op::Phi)
     }
 

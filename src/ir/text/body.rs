@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use rustc_hash::FxHashMap;
+use foldhash::HashMap;
 
 use super::cursor::{Cursor, Parsed, Token};
 use super::declare::{Names, redeclared};
@@ -42,9 +42,9 @@ impl Reader {
             names,
             builder: &mut self.builder,
             places: Table::default(),
-            blocks: FxHashMap::default(),
-            variables: FxHashMap::default(),
-            temporaries: FxHashMap::default(),
+            blocks: HashMap::default(),
+            variables: HashMap::default(),
+            temporaries: HashMap::default(),
             phi_values: Vec::new(),
         };
         parser.name_parameters(file, id);
@@ -66,9 +66,9 @@ pub struct BodyParser<'a> {
     pub builder: &'a mut Builder,
     /// Where each instruction's opcode is.
     places: Table<Inst, Span>,
-    blocks: FxHashMap<&'a [u8], BlockId>,
-    variables: FxHashMap<Cow<'a, [u8]>, VariableId>,
-    temporaries: FxHashMap<&'a [u8], Value>,
+    blocks: HashMap<&'a [u8], BlockId>,
+    variables: HashMap<Cow<'a, [u8]>, VariableId>,
+    temporaries: HashMap<&'a [u8], Value>,
     /// Each phi input, and the name of its value, which may be defined further down.
     pub phi_values: Vec<(usize, Token<'a>)>,
 }

@@ -1,9 +1,10 @@
-//! Reads the top level of IR text: globals, and the signatures of functions.
+//! Reads the top level of IR text: globals, strings, and the signatures of functions.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::cursor::{Cursor, Parsed, Token};
-use crate::ir::{Declaration, FunctionId, Global, GlobalId, Linkage, Module, Name, ParameterKind, Type};
+use crate::ir::{Declaration, FunctionId, Global, GlobalId, Linkage, Module, Name, ParameterKind, StringId, Type};
+use crate::support::escape::unescape;
 use crate::support::source::{File, Problem, Span};
 
 const MAX_GLOBAL_BYTES: u64 = 1 << 30;
@@ -11,8 +12,9 @@ const MAX_GLOBAL_BYTES: u64 = 1 << 30;
 /// The top-level names of a file of IR text.
 #[derive(Default)]
 pub struct Names {
-    pub(super) functions: FxHashMap<Box<[u8]>, FunctionId>,
-    pub(super) globals: FxHashMap<Box<[u8]>, GlobalId>,
+    pub(super) functions: HashMap<Box<[u8]>, FunctionId>,
+    pub(super) globals: HashMap<Box<[u8]>, GlobalId>,
+    pub(super) strings: HashMap<Box<[u8]>, StringId>,
 }
 
 /// Adds the declarations of `file` to `module`, and the text of each function to `bodies`: empty for an `extern`.
@@ -24,8 +26,9 @@ pub fn declare(file: File, module: &mut Module, bodies: &mut Vec<Span>) -> Parse
         match top.cursor.next.text {
             [] => return Ok(top.names),
             b"let" | b"const" => top.global()?,
+            b"string" => top.string()?,
             b"fn" | b"pub" | b"extern" => bodies.push(top.function()?),
-            _ => return Err(top.cursor.expected("`fn`, `pub`, `extern`, `let` or `const`")),
+            _ => return Err(top.cursor.expected("`fn`, `pub`, `extern`, `let`, `const` or `string`")),
         }
         top.cursor.end_line()?;
     }
@@ -61,6 +64,14 @@ impl TopLevel<'_, '_> {
         let id = self.module.globals.alloc(global);
         self.module.set_data(id, start);
         self.names.globals.insert(name.text.into(), id).map_or(Ok(()), |_| Err(redeclared(name)))
+    }
+
+    fn string(&mut self) -> Parsed<()> {
+        self.cursor.take();
+        let name = self.cursor.plain_name()?;
+        self.cursor.expect("=")?;
+        let string = string_literal(&mut self.cursor, self.module)?;
+        self.names.strings.insert(name.text.into(), string).map_or(Ok(()), |_| Err(redeclared(name)))
     }
 
     fn initialiser(&mut self, name: Token, ty: Type, len: Option<u32>) -> Parsed<()> {
@@ -108,7 +119,7 @@ impl TopLevel<'_, '_> {
     }
 
     fn parameters(&mut self, may_repeat: bool) -> Parsed<()> {
-        let mut seen = FxHashSet::default();
+        let mut seen = HashSet::default();
         self.cursor.expect("(")?;
         self.cursor.list(")", |cursor| {
             let name = cursor.plain_name()?;
@@ -139,6 +150,13 @@ fn parameter_type(cursor: &mut Cursor) -> Parsed<(Type, ParameterKind)> {
     let element = cursor.scalar_type()?;
     let len = cursor.eat(";").then(|| cursor.count()).transpose()?;
     cursor.expect("]").map(|()| (Type::Ptr, ParameterKind::Array { element, writable, len }))
+}
+
+pub fn string_literal(cursor: &mut Cursor, module: &Module) -> Parsed<StringId> {
+    let string = cursor.accept("a string", |token| matches!(token.text, [b'"', .., b'"']).then_some(token))?;
+    let mut bytes = Vec::new();
+    unescape(string.text, &mut bytes).map_err(|_| Problem::new(string.span, "this string has an unknown escape"))?;
+    Ok(module.strings.define(string.span, &bytes))
 }
 
 pub fn redeclared(name: Token) -> Problem {

@@ -2,9 +2,9 @@
 
 use super::body::BodyParser;
 use super::cursor::Parsed;
+use super::declare::string_literal;
 use super::spelling::{built_in, named_type};
-use crate::ir::{BlockId, Case, Function, GlobalId, Inst, Op, Type, Value};
-use crate::support::escape::unescape;
+use crate::ir::{BlockId, Case, Function, GlobalId, Inst, Op, StringId, Type, Value};
 use crate::support::source::Problem;
 
 /// Room for 1 GiB of local arrays, and for the padding of each.
@@ -52,7 +52,7 @@ impl BodyParser<'_> {
             Op::GlobalAddress => Inst::read(op, Type::Ptr, self.global()?),
             Op::Element => Inst::element(inst.base(), inst.index(), self.cursor.count()?),
             Op::ArrayAddress => self.array()?,
-            Op::StringAddress => self.string()?,
+            Op::StringAddress => Inst::string_address(self.string()?),
             Op::Phi => self.phi(inst.ty)?,
             Op::Call => self.call()?,
             Op::TailCall => self.call()?.with_op(op).with_type(Type::Void),
@@ -99,12 +99,12 @@ impl BodyParser<'_> {
         Ok(Inst::array_address(offset, size))
     }
 
-    fn string(&mut self) -> Parsed<Inst> {
-        let string = self.cursor.accept("a string", |token| matches!(token.text, [b'"', .., b'"']).then_some(token))?;
-        let mut bytes = Vec::new();
-        unescape(string.text, &mut bytes)
-            .map_err(|_| Problem::new(string.span, "this string has an unknown escape"))?;
-        Ok(Inst::string_address(self.module.strings.define(string.span, &bytes)))
+    fn string(&mut self) -> Parsed<StringId> {
+        if !self.cursor.next.is_name() {
+            return string_literal(&mut self.cursor, self.module);
+        }
+        let name = self.cursor.take();
+        self.names.strings.get(name.text).copied().ok_or_else(|| name.problem("unknown string ", ""))
     }
 
     fn phi(&mut self, ty: Type) -> Parsed<Inst> {

@@ -9,5 +9,5 @@ mod spelling;
 
 pub use body::Reader;
 pub use declare::{Names, declare};
-pub use print::{print_function, signature};
+pub use print::{dump_function, print_function, quoted, signature};
 pub use spelling::Constant;

@@ -2,24 +2,46 @@
 
 use std::fmt::{self, Display, Write};
 
-use rustc_hash::FxHashMap;
+use foldhash::HashMap;
 
 use super::spelling::{BLOCK_KINDS, Constant, LENGTH, built_in_name};
 use crate::ir::{
-    BlockId, Function, FunctionId, Inst, Linkage, Module, Name, Op, ParameterKind, RuntimeFunction, Table, Type, Value,
-    Variable, VariableId, index,
+    BlockId, Function, FunctionId, Inst, Linkage, Module, Name, Op, ParameterKind, RuntimeFunction, StringId, Table,
+    Type, Value, Variable, VariableId, index,
 };
 use crate::support::source::Sources;
 
-/// Appends the text of one function.
-pub fn print_function(module: &Module, sources: &Sources, id: FunctionId, function: &Function, text: &mut String) {
+/// A string with more bytes is not spelled out at each use.
+const LONGEST_IN_PLACE: usize = 80;
+
+/// Appends one function, for a person to read. A long string is cut short.
+pub fn dump_function(module: &Module, sources: &Sources, id: FunctionId, function: &Function, text: &mut String) {
+    print_function(module, sources, id, function, text, &mut |string, text| {
+        let _ = write!(text, "{}...", quoted(&module.strings.read(sources).bytes(string)[..LONGEST_IN_PLACE]));
+    });
+}
+
+pub fn quoted(bytes: &[u8]) -> impl Display {
+    fmt::from_fn(move |f| write!(f, "\"{}\"", bytes.escape_ascii()))
+}
+
+/// Appends the text of one function. `refer` is called where a long string belongs.
+pub fn print_function<'a>(
+    module: &'a Module,
+    sources: &'a Sources,
+    id: FunctionId,
+    function: &'a Function,
+    text: &mut String,
+    refer: &'a mut dyn FnMut(StringId, &mut String),
+) {
     let mut printer = Printer {
         module,
         sources,
         function,
+        refer,
         temporaries: Table::default(),
         variables: Table::default(),
-        namesakes: FxHashMap::default(),
+        namesakes: HashMap::default(),
     };
     printer.number_temporaries();
     printer.name_parameters(id);
@@ -72,10 +94,11 @@ struct Printer<'a> {
     module: &'a Module,
     sources: &'a Sources,
     function: &'a Function,
+    refer: &'a mut dyn FnMut(StringId, &mut String),
     temporaries: Table<Inst, Option<u32>>,
     /// Variables are named as they first appear, so that the text does not depend on their ids.
     variables: Table<Variable, Option<VariableName<'a>>>,
-    namesakes: FxHashMap<&'a str, u32>,
+    namesakes: HashMap<&'a str, u32>,
 }
 
 impl<'a> Printer<'a> {
@@ -131,7 +154,7 @@ impl<'a> Printer<'a> {
         text.write_str("}\n")
     }
 
-    fn instruction(&self, inst: Inst, text: &mut String) -> fmt::Result {
+    fn instruction(&mut self, inst: Inst, text: &mut String) -> fmt::Result {
         let function = self.function;
         text.push_str(inst.op.name());
         if matches!(inst.op, Op::Convert | Op::LoadElement | Op::Phi) {
@@ -147,10 +170,7 @@ impl<'a> Printer<'a> {
             }
             Op::Element => list.add(inst.element_size()),
             Op::ArrayAddress => list.add(inst.array_offset()).and_then(|()| list.add(inst.array_size())),
-            Op::StringAddress => list.add(format_args!(
-                "\"{}\"",
-                self.module.strings.read(self.sources).bytes(inst.string()).escape_ascii()
-            )),
+            Op::StringAddress => self.string(inst.string(), text),
             Op::FunctionAddress => list.add(self.callee(inst.callee())),
             Op::Phi => function.phi_inputs[inst.run()].iter().try_for_each(|input| {
                 list.add(format_args!("{}: {}", self.block(input.from), self.value(input.value)))
@@ -176,6 +196,18 @@ impl<'a> Printer<'a> {
             }
             _ => Ok(()),
         }
+    }
+
+    fn string(&mut self, string: StringId, text: &mut String) -> fmt::Result {
+        text.push(' ');
+        let strings = self.module.strings.read(self.sources);
+        if strings.bytes(string).len() <= LONGEST_IN_PLACE {
+            return write!(text, "{}", quoted(strings.bytes(string)));
+        }
+        // `refer` may take the lock too.
+        drop(strings);
+        (self.refer)(string, text);
+        Ok(())
     }
 
     fn value(&self, value: Value) -> impl Display {

@@ -37,23 +37,27 @@ impl Lowered {
         self.find_loops(function);
         self.last_store.clear();
         self.last_store.resize(function.variable_bytes.div_ceil(WORD) as usize, id(0));
-        let mut boundary = id(0);
+        let (mut boundary, mut latest_store) = (id(0), id(0));
         for (at, &inst) in function.insts.iter() {
             let name = inst.op.name();
             ensure!(!matches!(inst.op, Op::Phi | Op::Param | Op::TailCall), at, "lowered code has no `{name}`");
             if self.is_boundary[index(at)] {
                 boundary = at;
             }
-            let (mut crosses, mut is_stale) = (false, false);
+            let (mut crosses, mut is_stale, mut passes_store) = (false, false, false);
             function.for_each_operand(inst, |operand| {
                 let source = function.insts[operand];
                 crosses |= operand < boundary;
+                passes_store |= operand < latest_store;
                 is_stale |= source.op == Op::Load
                     && self.last_store[words(function, source)].iter().any(|&store| store > operand);
             });
             ensure!(!crosses, at, "in lowered code, a loop begins or ends between this `{name}` and an operand");
             ensure!(!is_stale, at, "in lowered code, a variable is stored between its load and this `{name}`");
+            let is_allowed = !passes_store || !function.form.has_final_stores();
+            ensure!(is_allowed, at, "where stores are final, one lies between this `{name}` and an operand");
             if inst.op == Op::Store {
+                latest_store = at;
                 self.last_store[words(function, inst)].fill(at);
             }
         }

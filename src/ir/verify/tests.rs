@@ -12,7 +12,7 @@ fn function(blocks: &[&[Inst]]) -> Function {
     for insts in blocks {
         let start = function.insts.len() as u32;
         function.insts.alloc_many(insts.iter().copied());
-        let block = Block { start, end: function.insts.len() as u32, kind: BlockKind::Other };
+        let block = Block::new(start, function.insts.len() as u32, BlockKind::Other);
         function.layout.push(function.blocks.alloc(block));
     }
     function
@@ -35,6 +35,7 @@ fn tree(blocks: &[&[Inst]]) -> Function {
 fn lowered(blocks: &[&[Inst]]) -> Function {
     let mut function = tree(blocks);
     function.form.leave_tree();
+    function.form.note_early_store();
     function
 }
 
@@ -148,13 +149,21 @@ fn connected_code_is_all_reachable() {
 #[test]
 fn each_value_of_a_tree_is_used_once_or_listed() {
     let leave = |function: &mut Function| function.form.leave_tree();
-    check_breach(tree(&[&[ONE, store(0, 0), store(0, 0), RETURN]]), "has 2 uses", leave);
+    let mut shared = tree(&[&[ONE, store(0, 0), store(0, 0), RETURN]]);
+    shared.form.note_early_store();
+    check_breach(shared, "has 2 uses", leave);
     check_breach(tree(&[&[ONE, RETURN]]), "not listed", |function| function.form.note_unused(id(0)));
     for (listed, cause) in [(0, "used but listed"), (3, "not an instruction")] {
         let mut function = tree(&[&[ONE, store(0, 0), RETURN]]);
         function.form.note_unused(id(listed));
         check_breach(function, cause, leave);
     }
+}
+
+#[test]
+fn no_value_passes_a_final_store() {
+    let function = tree(&[&[ONE, ONE, store(1, 0), store(0, 0), RETURN]]);
+    check_breach(function, "where stores are final", |function| function.form.note_early_store());
 }
 
 #[test]

@@ -1,5 +1,9 @@
 //! The pool of distinct eight-byte constants.
 
+use std::hash::BuildHasher;
+
+use foldhash::quality::RandomState;
+
 /// Numbers constants in the order of their first use. A generated model has hundreds of thousands, so the table
 /// takes six bytes for each use where a `HashMap` would take some thirty.
 pub struct Constants {
@@ -8,6 +12,8 @@ pub struct Constants {
     /// hash above that.
     slots: Vec<u32>,
     number_mask: u32,
+    /// Random, so that no program's constants can be chosen to collide.
+    hash: RandomState,
 }
 
 /// The number of the first constant that a walk over the uses has not met. A walk in the order of insertion finds
@@ -18,15 +24,12 @@ pub struct Cursor(usize);
 /// How many values are inserted together, so that their cache misses overlap.
 const BATCH: usize = 64;
 
-/// Odd, with evenly mixed bits.
-const HASH_MULTIPLIERS: (u128, u64) = (0x9E37_79B9_7F4A_7C15, 0xD6E8_FEB8_6659_FD93);
-
 impl Constants {
     /// The pool for `uses`, of which there are at most `limit`.
     pub fn new(uses: impl Iterator<Item = u64>, limit: usize) -> Self {
         let number_mask = ((limit + 1).next_power_of_two() - 1) as u32;
-        let mut pool =
-            Constants { values: Vec::with_capacity(limit), slots: vec![0; limit + limit / 2 + 1], number_mask };
+        let (values, slots) = (Vec::with_capacity(limit), vec![0; limit + limit / 2 + 1]);
+        let mut pool = Constants { values, slots, number_mask, hash: RandomState::default() };
         if limit == 0 {
             return pool;
         }
@@ -69,9 +72,7 @@ impl Constants {
     /// The first slot to try for a value, and its bits of hash.
     #[inline]
     fn start(&self, value: u64) -> (usize, u32) {
-        // Floats may differ only at the top or only at the bottom, so both halves of the product are used.
-        let product = u128::from(value) * HASH_MULTIPLIERS.0;
-        let hash = (product as u64 ^ (product >> 64) as u64).wrapping_mul(HASH_MULTIPLIERS.1);
+        let hash = self.hash.hash_one(value);
         (((u128::from(hash) * self.slots.len() as u128) >> 64) as usize, hash as u32 & !self.number_mask)
     }
 

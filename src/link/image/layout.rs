@@ -8,7 +8,7 @@ use crate::link::section::{BySection, Place, SectionId};
 use crate::support::source::{Problem, Sources, Span};
 
 /// What 32-bit displacements span, less room for headers and the gaps between segments.
-const MAX_IMAGE_BYTES: u64 = (1 << 31) - (1 << 20);
+pub const MAX_IMAGE_BYTES: u64 = (1 << 31) - (1 << 20);
 
 const MIN_TEXT_ALIGNMENT: u64 = 16;
 
@@ -76,8 +76,7 @@ impl<'a> Layout<'a> {
         if layout.sizes[SectionId::Text] + data_size > MAX_IMAGE_BYTES {
             let first = layout.compiled.first();
             let span = first.map_or(Span::default(), |function| module.functions[function.id].name.span());
-            let problem = Problem::new(span, "the program's code and data take more than 2 GiB");
-            return Err(problem.with_help("split it into several shared libraries"));
+            return Err(image_too_large(span));
         }
         Ok(layout)
     }
@@ -182,4 +181,10 @@ fn section_of(global: &Global) -> SectionId {
 
 fn alignment_of(global: &Global) -> u64 {
     if u64::from(global.size()) >= DATA_ALIGNMENT { DATA_ALIGNMENT } else { global.ty.size().max(1).into() }
+}
+
+#[cold]
+pub fn image_too_large(span: Span) -> Problem {
+    Problem::new(span, "the program's code and data take more than 2 GiB")
+        .with_help("split it into several shared libraries")
 }

@@ -53,7 +53,7 @@ impl<'a> Literals<'a> {
     /// Gives the strings their offsets, keeping the first of those that are equal. Returns the size of all literals.
     pub(super) fn finish(&mut self) -> u64 {
         let table = self.table.read(self.sources);
-        let mut by_bytes = FxHashMap::default();
+        let mut by_bytes = foldhash::HashMap::default();
         self.strings.retain(|&string| {
             let (bytes, known) = (table.bytes(string), by_bytes.len());
             self.string_offsets.insert(string, *by_bytes.entry(bytes).or_insert(self.strings_size));

@@ -21,8 +21,8 @@ use crate::ir::{FunctionId, GlobalId, Linkage, Module, RuntimeFunction};
 use crate::support::source::{Problem, Sources, Span};
 pub use imports::Import;
 use imports::Imports;
-pub use layout::PlacedGlobal;
 use layout::{DATA_ALIGNMENT, Layout};
+pub use layout::{MAX_IMAGE_BYTES, PlacedGlobal, image_too_large};
 pub use literals::Literals;
 pub use symbols::{Binding, Definition, SymbolKind, SymbolName};
 

@@ -39,7 +39,7 @@ fn splice(editor: &mut Editor, function: &mut Function, block: BlockId, call: Va
     function.insts.extend(body.insts.iter().map(|&inst| shift.apply(inst)));
     for old in body.blocks {
         let kind = if old.kind == BlockKind::Entry { BlockKind::Other } else { old.kind };
-        let new = function.blocks.alloc(Block { start: values + old.start, end: values + old.end, kind });
+        let new = function.blocks.alloc(Block::new(values + old.start, values + old.end, kind));
         editor.place(after_call, new);
         let (terminator, exit) = (function.blocks[new].terminator(), function.terminator(new));
         if let Some(result) = result.filter(|_| exit.op == Op::Return) {
@@ -51,7 +51,7 @@ fn splice(editor: &mut Editor, function: &mut Function, block: BlockId, call: Va
     }
 
     let end = std::mem::replace(&mut function.blocks[block].end, after_call);
-    editor.place(after_call, function.blocks.alloc(Block { start: after_call, end, kind: BlockKind::Other }));
+    editor.place(after_call, function.blocks.alloc(Block::new(after_call, end, BlockKind::Other)));
     for (parameter, argument) in (variables..).zip(function.insts[call].run()) {
         editor.insert(function, call, Inst::write(Op::Store, function.arguments[argument], id::<Variable>(parameter)));
     }

@@ -33,7 +33,8 @@ pub fn run(function: &mut Function, editor: &mut Editor, own_id: FunctionId) {
     let operator = sites().find_map(|(_, operator)| operator);
     let accumulator = operator.map(|_| function.new_variable(ty));
     // The old entry becomes the loop's header, and a new one is made below.
-    let header = function.blocks.alloc(Block { kind: BlockKind::LoopBody, ..function.blocks[Function::ENTRY] });
+    let entry = function.blocks[Function::ENTRY];
+    let header = function.blocks.alloc(Block::new(entry.start, entry.end, BlockKind::LoopBody));
     function.layout[0] = header;
 
     for at in 0..function.layout.len() {
@@ -76,7 +77,7 @@ pub fn run(function: &mut Function, editor: &mut Editor, own_id: FunctionId) {
         function.append(id(0), Inst::write(Op::Store, identity, accumulator));
     }
     function.append(id(0), Inst::jump(header));
-    function.blocks[Function::ENTRY] = Block { start, end: function.insts.len() as u32, kind: BlockKind::Entry };
+    function.blocks[Function::ENTRY] = Block::new(start, function.insts.len() as u32, BlockKind::Entry);
     function.layout.insert(0, Function::ENTRY);
     editor.commit(function);
 }

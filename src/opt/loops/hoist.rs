@@ -2,22 +2,51 @@
 //!
 //! One that may trap, or that reads an element, leaves only from a loop's first block, which runs whenever the loop is
 //! entered, and only past instructions whose order with it cannot be observed.
+//!
+//! A hoisted value is live throughout its loop. Once those would fill the registers, more would only grow the frame.
 
-use crate::ir::{BlockId, Editor, Effect, Function, Inst, Loop, Module, Op, Table, Value, id, index};
+use crate::ir::{BlockId, Editor, Effect, Function, Inst, Loop, Module, Op, Value, index};
 use crate::opt::alias::{self, Classes};
 use crate::opt::analyses::Analyses;
 use crate::opt::outcome::Outcome;
 
-/// How many loops, from the outermost that an instruction may leave, are tried for a preheader.
+/// How many loops, from the outermost that an instruction may leave, are tried before the innermost.
 const LOOPS_TRIED: usize = 2;
+/// The most hoisted integers that one loop keeps live, and the most floats.
+const MOST_KEPT: u32 = 16;
 
 #[derive(Default)]
 pub struct Scratch {
     /// The loops around the current block, outermost first.
     open: Vec<Loop>,
     loop_writes: Vec<Classes>,
-    /// For each hoisted instruction, in order, the index of the instruction that it now stands before.
-    new_places: Table<Inst, u32>,
+    /// The instructions before hoisting. Each hoisted one is appended to them, and to `hoisted`.
+    old_count: usize,
+    hoisted: Vec<Hoisted>,
+    /// How many hoisted integers and floats each loop keeps live.
+    kept: Vec<[u32; 2]>,
+}
+
+#[derive(Clone, Copy)]
+struct Hoisted {
+    /// The index of the instruction that it now stands before.
+    place: u32,
+    /// The number of the outermost loop that it left.
+    left: u32,
+    is_float: bool,
+    need: Need,
+}
+
+/// Whether a hoisted value is live in the loop that it left, by the uses seen so far.
+#[derive(Clone, Copy, PartialEq)]
+enum Need {
+    /// It has no result, or one that can be made again wherever it is used.
+    Never,
+    /// It has had no use, so it counts for now.
+    Expected,
+    /// Its users have left the loop too.
+    Passed,
+    Certain,
 }
 
 /// What an instruction would pass on its way out of a loop's first block. Each holds back more than the one before.
@@ -39,13 +68,16 @@ pub fn run(
     if !analyses.need_loops(editor, function) {
         return Outcome::Done;
     }
-    let (old_count, mut leftovers) = (function.insts.len(), 0);
+    let mut leftovers = 0;
     scratch.open.clear();
     // This cannot wait until a load needs it: by then a store's operands may have moved, and left no type behind.
     if function.has_any(&[Op::LoadElement, Op::LoadGlobal]) {
         alias::find_loop_writes(module, function, &analyses.loops, &mut scratch.loop_writes);
     }
-    scratch.new_places.clear();
+    scratch.old_count = function.insts.len();
+    scratch.hoisted.clear();
+    scratch.kept.clear();
+    scratch.kept.resize(analyses.loops.all.len(), [0; 2]);
     for at in 0..function.layout.len() {
         let block = function.layout[at];
         analyses.loops.track(&mut scratch.open, block);
@@ -61,8 +93,9 @@ pub fn run(
             let is_check = matches!(inst.op, Op::CheckIndex | Op::CheckBound);
             let only_innermost = scratch.open.len() - 1;
             let outermost = match inst.op.effect() {
+                _ if inst.op == Op::Nop => continue,
                 // A comparison is made again where its flags are needed, so moving it gains nothing.
-                _ if inst.op == Op::Nop || inst.op.is_comparison() => continue,
+                _ if inst.op.is_comparison() => None,
                 Effect::Pure | Effect::Traps if !function.may_trap(inst) => {
                     (always_runs || inst.op.is_static_address()).then_some(0)
                 }
@@ -77,11 +110,11 @@ pub fn run(
                 }
                 _ => None,
             };
-            if let Some(anchor) =
-                outermost.and_then(|it| scratch.destination(function, analyses, block, inst, it, old_count))
-            {
+            let destination = outermost.and_then(|it| scratch.destination(function, analyses, block, inst, it));
+            function.for_each_operand(inst, |operand| scratch.note_use(operand, destination.map(|(left, _)| left)));
+            if let Some((left, anchor)) = destination {
                 let hoisted = editor.insert(function, anchor, inst);
-                scratch.new_places.push(index(anchor) as u32);
+                scratch.add(inst, left, anchor);
                 editor.replace(function, value, hoisted);
                 // Each arm of a branch may bring its own copy.
                 leftovers += usize::from(inst.op.is_static_address());
@@ -100,7 +133,7 @@ pub fn run(
 }
 
 impl Scratch {
-    /// The instruction to put `inst` before, if it can leave one of `open[outermost..]`.
+    /// If `inst` can leave one of `open[outermost..]`: that loop's number, and the instruction to put it before.
     fn destination(
         &self,
         function: &Function,
@@ -108,23 +141,53 @@ impl Scratch {
         block: BlockId,
         inst: Inst,
         outermost: usize,
-        old_count: usize,
-    ) -> Option<Value> {
-        let place = |operand: Value| match index(operand).checked_sub(old_count) {
-            Some(hoisted) => self.new_places[id(hoisted as u32)],
-            None => index(operand) as u32,
-        };
+    ) -> Option<(u32, Value)> {
+        let place = |operand: Value| self.hoisted(operand).map_or(index(operand) as u32, |hoisted| hoisted.place);
         let latest = inst.operands().map(place).max().unwrap_or(0);
         if latest >= function.blocks[self.open.last()?.header].start {
             return None;
         }
         let outermost = outermost.max(self.open.partition_point(|it| function.blocks[it.header].start <= latest));
-        self.open.iter().skip(outermost).take(LOOPS_TRIED).find_map(|left| {
+        let innermost = self.open.iter().skip(outermost + LOOPS_TRIED).next_back();
+        let tried = self.open.iter().skip(outermost).take(LOOPS_TRIED).chain(innermost);
+        tried.filter(|left| self.has_room(inst, left.number)).find_map(|left| {
             let is_entered_once = |&preheader: &BlockId| {
                 analyses.dominators.parent(left.header) == preheader
                     && analyses.dominators.dominates(left.header, block)
             };
-            Some(function.blocks[left.preheader.filter(is_entered_once)?].terminator())
+            Some((left.number, function.blocks[left.preheader.filter(is_entered_once)?].terminator()))
         })
+    }
+
+    fn hoisted(&self, value: Value) -> Option<&Hoisted> {
+        self.hoisted.get(index(value).checked_sub(self.old_count)?)
+    }
+
+    /// A value may take over from an operand that the loop then no longer needs.
+    fn has_room(&self, inst: Inst, left: u32) -> bool {
+        let is_float = inst.ty.is_float();
+        let gives_way =
+            |hoisted: &Hoisted| (hoisted.need, hoisted.left, hoisted.is_float) == (Need::Expected, left, is_float);
+        let takes_over = inst.operands().any(|operand| self.hoisted(operand).is_some_and(gives_way));
+        !inst.takes_place() || self.kept[left as usize][usize::from(is_float)] < MOST_KEPT + u32::from(takes_over)
+    }
+
+    fn add(&mut self, inst: Inst, left: u32, anchor: Value) {
+        let (is_float, need) = (inst.ty.is_float(), if inst.takes_place() { Need::Expected } else { Need::Never });
+        self.kept[left as usize][usize::from(is_float)] += u32::from(need == Need::Expected);
+        self.hoisted.push(Hoisted { place: index(anchor) as u32, left, is_float, need });
+    }
+
+    /// `user_left` is the loop that the user of `operand` leaves, if any.
+    #[inline]
+    fn note_use(&mut self, operand: Value, user_left: Option<u32>) {
+        let Some(hoisted) = index(operand).checked_sub(self.old_count).map(|at| &mut self.hoisted[at]) else { return };
+        let kept = &mut self.kept[hoisted.left as usize][usize::from(hoisted.is_float)];
+        match (hoisted.need, user_left == Some(hoisted.left)) {
+            (Need::Expected, true) => (hoisted.need, *kept) = (Need::Passed, *kept - 1),
+            (Need::Expected, false) => hoisted.need = Need::Certain,
+            (Need::Passed, false) => (hoisted.need, *kept) = (Need::Certain, *kept + 1),
+            _ => {}
+        }
     }
 }

@@ -151,7 +151,7 @@ fn add_checked_copy(editor: &mut Editor, function: &mut Function, the_loop: &Sim
     let after_preheader = function.blocks[the_loop.preheader].end;
     for block in the_loop.whole.blocks() {
         let Block { start, end, .. } = function.blocks[block];
-        let copy = Block { start: start + value_shift, end: end + value_shift, kind: BlockKind::Doomed };
+        let copy = Block::new(start + value_shift, end + value_shift, BlockKind::Doomed);
         editor.place(after_preheader, function.blocks.alloc(copy));
     }
     let [_, preheader] = [Inst::bare(Op::Unreachable), Inst::jump(header)].map(|terminator| {

@@ -71,7 +71,7 @@ impl Shape {
     fn convert(&self, editor: &mut Editor, function: &mut Function, cfg: &Cfg) {
         let (branch, before_last) = (function.terminator(self.head), after(self.last, -1));
         let condition = editor.resolve(branch.condition());
-        for value in function.blocks[self.join].values() {
+        for value in function.blocks[self.join].opening() {
             match function.insts[value] {
                 Inst { op: Op::Nop, .. } => {}
                 phi @ Inst { op: Op::Phi, .. } => {

@@ -14,8 +14,10 @@ pub fn write(
     id: FunctionId,
     function: &Function,
     structure: &Structure,
+    most_locals: usize,
     scratch: &mut Scratch,
 ) -> bool {
+    scratch.locals.most = most_locals;
     let mut emitter = Emitter {
         module,
         function,
@@ -57,9 +59,9 @@ impl Emitter<'_> {
         for (position, &directive) in directives.iter().enumerate().rev() {
             match directive {
                 Directive::Code { block, depth } => self.block(block, depth),
-                Directive::Moves { from, to, is_first } => {
+                Directive::Moves { from, to } => {
                     let follows_code = self.structure.positions[from] as usize + 1 == position;
-                    self.moves(from, to, is_first, follows_code);
+                    self.moves(from, to, follows_code);
                 }
                 Directive::Block => self.out.code.prepend(Bytes::new([opcode::BLOCK, opcode::EMPTY])),
                 Directive::Loop => {
@@ -91,9 +93,9 @@ impl Emitter<'_> {
 
     #[inline(always)]
     fn block(&mut self, block: BlockId, depth: u32) {
-        let block = self.function.blocks[block];
-        (self.depth, self.block_start) = (depth, block.start);
-        for value in block.values().rev() {
+        let range = self.function.blocks[block];
+        (self.depth, self.block_start) = (depth, range.start);
+        for value in range.values().rev() {
             let inst = &self.function.insts[value];
             if self.is_leaf(inst) {
                 continue;
@@ -105,6 +107,9 @@ impl Emitter<'_> {
             self.flush();
         }
         debug_assert!(self.out.pending.is_empty());
+        if !self.structure.moves.is_empty() {
+            self.release_phis(block);
+        }
     }
 
     #[inline(always)]

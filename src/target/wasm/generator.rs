@@ -7,10 +7,10 @@ use super::code::{PlacedRelocation, Relocation};
 use super::emitter::Scratch;
 use super::limits;
 use super::structure::Structure;
-use crate::ir::{Function, FunctionId};
+use crate::ir::{Function, FunctionId, RuntimeFunction};
 use crate::support::source::Problem;
 use crate::support::timing::Meter;
-use crate::target::{Backend, Capabilities, Compiled, Context};
+use crate::target::{Backend, Capabilities, CodeLimit, Compiled, Context};
 
 /// One body, as runs of the vectors in [`Generator`].
 struct Extent {
@@ -82,6 +82,8 @@ impl Generator {
 impl Backend for Generator {
     const CAPABILITIES: Capabilities =
         Capabilities { has_scaled_index: false, has_wide_multiply: false, is_tiered: true };
+    const CODE_LIMIT: Option<CodeLimit> =
+        Some(CodeLimit { bytes: limits::MODULE_BYTES.most as u64, error: |span| limits::MODULE_BYTES.passed(span) });
 
     fn clear(&mut self) {
         self.code.clear();
@@ -105,15 +107,28 @@ impl Backend for Generator {
         meter.end(lap, || self.structure.directives.len());
 
         let lap = meter.begin("encode", || function.size());
-        let uses_stack = body::write(context.module, id, function, &self.structure, &mut self.scratch);
+        let Generator { structure, scratch, .. } = self;
+        let most_locals = limits::locals_for(structure.label_count);
+        let mut uses_stack = body::write(context.module, id, function, structure, most_locals, scratch);
+        // A slot takes more code than a local, and a module that needs much memory is better than none.
+        if scratch.locals.slot_count > 0
+            && most_locals < limits::LOCALS
+            && may_be_too_large(scratch.code.bytes(), &scratch.code.relocations)
+        {
+            uses_stack = body::write(context.module, id, function, structure, limits::LOCALS, scratch);
+        }
         self.store(context, uses_stack);
         meter.end(lap, || self.scratch.code.bytes().len());
         Ok(self.bodies.len() as u32 - 1)
     }
 
+    fn size_of(&self, body: u32) -> usize {
+        self.body(body).code.len()
+    }
+
     fn may_be_too_large(&self, body: u32) -> bool {
         let Encoded { code, relocations, .. } = self.body(body);
-        code.len() + relocations.len() * Relocation::MOST_BYTES > limits::FUNCTION_BYTES.most
+        may_be_too_large(code, relocations)
     }
 
     fn for_each_reference(&self, body: u32, mut visit: impl FnMut(FunctionId)) {
@@ -123,4 +138,9 @@ impl Backend for Generator {
             }
         }
     }
+}
+
+fn may_be_too_large(code: &[u8], relocations: &[PlacedRelocation]) -> bool {
+    let trap_calls = RuntimeFunction::ALL.len() * (body::AFTER_TRAP.len() + Relocation::MOST_BYTES);
+    code.len() + relocations.len() * Relocation::MOST_BYTES + trap_calls > limits::FUNCTION_BYTES.most
 }

@@ -1,5 +1,7 @@
 //! What engines accept.
 
+use std::fmt::Display;
+
 use crate::support::source::{Problem, Span};
 
 /// The most that an engine takes of something.
@@ -22,10 +24,18 @@ pub const MODULE_BYTES: Limit = Limit { most: 1 << 30, what: "bytes in a module"
 
 /// Further values live in memory. V8 takes 50,000; wasmi takes 30,000, and needs room for operands too.
 pub const LOCALS: usize = 20_000;
+/// V8 keeps 25 to 70 bytes for each local at each label while it compiles a function. So a function with many labels
+/// gets fewer locals, which holds that to some 50 MB.
+const LOCALS_TIMES_LABELS: usize = 700_000;
+const FEWEST_LOCALS: usize = 16;
 /// A value that would lie deeper in the operand stack goes to a local.
 pub const OPERAND_DEPTH: usize = 2000;
 /// V8 takes 65,520.
 pub const TABLE_ENTRIES: usize = 65_000;
+
+pub fn locals_for(label_count: usize) -> usize {
+    (LOCALS_TIMES_LABELS / label_count.max(1)).clamp(FEWEST_LOCALS, LOCALS)
+}
 
 impl Limit {
     /// An error at `span` if `count` is too many.
@@ -34,8 +44,13 @@ impl Limit {
         if count <= self.most { Ok(()) } else { Err(self.exceeded(count, span)) }
     }
 
+    /// The error for a count that was given up once it passed the limit.
+    pub fn passed(self, span: Span) -> Problem {
+        self.exceeded("more", span)
+    }
+
     #[cold]
-    fn exceeded(self, count: usize, span: Span) -> Problem {
+    fn exceeded(self, count: impl Display, span: Span) -> Problem {
         let Limit { most, what } = self;
         Problem::new(span, format!("WebAssembly engines have a limit of {most} {what}, and this makes {count}"))
     }

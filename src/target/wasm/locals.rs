@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use super::code::Bytes;
 use super::limits;
 use super::opcode::NumType;
-use crate::ir::{Function, Inst, Table, Value, Variable, VariableId, index};
+use crate::ir::{Function, Inst, Table, Value, Variable, VariableId};
 
 /// The index of a local, or from `FIRST_SLOT` on a slot in the frame.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,6 +29,8 @@ const _: () = assert!(limits::LOCALS + limits::PARAMETERS.most < Home::FIRST_SLO
 
 #[derive(Default)]
 pub struct Locals {
+    /// How many homes may be locals, besides the parameters.
+    pub most: usize,
     /// Of every local, the parameters included.
     num_types: Vec<NumType>,
     parameter_count: usize,
@@ -41,6 +43,7 @@ pub struct Locals {
     /// How many homes have been given back.
     pub clock: u32,
     spare: [Option<u32>; NumType::COUNT],
+    staging: [Vec<Home>; NumType::COUNT],
 }
 
 impl Locals {
@@ -49,10 +52,10 @@ impl Locals {
         self.parameter_count = limits::PARAMETERS.most.min(function.parameter_count as usize);
         (self.slot_count, self.clock, self.spare) = (0, 0, [None; NumType::COUNT]);
         self.free.iter_mut().for_each(VecDeque::clear);
+        self.staging.iter_mut().for_each(Vec::clear);
         self.temporaries.reset(function.insts.len(), Home::NONE);
         self.variables.clear();
-        let keys = if function.form.is_lowered() { function.variable_bytes as usize } else { function.variables.len() };
-        self.variables.resize(keys, Home::NONE);
+        self.variables.resize(function.variable_bytes as usize, Home::NONE);
         for (parameter, _) in function.variables.iter().take(self.parameter_count) {
             self.variable(function, parameter);
         }
@@ -62,11 +65,7 @@ impl Locals {
     #[inline(always)]
     fn key(function: &Function, id: VariableId) -> usize {
         let variable = &function.variables[id];
-        if function.form.is_lowered() {
-            variable.offset as usize + NumType::of(variable.ty) as usize
-        } else {
-            index(id)
-        }
+        variable.offset as usize + NumType::of(variable.ty) as usize
     }
 
     #[inline(always)]
@@ -84,20 +83,24 @@ impl Locals {
         self.temporaries[value]
     }
 
-    /// Gives `value` a home, as [`Locals::take`] finds one.
+    /// Gives `value` a free home. With `free_since`, one that has been free ever since the clock showed that.
     pub fn assign(&mut self, value: Value, num_type: NumType, free_since: Option<u32>) -> Home {
-        self.temporaries[value] = self.take(num_type, free_since);
-        self.temporaries[value]
-    }
-
-    /// A free home. With `free_since`, one that has been free ever since the clock showed that.
-    pub fn take(&mut self, num_type: NumType, free_since: Option<u32>) -> Home {
         let free = &mut self.free[num_type as usize];
         let reused = match free_since {
             Some(time) => free.pop_front_if(|&mut (_, given_back)| given_back < time),
             None => free.pop_back(),
         };
-        reused.map_or_else(|| self.new_home(num_type), |(home, _)| home)
+        self.temporaries[value] = reused.map_or_else(|| self.new_home(num_type), |(home, _)| home);
+        self.temporaries[value]
+    }
+
+    /// The `nth` of the homes that values pass through on their way to phis. They are used for nothing else.
+    pub fn staging(&mut self, num_type: NumType, nth: usize) -> Home {
+        while self.staging[num_type as usize].len() <= nth {
+            let home = self.new_home(num_type);
+            self.staging[num_type as usize].push(home);
+        }
+        self.staging[num_type as usize][nth]
     }
 
     pub fn release(&mut self, home: Home, num_type: NumType) {
@@ -118,7 +121,7 @@ impl Locals {
     }
 
     fn new_home(&mut self, num_type: NumType) -> Home {
-        if self.num_types.len() < limits::LOCALS {
+        if self.num_types.len() < self.parameter_count + self.most {
             return Home(self.new_local(num_type));
         }
         self.slot_count += 1;

@@ -9,24 +9,21 @@ use crate::ir::BlockId;
 
 impl Emitter<'_> {
     /// All inputs go on the operand stack before any phi is set, so the moves happen at once.
-    pub fn moves(&mut self, from: BlockId, to: BlockId, is_first: bool, follows_code: bool) {
+    pub fn moves(&mut self, from: BlockId, to: BlockId, follows_code: bool) {
         let goes_back = self.structure.positions[to] <= self.structure.positions[from];
         let moves = &self.structure.moves[self.structure.moves_on(from, to)];
-        let is_needed = |this: &Self, phi, value| phi != value && this.out.locals.temporary(phi) != Home::NONE;
         // The walk has not reached the uses of a loop header's phis, so they have no homes yet.
         if goes_back {
             moves.iter().for_each(|one| _ = self.home(one.phi));
         }
         if moves.len() > limits::OPERAND_DEPTH {
-            return self.moves_through_homes(moves, is_first);
+            return self.moves_through_homes(moves);
         }
         for one in moves {
-            if is_needed(self, one.phi, one.value) {
-                let (home, ty) = (self.out.locals.temporary(one.phi), self.function.ty(one.phi));
+            let home = self.out.locals.temporary(one.phi);
+            if home != Home::NONE && one.phi != one.value {
+                let ty = self.function.ty(one.phi);
                 self.operand(one.value).prepend_set(home, ty);
-                if is_first {
-                    self.out.locals.release(home, NumType::of(ty));
-                }
             }
         }
         // If the moves directly follow their block's code, their inputs can stay on the operand stack. Otherwise
@@ -37,29 +34,35 @@ impl Emitter<'_> {
         }
     }
 
+    /// The walk has reached the start of `block`. An edge into it sets its phis last of all, so any value that dies
+    /// earlier may have one of their homes.
+    pub fn release_phis(&mut self, block: BlockId) {
+        for phi in self.function.phis(block) {
+            let home = self.out.locals.temporary(phi);
+            if home != Home::NONE {
+                self.out.locals.release(home, NumType::of(self.function.ty(phi)));
+            }
+        }
+    }
+
     /// For more phis than the operand stack holds: copies every input aside, then every copy to its phi.
     #[cold]
-    fn moves_through_homes(&mut self, moves: &[Move], is_first: bool) {
+    fn moves_through_homes(&mut self, moves: &[Move]) {
         let mut staged = std::mem::take(&mut self.out.staged_moves);
+        let mut counts = [0; NumType::COUNT];
         for &one in moves {
             let (home, ty) = (self.out.locals.temporary(one.phi), self.function.ty(one.phi));
             if home != Home::NONE {
-                let copy = self.out.locals.take(NumType::of(ty), None);
+                let count = &mut counts[NumType::of(ty) as usize];
+                let copy = self.out.locals.staging(NumType::of(ty), std::mem::replace(count, *count + 1));
                 self.prepend_set(home, ty);
                 self.prepend_get(copy, ty);
                 staged.push((one, copy));
             }
         }
-        for &(one, copy) in &staged {
+        for (one, copy) in staged.drain(..) {
             self.prepend_set(copy, self.function.ty(one.phi));
             self.prepend_read(one.value);
-        }
-        for (one, copy) in staged.drain(..) {
-            let num_type = NumType::of(self.function.ty(one.phi));
-            self.out.locals.release(copy, num_type);
-            if is_first {
-                self.out.locals.release(self.out.locals.temporary(one.phi), num_type);
-            }
         }
         self.out.staged_moves = staged;
     }

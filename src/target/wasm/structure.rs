@@ -12,11 +12,10 @@ pub enum Directive {
         block: BlockId,
         depth: u32,
     },
-    /// Sets the phis of `to`. With `is_first`, no earlier directive sets them.
+    /// Sets the phis of `to`.
     Moves {
         from: BlockId,
         to: BlockId,
-        is_first: bool,
     },
     Block,
     Loop,
@@ -63,7 +62,6 @@ struct Labels {
     /// Where the current switch goes to set this block's phis, or `NO_LABEL`.
     landing: u32,
     has_phis: bool,
-    has_moves: bool,
 }
 
 #[derive(Default)]
@@ -75,6 +73,8 @@ pub struct Structure {
     pub case_labels: Vec<u32>,
     /// In order of their edges.
     pub moves: Vec<Move>,
+    /// How many `block`s, `loop`s and `if`s there are.
+    pub label_count: usize,
     nesting: Nesting,
     labels: Table<Block, Labels>,
     tasks: Vec<Task>,
@@ -85,6 +85,7 @@ impl Structure {
     pub fn compute(&mut self, function: &Function) -> Result<(), Irreducible> {
         self.nesting.compute(function)?;
         self.directives.clear();
+        self.label_count = 0;
         self.positions.reset(function.blocks.len(), 0);
         self.labels.reset(function.blocks.len(), Labels::default());
         self.case_labels.resize(function.cases.len(), 0);
@@ -116,9 +117,7 @@ impl Structure {
             return;
         }
         for &block in &self.nesting.cfg.order {
-            let opening =
-                function.blocks[block].values().take_while(|&at| matches!(function.insts[at].op, Op::Phi | Op::Nop));
-            for phi in opening.filter(|&at| function.insts[at].op == Op::Phi) {
+            for phi in function.phis(block) {
                 self.labels[block].has_phis = true;
                 for input in &function.phi_inputs[function.insts[phi].run()] {
                     self.moves.push(Move {
@@ -172,6 +171,7 @@ impl Structure {
     fn open(&mut self, opening: Directive, closing: Directive) -> u32 {
         self.directives.push(opening);
         self.tasks.push(Task::Close(closing));
+        self.label_count += 1;
         self.depth += 1;
         self.depth
     }
@@ -189,11 +189,12 @@ impl Structure {
 
     /// A branch with one follower needs no `block`: the `if` is the label.
     fn diamond(&mut self, from: BlockId, branch: Inst, join: BlockId, next: BlockId) {
-        let negated = branch.target() == join;
+        // An arm that only sets phis goes first, so that their inputs need no locals across the other.
+        let negated = if self.labels[join].has_phis { branch.other_target() == join } else { branch.target() == join };
         let (first, second) = arms(branch, negated);
         self.tasks.push(Task::Tree { block: join, next });
         self.labels[join].before = self.open(Directive::If { negated }, Directive::End);
-        if second != join || self.labels[join].has_phis {
+        if second != join {
             self.tasks.extend([Task::Edge { from, to: second, next: join }, Task::Else]);
         }
         self.edge(from, first, join);
@@ -201,10 +202,12 @@ impl Structure {
 
     fn fork(&mut self, from: BlockId, branch: Inst, next: BlockId) {
         let bare_label = |to: BlockId| self.label(from, to).filter(|_| !self.labels[to].has_phis);
+        // As in a diamond, an edge that only sets phis goes first.
+        let order = |to: BlockId| (self.label(from, to).is_none(), self.nesting.cfg.rank[to]);
         let (if_true, if_false) = (branch.target(), branch.other_target());
         // A bare `br_if` is best, and most of all one that leaves the other edge to fall through.
         let (label, negated) = match (bare_label(if_true), bare_label(if_false)) {
-            (None, None) => (None, self.nesting.cfg.rank[if_false] < self.nesting.cfg.rank[if_true]),
+            (None, None) => (None, order(if_false) < order(if_true)),
             (Some(label), other) if other.is_none() || if_true != next => (Some(label), false),
             (_, label) => (label, true),
         };
@@ -253,8 +256,7 @@ impl Structure {
     #[inline]
     fn edge(&mut self, from: BlockId, to: BlockId, next: BlockId) {
         if self.labels[to].has_phis {
-            let is_first = !std::mem::replace(&mut self.labels[to].has_moves, true);
-            self.directives.push(Directive::Moves { from, to, is_first });
+            self.directives.push(Directive::Moves { from, to });
         }
         match self.label(from, to) {
             None => self.tasks.push(Task::Tree { block: to, next }),

@@ -19,9 +19,10 @@ use self::quick::{Needs, QuickAllocator};
 use self::select::{Frame, FramedFunction, StepBatch, select_lowered, select_scheduled};
 use crate::ir::{Function, FunctionId};
 use crate::link::code::{Code, Symbol};
+use crate::link::image::{MAX_IMAGE_BYTES, image_too_large};
 use crate::support::source::Problem;
 use crate::support::timing::{Lap, Meter};
-use crate::target::{Backend, Capabilities, Context};
+use crate::target::{Backend, Capabilities, CodeLimit, Context};
 
 /// The rows of `--time-passes`.
 const ALLOCATE: &str = "allocate-registers";
@@ -44,6 +45,7 @@ pub struct Generator {
 impl Backend for Generator {
     const CAPABILITIES: Capabilities =
         Capabilities { has_scaled_index: true, has_wide_multiply: true, is_tiered: false };
+    const CODE_LIMIT: Option<CodeLimit> = Some(CodeLimit { bytes: MAX_IMAGE_BYTES, error: image_too_large });
 
     fn clear(&mut self) {
         self.code.clear();
@@ -66,13 +68,17 @@ impl Backend for Generator {
             self.write_with_global_allocator(context, id, function, meter)?
         };
         let Generator { code, assembler, .. } = self;
-        if assembler.size_bound() > i32::MAX as usize {
+        if assembler.is_overfull() {
             assembler.abandon(code);
             return Err(too_large(context, id, "this function's code is too large: the limit is 2 GiB"));
         }
         assembler.finish(code, context.text);
         meter.end(lap, || code.size() - before);
         Ok(code.extents.len() as u32 - 1)
+    }
+
+    fn size_of(&self, body: u32) -> usize {
+        self.code.extents[body as usize].bytes.len()
     }
 
     fn for_each_reference(&self, body: u32, mut visit: impl FnMut(FunctionId)) {
@@ -102,9 +108,8 @@ impl Generator {
 
             let lap = meter.begin(SELECT, || function.size());
             let framed = begin(context, id, function, allocation, assembler, code)?;
-            let Some(greater) = select_lowered(framed, temporaries, assembler, selection, step_batch) else {
-                return Ok(lap);
-            };
+            let unmet = select_lowered(framed, temporaries, assembler, selection, step_batch);
+            let Some(greater) = unmet.filter(|_| !assembler.is_overfull()) else { return Ok(lap) };
             assembler.abandon(code);
             meter.end(lap, || 0);
             needs = greater;
@@ -120,7 +125,7 @@ impl Generator {
     ) -> Result<Lap, Problem> {
         let Generator { code, global, allocation, assembler, selection, .. } = self;
         let lap = meter.begin(ALLOCATE, || function.size());
-        global.allocate(function, allocation);
+        global.allocate(function, allocation, meter);
         meter.end(lap, || function.size());
 
         let lap = meter.begin(SELECT, || function.size());

@@ -1,6 +1,7 @@
 //! Writes random programs that are valid Si. They nearly always end; the caller drops those that do not.
 
 mod expressions;
+mod frames;
 mod literals;
 mod shapes;
 mod statements;
@@ -59,6 +60,8 @@ struct Generator {
 struct Body {
     text: String,
     locals: Vec<Variable>,
+    /// Variables that are in scope throughout, but that random code sees only for a while after each assignment.
+    declared_early: Vec<Variable>,
     /// For each open block, the number of locals outside it.
     blocks: Vec<usize>,
     /// For each open loop, its label and the most times that it goes round.
@@ -171,6 +174,9 @@ impl Generator {
         self.body.result = Some(result);
         // A function with no statements is small enough to inline.
         if result.is_none() || self.chance(70) {
+            if self.chance(30) {
+                self.enlarge_frame();
+            }
             let n_statements = self.rng.u32(1..6);
             self.statements(n_statements, 3);
             self.observe_locals(0, 60);
@@ -202,6 +208,9 @@ impl Generator {
     fn open_main(&mut self) {
         self.open("fn main(): int");
         self.line(format!("let input: [byte; 16];\n    zero = read(input) - {};", INPUT.len()));
+        if self.chance(30) {
+            self.enlarge_frame();
+        }
     }
 
     fn close_main(&mut self, ending: &str) {

@@ -9,6 +9,9 @@ impl Generator {
     /// `depth` is how much further blocks may nest.
     pub(super) fn statements(&mut self, count: u32, depth: u32) {
         for _ in 0..count {
+            if !self.body.declared_early.is_empty() && self.chance(40) {
+                self.assign_late();
+            }
             let kinds = if depth > 0 && self.can_afford(10) { 100 } else { 58 };
             match self.rng.u8(..kinds) {
                 0..14 => self.declare_scalar(),
@@ -346,7 +349,7 @@ impl Generator {
     }
 
     /// A statement that makes the value `operand` show in the output.
-    fn observation(&mut self, ty: Type, operand: &str) -> String {
+    pub(super) fn observation(&mut self, ty: Type, operand: &str) -> String {
         let prints =
             self.repeats() == 1 && (self.body.result.is_none() || self.chance(if ty.is_float() { 50 } else { 15 }));
         if prints { format!("out({operand});") } else { hashing(ty, operand) }

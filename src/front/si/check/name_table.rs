@@ -1,8 +1,12 @@
 //! A hash table of names, kept as a stack so that leaving a scope costs only what the scope declared.
+//!
+//! A table starts with a fixed hash, so names can be chosen to collide. If they do, it changes to a random one. Nothing
+//! that it answers depends on which it has.
 
 use std::hash::BuildHasher;
+use std::sync::LazyLock;
 
-use rustc_hash::FxBuildHasher;
+use foldhash::fast::RandomState;
 
 use crate::front::si::syntax::Token;
 use crate::support::source::File;
@@ -12,8 +16,12 @@ const NONE: u32 = u32::MAX;
 const FIRST_BUCKET_BITS: u32 = 10;
 
 /// Odd numbers with no pattern in their bits: the fractions of pi and of the golden ratio.
-const PI_BITS: u64 = 0x243F_6A89;
-const GOLDEN_BITS: u64 = 0x9E37_79B9_7F4A_7C15;
+const FIRST_MULTIPLIERS: [u64; 2] = [0x243F_6A89, 0x9E37_79B9_7F4A_7C15];
+/// A bucket with more entries than this is no accident.
+const FIRST_DEPTH_LIMIT: u32 = 16;
+
+/// Gives a long name its key. No change of multipliers could part names with one key, so this is always random.
+static LONG_HASH: LazyLock<RandomState> = LazyLock::new(RandomState::default);
 
 /// A name of up to this many bytes is its own key, so comparing it reads no text.
 const INLINE_BYTES: usize = 16;
@@ -60,7 +68,7 @@ impl<'a> Key<'a> {
 
     pub fn new(text: &'a [u8]) -> Self {
         if text.len() > INLINE_BYTES {
-            return Key { words: [FxBuildHasher.hash_one(text), LONG | text.len() as u64], long_text: text };
+            return Key { words: [LONG_HASH.hash_one(text), LONG | text.len() as u64], long_text: text };
         }
         let bytes = text.iter().rev().fold(0, |bytes, &byte| bytes << 8 | u128::from(byte));
         Key { words: [bytes as u64, (bytes >> 64) as u64], long_text: &[] }
@@ -73,6 +81,8 @@ struct Entry<T> {
     next: u32,
     /// Where its text is in `long_texts`, if it is long.
     text: u32,
+    /// How many entries its bucket holds, from this one on.
+    depth: u8,
     value: T,
 }
 
@@ -82,6 +92,9 @@ pub struct NameTable<T> {
     buckets: Vec<u32>,
     /// How many of a hash's bits are not needed to pick one.
     shift: u32,
+    multipliers: [u64; 2],
+    /// It doubles with each change of multipliers, so there are few.
+    depth_limit: u32,
     long_texts: Vec<u8>,
 }
 
@@ -91,6 +104,8 @@ impl<T> Default for NameTable<T> {
             entries: Vec::new(),
             buckets: vec![NONE; 1 << FIRST_BUCKET_BITS],
             shift: u64::BITS - FIRST_BUCKET_BITS,
+            multipliers: FIRST_MULTIPLIERS,
+            depth_limit: FIRST_DEPTH_LIMIT,
             long_texts: Vec::new(),
         }
     }
@@ -100,7 +115,8 @@ impl<T> NameTable<T> {
     #[inline(always)]
     fn bucket(&self, [low, high]: [u64; 2]) -> usize {
         // The high bits of a product depend on every bit of the key.
-        (low.wrapping_add(high.wrapping_mul(PI_BITS)).wrapping_mul(GOLDEN_BITS) >> self.shift) as usize
+        let [of_high, of_sum] = self.multipliers;
+        (low.wrapping_add(high.wrapping_mul(of_high)).wrapping_mul(of_sum) >> self.shift) as usize
     }
 
     /// The index and value of the name's entry.
@@ -152,12 +168,22 @@ impl<T> NameTable<T> {
         if self.entries.len() * 2 > self.buckets.len() {
             self.grow();
         }
-        let bucket = self.bucket(key.words);
-        let next = std::mem::replace(&mut self.buckets[bucket], self.entries.len() as u32);
-        self.entries.push(Entry { words: key.words, next, text: self.long_texts.len() as u32, value });
+        let (next, depth) = self.link(key.words, self.entries.len());
+        self.entries.push(Entry { words: key.words, next, text: self.long_texts.len() as u32, depth, value });
         if !key.long_text.is_empty() {
             self.long_texts.extend_from_slice(key.long_text);
         }
+        if u32::from(depth) > self.depth_limit {
+            self.change_hash();
+        }
+    }
+
+    /// Makes the entry `index` the newest of its bucket, and returns its `next` and its `depth`.
+    #[inline(always)]
+    fn link(&mut self, words: [u64; 2], index: usize) -> (u32, u8) {
+        let bucket = self.bucket(words);
+        let next = std::mem::replace(&mut self.buckets[bucket], index as u32);
+        (next, self.entries.get(next as usize).map_or(1, |older| older.depth.saturating_add(1)))
     }
 
     /// Removes all but the oldest `len` names.
@@ -174,13 +200,24 @@ impl<T> NameTable<T> {
 
     #[cold]
     fn grow(&mut self) {
-        let len = self.buckets.len() * 2;
-        self.buckets.clear();
-        self.buckets.resize(len, NONE);
         self.shift -= 1;
+        self.fill_buckets();
+    }
+
+    #[cold]
+    fn change_hash(&mut self) {
+        let random = std::hash::RandomState::new();
+        self.multipliers = self.multipliers.map(|old| random.hash_one(old) | 1);
+        self.depth_limit *= 2;
+        self.fill_buckets();
+    }
+
+    fn fill_buckets(&mut self) {
+        self.buckets.clear();
+        self.buckets.resize(1 << (u64::BITS - self.shift), NONE);
         for index in 0..self.entries.len() {
-            let bucket = self.bucket(self.entries[index].words);
-            self.entries[index].next = std::mem::replace(&mut self.buckets[bucket], index as u32);
+            let (next, depth) = self.link(self.entries[index].words, index);
+            (self.entries[index].next, self.entries[index].depth) = (next, depth);
         }
     }
 
@@ -250,5 +287,23 @@ impl<T: Copy> ScopedTable<T> {
             *self.table.value_mut(index) = outer;
         }
         self.table.truncate(mark.entries as usize);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_that_collide_are_spread_out_and_keep_their_values() {
+        let mut table = NameTable::default();
+        let collides = |name: &String| table.bucket(Key::new(name.as_bytes()).words) == 0;
+        let names: Vec<String> = (0..).map(|number| format!("v{number}")).filter(collides).take(500).collect();
+        names.iter().enumerate().for_each(|(number, name)| table.push(Key::new(name.as_bytes()), number));
+        assert!(table.entries.iter().all(|entry| entry.depth < 100));
+        table.truncate(300);
+        for (number, name) in names.iter().enumerate() {
+            assert_eq!(table.get(Key::new(name.as_bytes())), (number < 300).then_some(&number));
+        }
     }
 }

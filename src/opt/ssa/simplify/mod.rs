@@ -12,7 +12,7 @@ use history::{History, Origin};
 use numbering::ValueTable;
 use rewriter::Rewriter;
 
-use crate::ir::{Editor, Effect, Function, Inst, Module, Op, Value};
+use crate::ir::{Editor, Effect, Function, Inst, Linkage, Module, Op, Value};
 use crate::opt::alias;
 use crate::opt::analyses::Analyses;
 
@@ -70,7 +70,7 @@ pub fn run(
     if parts.loads {
         history.begin(module, function, &analyses.loops);
     }
-    table.reset(function.insts.len());
+    table.reset(function.insts.len(), may_recurse(module, function));
     let (block, current) = (Function::ENTRY, function.blocks[Function::ENTRY].terminator());
     let (dominators, numbers_values) = (&analyses.dominators, parts.numbering);
     let out = Rewriter { function, editor, dominators, table, numbers_values, current, block };
@@ -87,6 +87,12 @@ pub fn run(
         }
     }
     if walk.changes_flow { editor.commit(function) } else { editor.commit_instructions(function) }
+}
+
+/// Other bodies are out of sight, so any call of the program's own functions counts.
+fn may_recurse(module: &Module, function: &Function) -> bool {
+    let is_own = |call: &Inst| matches!(module.functions[call.callee()].linkage, Linkage::Private | Linkage::Exported);
+    function.insts.values().any(|inst| inst.op == Op::Call && is_own(inst))
 }
 
 impl Walk<'_> {

@@ -2,11 +2,17 @@
 //!
 //! It has a fixed largest size and forgets when it is crowded. So it stays in cache on a function of any length, and
 //! what it forgets is mostly too far back to be worth a register.
+//!
+//! Reusing a value from far back keeps it live, which may cost a slot. A function that may recurse pays for each slot
+//! many times over, so it forgets every value after a few such reuses.
 
-use crate::ir::{BlockId, Dominators, Inst, Op, Value, id};
+use crate::ir::{BlockId, Dominators, Inst, Op, Value, id, index};
 
 const FEWEST_SETS: usize = 1 << 7;
 const MOST_SETS: usize = 1 << 13;
+/// A reuse is far if more instructions than this lie between.
+const NEAR: usize = 32;
+const FAR_REUSES_PER_ERA: u32 = 32;
 /// Odd multipliers that spread a key over the upper bits.
 const MIXERS: [u64; 2] = [0xD6E8_FEB8_6659_FD93, 0x9E37_79B9_7F4A_7C15];
 
@@ -23,10 +29,14 @@ pub struct ValueTable {
     sets: Vec<[Entry; 2]>,
     /// Leaves as many upper bits of a hash as choose a set.
     shift: u32,
+    may_recurse: bool,
+    /// These are counted only if it may recurse.
+    far_reuses: u32,
 }
 
 impl ValueTable {
-    pub fn reset(&mut self, instructions: usize) {
+    pub fn reset(&mut self, instructions: usize, may_recurse: bool) {
+        (self.may_recurse, self.far_reuses) = (may_recurse, 0);
         let size = instructions.next_power_of_two().clamp(FEWEST_SETS, MOST_SETS);
         self.sets.clear();
         // No `Nop` is ever looked up.
@@ -41,14 +51,18 @@ impl ValueTable {
         // The operands of a commutative opcode are put in order, so that both spellings have one key.
         let swaps =
             inst.op.is_among(&[Op::Add, Op::Mul, Op::And, Op::Or, Op::Xor, Op::Equal, Op::NotEqual]) & (first > second);
+        // The era is part of the key, so a new one forgets. Constants and checks take no slot, and belong to none.
+        let era = self.far_reuses / FAR_REUSES_PER_ERA * u32::from(inst.takes_place());
         let key = [
             (first << 32 | second).rotate_left(32 * u32::from(swaps)),
-            third << 16 | (inst.op as u64) << 8 | inst.ty as u64,
+            u64::from(era) << 48 | third << 16 | (inst.op as u64) << 8 | inst.ty as u64,
         ];
         let hash = (key[0] ^ key[1].wrapping_mul(MIXERS[0])).wrapping_mul(MIXERS[1]);
         let set = &mut self.sets[(hash >> self.shift) as usize];
         let is_equal = |entry: &Entry| (entry.key[0] ^ key[0]) | (entry.key[1] ^ key[1]) == 0;
         if let Some(found) = set.iter().find(|entry| is_equal(entry) && dominators.dominates(entry.block, block)) {
+            let is_far = || index(value).abs_diff(index(found.value)) > NEAR;
+            self.far_reuses += u32::from(self.may_recurse && inst.takes_place() && is_far());
             return Some(found.value);
         }
         *set = [Entry { key, value, block }, set[0]];

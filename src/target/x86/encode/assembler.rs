@@ -106,9 +106,10 @@ impl Assembler {
         }
     }
 
-    /// The most that the function can take.
-    pub fn size_bound(&self) -> usize {
-        self.encoder.len - self.start + self.entries.len() * TABLE_ENTRY_BYTES as usize
+    /// Whether the function may be too large for a jump to cross it.
+    #[inline]
+    pub fn is_overfull(&self) -> bool {
+        self.encoder.len - self.start + self.entries.len() * TABLE_ENTRY_BYTES as usize > i32::MAX as usize
     }
 
     #[inline(always)]

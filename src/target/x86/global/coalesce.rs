@@ -21,7 +21,8 @@ pub struct Coalescer {
 }
 
 impl Coalescer {
-    pub fn run(&mut self, function: &Function, schedule: &Schedule, webs: &mut Webs) {
+    /// Says whether the budget lasted.
+    pub fn run(&mut self, function: &Function, schedule: &Schedule, webs: &mut Webs) -> bool {
         self.copies.clear();
         for phi in
             function.layout.iter().filter(|_| !function.phi_inputs.is_empty()).flat_map(|&block| function.phis(block))
@@ -38,6 +39,7 @@ impl Coalescer {
         }
         self.copies.sort_unstable();
         let mut budget = BASE_BUDGET.saturating_add(BUDGET_PER_POSITION.saturating_mul(schedule.position_count));
+        let mut has_lasted = true;
         for at in 0..self.copies.len() {
             let (Reverse(frequency), phi, input) = self.copies[at];
             let (one, other) = (webs.leader(phi), webs.leader(input));
@@ -47,6 +49,7 @@ impl Coalescer {
                     (webs.webs[first].range_count + webs.webs[second].range_count).saturating_sub(ALWAYS_JOINED_RANGES);
                 let is_affordable = cost <= budget;
                 budget -= if is_affordable { cost } else { 0 };
+                has_lasted &= is_affordable;
                 if !(is_affordable && self.join(webs, first, second)) {
                     (webs.webs[one].input_hint, webs.webs[other].user_hint) = (index(other) as u32, index(one) as u32);
                     continue;
@@ -55,6 +58,7 @@ impl Coalescer {
             // The move is gone, wherever the web lives. It was weighed twice: for the input and for the phi.
             webs.webs[first].weight -= 2.0 * f32::from_bits(frequency);
         }
+        has_lasted
     }
 
     /// Makes `first`, the earlier value, the leader of both webs, unless they overlap.

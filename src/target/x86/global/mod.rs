@@ -28,6 +28,7 @@ use super::allocation::{Allocation, Placement};
 use super::location::Location;
 use super::registers::RegisterSet;
 use crate::ir::{BlockId, Cfg, Editor, Function, Inst, Loops, Op, Table, Value, id, index};
+use crate::support::timing::Meter;
 
 #[derive(Default)]
 pub struct GlobalAllocator {
@@ -45,7 +46,7 @@ pub struct GlobalAllocator {
 
 impl GlobalAllocator {
     /// Puts `function` in the normal form, and places all of it. [`GlobalAllocator::assignment`] has the result.
-    pub fn allocate(&mut self, function: &mut Function, allocation: &mut Allocation) {
+    pub fn allocate(&mut self, function: &mut Function, allocation: &mut Allocation, meter: &mut Meter) {
         let GlobalAllocator { editor, cfg, loops, locations, schedule, webs, liveness, coalescer, assigner, order } =
             self;
         allocation.clear();
@@ -55,8 +56,12 @@ impl GlobalAllocator {
         loops.compute(function, cfg);
         place_variables(function, allocation);
         schedule.build(function, loops, webs, locations, allocation);
-        liveness.extend(cfg, schedule, webs);
-        coalescer.run(function, schedule, webs);
+        if !liveness.extend(function, cfg, schedule, webs) {
+            meter.fell_back.push("liveness");
+        }
+        if !coalescer.run(function, schedule, webs) {
+            meter.fell_back.push("coalesce");
+        }
         assigner.run(function, schedule, webs, locations, allocation);
         list_parameters(function, locations, allocation);
         order.skip_empty_blocks(function, locations, schedule);

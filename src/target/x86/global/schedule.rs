@@ -45,6 +45,8 @@ pub struct Schedule {
     pub has_loops: bool,
     pub nest: LoopNest,
     uses: Table<Inst, Uses>,
+    /// The last block whose inputs to each block's phis have been read.
+    phis_read_from: Table<Block, Option<BlockId>>,
 }
 
 struct Walk<'a> {
@@ -78,6 +80,7 @@ impl Schedule {
         self.calls.clear();
         self.rdx_clobbers.clear();
         self.blocks.reset(function.blocks.len(), ScheduledBlock::default());
+        self.phis_read_from.reset(function.blocks.len(), None);
         loops.all.iter().for_each(|found| self.blocks[found.header].loop_end = index(found.end) as u32);
         self.has_loops = !loops.all.is_empty();
         self.nest.clear();
@@ -203,16 +206,16 @@ impl Walk<'_> {
     #[inline(never)]
     fn note_far_use(&mut self, value: Value) {
         let Schedule { block_of, far_uses, nest, .. } = self.schedule;
-        let last_block = || nest.last_block_of_loop_after(block_of[value]).unwrap_or(index(self.block) as u32);
-        far_uses.add(value, self.block, self.position, last_block);
+        far_uses.add(value, self.block, self.position, || nest.last_block_of_loop_after(block_of[value]));
     }
 
     /// The inputs of phis live to the end of the block that they come from.
     fn read_phi_inputs(&mut self) {
         let (function, block) = (self.function, self.block);
-        let mut last = None;
         function.for_each_successor(block, |successor| {
-            if last.replace(successor) == Some(successor) {
+            // Many cases of a switch may lead to one block.
+            let read_from = &mut self.schedule.phis_read_from[successor];
+            if read_from.replace(block) == Some(block) {
                 return;
             }
             for phi in function.phis(successor) {

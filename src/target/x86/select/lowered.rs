@@ -55,6 +55,9 @@ pub fn select_lowered<'a>(
 impl Selector<'_, Temporaries<'_>> {
     fn walk(&mut self, batch: &mut StepBatch) {
         for (first, insts) in (0..).step_by(BATCH).zip(self.insts.chunks(BATCH)) {
+            if self.assembler.is_overfull() {
+                return;
+            }
             let steps = batch.list_steps(insts, first);
             if self.placement.is_tree() {
                 self.with_lines(steps, Self::lowered_steps::<true>);

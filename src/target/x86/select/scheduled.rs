@@ -5,6 +5,9 @@ use crate::ir::{Value, index};
 use crate::target::x86::encode::assembler::Assembler;
 use crate::target::x86::global::Assignment;
 
+/// How many steps are written between two looks at the size of the code.
+const BATCH: usize = 4096;
+
 #[inline]
 pub fn select_scheduled<'a>(
     function: FramedFunction<'a>,
@@ -14,7 +17,12 @@ pub fn select_scheduled<'a>(
 ) {
     let Assignment { steps, blocks, .. } = assignment;
     Selector::run(function, assignment, blocks, assembler, scratch, |selector| {
-        selector.with_lines(steps, Selector::scheduled_steps);
+        for batch in steps.chunks(BATCH) {
+            if selector.assembler.is_overfull() {
+                return;
+            }
+            selector.with_lines(batch, Selector::scheduled_steps);
+        }
     });
 }
 

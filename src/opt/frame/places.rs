@@ -1,0 +1,92 @@
+//! Gives lives their places, by a linear scan. Those whose sizes are within a factor of two may share one.
+
+use std::cmp::Reverse;
+use std::collections::binary_heap::{BinaryHeap, PeekMut};
+
+use super::flow::Flow;
+
+/// A variable or an array, which is mentioned from the instruction `first` to `last`.
+#[derive(Clone, Copy)]
+pub struct Life {
+    pub first: u32,
+    pub last: u32,
+    /// More than zero, and a multiple of its alignment.
+    pub bytes: u32,
+    /// The caller's number for it.
+    pub owner: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    bytes: u32,
+    offset: u32,
+}
+
+const SIZE_CLASSES: usize = u32::BITS as usize;
+
+fn size_class(bytes: u32) -> usize {
+    bytes.ilog2() as usize
+}
+
+#[derive(Default)]
+pub struct Places {
+    pub lives: Vec<Life>,
+    /// For each life, the index of its place.
+    chosen: Vec<u32>,
+    places: Vec<Place>,
+    /// The places that are taken, each after the last instruction that needs it. The soonest is on top.
+    taken: BinaryHeap<Reverse<(u32, u32)>>,
+    /// The place that was freed last is taken first, so a few places get most of the work, and then the registers.
+    free: [Vec<u32>; SIZE_CLASSES],
+}
+
+impl Places {
+    /// Places `lives`, and returns the room that they take, if that is less than `old_bytes`.
+    pub fn assign(&mut self, flow: &mut Flow, old_bytes: u32) -> Option<u32> {
+        self.lives.sort_unstable_by_key(|life| u64::from(life.first) << u32::BITS | u64::from(life.owner));
+        let mut loops = flow.loops_after();
+        self.lives.iter_mut().rev().for_each(|life| life.last = loops.extend(life.first, life.last));
+        self.scan();
+        self.lay_out().filter(|&bytes| bytes < old_bytes)
+    }
+
+    /// Each life's owner and offset.
+    pub fn offsets(&self) -> impl Iterator<Item = (u32, u32)> {
+        self.lives.iter().zip(&self.chosen).map(|(life, &place)| (life.owner, self.places[place as usize].offset))
+    }
+
+    fn scan(&mut self) {
+        let Places { lives, chosen, places, taken, free } = self;
+        chosen.clear();
+        places.clear();
+        taken.clear();
+        free.iter_mut().for_each(Vec::clear);
+        for life in lives {
+            while let Some(soonest) = taken.peek_mut().filter(|soonest| soonest.0.0 < life.first) {
+                let Reverse((_, place)) = PeekMut::pop(soonest);
+                free[size_class(places[place as usize].bytes)].push(place);
+            }
+            let place = free[size_class(life.bytes)].pop().unwrap_or_else(|| {
+                places.push(Place { bytes: 0, offset: 0 });
+                places.len() as u32 - 1
+            });
+            places[place as usize].bytes = places[place as usize].bytes.max(life.bytes);
+            taken.push(Reverse((life.last, place)));
+            chosen.push(place);
+        }
+    }
+
+    /// Larger classes go first, so nothing needs padding.
+    fn lay_out(&mut self) -> Option<u32> {
+        let mut ends = [0u64; SIZE_CLASSES];
+        self.places.iter().for_each(|place| ends[size_class(place.bytes)] += u64::from(place.bytes));
+        (1..SIZE_CLASSES).rev().for_each(|class| ends[class - 1] += ends[class]);
+        let total = u32::try_from(ends[0]).ok()?;
+        for place in self.places.iter_mut().rev() {
+            let end = &mut ends[size_class(place.bytes)];
+            *end -= u64::from(place.bytes);
+            place.offset = *end as u32;
+        }
+        Some(total)
+    }
+}

@@ -1,0 +1,39 @@
+//! Makes frames large enough to be packed, with variables that are declared at the top and assigned later.
+
+use super::{Generator, Kind, Variable};
+use crate::reference::value::Type;
+
+const DECLARED: usize = 48;
+/// Only these are mentioned again, so that each is mentioned often.
+const MENTIONED: usize = 6;
+
+impl Generator {
+    pub(super) fn enlarge_frame(&mut self) {
+        let mut line = format!("let {}: [int; 200];", self.name("a"));
+        for number in 0..DECLARED {
+            let (name, ty) = (self.name("t"), self.any_type());
+            line += &format!(" let {name}: {ty} = {};", self.literal(ty));
+            if number < MENTIONED {
+                self.body.declared_early.push(Variable { name, ty, kind: Kind::Scalar, writable: true });
+            }
+        }
+        self.line(line);
+    }
+
+    /// Assigns one of them on some paths or on all, and lets the rest of the block use it.
+    pub(super) fn assign_late(&mut self) {
+        let variable = self.rng.choice(&self.body.declared_early).unwrap().clone();
+        let [one, other] = [(); 2].map(|()| format!("{} = {};", variable.name, self.expression(variable.ty, 1)));
+        let (condition, counter) = (self.expression(Type::Bool, 1), self.name("i"));
+        let observation = self.observation(variable.ty, &variable.name);
+        let statement = match self.rng.u8(..8) {
+            0 => format!("if ({condition}) {{ {one} }}"),
+            1 | 2 => format!("if ({condition}) {{ {one} }} else {{ {other} }}"),
+            3 => format!("for ({counter} in zero..3) {{ if ({counter} == 1) {{ {one} }} {observation} }}"),
+            4 => format!("for ({counter} in zero..3) {{ if ({condition}) {{ break; }} {one} {observation} }}"),
+            _ => one,
+        };
+        self.line(statement);
+        self.body.locals.push(variable);
+    }
+}
