@@ -101,6 +101,14 @@ impl Program<'_> {
         self.compiler.unit.summary.has_main
     }
 
+    /// The names of the functions that the program defines, once it has been checked.
+    #[cfg(feature = "cli")]
+    pub(crate) fn function_names(&self) -> Option<impl Iterator<Item = &str>> {
+        let Unit { module, sources, function_count, .. } = &self.compiler.unit;
+        let defined = module.functions.values().take(*function_count).filter(|function| function.has_body());
+        self.built.map(|_| defined.map(|function| function.name.text(sources)))
+    }
+
     /// Says that the linker will be given more than this program, so an executable's output is not its own alone.
     #[doc(hidden)]
     pub fn expect_foreign_code(&mut self) {

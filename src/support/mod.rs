@@ -6,6 +6,7 @@ pub mod file_loader;
 pub mod guard;
 pub mod output;
 pub mod source;
+pub mod suggestion;
 pub mod table;
 pub mod threads;
 pub mod timing;

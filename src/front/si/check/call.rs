@@ -6,11 +6,11 @@ use super::name_table::Key;
 use super::operand::Operand;
 use super::operands::Operands;
 use super::scopes::Scopes;
-use super::suggestion::suggestion;
 use super::top_level::Callee;
 use super::types::{Scalar, Type};
 use crate::front::si::syntax::Node;
 use crate::ir::{self, FunctionId, Inst, Op, RuntimeFunction};
+use crate::support::suggestion::suggestion;
 
 /// A system call's number and its arguments.
 const SYSCALL_PARAMETERS: [Type; 7] = [Type::Scalar(Scalar::Long); _];

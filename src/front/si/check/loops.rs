@@ -5,11 +5,11 @@ use super::name_table::{Key, Mark, ScopedTable};
 use super::operand::Operand;
 use super::operands::Operands;
 use super::scopes::{Local, Scopes};
-use super::suggestion::suggestion;
 use super::switch::Switches;
 use super::types::Scalar;
 use crate::front::si::syntax::{Node, Role, Token};
 use crate::ir::{self, BlockId, BlockKind, Builder, Inst, Name, Op, Outcomes, VariableId};
+use crate::support::suggestion::suggestion;
 
 #[derive(Default)]
 pub struct Loops {

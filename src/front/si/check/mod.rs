@@ -20,7 +20,6 @@ mod operands;
 pub mod operator;
 mod returns;
 mod scopes;
-mod suggestion;
 mod switch;
 mod top_level;
 mod types;

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use super::suggestion::suggestion;
 use crate::front::si::syntax::{Kind, Token};
 use crate::ir;
 use crate::support::source::{File, MAX_PROBLEMS, Problem, excerpt};
+use crate::support::suggestion::suggestion;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(u8)]

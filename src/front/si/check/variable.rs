@@ -6,11 +6,11 @@ use super::name_table::Key;
 use super::operand::Operand;
 use super::operands::Operands;
 use super::scopes::{Local, Scopes};
-use super::suggestion::suggestion;
 use super::top_level::Meaning;
 use super::types::{Scalar, Type};
 use crate::front::si::syntax::Token;
 use crate::ir::{self, Builder, Inst, Op};
+use crate::support::suggestion::suggestion;
 
 /// `None` if its declaration had an error.
 #[inline(always)]
