@@ -85,7 +85,7 @@ pub struct Arguments {
     dump_after: Vec<String>,
     /// Print only this function
     #[arg(long, value_name = "NAME", help_heading = "Optimiser")]
-    dump_fn: Option<String>,
+    pub dump_fn: Option<String>,
     /// The largest callee to inline, in IR instructions
     #[arg(long, value_name = "N", help_heading = "Optimiser")]
     inline_threshold: Option<u32>,

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use annotate_snippets::renderer::{DEFAULT_ERROR_STYLE, Style};
+use annotate_snippets::renderer::{DEFAULT_ERROR_STYLE, DEFAULT_WARNING_STYLE, Style};
 use anstream::{AutoStream, ColorChoice};
 
 use super::arguments::ErrorFormat;
@@ -53,7 +53,7 @@ impl Failure {
     }
 
     pub fn render(&self, format: ErrorFormat) -> String {
-        let color = format == ErrorFormat::Human && AutoStream::choice(&io::stderr()) != ColorChoice::Never;
+        let color = has_color(format);
         let with_location = |diagnostic: &Diagnostic| match format {
             ErrorFormat::Human => diagnostic.render(color),
             ErrorFormat::Short => format!("{diagnostic}\n"),
@@ -83,8 +83,18 @@ impl From<Error> for Failure {
     }
 }
 
+fn has_color(format: ErrorFormat) -> bool {
+    format == ErrorFormat::Human && AutoStream::choice(&io::stderr()) != ColorChoice::Never
+}
+
+pub fn render_warning(message: &str, format: ErrorFormat) -> String {
+    let yellow = if has_color(format) { DEFAULT_WARNING_STYLE } else { Style::new() };
+    let text = format!("sic: {yellow}warning:{yellow:#} {}\n", printable(message));
+    if format == ErrorFormat::Json { format!("{}\n", json::warning(message, &text)) } else { text }
+}
+
 /// What an outside program printed although it succeeded.
-pub fn render_warning(text: &str, format: ErrorFormat) -> String {
+pub fn render_tool_output(text: &str, format: ErrorFormat) -> String {
     if format != ErrorFormat::Json || text.is_empty() {
         return printable_lines(text);
     }

@@ -9,6 +9,7 @@ use rustix::fs::MemfdFlags;
 
 use super::arguments::OutputKind;
 use super::depfile;
+use super::dump_filter::Search;
 use super::failure::Failure;
 use super::input::is_standard_stream;
 use super::output::Output;
@@ -42,6 +43,7 @@ fn compile(
     let mut program = compiler.open(source, &mut loader)?;
     let written = write_outputs(plan, job, &mut program, report);
     report.dumps = program.take_dumps();
+    report.dump_search = plan.arguments.dump_fn.as_ref().map(|wanted| Search::new(wanted, &program, &report.dumps));
     report.timings = program.take_timings();
     if plan.jobs.len() == 1 {
         // The process is about to end, and that frees the memory faster than dropping it would.

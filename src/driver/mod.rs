@@ -4,6 +4,7 @@ mod allocator;
 mod arguments;
 mod batch;
 mod depfile;
+mod dump_filter;
 mod failure;
 mod gcc_syntax;
 mod input;
@@ -61,6 +62,13 @@ fn compile(arguments: &Arguments, threads: &Threads, started: Instant) -> Result
     let compiler = Compiler::new(arguments.options())?;
     let plan = Plan::new(arguments)?;
     let summary = batch::run(&plan, compiler, threads);
+    // After an error, the function may be in a program that failed.
+    if summary.status == 0
+        && let Some((search, wanted)) = summary.dump_search.as_ref().zip(arguments.dump_fn.as_ref())
+        && let Some(warning) = search.warning(wanted)
+    {
+        report::print_to_stderr(&failure::render_warning(&warning, arguments.error_format));
+    }
     if let Some(format) = arguments.time_passes {
         report::print_to_stderr(&summary.statistics.table(format, started.elapsed()));
     }

@@ -6,7 +6,8 @@ use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant};
 
 use super::arguments::ErrorFormat;
-use super::failure::{Failure, render_warning};
+use super::dump_filter::Search;
+use super::failure::{Failure, render_tool_output};
 use super::statistics::Statistics;
 use super::stopwatch::{FileTiming, Stopwatch};
 use super::{output, signals};
@@ -23,6 +24,7 @@ pub struct Report {
     pub failure: Option<Failure>,
     pub stdout: Vec<u8>,
     pub dumps: String,
+    pub dump_search: Option<Search>,
     pub warnings: String,
     pub stopwatch: Stopwatch,
     pub timings: Option<Timings>,
@@ -35,6 +37,7 @@ pub struct Report {
 #[derive(Default)]
 pub struct Summary {
     pub status: u8,
+    pub dump_search: Option<Search>,
     pub statistics: Statistics,
     pub executable: Option<File>,
 }
@@ -101,7 +104,7 @@ impl Reporter {
             self.erase_progress();
             report.failure = report.failure.or(output::print(&report.stdout).err());
         }
-        let mut text = report.dumps + &render_warning(&report.warnings, self.format);
+        let mut text = report.dumps + &render_tool_output(&report.warnings, self.format);
         if let Some(failure) = report.failure {
             self.summary.status = self.summary.status.max(failure.status());
             text += &failure.render(self.format);
@@ -113,6 +116,7 @@ impl Reporter {
         if let Some((file, timings)) = report.file_timing.zip(report.timings) {
             self.summary.statistics.add(file, timings);
         }
+        self.summary.dump_search = self.summary.dump_search.take().max(report.dump_search);
         self.summary.executable = report.executable;
     }
 

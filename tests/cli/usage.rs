@@ -1,6 +1,6 @@
 //! Command lines that are refused, and the texts that describe the good ones.
 
-use crate::{GOOD, Project, expect_failure};
+use crate::{GOOD, LIBRARY, Project, expect_failure};
 
 #[test]
 fn a_bad_command_line_has_status_2_and_writes_nothing() {
@@ -51,6 +51,25 @@ fn passes_are_listed_and_dumped() {
     let dump = |option: &str| project.sic(&format!("a.si {option} --dump-fn=main")).expect_success().stderr_text();
     assert!(dump("--dump-before=constant-fold").contains("mul"));
     assert!(dump("--dump-after=constant-fold").contains("const_int 42"));
+}
+
+#[test]
+fn a_dump_filter_that_prints_nothing_says_why() {
+    let project = Project::new(&[("a.si", GOOD), ("b.si", LIBRARY)]);
+    let stderr = |options: &str| project.sic(&format!("-c a.si b.si {options}")).expect_success().stderr_text();
+    let no_pass = "--dump-before or --dump-after must name a pass that runs on `main`";
+    for (options, reason) in [
+        ("--dump-after=all --dump-fn=mian", "no function is named `mian`; did you mean `main`?"),
+        ("--dump-after=all --dump-fn=twise", "no function is named `twise`; did you mean `twice`?"),
+        ("--dump-after=all --dump-fn=other", "no function is named `other`"),
+        ("--dump-after=all --dump-fn=main -O0", no_pass),
+        ("--dump-fn=main", no_pass),
+    ] {
+        assert_eq!(stderr(options), format!("sic: warning: --dump-fn printed nothing: {reason}\n"), "{options}");
+    }
+    assert!(!stderr("--dump-after=all --dump-fn=twice").contains("warning"));
+    let json: serde_json::Value = serde_json::from_str(&stderr("--dump-fn=other --error-format=json")).unwrap();
+    assert_eq!(json["level"], "warning");
 }
 
 #[test]
