@@ -19,13 +19,15 @@ mod stopwatch;
 mod tools;
 
 use std::fs::File;
-use std::io::Write;
+use std::io::{self, Write};
 use std::os::fd::AsRawFd;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, ExitCode};
 use std::time::Instant;
 
+use anstream::{AutoStream, ColorChoice};
+use clap::builder::StyledStr;
 use clap::{CommandFactory, Parser};
 
 pub use self::allocator::Allocator;
@@ -41,8 +43,10 @@ pub fn main() -> ExitCode {
     let started = Instant::now();
     let jobserver = threads::inherited_jobserver();
     signals::survive_file_size_limit();
-    let arguments = match gcc_syntax::normalized(std::env::args_os()) {
-        Ok(words) => Arguments::parse_from(words),
+    let arguments = match gcc_syntax::normalized(std::env::args_os()).map(Arguments::try_parse_from) {
+        Ok(Ok(arguments)) => arguments,
+        Ok(Err(error)) if error.use_stderr() => error.exit(),
+        Ok(Err(help_or_version)) => return print_styled(&help_or_version.render()),
         Err(failure) => return fail(&failure, ErrorFormat::Human),
     };
     let outcome = match informational_text(&arguments) {
@@ -50,6 +54,13 @@ pub fn main() -> ExitCode {
         None => compile(&arguments, &Threads::new(arguments.jobs, jobserver), started),
     };
     outcome.unwrap_or_else(|failure| fail(&failure, arguments.error_format))
+}
+
+/// clap would print this itself, but ignores a failure to write.
+fn print_styled(text: &StyledStr) -> ExitCode {
+    let has_color = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+    let text = if has_color { text.ansi().to_string() } else { text.to_string() };
+    output::print(text.as_bytes()).map_or_else(|failure| fail(&failure, ErrorFormat::Human), |()| ExitCode::SUCCESS)
 }
 
 fn fail(failure: &Failure, format: ErrorFormat) -> ExitCode {

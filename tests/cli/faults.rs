@@ -18,7 +18,17 @@ fn a_full_disk_leaves_the_old_file() {
     assert_eq!((project.text("a").as_str(), project.list("").as_str()), ("old", "a a.si"));
     symlink("/dev/full", project.path("full")).unwrap();
     expect_failure(&project.sic("a.si -o full"), 1, "No space left on device");
-    expect_failure(&project.shell("\"$SIC\" a.si --emit=ir > full"), 1, "cannot write standard output");
+}
+
+#[test]
+fn a_full_standard_output_is_an_error() {
+    let project = Project::new(&[("a.si", GOOD), ("b.si", GOOD)]);
+    let texts = ["--help", "-h", "--version", "--man", "--completions=bash", "--list-passes"];
+    let results = ["a.si -o -", "a.si --emit=ir", "a.si b.si --emit=ast", "a.si -MF -", "a.si --time-trace=-"];
+    for arguments in texts.into_iter().chain(results) {
+        let outcome = project.shell(&format!("\"$SIC\" {arguments} > /dev/full"));
+        expect_failure(&outcome, 1, "cannot write standard output: No space left on device");
+    }
 }
 
 #[test]
