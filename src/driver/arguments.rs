@@ -17,7 +17,7 @@ const AFTER_HELP: &str = "@FILE reads more arguments from FILE.\n\
 #[command(name = "sic", version, override_usage = USAGE, after_help = AFTER_HELP)]
 #[command(args_override_self = true, arg_required_else_help = true)]
 pub struct Arguments {
-    /// Programs (.si, .sir, or - for standard input), and files for the linker (.o, .a, .so)
+    /// Programs (.si, .sir, or - for standard input), and files for the linker (.o, .a, .so, .so.N)
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
 

@@ -37,9 +37,10 @@ impl<'a> Plan<'a> {
             plan.jobs.push(job);
             return Ok(plan);
         }
+        // A lone input is the program, whatever its name.
+        let is_for_linker = |path: &&Path| arguments.files.len() > 1 && is_linkable(path);
         let sources: Vec<&Path>;
-        (plan.linker_inputs, sources) =
-            arguments.files.iter().map(PathBuf::as_path).partition(|path| is_linkable(path));
+        (plan.linker_inputs, sources) = arguments.files.iter().map(PathBuf::as_path).partition(is_for_linker);
         let kinds = kinds(arguments);
         if let Some(reason) = usage_error(arguments, &sources, &plan.linker_inputs, &kinds) {
             return Err(Failure::Usage(reason));
@@ -164,9 +165,21 @@ fn with_suffix(stem: &OsStr, suffix: &str) -> OsString {
 }
 
 fn is_source(path: &Path) -> bool {
-    is_standard_stream(path) || path.extension().is_some_and(|extension| extension == "si" || extension == "sir")
+    is_standard_stream(path) || has_ending(path, &["si", "sir"])
 }
 
 fn is_linkable(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "o" || extension == "a" || extension == "so")
+    has_ending(path, &["o", "a"]) || has_ending(without_version(path), &["so"])
+}
+
+fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    path.extension().is_some_and(|found| endings.iter().any(|ending| found.eq_ignore_ascii_case(ending)))
+}
+
+/// `libx.so` for `libx.so.1.2b`.
+fn without_version(mut path: &Path) -> &Path {
+    while path.extension().is_some_and(|part| matches!(part.as_bytes(), [b'0'..=b'9', ..])) {
+        path = Path::new(path.file_stem().unwrap_or_default());
+    }
+    path
 }

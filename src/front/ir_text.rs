@@ -18,7 +18,7 @@ pub struct IrText {
 
 impl FrontEnd for IrText {
     fn accepts(&self, root: &Path) -> bool {
-        root.extension().is_some_and(|ending| ending == "sir")
+        root.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("sir"))
     }
 
     fn outline(&mut self, sources: &mut Sources, first: usize, _: &mut dyn Loader) -> Summary {

@@ -36,6 +36,18 @@ fn externs_are_linked_from_each_kind_of_library() {
 }
 
 #[test]
+fn a_file_for_the_linker_may_have_a_version_or_capitals() {
+    if !require("cc") {
+        return;
+    }
+    let project = Project::new(&[("a.si", CALLER), ("twice.si", LIBRARY)]);
+    for (kind, file) in [("shared", "lib/libx.so.1"), ("shared", "lib/libx-2.0.so.1.0.2k"), ("obj", "X.O")] {
+        project.build(&format!("twice.si --emit={kind} -o {file}"));
+        assert_eq!(project.sic(&format!("--run a.si {file}")).expect_success().stdout_text(), "42\n2.0\n", "{file}");
+    }
+}
+
+#[test]
 fn a_failing_linker_is_quoted() {
     if !require("cc") {
         return;

@@ -21,6 +21,9 @@ fn a_bad_command_line_has_status_2_and_writes_nothing() {
         ("a.si sub/a.si", "a.si and sub/a.si would both write a"),
         ("-c a.si -MF ./a.o", "twice"),
         ("a.si notes.txt", "notes.txt does not end in"),
+        ("a.si notes.1", "notes.1 does not end in"),
+        ("a.si libx.so.c", "libx.so.c does not end in"),
+        ("a.o libx.so.1", "no input file"),
         ("-O2 a.si out", "use -o"),
         ("-c a.si other.o", "linker"),
         ("- -", "only once"),
@@ -32,6 +35,22 @@ fn a_bad_command_line_has_status_2_and_writes_nothing() {
     ] {
         expect_failure(&project.sic(arguments), 2, message);
         assert_eq!(project.list(""), "a.si b.si loop sub", "{arguments}");
+    }
+}
+
+#[test]
+fn an_ending_may_be_in_either_case() {
+    let project = Project::new(&[("a.SI", GOOD)]);
+    project.build("a.SI --emit=ir -o b.SIR");
+    project.build("a.SI b.SIR");
+    project.build("b.SIR c");
+    assert_eq!(["a", "b", "c"].map(|name| project.output_of(name)), ["42\n"; 3]);
+}
+
+#[test]
+fn a_lone_input_may_have_any_name() {
+    for name in ["a", "a.txt", "a.A", "a.so.1"] {
+        assert_eq!(Project::new(&[(name, GOOD)]).sic(&format!("--run {name}")).stdout_text(), "42\n", "{name}");
     }
 }
 
