@@ -116,6 +116,9 @@ pub struct Arguments {
     /// Add an empty rule for each import (also -MP)
     #[arg(long, help_heading = "Build systems")]
     pub deps_phony: bool,
+    /// Leave an output alone if it would not change, for Ninja's restat
+    #[arg(long, help_heading = "Build systems")]
+    pub keep_unchanged: bool,
     /// How to print errors
     #[arg(long, value_name = "FORMAT", default_value = "human", help_heading = "Build systems")]
     pub error_format: ErrorFormat,

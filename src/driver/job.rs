@@ -75,6 +75,9 @@ fn write_outputs(plan: &Plan, job: &Job, program: &mut Program, report: &mut Rep
         // The depfile is committed first: if sic is killed between the two, the stale output is still rebuilt.
         finished.insert(0, output);
     }
+    if plan.arguments.keep_unchanged {
+        finished.retain(|output| !output.is_unchanged());
+    }
     // No output appears unless all could be made.
     report.stopwatch.time("commit", || finished.into_iter().try_for_each(Output::commit))?;
     report.executable = executable;

@@ -6,7 +6,7 @@
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Seek, Write};
 use std::os::fd::{AsFd, AsRawFd};
-use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::Path;
 
 use rustix::fs::{AtFlags, CWD, RenameFlags};
@@ -15,6 +15,9 @@ use tempfile::{NamedTempFile, TempPath};
 use super::failure::Failure;
 use super::input::is_standard_stream;
 use super::signals::InterruptDelay;
+
+/// How much of two files is compared at a time.
+const COMPARED_BYTES: usize = 64 << 10;
 
 /// An output that is being written. Dropping it leaves the file system as it was, but for folders made.
 pub struct Output<'a> {
@@ -53,6 +56,16 @@ impl<'a> Output<'a> {
     /// What to call it in a message.
     pub fn name(&self) -> &'a Path {
         if is_standard_stream(self.path) { Path::new("standard output") } else { self.path }
+    }
+
+    /// Whether the file at its path already has the finished file's bytes and permissions.
+    pub fn is_unchanged(&self) -> bool {
+        let new = match &self.destination {
+            Some(Destination::Unnamed(file)) => file,
+            Some(Destination::Named(file, _)) => file.as_file(),
+            Some(Destination::InPlace(_)) | None => return false,
+        };
+        is_copy_of(self.path, new).unwrap_or(false)
     }
 
     /// Gives the finished file its name.
@@ -154,6 +167,24 @@ fn is_written_in_place(path: &Path) -> bool {
         Ok(metadata) => !metadata.is_file(),
         Err(_) => false,
     }
+}
+
+fn is_copy_of(path: &Path, new: &File) -> io::Result<bool> {
+    let (found, wanted) = (fs::symlink_metadata(path)?, new.metadata()?);
+    if !found.is_file() || found.len() != wanted.len() || found.permissions() != wanted.permissions() {
+        return Ok(false);
+    }
+    let old = File::open(path)?;
+    let (mut old_bytes, mut new_bytes) = (vec![0; COMPARED_BYTES], vec![0; COMPARED_BYTES]);
+    for offset in (0..wanted.len()).step_by(COMPARED_BYTES) {
+        let len = COMPARED_BYTES.min((wanted.len() - offset) as usize);
+        old.read_exact_at(&mut old_bytes[..len], offset)?;
+        new.read_exact_at(&mut new_bytes[..len], offset)?;
+        if old_bytes[..len] != new_bytes[..len] {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 fn link(file: &File, name: &Path) -> io::Result<()> {

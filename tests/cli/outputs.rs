@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
+use std::time::SystemTime;
 
 use crate::common::{Status, TIME_LIMIT, run_with};
 use crate::{BAD, GOOD, Project, expect_failure, large_program};
@@ -135,6 +136,31 @@ fn only_the_named_file_changes() {
         assert_eq!(project.output_of(name), "42\n");
     }
     assert_eq!((project.text("other").as_str(), project.list("").as_str()), ("other", "a.si hard other soft"));
+}
+
+#[test]
+fn an_unchanged_output_is_kept_only_on_request() {
+    let source = large_program(3000);
+    let project = Project::new(&[("a.si", &source)]);
+    let written = |option: &str| {
+        let names = ["a", "a.h"];
+        let open = |name: &str| fs::File::open(project.path(name)).unwrap();
+        names.iter().for_each(|name| open(name).set_modified(SystemTime::UNIX_EPOCH).unwrap());
+        project.build(&format!("a.si --emit=exe,header {option}"));
+        let is_new = |name: &&str| open(name).metadata().unwrap().modified().unwrap() != SystemTime::UNIX_EPOCH;
+        names.into_iter().filter(is_new).collect::<Vec<_>>().join(" ")
+    };
+    project.build("a.si --emit=exe,header --keep-unchanged");
+    assert_eq!(written(""), "a a.h");
+    assert_eq!(written("--keep-unchanged"), "");
+    project.write("a.si", &source.replace("6 * 7", "6 * 8"));
+    assert_eq!(written("--keep-unchanged"), "a");
+    // The header keeps its length, and differs only near its end.
+    project.write("a.si", &source.replace("f2999", "g2999"));
+    assert_eq!(written("--keep-unchanged"), "a a.h");
+    fs::set_permissions(project.path("a"), fs::Permissions::from_mode(0o600)).unwrap();
+    assert_eq!(written("--keep-unchanged"), "a");
+    assert_eq!(project.list(""), "a a.h a.si");
 }
 
 #[test]
