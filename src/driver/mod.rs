@@ -16,6 +16,7 @@ mod report;
 mod signals;
 mod statistics;
 mod stopwatch;
+mod tokens;
 mod tools;
 
 use std::fs::File;
@@ -34,6 +35,7 @@ pub use self::allocator::Allocator;
 use self::arguments::{Arguments, ErrorFormat};
 use self::failure::Failure;
 use self::plan::Plan;
+use self::tokens::TrackedJobserver;
 use crate::Compiler;
 use crate::support::threads::{self, Threads};
 
@@ -41,7 +43,10 @@ use crate::support::threads::{self, Threads};
 pub fn main() -> ExitCode {
     allocator::keep_heap_small();
     let started = Instant::now();
-    let jobserver = threads::inherited_jobserver();
+    let jobserver = threads::inherited_jobserver().map(TrackedJobserver::new);
+    if jobserver.is_some() {
+        signals::return_tokens_on_death();
+    }
     signals::survive_file_size_limit();
     let arguments = match gcc_syntax::normalized(std::env::args_os()).map(Arguments::try_parse_from) {
         Ok(Ok(arguments)) => arguments,

@@ -1,4 +1,4 @@
-//! Keeps signals from leaving temporary files behind, or ending the command without a reason.
+//! Keeps signals from leaving temporary files behind, losing jobserver tokens, or ending the command without a reason.
 
 #![expect(unsafe_code, reason = "signal handlers")]
 
@@ -9,6 +9,15 @@ use std::sync::atomic::{AtomicI32, AtomicUsize};
 
 use libc::c_int;
 
+use super::tokens;
+
+/// Requests to stop, which wait for temporary files to go.
+const INTERRUPTS: [c_int; 3] = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP];
+
+/// What else ends a process from a terminal, a time limit or an abort.
+const OTHER_ENDINGS: [c_int; 6] =
+    [libc::SIGQUIT, libc::SIGABRT, libc::SIGALRM, libc::SIGXCPU, libc::SIGUSR1, libc::SIGUSR2];
+
 static DELAYS: AtomicUsize = AtomicUsize::new(0);
 static DELAYED_SIGNAL: AtomicI32 = AtomicI32::new(0);
 
@@ -18,12 +27,7 @@ pub struct InterruptDelay(());
 impl InterruptDelay {
     /// Fails once an interrupt is waiting, since overlapping delays could put it off for ever.
     pub fn new() -> io::Result<InterruptDelay> {
-        static INSTALL: Once = Once::new();
-        INSTALL.call_once(|| {
-            for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
-                handle(signal, on_interrupt);
-            }
-        });
+        catch_interrupts();
         DELAYS.fetch_add(1, SeqCst);
         let delay = InterruptDelay(());
         if is_interrupted() { Err(io::Error::other("interrupted")) } else { Ok(delay) }
@@ -43,6 +47,17 @@ pub fn is_interrupted() -> bool {
     DELAYED_SIGNAL.load(SeqCst) != 0
 }
 
+/// Makes each signal that ends the process return the jobserver's tokens first.
+pub fn return_tokens_on_death() {
+    catch_interrupts();
+    OTHER_ENDINGS.into_iter().for_each(|signal| handle(signal, die_by));
+}
+
+fn catch_interrupts() {
+    static INSTALL: Once = Once::new();
+    INSTALL.call_once(|| INTERRUPTS.into_iter().for_each(|signal| handle(signal, on_interrupt)));
+}
+
 extern "C" fn on_interrupt(signal: c_int) {
     DELAYED_SIGNAL.store(signal, SeqCst);
     if DELAYS.load(SeqCst) == 0 {
@@ -50,7 +65,8 @@ extern "C" fn on_interrupt(signal: c_int) {
     }
 }
 
-fn die_by(signal: c_int) {
+extern "C" fn die_by(signal: c_int) {
+    tokens::return_all();
     // SAFETY: neither call takes a pointer, and both are allowed in a signal handler.
     unsafe {
         libc::signal(signal, libc::SIG_DFL);
@@ -72,9 +88,10 @@ pub fn explain_bus_errors() {
     handle(libc::SIGBUS, explain);
 }
 
-/// Prints `message` and exits with status 1. It takes no lock and no memory.
+/// Prints `message` and exits with status 1. It takes no memory, and a signal handler may call it.
 #[cold]
 pub fn exit_with_error(message: &[u8]) -> ! {
+    tokens::return_all();
     // SAFETY: the pointer and length are those of `message`, and both calls are allowed in a signal handler.
     unsafe {
         libc::write(libc::STDERR_FILENO, message.as_ptr().cast(), message.len());

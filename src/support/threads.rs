@@ -5,12 +5,12 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use jobserver::{Acquired, Client};
+use jobserver::Client;
 
 use crate::support::source::Source;
 
 /// Keeps `-j 1000000` harmless.
-const MAX_THREADS: usize = 256;
+pub const MAX_THREADS: usize = 256;
 
 /// A thread is not worth starting for less source than this.
 const BYTES_PER_THREAD: usize = 32 << 10;
@@ -26,10 +26,25 @@ pub fn inherited_jobserver() -> Option<Client> {
     unsafe { Client::from_env_ext(true) }.client.ok()
 }
 
+/// Goes back to its jobserver when dropped.
+pub type Token = Box<dyn Send>;
+
+/// Where tokens come from.
+pub trait Jobserver: Sync {
+    /// Never waits.
+    fn try_take(&self) -> Option<Token>;
+}
+
+impl Jobserver for Client {
+    fn try_take(&self) -> Option<Token> {
+        Some(Box::new(self.try_acquire().ok()??))
+    }
+}
+
 /// Hands out permits for threads besides the first.
 pub struct Threads {
     limit: Option<NonZeroUsize>,
-    jobserver: Option<Client>,
+    jobserver: Option<Box<dyn Jobserver>>,
     /// How many more permits may be given. It is set on first use, since counting cores reads several cgroup files.
     spare: OnceLock<AtomicUsize>,
 }
@@ -37,13 +52,14 @@ pub struct Threads {
 /// The right to run one thread besides the first, until dropped.
 pub struct Permit<'a> {
     spare: &'a AtomicUsize,
-    token: Option<Acquired>,
+    token: Option<Token>,
 }
 
 impl Threads {
     /// A `limit` overrides the jobserver.
-    pub fn new(limit: Option<NonZeroUsize>, jobserver: Option<Client>) -> Threads {
-        Threads { limit, jobserver: jobserver.filter(|_| limit.is_none()), spare: OnceLock::new() }
+    pub fn new(limit: Option<NonZeroUsize>, jobserver: Option<impl Jobserver + 'static>) -> Threads {
+        let jobserver = jobserver.filter(|_| limit.is_none()).map(|jobserver| Box::new(jobserver) as _);
+        Threads { limit, jobserver, spare: OnceLock::new() }
     }
 
     /// Permits for as many more threads as are free, and as the program whose root is `source` could keep busy.
@@ -64,7 +80,7 @@ impl Threads {
         spare.fetch_update(Relaxed, Relaxed, |spare| spare.checked_sub(1)).ok()?;
         let mut permit = Permit { spare, token: None };
         if let Some(jobserver) = &self.jobserver {
-            permit.token = Some(jobserver.try_acquire().ok()??);
+            permit.token = Some(jobserver.try_take()?);
         }
         Some(permit)
     }

@@ -1,12 +1,7 @@
-//! Depfiles, response files and the jobserver.
+//! Depfiles and response files.
 
-use std::fs::OpenOptions;
-use std::io::{Read, Write};
-use std::os::unix::fs::OpenOptionsExt;
-
-use crate::common::{require, run};
-use crate::measuring::tracks;
-use crate::{GOOD, Project, large_program};
+use crate::common::require;
+use crate::{GOOD, Project};
 
 fn importing_project() -> Project {
     let root = format!("import \"a b#$.si\"; import \"far.si\";\n{GOOD}");
@@ -54,42 +49,4 @@ fn response_files_nest_and_quote() {
     ]);
     project.build("@outer @scope/b.si");
     assert_eq!(project.list("the results"), "b b.d my file my file.d");
-}
-
-fn batch_project() -> (Project, String) {
-    let project = Project::new(&[]);
-    let names: Vec<String> = (0..8).map(|n| format!("{n}.si")).collect();
-    names.iter().for_each(|name| project.write(name, &large_program(1500)));
-    (project, format!("--time-trace=trace.json --out-dir out {}", names.join(" ")))
-}
-
-#[test]
-fn jobserver_tokens_bound_the_threads_and_are_returned() {
-    let (project, arguments) = batch_project();
-    project.shell("mkfifo tokens").expect_success();
-    let mut options = OpenOptions::new();
-    let mut fifo = options.read(true).write(true).custom_flags(libc::O_NONBLOCK).open(project.path("tokens")).unwrap();
-    for auth in ["fifo:tokens", "3,4"] {
-        for tokens in ["", "x"] {
-            fifo.write_all(tokens.as_bytes()).unwrap();
-            let script = format!("MAKEFLAGS='-j2 --jobserver-auth={auth}' \"$SIC\" {arguments} 3<>tokens 4<>tokens");
-            project.shell(&script).expect_success();
-            let tracks = tracks(&project);
-            assert!(!tokens.is_empty() || tracks.len() == 1, "{auth}: {tracks:?}");
-            assert!(!tracks.iter().any(|track| track.contains("worker 2") || track.contains("helper 2")), "{tracks:?}");
-            let mut returned = [0; 8];
-            let count = fifo.read(&mut returned).unwrap_or(0);
-            assert_eq!(&returned[..count], tokens.as_bytes(), "{auth}");
-        }
-    }
-}
-
-#[test]
-fn a_jobserver_that_is_gone_is_ignored() {
-    let (project, arguments) = batch_project();
-    for auth in ["3,4", "-2,-2", "fifo:absent", "nonsense"] {
-        let outcome = run(project.command(&arguments).env("MAKEFLAGS", format!("-j2 --jobserver-auth={auth}")));
-        assert_eq!(outcome.expect_success().stderr_text(), "");
-        assert_eq!(project.output_of("out/7"), "42\n");
-    }
 }

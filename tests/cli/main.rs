@@ -6,6 +6,7 @@ mod common;
 mod build_support;
 mod diagnostics;
 mod faults;
+mod jobserver;
 mod linking;
 mod measuring;
 mod outputs;
