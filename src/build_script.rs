@@ -6,6 +6,7 @@ use std::{env, fs};
 
 use tempfile::NamedTempFile;
 
+use crate::link::archive;
 use crate::support::threads::{self, Threads};
 use crate::{Compiler, Emit, Error, FileLoader, OptLevel, Options};
 
@@ -78,7 +79,8 @@ impl Build {
     }
 
     /// Writes `libNAME.a` and the declarations `NAME.rs`, and prints the lines that tell Cargo to link the archive
-    /// and to watch every file read. A second program goes to `libNAME-2.a`, and so on.
+    /// and to watch every file read from outside `OUT_DIR`. The archive holds all the programs, so they may call each
+    /// other. The second is also written alone, to `libNAME-2.a`, and so on.
     ///
     /// # Errors
     /// If a program is invalid, a file cannot be read or written, or `TARGET` is not x86-64 Linux.
@@ -94,21 +96,28 @@ impl Build {
         fs::create_dir_all(&out_dir).map_err(|error| io_error("make", &out_dir, error))?;
 
         let mut directives = format!("cargo::rustc-link-search=native={}\n", path_for_cargo(&out_dir)?);
-        let mut declarations = Vec::new();
-        for (index, path) in self.files.iter().enumerate() {
+        directives += &format!("cargo::rustc-link-lib=static={name}\n");
+        let (mut archives, mut declarations) = (vec![Vec::new(); self.files.len()], Vec::new());
+        for (path, archive) in self.files.iter().zip(&mut archives) {
             let source = FileLoader::read(path).map_err(|error| io_error("read", path, error))?;
             let permits = threads.permits_for(&source);
             compiler.set_threads(1 + permits.len());
             let mut program = compiler.open(source, &mut FileLoader::new(&self.import_dirs))?;
-            let library = if index == 0 { name.into() } else { format!("{name}-{}", index + 1) };
-            write_atomically(&out_dir, &format!("lib{library}.a"), |file| program.write(Emit::StaticLibrary, file))?;
+            program.write(Emit::StaticLibrary, archive)?;
             program.write(Emit::RustDeclarations, &mut declarations)?;
-            directives += &format!("cargo::rustc-link-lib=static={library}\n");
-            for file in program.files() {
+            for file in program.files().filter(|file| !is_generated(file)) {
                 directives += &format!("cargo::rerun-if-changed={}\n", path_for_cargo(file)?);
             }
         }
-        write_atomically(&out_dir, &format!("{name}.rs"), |file| Ok(file.write_all(&declarations)?))?;
+        write_atomically(&out_dir, &format!("lib{name}.a"), |file| archive::merge(&archives, file))?;
+        for (index, archive) in archives.iter().enumerate().skip(1) {
+            write_atomically(&out_dir, &format!("lib{name}-{}.a", index + 1), |file| file.write_all(archive))?;
+        }
+        // What includes the declarations need not be rebuilt for a change to a body.
+        let declarations_name = format!("{name}.rs");
+        if !fs::read(out_dir.join(&declarations_name)).is_ok_and(|old| old == declarations) {
+            write_atomically(&out_dir, &declarations_name, |file| file.write_all(&declarations))?;
+        }
         Ok(io::stdout().write_all(directives.as_bytes())?)
     }
 
@@ -145,22 +154,26 @@ impl Build {
     }
 }
 
+/// Whether `file` lies in Cargo's `OUT_DIR`, so that the script made it. Such a file is newer than the start of the
+/// run, and watching it would rerun the script every time. A folder given to `out_dir` may hold real sources.
+fn is_generated(file: &Path) -> bool {
+    let out_dir = env::var_os("OUT_DIR").and_then(|folder| fs::canonicalize(folder).ok());
+    out_dir.is_some_and(|folder| fs::canonicalize(file).is_ok_and(|file| file.starts_with(folder)))
+}
+
 /// Writes a temporary file and renames it, so that a failure leaves no partial output.
 fn write_atomically(
     folder: &Path,
     name: &str,
-    write: impl FnOnce(&mut fs::File) -> Result<(), Error>,
+    write: impl FnOnce(&mut fs::File) -> io::Result<()>,
 ) -> Result<(), Error> {
     let path = folder.join(name);
     let write_and_rename = || {
         let mut file: NamedTempFile = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
         write(file.as_file_mut())?;
-        file.persist(&path).map(drop).map_err(|failure| Error::Io(failure.error))
+        file.persist(&path).map(drop).map_err(|failure| failure.error)
     };
-    write_and_rename().map_err(|error| match error {
-        Error::Io(error) => io_error("write", &path, error),
-        other => other,
-    })
+    write_and_rename().map_err(|error| io_error("write", &path, error))
 }
 
 /// `path` as text for a directive. Cargo reads a line of UTF-8 at a time, and has no escapes.
