@@ -1,0 +1,3 @@
+fn main() {
+    println!("{}", shop::amount_due(&[250, 700, 50]));
+}
