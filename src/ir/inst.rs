@@ -98,9 +98,10 @@ impl Inst {
         Inst { op: Op::Call, ty: result, args: [raw(callee), 0, 0] }.with_run(arguments)
     }
 
+    /// A `Syscall` or a `CallAddress`.
     #[inline(always)]
-    pub const fn syscall(arguments: Range<usize>) -> Inst {
-        Inst::bare(Op::Syscall).with_type(Type::I64).with_run(arguments)
+    pub const fn raw_call(op: Op, arguments: Range<usize>) -> Inst {
+        Inst::bare(op).with_type(Type::I64).with_run(arguments)
     }
 
     #[inline(always)]

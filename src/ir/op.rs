@@ -162,6 +162,8 @@ opcodes! {
     Call = "call", 0, Other, Calls;
     /// `_, start, count` in `arguments`: a Linux system call's number and up to six `long`s. Runtime only.
     Syscall = "syscall", 0, Other, Calls;
+    /// `_, start, count` in `arguments`: a C function's address and up to three `long`s. Runtime only.
+    CallAddress = "call_address", 0, Other, Calls;
 
     /// `_, block`
     Jump = "jump", 0, Other, Terminates;
@@ -241,13 +243,13 @@ impl Op {
     /// Whether this has operands in [`Function::arguments`](super::Function::arguments).
     #[inline(always)]
     pub const fn has_arguments(self) -> bool {
-        matches!(self, Op::Call | Op::Syscall | Op::TailCall)
+        matches!(self, Op::Call | Op::Syscall | Op::CallAddress | Op::TailCall)
     }
 
     /// Whether this may have more operands than [`Inst::operand_pair`](super::Inst::operand_pair) gives, phis apart.
     #[inline(always)]
     pub const fn has_more_operands(self) -> bool {
-        self.is_among(&[Op::Select, Op::StoreElement, Op::Call, Op::Syscall, Op::TailCall])
+        self.is_among(&[Op::Select, Op::StoreElement, Op::Call, Op::Syscall, Op::CallAddress, Op::TailCall])
     }
 
     /// For a constant list this is one test of a bit, where a `match` may become branches.

@@ -68,7 +68,7 @@ pub fn writes(module: &Module, function: &Function, inst: Inst) -> Classes {
         {
             0
         }
-        Op::Zero | Op::Call | Op::Syscall | Op::TailCall => EVERYTHING,
+        Op::Zero | Op::Call | Op::Syscall | Op::CallAddress | Op::TailCall => EVERYTHING,
         _ => 0,
     }
 }

@@ -18,7 +18,9 @@ impl BodyParser<'_> {
         }
         let op = match Op::ALL.into_iter().find(|op| opcode.is(op.name())) {
             None | Some(Op::Nop | Op::Const) => return Err(opcode.problem("unknown instruction ", "")),
-            Some(Op::Syscall | Op::FunctionAddress) => return Err(opcode.problem("only the runtime may use ", "")),
+            Some(Op::Syscall | Op::CallAddress | Op::FunctionAddress) => {
+                return Err(opcode.problem("only the runtime may use ", ""));
+            }
             Some(Op::Return) if self.cursor.is_at_line_end() => Op::ReturnVoid,
             Some(op) => op,
         };

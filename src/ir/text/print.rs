@@ -175,8 +175,8 @@ impl<'a> Printer<'a> {
             Op::Phi => function.phi_inputs[inst.run()].iter().try_for_each(|input| {
                 list.add(format_args!("{}: {}", self.block(input.from), self.value(input.value)))
             }),
-            Op::Call | Op::TailCall | Op::Syscall => {
-                if inst.op != Op::Syscall {
+            Op::Call | Op::TailCall | Op::Syscall | Op::CallAddress => {
+                if matches!(inst.op, Op::Call | Op::TailCall) {
                     list.add(self.callee(inst.callee()))?;
                 }
                 text.push('(');

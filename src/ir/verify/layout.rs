@@ -88,7 +88,7 @@ fn check_operands(function: &Function, at: Value) -> Verdict {
 
     let used_words = match inst.op {
         Op::Nop | Op::Element | Op::Branch | Op::Switch | Op::Call | Op::TailCall => 0..3,
-        Op::Const | Op::ArrayAddress | Op::StringAddress | Op::Phi | Op::Syscall => 1..3,
+        Op::Const | Op::ArrayAddress | Op::StringAddress | Op::Phi | Op::Syscall | Op::CallAddress => 1..3,
         Op::Load | Op::LoadGlobal | Op::GlobalAddress | Op::Param | Op::Jump => 1..2,
         Op::Store | Op::StoreGlobal => 0..2,
         Op::FunctionAddress => 0..1,

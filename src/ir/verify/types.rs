@@ -33,7 +33,8 @@ pub fn check(module: &Module, id: FunctionId, function: &Function) -> Verdict {
     let in_runtime = module.functions[id].linkage == Linkage::Runtime;
     for (at, &inst) in function.insts.iter() {
         let name = inst.op.name();
-        ensure!(in_runtime || !matches!(inst.op, Op::Syscall | Op::FunctionAddress), at, "`{name}` is the runtime's");
+        let is_runtime_only = matches!(inst.op, Op::Syscall | Op::CallAddress | Op::FunctionAddress);
+        ensure!(in_runtime || !is_runtime_only, at, "`{name}` is the runtime's");
         let result = Typing { module, function, at, inst }.result()?;
         ensure!(inst.ty == result, at, "this `{name}` gives `{result}`, but is marked `{}`", inst.ty);
     }
@@ -116,8 +117,9 @@ impl Typing<'_> {
                 self.require(inst.ty, VALUE)?
             }
             Op::Call => self.call()?,
-            Op::Syscall => {
-                ensure!((1..=7).contains(&inst.run().len()), at, "`syscall` takes a number and up to six arguments");
+            Op::Syscall | Op::CallAddress => {
+                let most = if inst.op == Op::Syscall { 7 } else { 4 };
+                ensure!((1..=most).contains(&inst.run().len()), at, "`{}` takes 1 to {most} values", inst.op.name());
                 function.arguments[inst.run()].iter().try_for_each(|&argument| self.has_type(argument, Type::I64))?;
                 Type::I64
             }

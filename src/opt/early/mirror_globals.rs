@@ -68,7 +68,7 @@ fn rewrite_accesses(function: &mut Function, editor: &mut Editor, mirrors: &[Mir
             refresh_before(function, value);
         }
         match (inst.op, mirror) {
-            (Op::Call | Op::Syscall, _) => refresh_before(function, id(index(value) as u32 + 1)),
+            (Op::Call | Op::Syscall | Op::CallAddress, _) => refresh_before(function, id(index(value) as u32 + 1)),
             (Op::LoadGlobal, Some(&Mirror { ty, variable, .. })) => {
                 function.insts[value] = Inst::read(Op::Load, ty, variable)
             }

@@ -91,7 +91,7 @@ impl Shift {
         match inst.op {
             Op::Load => Inst::read(Op::Load, inst.ty, shifted(inst.variable(), self.variables)),
             Op::Store => Inst::write(Op::Store, inst.stored(), shifted(inst.variable(), self.variables)),
-            Op::Call | Op::Syscall => inst.with_run_at(inst.run().start + self.arguments),
+            Op::Call | Op::Syscall | Op::CallAddress => inst.with_run_at(inst.run().start + self.arguments),
             Op::Switch => inst.with_run_at(inst.run().start + self.cases),
             Op::Jump => Inst::jump(block(inst.target())),
             Op::Branch => Inst::branch(inst.condition(), block(inst.target()), block(inst.other_target())),

@@ -144,7 +144,7 @@ impl Emitter<'_> {
             }
             // Functions have no addresses here. The runtime takes zero for an import that is missing.
             Op::FunctionAddress => self.out.code.prepend_constant(inst.ty, 0),
-            Op::Syscall => unreachable!("the WASI runtime makes no system calls"),
+            Op::Syscall | Op::CallAddress => unreachable!("the WASI runtime calls only by name"),
             Op::Select => self.select(inst),
             op if op.is_unary() => self.unary(inst),
             _ => self.binary(inst),

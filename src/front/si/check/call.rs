@@ -12,8 +12,8 @@ use crate::front::si::syntax::Node;
 use crate::ir::{self, FunctionId, Inst, Op, RuntimeFunction};
 use crate::support::suggestion::suggestion;
 
-/// A system call's number and its arguments.
-const SYSCALL_PARAMETERS: [Type; 7] = [Type::Scalar(Scalar::Long); _];
+/// A system call's number or a function's address, and the arguments.
+const RAW_CALL_PARAMETERS: [Type; 7] = [Type::Scalar(Scalar::Long); _];
 
 #[derive(Clone, Copy)]
 enum BuiltIn {
@@ -140,9 +140,10 @@ impl Call<'_> {
     fn intrinsic(&mut self, cx: &mut Context, name: &[u8]) -> bool {
         let (at, operands) = (self.at, &mut *self.operands);
         match (name, self.count) {
-            (b"__syscall", count @ 1..) if count <= SYSCALL_PARAMETERS.len() => {
-                let run = self.arguments.pass(cx, operands, &SYSCALL_PARAMETERS[..count]);
-                operands.push_result(cx, at, Scalar::Long, Inst::syscall(run));
+            (b"__syscall" | b"__call", count @ 1..) if count <= RAW_CALL_PARAMETERS.len() => {
+                let op = if name == b"__call" { Op::CallAddress } else { Op::Syscall };
+                let run = self.arguments.pass(cx, operands, &RAW_CALL_PARAMETERS[..count]);
+                operands.push_result(cx, at, Scalar::Long, Inst::raw_call(op, run));
             }
             (b"__address", 1) => {
                 let address = operands.pop_sequence(cx).value;

@@ -215,6 +215,7 @@ forms! {
     JCC_SHORT = "j" [0x70] (Rel8).conditional();
     JCC = "j" [0x0F, 0x80] (Rel32).conditional();
     CALL = "call" [0xE8] (Rel32);
+    CALL_RM = "call" [0xFF] (Rm(Qword)).digit(2);
     RET = "ret" [0xC3] ();
     SYSCALL = "syscall" [0x0F, 0x05] ();
     UD2 = "ud2" [0x0F, 0x0B] ();

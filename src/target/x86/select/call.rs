@@ -19,8 +19,8 @@ impl<P: Placement> Selector<'_, P> {
 
     fn call_saving(&mut self, inst: Inst, result: Location, saved: RegisterSet) {
         self.save_or_restore(saved, MOV_STORE, MOVSD_STORE);
-        if inst.op == Op::Syscall {
-            self.syscall(inst);
+        if matches!(inst.op, Op::Syscall | Op::CallAddress) {
+            self.raw_call(inst);
         } else {
             self.pass_arguments(inst);
             self.encoder().transfer(CALL, Symbol::Function(inst.callee()));
@@ -49,7 +49,7 @@ impl<P: Placement> Selector<'_, P> {
     }
 
     fn is_foreign(&self, call: Inst) -> bool {
-        call.op != Op::Syscall
+        matches!(call.op, Op::Call | Op::TailCall)
             && matches!(
                 self.context.module.functions[call.callee()].linkage,
                 Linkage::Imported | Linkage::RuntimeImport
@@ -76,16 +76,21 @@ impl<P: Placement> Selector<'_, P> {
         }
     }
 
-    fn syscall(&mut self, inst: Inst) {
+    /// The kernel takes its first three arguments where a C function does.
+    fn raw_call(&mut self, inst: Inst) {
         let arguments = &self.function.arguments[inst.run()];
-        // The number waits in `RCX`, as the other moves may need `RAX`.
+        // The number or address waits in `RCX`, as the other moves may need `RAX`.
         self.assign(RCX, arguments[0]);
         for (&argument, register) in arguments.iter().zip(SYSCALL_ARGUMENTS).skip(1) {
             self.queue_move(register, argument);
         }
         self.flush_moves();
         self.copy(Type::I64, RAX, RCX);
-        self.encoder().bare(SYSCALL, Width::NARROW, RAX);
+        if inst.op == Op::Syscall {
+            self.encoder().bare(SYSCALL, Width::NARROW, RAX);
+        } else {
+            self.encoder().op(CALL_RM, Width::NARROW, RAX, RAX);
+        }
     }
 
     /// Stores or loads the registers of `set`, which a call would overwrite.

@@ -57,7 +57,7 @@ impl<P: Placement> Selector<'_, P> {
                 self.materialise(work, inst);
                 self.copy(inst.ty, result, work);
             }
-            Op::Call | Op::Syscall => self.call(value, inst, result),
+            Op::Call | Op::Syscall | Op::CallAddress => self.call(value, inst, result),
             Op::TailCall => self.tail_call(inst),
             Op::Switch => self.switch(inst),
             Op::Unreachable => self.unreachable(),
