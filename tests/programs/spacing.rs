@@ -1,10 +1,39 @@
 //! Space between tokens changes neither the IR of a case nor its errors.
 
-use crate::common::{TIME_LIMIT, case, expect_none, run_with, sic};
+use crate::common::{TIME_LIMIT, case, expect_none, run, run_with, sic, temp_dir, write_file};
 
 #[test]
 fn byte_order_mark_and_crlf() {
     check(|source| format!("\u{feff}{}", source.trim_start_matches('\u{feff}').replace('\n', "\r\n")));
+}
+
+#[test]
+fn carriage_returns_alone() {
+    check(|source| if source.contains('\r') { source.to_owned() } else { source.replace('\n', "\r") });
+}
+
+#[test]
+fn carriage_returns_end_lines_in_every_kind_of_input() {
+    let mapped = format!("{}pub fn third(n: int): int {{\n return n / 3; // last\n}}", "// filler\n".repeat(20_000));
+    let files = [
+        ("root.si", "// root\nimport \"mapped.si\"; // large\npub fn f(): int {\n return third(9);\n}\n"),
+        ("mapped.si", &mapped),
+        ("text.sir", "// IR\npub fn f(): int {\n %n = const_int 3 // three\n return %n\n}\n"),
+    ];
+    let [with_lf, with_cr] = ["\n", "\r"].map(|end| {
+        let folder = temp_dir();
+        files.iter().for_each(|(name, text)| _ = write_file(&folder, name, text.replace('\n', end)));
+        ["root.si", "text.sir"]
+            .map(|root| run(sic().current_dir(&folder).args(["-c", "-g", root, "-o", "-"])).expect_success().stdout)
+    });
+    assert!(with_lf == with_cr);
+}
+
+#[test]
+fn a_carriage_return_ends_no_comment_in_a_file_with_a_line_feed() {
+    for source in ["// \r nonsense\n", "\n// \r nonsense", "\n// \r nonsense\r"] {
+        run_with(sic().args(["--check", "-"]), source.as_bytes(), TIME_LIMIT).expect_success();
+    }
 }
 
 /// Bodies and tables are lexed in pieces of 32 KiB, so this ends a piece wherever one may end.

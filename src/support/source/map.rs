@@ -65,7 +65,7 @@ impl Sources {
         self.bases.push(self.end);
         // The gap gives the end of each file a position of its own.
         self.end += source.text().len() as u32 + 1;
-        self.files.push(source);
+        self.files.push(source.with_line_feeds());
         self.files.len() - 1
     }
 

@@ -42,6 +42,19 @@ impl Source {
     pub(crate) fn text(&self) -> &[u8] {
         (*self.text).as_ref()
     }
+
+    /// In a file with no LF, each CR ends a line. Making them LFs moves no byte, and leaves one line end to know.
+    pub(super) fn with_line_feeds(mut self) -> Self {
+        let text = self.text();
+        // The search starts at the end, where an ordinary file has an LF however long its lines are.
+        if let Some(last) = memchr::memrchr2(b'\n', b'\r', text)
+            && memchr::memrchr(b'\n', &text[..=last]).is_none()
+        {
+            let mended: Vec<u8> = text.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect();
+            self.text = Box::new(mended);
+        }
+        self
+    }
 }
 
 impl fmt::Debug for Source {
