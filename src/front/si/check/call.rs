@@ -178,7 +178,7 @@ fn unknown_function(cx: &mut Context, scopes: &Scopes, at: u32, key: Key) {
         Some(format!("a conversion is written `x as {text}`"))
     } else {
         let built_ins = BUILT_INS.iter().map(|(name, _)| (*name).to_owned());
-        let declare = format!("call a C function, declare it: `extern fn {text}(...);`");
+        let declare = format!("call a C function, declare its types, as in `extern fn {text}(x: double): double;`");
         // `sin` is as likely to be meant as `min`.
         let near_built_in = || suggestion(&text, built_ins).map(|question| format!("{question} To {declare}"));
         suggestion(&text, top_level.functions.candidates()).or_else(near_built_in).or(Some(format!("to {declare}")))

@@ -1,10 +1,10 @@
 //! The values of literals, once their type is known.
 
 use super::types::Scalar;
-use crate::front::si::syntax::{Kind, Node, Role, Token, literal};
+use crate::front::si::syntax::{Kind, Token, literal};
 use crate::ir::{Module, StringId, eval};
 use crate::support::escape::unescape;
-use crate::support::source::{File, Problem, Span, excerpt};
+use crate::support::source::{File, Problem, Span};
 
 /// Fewer characters than this cannot spell a number beyond an `i128`, even in hexadecimal.
 const LONG_LITERAL: u16 = 32;
@@ -40,7 +40,7 @@ pub fn define_string(
     Ok((module.strings.define(literal, bytes), bytes.len() as u32))
 }
 
-const ESCAPES: &str = r#"the escapes are \n \r \t \0 \\ \' \" and \x with two hexadecimal digits"#;
+pub const ESCAPES: &str = r#"the escapes are \n \r \t \0 \\ \' \" and \x with two hexadecimal digits"#;
 
 /// The value of an integer or character literal, without its sign.
 pub fn magnitude(file: File, token: Token) -> Option<i128> {
@@ -89,40 +89,5 @@ fn exact_double(file: File, token: Token) -> Option<f64> {
             Some(exact(i128::from_str_radix(leading, 16).ok()?)? * 16f64.powi(zeros))
         }
         (digits, _) => digits.parse::<f64>().ok().filter(|x| format!("{x:.0}") == digits),
-    }
-}
-
-/// Why the literal `node` is not a `ty`.
-#[cold]
-pub fn misfit(file: File, node: Node, ty: Scalar) -> Problem {
-    let token = node.token();
-    let sign = if node.role == Role::NegativeInteger { "-" } else { "" };
-    let text = format!("{sign}{}", excerpt(token.text(file)));
-    let problem = |message: String| Problem::new(token.span(file), message);
-    match node.kind {
-        Kind::Character if magnitude(file, token).is_none() => {
-            problem(format!("invalid character literal {text}: it holds one ASCII character or one escape"))
-                .with_help(if text.contains('\\') { ESCAPES } else { "a string has double quotes" })
-        }
-        Kind::Float if ty.is_float() => {
-            problem(format!("the literal `{text}` is too large for `{ty}`")).with_help("write infinity as `1.0 / 0.0`")
-        }
-        Kind::Float => problem(format!("expected `{ty}`, found the float literal `{text}`"))
-            .with_help(format!("nothing converts implicitly; use `as {ty}`, or an integer literal")),
-        _ if ty.is_float() => problem(format!("`{ty}` cannot hold the literal `{text}` exactly"))
-            .with_help(format!("to round it, write a float literal or use `as {ty}`")),
-        _ => {
-            let mend = match ty {
-                Scalar::Long | Scalar::Ulong => String::new(),
-                // A literal is an `int` by default, so its writer may not have chosen the type.
-                Scalar::Int => format!("; give it a wider type, as in `{text} as long`"),
-                _ => format!("; use another type, or wrap it with `{text} as {ty}`"),
-            };
-            problem(format!("the literal `{text}` does not fit in `{ty}`")).with_help(format!(
-                "`{ty}` holds {} to {}{mend}",
-                ty.range().start(),
-                ty.range().end()
-            ))
-        }
     }
 }

@@ -14,6 +14,7 @@ mod declaration;
 pub mod element;
 pub mod literal;
 mod loops;
+mod misfit;
 pub mod name_table;
 mod operand;
 mod operands;

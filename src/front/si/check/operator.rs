@@ -3,9 +3,10 @@
 use std::hint::select_unpredictable;
 
 use super::context::Context;
-use super::literal::{magnitude, misfit};
+use super::literal::magnitude;
+use super::misfit::{Origin, misfit};
 use super::operand::{Class, Operand};
-use super::operands::Operands;
+use super::operands::{Operands, bool_to_float};
 use super::types::{Scalar, Type};
 use crate::front::si::syntax::{Kind, Node, Role};
 use crate::ir::{self, Inst, Op, eval};
@@ -142,7 +143,12 @@ pub(super) fn cast(cx: &mut Context, operands: &mut Operands, at: u32, node: Nod
     let (to, operand) = (Scalar::of_value(cx.file, node.token(), cx.problems), operands.pop());
     if !to.is_number() {
         if to == Scalar::Bool {
-            cx.error_with_help(at, "nothing converts to `bool`", Some("compare with zero, as in `x != 0`"));
+            let help = match operand.ty {
+                Type::Scalar(Scalar::Bool) => Some("it is a `bool` already; leave out `as bool`"),
+                Type::Scalar(ty) if ty.is_number() => Some("compare with zero, as in `x != 0`"),
+                _ => None,
+            };
+            cx.error_with_help(at, "nothing converts to `bool`", help);
         }
         operands.abandon(operand);
         return operands.push_error(at);
@@ -158,7 +164,7 @@ pub(super) fn cast(cx: &mut Context, operands: &mut Operands, at: u32, node: Nod
         let value = cx.builder.convert(operand.value, operand.ty.scalar().machine(), to.machine());
         return operands.push(at, Operand::scalar(to, value));
     }
-    let help = operand.is(|from| from == Scalar::Bool).then(|| format!("go through an integer: `as int as {to}`"));
+    let help = operand.is(|from| from == Scalar::Bool).then(|| bool_to_float(to));
     operands.reject(cx, operand, &format!("a number to convert to `{to}`"), help);
     operands.push_error(at);
 }
@@ -170,7 +176,7 @@ fn cast_integer_literal(cx: &mut Context, operands: &mut Operands, at: u32, lite
     operands.forget_literal(literal);
     let number = magnitude(cx.file, node.token()).map(|magnitude| sign * magnitude);
     let Some(number) = number.filter(|number| from.range().contains(number)) else {
-        cx.report(misfit(cx.file, node, from));
+        cx.report(misfit(cx.file, node, from, Origin::Cast(to)));
         return operands.push_error(at);
     };
     cx.builder.set_constant(literal.value, to.machine(), eval::convert(from.machine(), to.machine(), number as u64));

@@ -87,6 +87,7 @@ fn read_top_level(cx: &mut Context, operands: &mut Operands, scopes: &Scopes, at
 #[inline(never)]
 pub(super) fn assign(cx: &mut Context, operands: &mut Operands, scopes: &Scopes, at: u32, name: Token) {
     const ARRAY: (&str, &str) = ("an array", "assign its elements one at a time, as in `a[i] = x;`");
+    const COPY: &str = "copy its elements to an array declared with `let`, and assign those";
     let key = Key::at(cx.file, name);
     let refusal = match scopes.get(key) {
         Some(&Local::Scalar { ty, variable }) => {
@@ -95,6 +96,7 @@ pub(super) fn assign(cx: &mut Context, operands: &mut Operands, scopes: &Scopes,
         }
         Some(Local::Counter { .. }) => Some(("the counter of a `for` loop", "use a `while` loop for other steps")),
         Some(Local::Slice { .. }) => Some(("a slice", "declare a new one with `let`")),
+        Some(Local::ArrayParameter { writable: false, .. }) => Some(("a read-only array", COPY)),
         Some(Local::ArrayParameter { .. } | Local::Array { .. }) => Some(ARRAY),
         Some(Local::Error) => None,
         None => match cx.outer.top_level.values.get(key) {
@@ -103,7 +105,9 @@ pub(super) fn assign(cx: &mut Context, operands: &mut Operands, scopes: &Scopes,
                 cx.builder.add(Inst::write(Op::StoreGlobal, value, id));
                 return;
             }
-            Some(Meaning::Table { ty: Type::Array { .. }, .. }) => Some(ARRAY),
+            Some(Meaning::Table { ty, .. }) if ty.is_writable() => Some(ARRAY),
+            Some(Meaning::Table { ty: Type::Array { .. }, .. }) => Some(("a read-only array", COPY)),
+            Some(Meaning::Table { .. } | Meaning::String { .. }) => Some(("a constant", COPY)),
             Some(Meaning::Error) => None,
             Some(_) => Some(("a constant", "declare it with `let` to make it a variable")),
             None => {
@@ -130,7 +134,8 @@ fn unknown_variable(cx: &mut Context, scopes: &Scopes, at: u32, key: Key) {
     let help = if cx.has_enough_problems() {
         None
     } else if top_level.functions.get(key).is_some() {
-        Some(format!("`{text}` is a function; call it with `{text}(...)`"))
+        let mend = if cx.in_constant { CONSTANT_RULE.to_owned() } else { format!("call it with `{text}(...)`") };
+        Some(format!("`{text}` is a function; {mend}"))
     } else {
         let variables = scopes.candidates().chain(top_level.values.candidates());
         suggestion(&text, variables.chain(["true", "false"].map(String::from)))

@@ -6,7 +6,11 @@ use self::untyped::Untyped;
 use super::context::Context;
 use super::operand::{Class, Operand};
 use super::types::{Scalar, Type};
+use crate::front::si::syntax::Role;
 use crate::ir::{Inst, Op, Value};
+
+/// Written after `a + b`, an `as` would convert only `b`.
+const AS_BINDS_TIGHTLY: &str = ", with the whole expression in parentheses";
 
 #[derive(Default)]
 pub struct Operands {
@@ -162,6 +166,9 @@ impl Operands {
         if operand.is(|ty| ty == Scalar::Void) {
             cx.error(operand.node, format!("expected {wanted}, but `{}` returns `void`", cx.text(operand.node)));
         } else if !operand.is_error() {
+            let is_loose =
+                matches!(cx.nodes[operand.node as usize].role, Role::Binary | Role::Logical | Role::Conditional);
+            let help = help.map(|help| if is_loose && help.contains("`as ") { help + AS_BINDS_TIGHTLY } else { help });
             cx.error_with_help(operand.node, format!("expected {wanted}, found `{}`", operand.ty), help);
         }
         self.abandon(operand)
@@ -206,6 +213,7 @@ fn mismatch_help(found: Type, wanted: Type) -> Option<String> {
         (Type::Scalar(found), Type::Scalar(wanted)) if wanted.is_integer() || found.is_number() => {
             format!("nothing converts implicitly; use `as {wanted}`")
         }
+        (Type::Scalar(Scalar::Bool), Type::Scalar(wanted)) if wanted.is_float() => bool_to_float(wanted),
         (Type::Scalar(_), Type::STRING) => {
             "a string has double quotes; `out` prints a number, and `put` one byte".into()
         }
@@ -215,10 +223,16 @@ fn mismatch_help(found: Type, wanted: Type) -> Option<String> {
         (_, Type::Scalar(_)) if has_elements_wanted => "take one element, as in `a[0]`".into(),
         (Type::Slice { .. }, Type::Array { .. }) => "an array parameter takes an array, never a slice".into(),
         _ if has_elements_wanted && wanted.is_writable() && !found.is_writable() => {
-            "it is read-only; add `const` to the type if nothing is written through it".into()
+            "it is read-only; use an array declared with `let`, or add `const` to a type that is never written through"
+                .into()
         }
         _ => return None,
     })
+}
+
+#[cold]
+pub fn bool_to_float(float: Scalar) -> String {
+    format!("go through an integer: `as int as {float}`")
 }
 
 /// Help for a `found` where some other kind of scalar is wanted.

@@ -2,7 +2,8 @@
 
 use super::Operands;
 use crate::front::si::check::context::Context;
-use crate::front::si::check::literal::{misfit, number_bits};
+use crate::front::si::check::literal::number_bits;
+use crate::front::si::check::misfit::{Origin, misfit};
 use crate::front::si::check::operand::{Class, Operand};
 use crate::front::si::check::types::{Scalar, Type};
 use crate::front::si::syntax::{Kind, Node, Role, literal};
@@ -93,7 +94,8 @@ impl Operands {
         }
         let default = if operand.class == Class::FloatLiteral { Scalar::Double } else { Scalar::Int };
         let ty = place.filter(|ty| ty.is_number()).unwrap_or(default);
-        let is_valid = (operand.class == Class::SmallLiteral && ty == Scalar::Int) || self.retype(cx, operand, ty);
+        let is_valid =
+            (operand.class == Class::SmallLiteral && ty == Scalar::Int) || self.retype(cx, operand, ty, place);
         self.forget_literal(operand);
         if is_valid { Operand { class: Class::Typed, ty: Type::Scalar(ty), ..operand } } else { self.abandon(operand) }
     }
@@ -105,7 +107,7 @@ impl Operands {
     }
 
     /// Says whether the expression can be a `ty`, and reports it if not.
-    fn retype(&mut self, cx: &mut Context, operand: Operand, ty: Scalar) -> bool {
+    fn retype(&mut self, cx: &mut Context, operand: Operand, ty: Scalar, place: Option<Scalar>) -> bool {
         self.list_untyped(cx, operand);
         for &Untyped { value, node: at } in &self.untyped[operand.first_untyped as usize..] {
             let node = cx.nodes[at as usize];
@@ -113,7 +115,8 @@ impl Operands {
                 Op::Const => match number_bits(cx.file, node.token(), node.role == Role::NegativeInteger, ty) {
                     Some(bits) => cx.builder.set_constant(value, ty.machine(), bits),
                     None => {
-                        cx.report(misfit(cx.file, node, ty));
+                        let origin = if place == Some(ty) { Origin::Place } else { Origin::Default };
+                        cx.report(misfit(cx.file, node, ty, origin));
                         return false;
                     }
                 },
