@@ -1,9 +1,11 @@
 //! Exports, imports and the memory that a host sees.
 
+use std::process::Command;
+
 use wasmi::{Caller, TrapCode, Val};
 
 use crate::common::route::LEVELS;
-use crate::common::{Status, run, sic, temp_dir, wasi, write_file};
+use crate::common::{Status, require, run, sic, temp_dir, wasi, write_file};
 use crate::host::{Host, exports, imports};
 use crate::{compile, expect_refusal, try_compile};
 
@@ -134,4 +136,27 @@ fn text_shows_temporaries_on_the_stack_and_a_table() {
     let wat = run(sic().args(["--emit=wat", "-o", "-"]).arg(write_file(&folder, "f.si", text))).expect_success();
     let wat = wat.stdout_text();
     assert!(wat.contains("(func $f") && wat.contains("br_table") && !wat.contains("(local "), "{wat}");
+}
+
+#[test]
+fn wabt_assembles_the_text_whatever_the_names() {
+    if !require("wat2wasm") {
+        return;
+    }
+    let long = "x".repeat(2000);
+    let names = ["scale", "start", "trap_index", "fd_write", "proc_exit", &format!("{long}a"), &format!("{long}b")];
+    let functions = names.map(|name| format!("let {name}: int = 1; fn {name}(): int {{ return {name}; }}\n")).concat();
+    let sum = names.map(|name| format!("{name}()")).join(" + ");
+    let folder = temp_dir();
+    let assemble = |text: String| {
+        write_file(&folder, "names.si", text);
+        run(sic().current_dir(&folder).args(["--emit=wat", "names.si"])).expect_success();
+        run(Command::new("wat2wasm").current_dir(&folder).args(["names.wat", "-o", "names.wasm"])).expect_success();
+        std::fs::read(folder.path().join("names.wasm")).unwrap()
+    };
+    let command = assemble(format!("{functions} fn main(): int {{ out(({sum}) as double); return 0; }}"));
+    assert_eq!(wasi::run(&command, b"").expect_success().stdout_text(), "7.0\n");
+    let library =
+        assemble("extern fn fd_write(); extern fn describe(); pub fn f() { fd_write(); describe(); put(1); }".into());
+    assert_eq!(imports(&library)[..3], ["env.fd_write", "env.describe", "wasi_snapshot_preview1.fd_write"]);
 }

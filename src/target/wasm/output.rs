@@ -1,5 +1,6 @@
 //! Writes a module, as bytes or as text.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use wasm_encoder::{ConstExpr, DataSection, Encode, NameMap, NameSection, Section, SectionId};
@@ -8,7 +9,7 @@ use super::code::Bytes;
 use super::generator::{Generator, encoded_bodies};
 use super::layout::Layout;
 use super::{interface, limits};
-use crate::ir::FunctionId;
+use crate::ir::{FunctionId, Linkage};
 use crate::support::output::WriteError;
 use crate::support::source::{Problem, Span};
 use crate::target::Compiled;
@@ -75,10 +76,20 @@ fn tail(compiled: &Compiled<Generator>, layout: &Layout) -> Vec<u8> {
     let imports = layout.imports.iter().map(|import| (import.function, import.name));
     let name_of = |function: FunctionId| compiled.module.functions[function].name.text(compiled.sources);
     for (function, name) in imports.chain(compiled.bodies.iter().map(|body| (body.function, name_of(body.function)))) {
-        names.append(layout.indices[function], &name[..name.len().min(LONGEST_DEBUG_NAME)]);
+        let index = layout.indices[function];
+        names.append(index, &debug_name(name, compiled.module.functions[function].linkage, index));
     }
     let mut section = NameSection::new();
     section.functions(&names);
     section.append_to(&mut bytes);
     bytes
+}
+
+/// The text form needs each function's name to differ. The program's own do, and none of them has a dot.
+fn debug_name(name: &str, linkage: Linkage, index: u32) -> Cow<'_, str> {
+    match linkage {
+        Linkage::Runtime | Linkage::RuntimeImport => format!("sic.{name}").into(),
+        _ if name.len() > LONGEST_DEBUG_NAME => format!("{}.{index}", &name[..LONGEST_DEBUG_NAME]).into(),
+        _ => name.into(),
+    }
 }
