@@ -48,13 +48,15 @@ impl RuntimeLayer {
     pub fn sources(self) -> Vec<Source> {
         match self {
             RuntimeLayer::Standalone => files!("format.si", "linux.si", "buffered.si", "overflow.si", "standalone.si"),
-            RuntimeLayer::Hosted => files!("format.si", "linux.si", "buffered.si", "overflow.si", "hosted.si"),
+            RuntimeLayer::Hosted => {
+                files!("format.si", "linux.si", "buffered.si", "overflow.si", "hosted_faults.si", "hosted.si")
+            }
             RuntimeLayer::HostedWithOutput => {
-                files!("format.si", "linux.si", "shared.si", "overflow.si", "hosted_with_output.si")
+                files!("format.si", "linux.si", "shared.si", "overflow.si", "hosted_faults.si", "hosted_with_output.si")
             }
             RuntimeLayer::Library => files!("format.si", "linux.si", "shared.si"),
             RuntimeLayer::WasiCommand => files!("format.si", "wasi.si", "wasi_command.si"),
-            RuntimeLayer::WasiLibrary => files!("format.si", "wasi.si"),
+            RuntimeLayer::WasiLibrary => files!("format.si", "wasi.si", "wasi_library.si"),
         }
     }
 }

@@ -39,7 +39,7 @@ fn terminal() -> (File, File) {
 }
 
 /// Reads what the program must show while it is still running.
-fn expect_shown(terminal: &mut File, expected: &str) -> io::Result<()> {
+pub fn expect_shown(terminal: &mut (impl Read + AsRawFd), expected: &str) -> io::Result<()> {
     for byte in expected.bytes() {
         let mut wanted = libc::pollfd { fd: terminal.as_raw_fd(), events: libc::POLLIN, revents: 0 };
         // SAFETY: the pointer is to one live `pollfd`.

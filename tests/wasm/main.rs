@@ -7,6 +7,7 @@ mod host;
 mod instructions;
 mod interface;
 mod limits;
+mod streams;
 mod web;
 
 use common::{Outcome, Status, run, sic, temp_dir, wasi, write_file};
