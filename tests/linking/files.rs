@@ -69,7 +69,8 @@ fn any_name_and_any_string_survive_nasm() {
         return;
     }
     let long = "x".repeat(5000);
-    let words = "rax section _start _end __LINE__ __utf16__ dword wrt rel align sic string k start L0 _ A0h";
+    let words = "rax section _start _end __LINE__ __utf16__ dword wrt rel align sic string k start L0 _ A0h \
+        scale flush stdout fflush fflush_unlocked _GLOBAL_OFFSET_TABLE_";
     let names: Vec<String> =
         words.split(' ').map(String::from).chain([format!("{long}a"), format!("{long}b")]).collect();
     let define =

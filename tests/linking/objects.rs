@@ -79,6 +79,56 @@ fn assembled_text_links_as_the_object_does() {
 }
 
 #[test]
+fn mold_and_gold_link_the_objects_of_both_assemblers() {
+    if require_all(&["gcc", "nasm", "mold", "ld.gold"]) {
+        for assembler in ASSEMBLERS {
+            links_in_every_way("gcc -fuse-ld=mold", &format!("{assembler} -g"));
+            links_in_every_way("gcc -fuse-ld=gold", &format!("{assembler} -g"));
+        }
+    }
+}
+
+#[test]
+fn every_linker_takes_archives_and_needs_no_libc() {
+    if !require_all(&["gcc", "nasm", "ar", "mold", "ld.gold", "ld.lld"]) {
+        return;
+    }
+    let project = project(&[("bare.si", "pub fn begin() { print(\"bare\"); exit(0); }")]);
+    for assembler in ASSEMBLERS {
+        project.run(&format!("sic --emit=staticlib {assembler} first.si second.si bare.si"));
+        for linker in ["bfd", "gold", "lld", "mold"] {
+            let link = |rest: &str| project.run(&format!("gcc -fuse-ld={linker} -Wl,--fatal-warnings {rest}"));
+            link("host.c first.a second.a -lm -o host");
+            link("-nostdlib -static -Wl,-e,begin,-u,begin bare.a -o bare");
+            link("-nostdlib -shared -Wl,-z,defs,-u,begin bare.a -o libbare.so");
+            assert_eq!((&*project.run("./host"), &*project.run("./bare")), (EXPECTED, "bare"), "{assembler} {linker}");
+        }
+    }
+}
+
+#[test]
+fn output_keeps_its_order_under_musl() {
+    if !require_all(&["musl-gcc", "nasm"]) {
+        return;
+    }
+    // musl sends its first line at once, before it knows that the output is no terminal.
+    let program = "extern fn putchar(c: int): int;
+        fn fflush_unlocked(n: int) { putchar('a'); putchar(10); out(n); }
+        fn main(): int { for (i in 0..3) { fflush_unlocked(i); } return 0; }";
+    let project = project(&[("program.si", program)]);
+    for assembler in ASSEMBLERS {
+        project.run(&format!("sic -c {assembler} first.si second.si"));
+        for way in ["", "-static"] {
+            project.run(&format!("musl-gcc {way} host.c first.o second.o -o host"));
+            assert_eq!(project.run("./host"), EXPECTED, "{assembler} {way}");
+            let mut compile = project.command(&format!("sic {assembler} program.si"));
+            crate::common::run(compile.env("CC", format!("musl-gcc {way}"))).expect_success();
+            assert_eq!(project.run("./program"), "a\n0\na\n1\na\n2\n", "{assembler} {way}");
+        }
+    }
+}
+
+#[test]
 fn both_assemblers_give_the_same_symbols_and_no_executable_stack() {
     if !require_all(&["nasm", "nm", "readelf"]) {
         return;

@@ -96,7 +96,7 @@ impl<'a> SymbolTable<'a> {
 fn bind(binding: Binding) -> SymbolBind {
     match binding {
         Binding::Local => elf::STB_LOCAL,
-        Binding::Global => elf::STB_GLOBAL,
+        Binding::Global | Binding::Sought => elf::STB_GLOBAL,
         Binding::Weak => elf::STB_WEAK,
     }
 }

@@ -12,6 +12,11 @@ use crate::support::source::Span;
 /// Dropped from the name of an import of the runtime, which lets the runtime both define `exit` and call libc's.
 const LIBC_PREFIX: &[u8] = b"libc_";
 
+/// A weak reference takes nothing from an archive, so a static program that prints might lack the first of these.
+/// musl defines both in one member, which a search for the second brings in.
+const FLUSH: &[u8] = b"fflush";
+const BESIDE_FLUSH: &[u8] = b"fflush_unlocked";
+
 pub struct Import<'a> {
     pub name: Cow<'a, [u8]>,
     pub binding: Binding,
@@ -44,6 +49,9 @@ impl<'a> Imports<'a> {
             }
             imports.indices.push(index as u32);
         }
+        if by_name.contains_key(FLUSH) && !by_name.contains_key(BESIDE_FLUSH) && !is_exported(layout, BESIDE_FLUSH) {
+            imports.symbols.push(Import { name: BESIDE_FLUSH.into(), binding: Binding::Sought, span: Span::default() });
+        }
         imports
     }
 
@@ -57,9 +65,13 @@ impl<'a> Imports<'a> {
 /// The symbol for one of the runtime's few imports.
 fn weak_name<'a>(layout: &Layout, declared: &'a [u8]) -> Cow<'a, [u8]> {
     let name = declared.strip_prefix(LIBC_PREFIX).unwrap_or(declared);
-    if symbols::of_functions(layout, Binding::Global).any(|export| export.name.declared == name) {
+    if is_exported(layout, name) {
         // The runtime never calls a program's functions, so the reference goes to a name that nothing defines.
         return Cow::Owned([RUNTIME_PREFIX, b"absent.", name].concat());
     }
     Cow::Borrowed(name)
+}
+
+fn is_exported(layout: &Layout, name: &[u8]) -> bool {
+    symbols::of_functions(layout, Binding::Global).any(|export| export.name.declared == name)
 }

@@ -14,6 +14,8 @@ pub enum Binding {
     Global,
     /// An import that may stay undefined, with the address zero.
     Weak,
+    /// An import that nothing refers to. It makes a linker search its archives, and is no error if none has it.
+    Sought,
 }
 
 impl Binding {

@@ -138,8 +138,11 @@ fn put_heading(section: &Section, text: &mut Vec<u8>) {
         None => "noalloc noexec nowrite",
     };
     text.put(format!("\nsection {} {kind} {flags} align={}\n", section.id.name(), section.alignment));
-    put_section_start(section.id, text);
-    text.put(":\n");
+    // Nothing refers to the unwind tables, and mold refuses a symbol among them.
+    if section.id != SectionId::EhFrame {
+        put_section_start(section.id, text);
+        text.put(":\n");
+    }
 }
 
 fn write_bytes(bytes: &[u8], relocations: &[SectionRelocation], page: &mut Page) {

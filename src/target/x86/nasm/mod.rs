@@ -54,7 +54,8 @@ fn write_preamble(image: &Image, keeps_lengths: bool, page: &mut Page) {
     }
     page.text.put("bits 64\ndefault rel\n");
     for import in image.imports() {
-        page.text.put("extern $");
+        // NASM drops an `extern` that nothing refers to.
+        page.text.put(if import.binding == Binding::Sought { "required $" } else { "extern $" });
         page.text.put(&import.name);
         page.text.put(if import.binding == Binding::Weak { ":weak\n" } else { "\n" });
         page.make_room();

@@ -32,8 +32,8 @@ impl<'a> Names<'a> {
     pub fn new(image: &'a Image<'a>) -> Result<Self, Problem> {
         let id_count = image.functions().next_back().map_or(0, |last| index(last.id) + 1);
         let mut names = Names { image, numbered: BitVec::repeat(false, id_count) };
-        let weak = image.imports().iter().filter(|import| import.binding == Binding::Weak);
-        let taken: Vec<&[u8]> = weak.map(|import| &import.name[..]).chain([ENTRY_LABEL.as_bytes()]).collect();
+        let of_runtime = image.imports().iter().filter(|import| import.binding != Binding::Global);
+        let taken: Vec<&[u8]> = of_runtime.map(|import| &import.name[..]).chain([ENTRY_LABEL.as_bytes()]).collect();
         for function in image.functions() {
             let SymbolName { declared: name, span, .. } = image.function_name(function.id);
             if names.is_global(function.id) {
