@@ -1,4 +1,4 @@
-//! The exported functions, with names that are valid in another language.
+//! The exported functions, and other names for those that another language cannot take.
 
 use rustc_hash::FxHashSet;
 
@@ -7,47 +7,35 @@ use crate::support::source::Sources;
 
 pub struct Export<'a> {
     pub symbol: &'a str,
-    /// The symbol, unless the language reserves that.
-    pub name: String,
+    /// What to call it where its own name will not do.
+    pub alias: String,
     pub parameters: Vec<NamedParameter>,
     pub result: Type,
 }
 
-/// A parameter, under a name that the other language accepts.
+/// A slice is two of these, with names that differ from all the others.
 pub struct NamedParameter {
     pub name: String,
     pub ty: Type,
     pub kind: ParameterKind,
 }
 
-/// A pointer's type cannot say how long its array must be.
-pub fn length_comment(len: Option<u32>) -> String {
-    len.map(|len| format!(" /* [{len}] */")).unwrap_or_default()
-}
-
-/// The names of one scope in the other language.
-struct Scope {
-    taken: FxHashSet<String>,
-    is_reserved: fn(&str) -> bool,
-}
+/// The names that are taken in one scope.
+pub struct Scope(FxHashSet<String>);
 
 impl Scope {
-    /// A scope in which no fresh name will be one of `names`.
-    fn new<'a>(names: impl Iterator<Item = &'a str>, is_reserved: fn(&str) -> bool) -> Self {
-        Scope { taken: names.map(str::to_owned).collect(), is_reserved }
+    pub fn new<'a>(names: impl Iterator<Item = &'a str>) -> Self {
+        Scope(names.map(str::to_owned).collect())
     }
 
-    /// One of the names that the scope began with, or a fresh one if the language reserves it.
-    fn keep_or_rename(&mut self, name: &str) -> String {
-        if (self.is_reserved)(name) { self.fresh(name.to_owned()) } else { name.to_owned() }
+    /// Takes a free name that no language reserves.
+    pub fn alias(&mut self, name: &str) -> String {
+        self.fresh(format!("si_{name}_"))
     }
 
     /// Takes a free name that resembles `name`.
     fn fresh(&mut self, mut name: String) -> String {
-        if (self.is_reserved)(&name) {
-            name = format!("si_{name}_");
-        }
-        while !self.taken.insert(name.clone()) {
+        while !self.0.insert(name.clone()) {
             name.push('_');
         }
         name
@@ -56,25 +44,25 @@ impl Scope {
 
 /// The exported functions, in source order. `main` is left out: it is the host's to declare.
 pub fn exports<'a>(module: &Module, sources: &'a Sources, is_reserved: fn(&str) -> bool) -> Vec<Export<'a>> {
-    let functions = || {
-        let all = module.functions.iter();
-        all.filter(|&(id, function)| function.linkage == Linkage::Exported && Some(id) != module.main)
-    };
-    let mut globals = Scope::new(functions().map(|(_, function)| function.name.text(sources)), is_reserved);
     let mut exports = Vec::new();
-    for (id, function) in functions() {
-        let declared = module.parameters_of(id);
-        let mut locals = Scope::new(declared.iter().map(|parameter| parameter.name.text(sources)), is_reserved);
-        let mut parameters = Vec::<NamedParameter>::new();
-        for parameter in declared {
-            let name = match (parameter.kind, parameters.last()) {
-                (ParameterKind::Length, Some(array)) => locals.fresh(format!("{}_len", array.name)),
-                _ => locals.keep_or_rename(parameter.name.text(sources)),
-            };
-            parameters.push(NamedParameter { name, ty: parameter.ty, kind: parameter.kind });
+    for (id, function) in module.functions.iter() {
+        if function.linkage != Linkage::Exported || Some(id) == module.main {
+            continue;
         }
-        let symbol = function.name.text(sources);
-        exports.push(Export { symbol, name: globals.keep_or_rename(symbol), parameters, result: function.result });
+        let declared = module.parameters_of(id);
+        let mut locals = Scope::new(declared.iter().map(|parameter| parameter.name.text(sources)));
+        let parameters = declared.iter().map(|parameter| {
+            let name = parameter.name.text(sources);
+            let is_length = parameter.kind == ParameterKind::Length;
+            let name = if is_length { locals.fresh(format!("{name}_len")) } else { name.to_owned() };
+            NamedParameter { name, ty: parameter.ty, kind: parameter.kind }
+        });
+        let (symbol, parameters) = (function.name.text(sources), parameters.collect());
+        exports.push(Export { symbol, alias: String::new(), parameters, result: function.result });
     }
+    let mut globals = Scope::new(exports.iter().map(|export| export.symbol));
+    // A reserved name is known only by its alias, so it has the first choice.
+    let (reserved, others): (Vec<_>, Vec<_>) = exports.iter_mut().partition(|export| is_reserved(export.symbol));
+    reserved.into_iter().chain(others).for_each(|export| export.alias = globals.alias(export.symbol));
     exports
 }

@@ -12,6 +12,7 @@ pub fn class(this: int, int32_t: int, unix: int, self: int, _: int, type: int): 
 pub fn si_class_(): int { return 20; }
 pub fn self(): uint { return 300; }
 pub fn match(register: long) {}
+pub fn lints(None: int, Self: int, super: int, crate: int, si_crate_: int, LIMIT: int, i32: int, _: [int], foo: int) {}
 fn hidden() {}";
 
 #[test]
@@ -45,9 +46,16 @@ fn the_header_compiles_as_c_and_as_cpp() {
 #[test]
 fn the_rust_declarations_compile_without_warnings() {
     let host = r#"
+        //! A host.
+        #![deny(missing_docs, unreachable_pub, unused, nonstandard_style, rust_2018_idioms, unsafe_code)]
         include!("awkward.rs");
+        /// Its items are public.
+        pub mod shown { include!("awkward.rs"); }
+        mod hidden { include!("awkward.rs"); }
+        const LIMIT: u64 = 0;
+        #[allow(unsafe_code)]
         fn main() {
-            let mut ys = [0];
+            let mut ys = [LIMIT];
             unsafe {
                 let sum = total([1.0, 2.5].as_ptr(), 2, 9, ys.as_mut_ptr(), 1, [0.0, 4.0].as_ptr(), true, 200);
                 r#match(0);
@@ -62,6 +70,43 @@ fn the_rust_declarations_compile_without_warnings() {
     std::fs::write(project.path("awkward.rs"), rust_declarations(AWKWARD)).unwrap();
     project.run("rustc --edition=2024 -Dwarnings host.rs -L. -lstatic=awkward");
     assert_eq!(project.run("./host"), "206.5 9 7 300\n");
+}
+
+#[test]
+fn a_panic_unwinds_through_si() {
+    let library = "
+        extern fn callback(n: int): int;
+        fn inner(xs: [const int], i: int): int { let copy: [int; 2000]; copy[i & 1] = callback(i); return xs[i] / copy[1]; }
+        pub fn pick(xs: [const int], i: int): int { return inner(xs, i) + 1; }";
+    let host = r#"
+        use std::{ffi, panic};
+        include!("library.rs");
+        #[unsafe(no_mangle)]
+        extern "C-unwind" fn si_on_trap(cause: *const ffi::c_char) {
+            panic::panic_any(unsafe { ffi::CStr::from_ptr(cause) }.to_str().unwrap());
+        }
+        #[unsafe(no_mangle)]
+        extern "C-unwind" fn callback(n: i32) -> i32 { if n < 0 { panic!("negative") } else { n } }
+        struct Guard;
+        impl Drop for Guard { fn drop(&mut self) { print!("dropped, "); } }
+        fn main() {
+            panic::set_hook(Box::new(|_| {}));
+            for i in [0, 2, -1, 1] {
+                let result = panic::catch_unwind(|| { let _guard = Guard; unsafe { pick([4, 6].as_ptr(), 2, i) } });
+                println!("{:?}", result.map_err(|cause| *cause.downcast::<&str>().unwrap()));
+            }
+        }"#;
+    if !require_all(&["rustc", "cc"]) {
+        return;
+    }
+    let project = Project::new(&[("library.si", library), ("host.rs", host)]);
+    std::fs::write(project.path("library.rs"), rust_declarations(library)).unwrap();
+    let results = [r#"Err("division by zero")"#, r#"Err("index out of range")"#, r#"Err("negative")"#, "Ok(7)"];
+    for level in ["-O1", "-O2"] {
+        project.run(&format!("sic --emit=staticlib {level} library.si -o libmodel.a"));
+        project.run("rustc --edition=2024 -O host.rs -L. -lstatic=model");
+        assert_eq!(project.run("./host"), results.map(|result| format!("dropped, {result}\n")).concat());
+    }
 }
 
 fn rust_declarations(text: &'static str) -> Vec<u8> {

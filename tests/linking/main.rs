@@ -8,6 +8,7 @@ mod declarations;
 mod doubles;
 mod faults;
 mod files;
+mod header_names;
 mod hosts;
 mod objects;
 mod process;

@@ -1,0 +1,53 @@
+//! The names that the standard headers declare. The preprocessor can find a macro, but only a list can find these.
+
+use rustc_hash::FxHashMap;
+
+const TABLE: &str = include_str!("library_names.txt");
+
+/// One way in which a name comes to be declared.
+pub struct Declaration {
+    /// A macro that the header defines.
+    header: &'static str,
+    dialect: &'static str,
+    library: &'static str,
+}
+
+pub fn declarations() -> FxHashMap<&'static str, Vec<Declaration>> {
+    let mut by_name = FxHashMap::<_, Vec<_>>::default();
+    for line in TABLE.lines().filter(|line| !line.starts_with('#')) {
+        let mut words = line.split(' ');
+        let [header, dialect, library] = [(); 3].map(|()| words.next().expect("a line opens with three words"));
+        words.for_each(|name| by_name.entry(name).or_default().push(Declaration { header, dialect, library }));
+    }
+    by_name
+}
+
+impl Declaration {
+    /// Whether it is a set of C++ overloads for floats, beside which a function of other types can stand.
+    pub fn is_of_floats(&self) -> bool {
+        self.header == "_GLIBCXX_MATH_H"
+    }
+
+    /// The preprocessor's test for it. It is narrow, so that the name stays free wherever a library leaves it so.
+    pub fn condition(&self) -> String {
+        let dialect = match self.dialect {
+            "c23" => " && defined __STDC_VERSION__ && __STDC_VERSION__ > 201710L",
+            "posix" => {
+                " && (defined _POSIX_C_SOURCE || defined _XOPEN_SOURCE || defined _BSD_SOURCE || defined _GNU_SOURCE)"
+            }
+            "default" => " && (defined _DEFAULT_SOURCE || defined _BSD_SOURCE || defined _GNU_SOURCE)",
+            "xopen" => " && (defined _XOPEN_SOURCE || defined _GNU_SOURCE)",
+            "xopen500" => " && defined _XOPEN_SOURCE && _XOPEN_SOURCE + 0 < 600",
+            "gnu" => " && defined _GNU_SOURCE",
+            "c++" => " && defined __cplusplus",
+            "c++20" => " && defined __cplusplus && __cplusplus > 201703L",
+            _ => "",
+        };
+        let library = match self.library {
+            "glibc" => " && defined __GLIBC__",
+            "musl" => " && !defined __GLIBC__",
+            _ => "",
+        };
+        format!("defined {}{dialect}{library}", self.header)
+    }
+}
