@@ -42,7 +42,8 @@ def probe(command: str, header: str) -> tuple[set[str], set[str]]:
     """The names that cannot be declared after `header`, and the macros that it defines."""
 
     def run(flags: str, text: str) -> subprocess.CompletedProcess[str]:
-        return subprocess.run(f"{command} {flags} -".split(), input=text, capture_output=True, text=True)
+        words = f"{command} {flags} -".split()
+        return subprocess.run(words, input=text, capture_output=True, text=True, check=False)
 
     opening = f"#include <{header}.h>\n"
     macros = set(re.findall(r"#define (\w+)", run("-E -dM", opening).stdout))
