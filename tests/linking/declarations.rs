@@ -76,7 +76,9 @@ fn the_rust_declarations_compile_without_warnings() {
 fn a_panic_unwinds_through_si() {
     let library = "
         extern fn callback(n: int): int;
-        fn inner(xs: [const int], i: int): int { let copy: [int; 2000]; copy[i & 1] = callback(i); return xs[i] / copy[1]; }
+        fn inner(xs: [const int], i: int): int {
+            let copy: [int; 2000]; copy[i & 1] = callback(i); return xs[i] / copy[1];
+        }
         pub fn pick(xs: [const int], i: int): int { return inner(xs, i) + 1; }";
     let host = r#"
         use std::{ffi, panic};

@@ -48,8 +48,8 @@ const C_HEADERS: &str = "arpa/inet assert complex ctype dirent dlfcn errno fcntl
     grp iconv inttypes iso646 langinfo libgen limits locale math monetary mqueue net/if netdb netinet/in netinet/tcp \
     nl_types poll pthread pwd regex sched search semaphore setjmp signal spawn stdalign stdarg stdatomic stddef stdio \
     stdlib stdnoreturn string strings sys/ipc sys/mman sys/msg sys/resource sys/select sys/sem sys/shm sys/socket \
-    sys/stat sys/statvfs sys/time sys/times sys/types sys/uio sys/un sys/utsname sys/wait syslog termios tgmath threads \
-    time uchar ulimit unistd utime utmpx wchar wctype wordexp";
+    sys/stat sys/statvfs sys/time sys/times sys/types sys/uio sys/un sys/utsname sys/wait syslog termios tgmath \
+    threads time uchar ulimit unistd utime utmpx wchar wctype wordexp";
 
 /// If it fails with a newer C library, `library_names.py` brings the list up to date.
 #[test]
