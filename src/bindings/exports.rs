@@ -1,6 +1,6 @@
 //! The exported functions, and other names for those that another language cannot take.
 
-use rustc_hash::FxHashSet;
+use foldhash::HashSet;
 
 use crate::ir::{Linkage, Module, ParameterKind, Type};
 use crate::support::source::Sources;
@@ -21,7 +21,7 @@ pub struct NamedParameter {
 }
 
 /// The names that are taken in one scope.
-pub struct Scope(FxHashSet<String>);
+pub struct Scope(HashSet<String>);
 
 impl Scope {
     pub fn new<'a>(names: impl Iterator<Item = &'a str>) -> Self {

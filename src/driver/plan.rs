@@ -37,8 +37,10 @@ impl<'a> Plan<'a> {
             plan.jobs.push(job);
             return Ok(plan);
         }
-        // A lone input is the program, whatever its name.
-        let is_for_linker = |path: &&Path| arguments.files.len() > 1 && is_linkable(path);
+        // A lone input is the program, whatever its name, unless that plainly says otherwise.
+        let is_plain =
+            |path: &Path| path.extension().is_some_and(|ending| ending == "o" || ending == "a" || ending == "so");
+        let is_for_linker = |path: &&Path| if arguments.files.len() > 1 { is_linkable(path) } else { is_plain(path) };
         let sources: Vec<&Path>;
         (plan.linker_inputs, sources) = arguments.files.iter().map(PathBuf::as_path).partition(is_for_linker);
         let kinds = kinds(arguments);

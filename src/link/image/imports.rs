@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use rustc_hash::FxHashMap;
+use foldhash::HashMap;
 
 use super::layout::Layout;
 use super::symbols::{self, Binding, RUNTIME_PREFIX, SymbolName};
@@ -35,7 +35,7 @@ pub struct Imports<'a> {
 impl<'a> Imports<'a> {
     pub fn new(layout: &Layout<'a>) -> Self {
         let mut imports = Imports::default();
-        let mut by_name = FxHashMap::default();
+        let mut by_name = HashMap::default();
         for &function in &layout.imported {
             let binding = Binding::of(layout.linkage(function));
             let SymbolName { declared, span, .. } = symbols::function_name(layout, function);

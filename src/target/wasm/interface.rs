@@ -1,6 +1,6 @@
 //! The sections that come before the code: types, imports, functions, memory, globals and exports.
 
-use rustc_hash::FxHashMap;
+use foldhash::HashMap;
 use wasm_encoder::{
     ConstExpr, EntityType, ExportKind, ExportSection, FunctionSection, GlobalSection, GlobalType, ImportSection,
     MemorySection, MemoryType, TypeSection, ValType,
@@ -113,7 +113,7 @@ impl Interface<'_> {
 struct Types {
     section: TypeSection,
     /// By the parameters, then the result.
-    indices: FxHashMap<Vec<Option<NumType>>, u32>,
+    indices: HashMap<Vec<Option<NumType>>, u32>,
     key: Vec<Option<NumType>>,
 }
 
