@@ -7,7 +7,6 @@ enum State {
     Lowered {
         is_tree: bool,
         is_connected: bool,
-        has_final_stores: bool,
     },
     /// It promises nothing more.
     #[default]
@@ -29,6 +28,7 @@ impl Form {
     /// - No variable is stored between a load of it and that load's last use.
     /// - No loop begins or ends between a value and its last use.
     /// - No variable has more loads or stores than it counts.
+    /// - Variables keep to their [phases](super::Variable::begins_phase).
     /// - [`Form::fold_candidates`] is complete.
     #[inline]
     pub fn is_lowered(&self) -> bool {
@@ -45,12 +45,6 @@ impl Form {
     #[inline]
     pub fn is_connected(&self) -> bool {
         matches!(self.state, State::Lowered { is_connected: true, .. })
-    }
-
-    /// Whether it is lowered, and no value lives across a store.
-    #[inline]
-    pub fn has_final_stores(&self) -> bool {
-        matches!(self.state, State::Lowered { has_final_stores: true, .. })
     }
 
     /// The promises of a commit by the [`Editor`](super::Editor), which the analyses and the -O2 passes need:
@@ -118,14 +112,6 @@ impl Form {
         }
     }
 
-    /// A variable may be stored while other values are live.
-    #[inline]
-    pub fn note_early_store(&mut self) {
-        if let State::Lowered { has_final_stores, .. } = &mut self.state {
-            *has_final_stores = false;
-        }
-    }
-
     /// The promises of lowering may no longer hold.
     #[inline]
     pub fn leave_lowered(&mut self) {
@@ -150,7 +136,7 @@ impl Form {
 
     /// For an empty function, which keeps every promise of lowering.
     pub(super) fn enter_lowered(&mut self) {
-        self.state = State::Lowered { is_tree: true, is_connected: true, has_final_stores: true };
+        self.state = State::Lowered { is_tree: true, is_connected: true };
     }
 
     /// For a function that has just been rebuilt, or a copy of one.

@@ -26,6 +26,9 @@ pub struct Builder {
     temporaries_end: u32,
     /// What one load or store adds to a variable's weight here.
     weight: u32,
+    is_in_loop: bool,
+    /// See [`Variable::begins_phase`](super::Variable::begins_phase).
+    phase: u32,
     /// How many more times [`Builder::share`] has been called than [`Builder::unshare`].
     shared: u32,
     has_large_arena: bool,
@@ -44,6 +47,7 @@ impl Builder {
         self.function.clear();
         self.function.form.enter_lowered();
         (self.frame, self.temporaries_end, self.weight, self.shared) = (FrameMark::default(), 0, 1, 0);
+        (self.is_in_loop, self.phase) = (false, 0);
         let entry = self.new_block(BlockKind::Entry);
         self.start(entry);
     }
@@ -52,7 +56,7 @@ impl Builder {
     pub fn begin_function(&mut self, module: &Module, function: FunctionId) {
         self.begin();
         for parameter in module.parameters_of(function) {
-            self.declare(parameter.name, parameter.ty);
+            self.declare_among_others(parameter.name, parameter.ty);
         }
         self.function.parameter_count = self.function.variables.len() as u32;
         self.function.result = module.functions[function].result;

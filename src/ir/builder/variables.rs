@@ -26,27 +26,30 @@ impl Builder {
         self.frame = mark;
     }
 
-    /// A variable that lasts to the end of the scope. It may share its place with this statement's temporaries.
+    /// A variable that lasts to the end of the scope, and is stored next, when no other value is live. It may share its
+    /// place with this statement's temporaries.
     #[inline]
     pub fn declare(&mut self, name: Name, ty: Type) -> VariableId {
         let (variable, end) = self.place(name, ty, self.frame.variables);
         self.frame.variables = end;
+        self.function.variables[variable].begins_phase = !self.is_in_loop;
+        self.phase += u32::from(!self.is_in_loop);
         variable
     }
 
-    /// A variable with no name, which lasts until [`Builder::release_temporaries`]. It may be stored while other values
-    /// are live.
+    /// As [`Builder::declare`], for one of several variables that a statement stores.
+    #[inline]
+    pub fn declare_among_others(&mut self, name: Name, ty: Type) -> VariableId {
+        let (variable, end) = self.place(name, ty, self.frame.variables.max(self.temporaries_end));
+        self.frame.variables = end;
+        variable
+    }
+
+    /// A variable with no name, which lasts until [`Builder::release_temporaries`].
     pub fn temporary(&mut self, ty: Type) -> VariableId {
-        self.function.form.note_early_store();
         let (variable, end) = self.place(Name::default(), ty, self.frame.variables.max(self.temporaries_end));
         self.temporaries_end = end;
         variable
-    }
-
-    /// Keeps this statement's temporaries apart from the variables declared next, for one that stores several.
-    pub fn keep_temporaries(&mut self) {
-        self.function.form.note_early_store();
-        self.frame.variables = self.frame.variables.max(self.temporaries_end);
     }
 
     pub fn release_temporaries(&mut self) {
@@ -56,7 +59,7 @@ impl Builder {
     /// A new variable at or above the offset `free`, and where it ends.
     #[inline]
     fn place(&mut self, name: Name, ty: Type, free: u32) -> (VariableId, u32) {
-        let size = ty.size().max(Variable::ALIGNMENT);
+        let size = Variable::size_for(ty);
         // Sizes are powers of two, so a mask replaces the division in `next_multiple_of`.
         let offset = (free + size - 1) & !(size - 1);
         self.function.variable_bytes = self.function.variable_bytes.max(offset + size);
@@ -77,8 +80,9 @@ impl Builder {
         end
     }
 
-    /// Says how many loops are around the code that follows.
+    /// Says how many loops are around the code that follows. Only within one may an edge lead back.
     pub fn set_loop_depth(&mut self, depth: usize) {
+        self.is_in_loop = depth > 0;
         self.weight = 1 << (WEIGHT_BITS_PER_LOOP * depth.min(DEEPEST_WEIGHED));
     }
 
@@ -91,14 +95,16 @@ impl Builder {
     /// A load that gives its variable no more claim to a register.
     #[inline(always)]
     pub fn unweighed_load(&mut self, variable: VariableId, ty: Type) -> Value {
-        self.function.variables[variable].loads += 1;
+        let loaded = &mut self.function.variables[variable];
+        (loaded.loads, loaded.last_phase) = (loaded.loads + 1, self.phase);
         self.add(Inst::read(Op::Load, ty, variable))
     }
 
     #[inline(always)]
     pub fn store(&mut self, value: Value, variable: VariableId) {
         self.weigh(variable);
-        self.function.variables[variable].stores += 1;
+        let stored = &mut self.function.variables[variable];
+        (stored.stores, stored.last_phase) = (stored.stores + 1, self.phase);
         self.add(Inst::write(Op::Store, value, variable));
     }
 

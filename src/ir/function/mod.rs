@@ -80,6 +80,15 @@ impl Function {
         self.variables.alloc(Variable::new(Name::default(), ty, offset))
     }
 
+    /// For each variable of a lowered function, the phase in which it is declared.
+    #[inline]
+    pub fn first_phases(&self) -> impl Iterator<Item = u32> {
+        self.variables.values().scan(0, |phase, variable| {
+            *phase += u32::from(variable.begins_phase);
+            Some(*phase)
+        })
+    }
+
     /// The input of `phi` for the predecessor `from`, in the normal form.
     #[inline]
     pub fn phi_input(&self, phi: Value, from: BlockId) -> Value {

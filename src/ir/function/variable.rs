@@ -21,6 +21,11 @@ pub struct Variable {
     /// In a lowered function, it has no more loads and stores than these. Otherwise they mean nothing.
     pub loads: u32,
     pub stores: u32,
+    /// In a lowered function, a variable that is declared between statements and outside loops begins a *phase*, which
+    /// lasts until the next does. No value, and no loop, spans two phases.
+    pub begins_phase: bool,
+    /// It is not accessed after this phase. They count from 0, which holds the parameters.
+    pub last_phase: u32,
 }
 
 impl Variable {
@@ -30,9 +35,17 @@ impl Variable {
     pub const MAX_SIZE: u32 = 8;
 
     pub fn new(name: Name, ty: Type, offset: u32) -> Variable {
-        Variable { name, ty, offset, weight: 0, loads: 0, stores: 0 }
+        Variable { name, ty, offset, weight: 0, loads: 0, stores: 0, begins_phase: false, last_phase: 0 }
+    }
+
+    /// The room that one of type `ty` takes, which is also its alignment.
+    #[inline]
+    pub fn size_for(ty: Type) -> u32 {
+        ty.size().max(Variable::ALIGNMENT)
     }
 }
+
+const _: () = assert!(size_of::<Variable>() == 32);
 
 const _: () = {
     let mut at = 0;

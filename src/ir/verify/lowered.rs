@@ -17,6 +17,8 @@ pub struct Lowered {
     last_store: Vec<Value>,
     /// The loads and the stores of each variable.
     accesses: Table<Variable, (u32, u32)>,
+    first_phases: Table<Variable, u32>,
+    phases: Vec<(u32, usize)>,
     folds: Table<Inst, bool>,
     uses: Table<Inst, u32>,
     is_listed: Table<Inst, bool>,
@@ -26,6 +28,7 @@ impl Lowered {
     pub fn check(&mut self, function: &Function, cfg: &Cfg) -> Verdict {
         self.check_lifetimes(function)?;
         self.check_counts(function)?;
+        self.check_phases(function)?;
         self.check_fold_candidates(function)?;
         if function.form.is_connected() {
             ensure!(cfg.order.len() == function.layout.len(), None, "in connected code, a block is unreachable");
@@ -37,27 +40,23 @@ impl Lowered {
         self.find_loops(function);
         self.last_store.clear();
         self.last_store.resize(function.variable_bytes.div_ceil(WORD) as usize, id(0));
-        let (mut boundary, mut latest_store) = (id(0), id(0));
+        let mut boundary = id(0);
         for (at, &inst) in function.insts.iter() {
             let name = inst.op.name();
             ensure!(!matches!(inst.op, Op::Phi | Op::Param | Op::TailCall), at, "lowered code has no `{name}`");
             if self.is_boundary[index(at)] {
                 boundary = at;
             }
-            let (mut crosses, mut is_stale, mut passes_store) = (false, false, false);
+            let (mut crosses, mut is_stale) = (false, false);
             function.for_each_operand(inst, |operand| {
                 let source = function.insts[operand];
                 crosses |= operand < boundary;
-                passes_store |= operand < latest_store;
                 is_stale |= source.op == Op::Load
                     && self.last_store[words(function, source)].iter().any(|&store| store > operand);
             });
             ensure!(!crosses, at, "in lowered code, a loop begins or ends between this `{name}` and an operand");
             ensure!(!is_stale, at, "in lowered code, a variable is stored between its load and this `{name}`");
-            let is_allowed = !passes_store || !function.form.has_final_stores();
-            ensure!(is_allowed, at, "where stores are final, one lies between this `{name}` and an operand");
             if inst.op == Op::Store {
-                latest_store = at;
                 self.last_store[words(function, inst)].fill(at);
             }
         }
@@ -73,6 +72,39 @@ impl Lowered {
             let variable = function.variables[inst.variable()];
             let is_counted = *loads <= variable.loads && *stores <= variable.stores;
             ensure!(is_counted, at, "in lowered code, a variable does not count this `{}`", inst.op.name());
+        }
+        Ok(())
+    }
+
+    /// A phase begins at the first store of its variable. If passes have removed that, it joins the one before.
+    fn check_phases(&mut self, function: &Function) -> Verdict {
+        self.first_phases.clear();
+        self.first_phases.extend(function.first_phases());
+        // Each phase so far, and where it begins.
+        self.phases.clear();
+        self.phases.push((0, 0));
+        for (at, &inst) in function.insts.iter() {
+            let (phase, start) = self.phases[self.phases.len() - 1];
+            let mut is_within = true;
+            function.for_each_operand(inst, |operand| is_within &= index(operand) >= start);
+            ensure!(is_within, at, "in lowered code, a phase begins between this `{}` and an operand", inst.op.name());
+            if inst.op.is_among(&[Op::Load, Op::Store]) {
+                let (variable, first) = (function.variables[inst.variable()], self.first_phases[inst.variable()]);
+                if variable.begins_phase && first > phase {
+                    self.phases.push((first, index(at) + 1));
+                }
+                ensure!(
+                    phase <= variable.last_phase,
+                    at,
+                    "in lowered code, a variable is accessed after its last phase"
+                );
+            }
+        }
+        for &block in &function.layout {
+            let (end, mut is_within) = (function.blocks[block].end as usize, true);
+            let (_, start) = self.phases[self.phases.partition_point(|&(_, start)| start < end) - 1];
+            function.for_each_successor(block, |target| is_within &= function.blocks[target].start as usize >= start);
+            ensure!(is_within, function.blocks[block].terminator(), "in lowered code, a phase begins within a loop");
         }
         Ok(())
     }

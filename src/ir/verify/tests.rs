@@ -35,7 +35,6 @@ fn tree(blocks: &[&[Inst]]) -> Function {
 fn lowered(blocks: &[&[Inst]]) -> Function {
     let mut function = tree(blocks);
     function.form.leave_tree();
-    function.form.note_early_store();
     function
 }
 
@@ -149,9 +148,7 @@ fn connected_code_is_all_reachable() {
 #[test]
 fn each_value_of_a_tree_is_used_once_or_listed() {
     let leave = |function: &mut Function| function.form.leave_tree();
-    let mut shared = tree(&[&[ONE, store(0, 0), store(0, 0), RETURN]]);
-    shared.form.note_early_store();
-    check_breach(shared, "has 2 uses", leave);
+    check_breach(tree(&[&[ONE, store(0, 0), store(0, 0), RETURN]]), "has 2 uses", leave);
     check_breach(tree(&[&[ONE, RETURN]]), "not listed", |function| function.form.note_unused(id(0)));
     for (listed, cause) in [(0, "used but listed"), (3, "not an instruction")] {
         let mut function = tree(&[&[ONE, store(0, 0), RETURN]]);
@@ -161,9 +158,17 @@ fn each_value_of_a_tree_is_used_once_or_listed() {
 }
 
 #[test]
-fn no_value_passes_a_final_store() {
-    let function = tree(&[&[ONE, ONE, store(1, 0), store(0, 0), RETURN]]);
-    check_breach(function, "where stores are final", |function| function.form.note_early_store());
+fn variables_keep_to_their_phases() {
+    let leave = |function: &mut Function| function.form.leave_lowered();
+    let with_phase = |blocks: &[&[Inst]], last_phase_of_other| {
+        let mut function = lowered(blocks);
+        function.variables[id(0)].last_phase = last_phase_of_other;
+        (function.variables[id(1)].begins_phase, function.variables[id(1)].last_phase) = (true, 1);
+        function
+    };
+    check_breach(with_phase(&[&[ONE, store(0, 1), ONE, store(2, 0), RETURN]], 0), "after its last phase", leave);
+    check_breach(with_phase(&[&[ONE, ONE, store(1, 1), store(0, 0), RETURN]], 1), "a phase begins between", leave);
+    check_breach(with_phase(&[&[jump(1)], &[ONE, store(1, 1), jump(1)]], 1), "a phase begins within a loop", leave);
 }
 
 #[test]

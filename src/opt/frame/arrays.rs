@@ -35,7 +35,8 @@ impl Arrays {
         self.follow_addresses(function, module);
         places.lives.clear();
         places.lives.extend(self.arrays.iter().filter(|array| array.is_read).map(|array| array.life));
-        let Some(bytes) = places.assign(flow, function.array_bytes) else { return };
+        places.span_loops(flow);
+        let Some(bytes) = places.assign(function.array_bytes) else { return };
         function.array_bytes = bytes;
         places.offsets().for_each(|(owner, offset)| self.arrays[owner as usize].new_offset = offset);
         for &(value, number) in &self.mentions {

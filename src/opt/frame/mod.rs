@@ -20,11 +20,11 @@ use crate::opt::outcome::Outcome;
 /// The row of `--time-passes`.
 pub const NAME: &str = "pack-frame";
 
-/// Packing costs a walk over the function. That is not worth it for a few bytes, nor for a modest number of them in a
-/// function that is far longer.
-const NEVER_PACKED_BYTES: usize = 128;
-const ALWAYS_PACKED_BYTES: usize = 16 << 10;
-const INSTS_PER_BYTE: usize = 16;
+/// Variables, or arrays, that take no more than this are left as they are.
+const NEVER_PACKED_BYTES: u32 = 128;
+/// Nor is a modest number of bytes worth a walk over a function that is far longer.
+const INSTS_PER_BYTE: u32 = 16;
+const ALWAYS_PACKED_BYTES: u32 = 64 << 10;
 
 #[derive(Default)]
 pub struct Scratch {
@@ -36,28 +36,33 @@ pub struct Scratch {
 
 #[inline]
 pub fn is_needed(function: &Function) -> bool {
-    is_large(function, function.array_bytes) || has_large_variables(function)
+    let can_use_phases = function.variable_bytes > NEVER_PACKED_BYTES && function.form.is_lowered();
+    can_use_phases || is_worth_a_walk(function, function.array_bytes) || has_large_variables(function)
+}
+
+pub fn run(function: &mut Function, scratch: &mut Scratch, module: &Module) -> Outcome {
+    let Scratch { flow, places, variables, arrays } = scratch;
+    if function.form.is_lowered() {
+        variables::pack_by_phases(function, places);
+    }
+    let (packs_arrays, packs_variables) =
+        (is_worth_a_walk(function, function.array_bytes), has_large_variables(function));
+    if !(packs_arrays || packs_variables) || !flow.compute(function) {
+        return Outcome::Done;
+    }
+    if packs_arrays {
+        arrays.pack(function, flow, places, module);
+    }
+    if packs_variables { variables.pack(function, flow, places) } else { Outcome::Done }
 }
 
 /// After `ssa`, most functions use none of their variables.
 #[inline]
 fn has_large_variables(function: &Function) -> bool {
-    is_large(function, function.variable_bytes)
-        && (function.form.is_lowered() || function.has_any(&[Op::Load, Op::Store]))
+    is_worth_a_walk(function, function.variable_bytes) && function.has_any(&[Op::Load, Op::Store])
 }
 
 #[inline]
-fn is_large(function: &Function, bytes: u32) -> bool {
-    bytes as usize > (function.insts.len() / INSTS_PER_BYTE).clamp(NEVER_PACKED_BYTES, ALWAYS_PACKED_BYTES)
-}
-
-pub fn run(function: &mut Function, scratch: &mut Scratch, module: &Module) -> Outcome {
-    let Scratch { flow, places, variables, arrays } = scratch;
-    if !flow.compute(function) {
-        return Outcome::Done;
-    }
-    if is_large(function, function.array_bytes) {
-        arrays.pack(function, flow, places, module);
-    }
-    if has_large_variables(function) { variables.pack(function, flow, places) } else { Outcome::Done }
+fn is_worth_a_walk(function: &Function, bytes: u32) -> bool {
+    bytes > (function.insts.len() as u32 / INSTS_PER_BYTE).clamp(NEVER_PACKED_BYTES, ALWAYS_PACKED_BYTES)
 }

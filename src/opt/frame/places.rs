@@ -5,7 +5,7 @@ use std::collections::binary_heap::{BinaryHeap, PeekMut};
 
 use super::flow::Flow;
 
-/// A variable or an array, which is mentioned from the instruction `first` to `last`.
+/// A variable or an array, which is mentioned from the instruction or phase `first` to `last`.
 #[derive(Clone, Copy)]
 pub struct Life {
     pub first: u32,
@@ -34,18 +34,22 @@ pub struct Places {
     /// For each life, the index of its place.
     chosen: Vec<u32>,
     places: Vec<Place>,
-    /// The places that are taken, each after the last instruction that needs it. The soonest is on top.
+    /// The places that are taken, each after the end of its life. The soonest is on top.
     taken: BinaryHeap<Reverse<(u32, u32)>>,
     /// The place that was freed last is taken first, so a few places get most of the work, and then the registers.
     free: [Vec<u32>; SIZE_CLASSES],
 }
 
 impl Places {
-    /// Places `lives`, and returns the room that they take, if that is less than `old_bytes`.
-    pub fn assign(&mut self, flow: &mut Flow, old_bytes: u32) -> Option<u32> {
+    /// Puts lives that count instructions in order, and makes each last as long as the loops need it.
+    pub fn span_loops(&mut self, flow: &mut Flow) {
         self.lives.sort_unstable_by_key(|life| u64::from(life.first) << u32::BITS | u64::from(life.owner));
         let mut loops = flow.loops_after();
         self.lives.iter_mut().rev().for_each(|life| life.last = loops.extend(life.first, life.last));
+    }
+
+    /// Places `lives`, which are in order, and returns the room that they take, if that is less than `old_bytes`.
+    pub fn assign(&mut self, old_bytes: u32) -> Option<u32> {
         self.scan();
         self.lay_out().filter(|&bytes| bytes < old_bytes)
     }

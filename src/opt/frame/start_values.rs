@@ -73,7 +73,7 @@ impl StartValues {
                 Found::Unread => {
                     let store = std::mem::replace(&mut function.insts[id(first)], Inst::NOP);
                     function.form.note_unused(store.stored());
-                    accesses[variable].first = second;
+                    (accesses[variable].first, function.variables[variable].begins_phase) = (second, false);
                 }
                 Found::MaybeRead => {}
                 Found::OutOfSteps => outcome = Outcome::FellBack,

@@ -1,15 +1,31 @@
 //! The lives of variables.
-
-use std::hint::select_unpredictable;
+//!
+//! The phases that lowering has noted give lives at no cost, but they see nothing within a loop, nor what the passes
+//! have removed. Where that leaves the frame large, a walk finds exact ones.
 
 use super::flow::Flow;
 use super::places::{Life, Places};
 use super::start_values::{Accesses, StartValues};
-use crate::ir::{Function, Inst, Op, Table, Variable, by_opcode, id, index};
+use crate::ir::{Function, Inst, Op, Table, Variable, id};
 use crate::opt::outcome::Outcome;
 
-/// How many instructions are searched for accesses at a time.
-const BATCH: usize = 256;
+pub fn pack_by_phases(function: &mut Function, places: &mut Places) {
+    places.lives.clear();
+    for ((owner, variable), first) in (0..).zip(function.variables.values()).zip(function.first_phases()) {
+        if variable.stores > 0 || owner < function.parameter_count {
+            places.lives.push(Life { first, last: variable.last_phase, bytes: Variable::size_for(variable.ty), owner });
+        }
+    }
+    move_variables(function, places);
+}
+
+fn move_variables(function: &mut Function, places: &mut Places) {
+    let Some(bytes) = places.assign(function.variable_bytes) else { return };
+    // A variable that has no life still needs a valid offset.
+    function.variable_bytes = bytes.max(Variable::MAX_SIZE);
+    function.variables.values_mut().for_each(|variable| variable.offset = 0);
+    places.offsets().for_each(|(owner, offset)| function.variables[id(owner)].offset = offset);
+}
 
 #[derive(Default)]
 pub struct Variables {
@@ -20,65 +36,47 @@ pub struct Variables {
 impl Variables {
     pub fn pack(&mut self, function: &mut Function, flow: &mut Flow, places: &mut Places) -> Outcome {
         self.find_accesses(function);
-        if function.form.is_lowered() && !function.form.has_final_stores() {
-            self.keep_loaded(function);
-        }
         let outcome = self.start_values.remove_unread(function, flow, &mut self.accesses);
         places.lives.clear();
-        for (owner, (variable, accesses)) in (0..).zip(function.variables.values().zip(self.accesses.iter())) {
+        for ((owner, variable), accesses) in (0..).zip(function.variables.values()).zip(self.accesses.iter()) {
             if accesses.first != Accesses::NONE {
-                let bytes = variable.ty.size().max(Variable::ALIGNMENT);
-                places.lives.push(Life { first: accesses.first, last: accesses.last, bytes, owner });
+                places.lives.push(Life {
+                    first: accesses.first,
+                    last: accesses.last,
+                    bytes: Variable::size_for(variable.ty),
+                    owner,
+                });
             }
         }
-        if let Some(bytes) = places.assign(flow, function.variable_bytes) {
-            // A variable that nothing mentions still has a valid offset.
-            function.variable_bytes = bytes.max(Variable::MAX_SIZE);
-            function.variables.values_mut().for_each(|variable| variable.offset = 0);
-            places.offsets().for_each(|(owner, offset)| function.variables[id(owner)].offset = offset);
-        }
+        places.span_loops(flow);
+        move_variables(function, places);
         outcome
     }
 
     fn find_accesses(&mut self, function: &Function) {
         self.accesses.reset(function.variables.len(), Accesses::UNMENTIONED);
-        let (insts, accesses) = (function.all_insts(), self.accesses.as_mut_slice());
         // The entry writes each parameter.
-        accesses[..function.parameter_count as usize].iter_mut().for_each(|accesses| accesses.add(0));
-        let mut found = [0; BATCH];
-        for (start, batch) in (0..).step_by(BATCH).zip(insts.chunks(BATCH)) {
-            for &at in list_accesses(batch, start, &mut found) {
-                accesses[index(insts[at as usize].variable())].add(at);
+        self.accesses.iter_mut().take(function.parameter_count as usize).for_each(|accesses| accesses.add(0));
+        let mut last_store = 0;
+        for (at, inst) in (0..).zip(function.all_insts()) {
+            let (first, second) = inst.operand_pair(u32::MAX);
+            if first.min(second) < last_store || inst.op.has_more_operands() {
+                self.keep_loaded(function, at, inst);
+            }
+            if inst.op.is_among(&[Op::Load, Op::Store, Op::Param]) {
+                self.accesses[inst.variable()].add(at);
+                last_store = if inst.op == Op::Store { at } else { last_store };
             }
         }
     }
 
     /// In lowered code a loaded value stays in its variable, so no store before its user may take that place.
-    fn keep_loaded(&mut self, function: &Function) {
-        let mut last_store = 0;
-        for (at, inst) in (0..).zip(function.all_insts()) {
-            let (first, second) = inst.operand_pair(u32::MAX);
-            if first.min(second) < last_store || inst.op.has_more_operands() {
-                function.for_each_operand(*inst, |operand| {
-                    if let load @ Inst { op: Op::Load, .. } = function.insts[operand] {
-                        let last = &mut self.accesses[load.variable()].last;
-                        *last = at.max(*last);
-                    }
-                });
+    #[inline(never)]
+    fn keep_loaded(&mut self, function: &Function, user: u32, inst: &Inst) {
+        function.for_each_operand(*inst, |operand| {
+            if let load @ Inst { op: Op::Load, .. } = function.insts[operand] {
+                self.accesses[load.variable()].last = user;
             }
-            last_store = select_unpredictable(inst.op == Op::Store, at, last_store);
-        }
+        });
     }
-}
-
-/// Opcodes follow no pattern, so this takes no branch on them. `batch` begins with the instruction `start`.
-#[inline(never)]
-fn list_accesses<'a>(batch: &[Inst], start: u32, found: &'a mut [u32; BATCH]) -> &'a [u32] {
-    static IS_ACCESS: [bool; Op::ALL.len()] = by_opcode!(|op| op.is_among(&[Op::Load, Op::Store, Op::Param]));
-    let mut count = 0;
-    for (inst, at) in batch.iter().zip(start..start + batch.len() as u32) {
-        found[count % BATCH] = at;
-        count += usize::from(IS_ACCESS[inst.op as usize]);
-    }
-    &found[..count]
 }

@@ -167,8 +167,7 @@ fn declare(cx: &mut Context, scopes: &mut Scopes, name: Token, initialiser: Oper
     if let Type::Scalar(ty) = initialiser.ty {
         return scopes.declare_scalar(cx, name, ty, initialiser.value);
     }
-    cx.builder.keep_temporaries();
-    let variables = SliceVariables::new(|ty| cx.builder.declare(Name::borrowed(name.span(cx.file)), ty));
+    let variables = SliceVariables::new(|ty| cx.builder.declare_among_others(Name::borrowed(name.span(cx.file)), ty));
     variables.store(cx.builder, initialiser);
     let (element, writable) = (initialiser.ty.scalar(), initialiser.ty.is_writable());
     scopes.bind(cx, name, element, Local::Slice { element, writable, variables });

@@ -83,10 +83,9 @@ impl Loops {
         let (builder, scalar) = (&mut *cx.builder, first.ty.scalar());
         let ty = scalar.machine();
         scopes.open(builder);
-        builder.keep_temporaries();
-        let counter = builder.declare(Name::borrowed(name.span(cx.file)), ty);
+        let counter = builder.declare_among_others(Name::borrowed(name.span(cx.file)), ty);
         let constant_limit = bounds.and_then(|_| builder.function().constant(limit.value));
-        let saved_limit = constant_limit.is_none().then(|| builder.declare(Name::default(), ty));
+        let saved_limit = constant_limit.is_none().then(|| builder.declare_among_others(Name::default(), ty));
         builder.store(first.value, counter);
         match saved_limit {
             Some(variable) => builder.store(limit.value, variable),
