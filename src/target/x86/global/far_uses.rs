@@ -1,7 +1,7 @@
 //! The uses of values outside the blocks that define them, from which liveness starts.
 
 use super::web::NIL;
-use crate::ir::{BlockId, Inst, Table, Value, index};
+use crate::ir::{BlockId, Inst, Table, Value};
 
 /// A value's last use in one block.
 #[derive(Clone, Copy)]
@@ -19,8 +19,6 @@ pub struct FarValue {
     last_use: u32,
     /// It is live in no later block, whatever loops it is used in.
     pub last_block: u32,
-    /// Whether any use is in a loop that does not hold the definition.
-    pub is_used_in_loop: bool,
 }
 
 #[derive(Default)]
@@ -38,12 +36,12 @@ impl FarUses {
         self.indices.reset(value_count, NIL);
     }
 
-    /// Uses come in order of position. `loop_end` gives the last block of any loop that this one keeps `value` live in.
+    /// Uses come in order of position. `last_block` gives the last block that this one can keep `value` live in.
     #[inline]
-    pub fn add(&mut self, value: Value, block: BlockId, position: u32, loop_end: impl FnOnce() -> Option<u32>) {
+    pub fn add(&mut self, value: Value, block: BlockId, position: u32, last_block: impl FnOnce() -> u32) {
         if self.indices[value] == NIL {
             self.indices[value] = self.values.len() as u32;
-            self.values.push(FarValue { value, last_use: NIL, last_block: 0, is_used_in_loop: false });
+            self.values.push(FarValue { value, last_use: NIL, last_block: 0 });
         }
         let far = &mut self.values[self.indices[value] as usize];
         if let Some(same) = self.uses.get_mut(far.last_use as usize).filter(|last| last.block == block) {
@@ -52,9 +50,7 @@ impl FarUses {
         }
         self.uses.push(FarUse { block, position, earlier: far.last_use });
         far.last_use = self.uses.len() as u32 - 1;
-        let loop_end = loop_end();
-        far.last_block = far.last_block.max(loop_end.unwrap_or(index(block) as u32));
-        far.is_used_in_loop |= loop_end.is_some();
+        far.last_block = far.last_block.max(last_block());
     }
 
     /// Latest first.

@@ -1,20 +1,22 @@
 //! Where each value that leaves its block is live.
 //!
-//! Walking back from the uses is exact, but costs a step for each block. So a value that spans many blocks gets that
-//! only while a budget lasts, and is otherwise taken to be live all the way to the end of its last loop. Neither
-//! is needed if every block on the way leads to its last use, as when a model adds up its trees at the end.
+//! Walking back from the uses is exact, but costs a step for each edge. So a value that spans many blocks gets that
+//! only while a budget lasts, and is otherwise taken to be live all the way to the end of its last loop. Its walk
+//! ends early at a block that all those since its definition lead to, such as the root of a model's next tree.
 
 use super::far_uses::FarValue;
 use super::schedule::Schedule;
 use super::web::Webs;
-use crate::ir::{Block, BlockId, Cfg, Function, Table, id, index};
+use crate::ir::{Block, BlockId, Cfg, Function, Loops, Table, id, index};
 
 const ALWAYS_EXACT_BLOCKS: u32 = 24;
 /// A value of the entry that lasts beyond this block is never exact. Holes in its life seldom help, as nothing before
 /// it can share its register.
 const LAST_EXACT_BLOCK_FOR_ENTRY: u32 = 8 * ALWAYS_EXACT_BLOCKS;
-const BUDGET_PER_POSITION: u32 = 2;
-const BASE_BUDGET: u32 = 20_000;
+/// The steps that any walk may take before it draws on the budget.
+const ALLOWANCE: usize = 64;
+const BUDGET_PER_POSITION: usize = 2;
+const BASE_BUDGET: usize = 20_000;
 
 /// What the last walk to reach a block found there.
 #[derive(Clone, Copy, Default)]
@@ -27,79 +29,102 @@ struct Visit {
 #[derive(Default)]
 pub struct Liveness {
     visits: Table<Block, Visit>,
+    /// The number of the current walk.
+    walk: u32,
     worklist: Vec<BlockId>,
-    /// For each block, the first of the run of blocks before it that all lead to it. Empty until it is needed.
+    /// For each block, the first of the run of blocks before it that all lead to it, within its loop. It is empty until
+    /// a long life needs it.
     funnels: Table<Block, u32>,
-    /// A block, and its nearest successor after it.
-    unjoined: Vec<(u32, u32)>,
+    /// The blocks that lead past the current one or nowhere, each with its nearest later successor.
+    bypassing: Vec<(u32, u32)>,
 }
 
 impl Liveness {
     /// Says whether the budget lasted.
-    pub fn extend(&mut self, function: &Function, cfg: &Cfg, schedule: &Schedule, webs: &mut Webs) -> bool {
-        let mut has_lasted = true;
+    pub fn extend(
+        &mut self,
+        function: &Function,
+        cfg: &Cfg,
+        loops: &Loops,
+        schedule: &Schedule,
+        webs: &mut Webs,
+    ) -> bool {
         self.visits.reset(schedule.blocks.len(), Visit::default());
+        self.walk = 0;
         self.funnels.clear();
-        let mut budget = BASE_BUDGET.saturating_add(BUDGET_PER_POSITION.saturating_mul(schedule.position_count));
-        for (walk, &far) in (1..).zip(&schedule.far_uses.values) {
-            let extent = far.last_block - schedule.block_of[far.value];
-            let is_long_from_entry = schedule.block_of[far.value] == 0 && far.last_block > LAST_EXACT_BLOCK_FOR_ENTRY;
-            if extent > ALWAYS_EXACT_BLOCKS && self.is_one_range(function, far, schedule.block_of[far.value]) {
-                let last_use = schedule.far_uses.of(far).next().expect("a far value has a use");
-                webs.ranges[index(far.value)].end = last_use.position;
-            } else if extent <= ALWAYS_EXACT_BLOCKS || (extent <= budget && !is_long_from_entry) {
-                budget -= if extent > ALWAYS_EXACT_BLOCKS { extent } else { 0 };
-                self.walk_back(cfg, schedule, webs, far, walk);
-            } else {
-                webs.ranges[index(far.value)].end = schedule.blocks[id(far.last_block)].end;
-                has_lasted &= is_long_from_entry;
+        let (mut budget, mut has_lasted) = (BASE_BUDGET + BUDGET_PER_POSITION * schedule.position_count as usize, true);
+        for &far in &schedule.far_uses.values {
+            let is_short = far.last_block - schedule.block_of[far.value] <= ALWAYS_EXACT_BLOCKS;
+            if !is_short && self.funnels.is_empty() {
+                self.find_funnels(function, loops);
             }
+            if schedule.block_of[far.value] > 0 || far.last_block <= LAST_EXACT_BLOCK_FOR_ENTRY {
+                let mut steps = if is_short { usize::MAX } else { budget + ALLOWANCE };
+                let solid_end = self.walk_back(cfg, schedule, far, &mut steps);
+                budget = budget.min(steps);
+                if let Some(solid_end) = solid_end {
+                    self.add_ranges(schedule, webs, far, solid_end);
+                    continue;
+                }
+                has_lasted = false;
+            }
+            webs.ranges[index(far.value)].end = schedule.blocks[id(far.last_block)].end;
         }
         has_lasted
     }
 
-    /// Whether a value of the block `definition` is live from there to its last use, and no further.
-    fn is_one_range(&mut self, function: &Function, far: FarValue, definition: u32) -> bool {
-        if far.is_used_in_loop {
-            return false;
-        } else if self.funnels.is_empty() {
-            self.find_funnels(function);
-        }
-        self.funnels[id(far.last_block)] <= definition
-    }
-
     /// A run of blocks all lead to the block after them if each has a later successor that is not beyond that.
-    fn find_funnels(&mut self, function: &Function) {
-        self.unjoined.clear();
+    fn find_funnels(&mut self, function: &Function, loops: &Loops) {
+        self.bypassing.clear();
         for (number, &block) in (0..).zip(&function.layout) {
-            while self.unjoined.pop_if(|(_, nearest)| *nearest <= number).is_some() {}
-            self.funnels.push(self.unjoined.last().map_or(0, |&(outside, _)| outside + 1));
+            while self.bypassing.pop_if(|(_, nearest)| *nearest <= number).is_some() {}
+            let first = self.bypassing.last().map_or(0, |&(outside, _)| outside + 1);
+            self.funnels.push(first.max(loops.around(block).map_or(0, |around| index(around.header) as u32)));
             let mut nearest = u32::MAX;
             function.for_each_successor(block, |next| {
                 nearest = if next > block { nearest.min(index(next) as u32) } else { nearest };
             });
-            self.unjoined.push((number, nearest));
+            self.bypassing.push((number, nearest));
         }
     }
 
-    fn walk_back(&mut self, cfg: &Cfg, schedule: &Schedule, webs: &mut Webs, far: FarValue, walk: u32) {
-        let definition: BlockId = id(schedule.block_of[far.value]);
+    /// Unless it runs out of `steps`, it returns a block such that the value is live from its definition up to that, and
+    /// has marked where it is live from there on.
+    fn walk_back(&mut self, cfg: &Cfg, schedule: &Schedule, far: FarValue, steps: &mut usize) -> Option<BlockId> {
+        self.walk += 1;
+        let (walk, definition) = (self.walk, schedule.block_of[far.value]);
+        self.worklist.clear();
         for far_use in schedule.far_uses.of(far) {
             self.visits[far_use.block] = Visit { walk, end: far_use.position };
             self.worklist.push(far_use.block);
         }
+        // The last use goes first, as it may spare the others their walks.
+        self.worklist.reverse();
+        let mut solid_end: BlockId = id(definition + 1);
         while let Some(block) = self.worklist.pop() {
+            if block < solid_end {
+                continue;
+            } else if self.funnels.get(index(block)).is_some_and(|&first| first <= definition) {
+                solid_end = block;
+                continue;
+            }
+            *steps = steps.checked_sub(cfg.predecessors(block).len())?;
             for &predecessor in cfg.predecessors(block) {
                 let visit = Visit { walk, end: schedule.blocks[predecessor].end };
-                if std::mem::replace(&mut self.visits[predecessor], visit).walk != walk && predecessor != definition {
+                if std::mem::replace(&mut self.visits[predecessor], visit).walk != walk {
                     self.worklist.push(predecessor);
                 }
             }
         }
+        *steps = steps.checked_sub((far.last_block as usize + 1).saturating_sub(index(solid_end)))?;
+        Some(solid_end)
+    }
+
+    fn add_ranges(&self, schedule: &Schedule, webs: &mut Webs, far: FarValue, solid_end: BlockId) {
         let mut last = index(far.value);
-        webs.ranges[last].end = schedule.blocks[definition].end;
-        for block in (index(definition) as u32 + 1..=far.last_block).map(id) {
-            if self.visits[block].walk == walk {
+        webs.ranges[last].end = schedule.blocks[id(index(solid_end) as u32 - 1)].end;
+        for block in (index(solid_end) as u32..=far.last_block).map(id) {
+            if self.visits[block].walk == self.walk {
                 last = webs.extend(far.value, last, schedule.blocks[block].start, self.visits[block].end);
             }
         }

@@ -56,7 +56,7 @@ impl GlobalAllocator {
         loops.compute(function, cfg);
         place_variables(function, allocation);
         schedule.build(function, loops, webs, locations, allocation);
-        if !liveness.extend(function, cfg, schedule, webs) {
+        if !liveness.extend(function, cfg, loops, schedule, webs) {
             meter.fell_back.push("liveness");
         }
         if !coalescer.run(function, schedule, webs) {

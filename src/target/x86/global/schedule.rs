@@ -206,7 +206,8 @@ impl Walk<'_> {
     #[inline(never)]
     fn note_far_use(&mut self, value: Value) {
         let Schedule { block_of, far_uses, nest, .. } = self.schedule;
-        far_uses.add(value, self.block, self.position, || nest.last_block_of_loop_after(block_of[value]));
+        let last_block = || nest.last_block_of_loop_after(block_of[value]).unwrap_or(index(self.block) as u32);
+        far_uses.add(value, self.block, self.position, last_block);
     }
 
     /// The inputs of phis live to the end of the block that they come from.
