@@ -42,7 +42,7 @@ function(sic_target_sources target)
   if(NOT is_set_up)
     set_property(TARGET ${target} PROPERTY _SIC_IS_SET_UP TRUE)
     _sic_wait_for_sources(${target} "${sources_ready}")
-    _sic_give_language(${target})
+    cmake_language(EVAL CODE "cmake_language(DEFER CALL _sic_give_language ${target})")
     target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${header_dir}>")
     # Unlike target_link_libraries, this leaves the caller free to use either of its signatures.
     set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES m)
@@ -68,12 +68,20 @@ function(sic_target_sources target)
       DEPENDS "${out}.h"
       COMMENT ""
       VERBATIM)
-    target_sources(${target} PRIVATE "${out}.o" "${header_dir}/${stem}.h")
+    # The target takes its object through a copy too, so that the header is made even if no C needs it.
+    add_custom_command(
+      OUTPUT "${header_dir}/${stem}.o"
+      COMMAND "${CMAKE_COMMAND}" -E copy "${out}.o" "${header_dir}/${stem}.o"
+      DEPENDS "${out}.o" "${header_dir}/${stem}.h"
+      COMMENT ""
+      VERBATIM)
+    target_sources(${target} PRIVATE "${header_dir}/${stem}.o" "${header_dir}/${stem}.h")
   endforeach()
 endfunction()
 
 # A depfile names the imports only after a first compile, so each compile waits for all the Si among the target's
-# sources. It does so through `stamp`, which keeps its time when they change and so causes no rebuild.
+# sources. It does so through `stamp`, which keeps its time when they change and so causes no rebuild. It is a copy of
+# this file, since copy_if_different is CMake's one way to make a file without touching one that is there.
 function(_sic_wait_for_sources target stamp)
   add_custom_command(
     OUTPUT "${stamp}"
@@ -109,7 +117,8 @@ function(_sic_find target property)
 endfunction()
 
 # CMake chooses a linker by the languages of a target's sources, and the target may have no others. This adds one that
-# is never compiled. Unlike LINKER_LANGUAGE, it still lets any C++ that is linked in choose its own linker.
+# is never compiled. Unlike LINKER_LANGUAGE, it still lets any C++ that is linked in choose its own linker. It runs at
+# the end of the directory, by when the languages are enabled.
 function(_sic_give_language target)
   if(CMAKE_C_COMPILER_LOADED)
     set(language C)

@@ -56,6 +56,21 @@ fn a_deleted_header_is_made_again() {
 }
 
 #[test]
+fn a_library_of_only_si_makes_its_header() {
+    if !has_tools() {
+        return;
+    }
+    for generator in GENERATORS {
+        let commands = "add_library(pricing STATIC)\nsic_target_sources(pricing price.si)\nenable_language(C)";
+        let example = project("NONE", commands);
+        configure(&example, generator).expect_success();
+        example.written_by(BUILD);
+        let header = fs::read_to_string(example.folder.join("build/pricing.sic/price.h")).unwrap();
+        assert!(header.contains("with_tax"), "{generator}");
+    }
+}
+
+#[test]
 fn cxx_settings_do_not_meet_a_c_file() {
     if !has_tools() {
         return;

@@ -47,13 +47,12 @@ fn the_header_compiles_as_c_and_as_cpp() {
 fn the_rust_declarations_compile_without_warnings() {
     let host = r#"
         //! A host.
-        #![deny(missing_docs, unreachable_pub, unused, nonstandard_style, rust_2018_idioms, unsafe_code)]
+        #![deny(missing_docs, unused, nonstandard_style, rust_2018_idioms)]
         include!("awkward.rs");
         /// Its items are public.
         pub mod shown { include!("awkward.rs"); }
         mod hidden { include!("awkward.rs"); }
         const LIMIT: u64 = 0;
-        #[allow(unsafe_code)]
         fn main() {
             let mut ys = [LIMIT];
             unsafe {

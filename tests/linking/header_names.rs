@@ -44,6 +44,18 @@ fn a_taken_name_has_an_alias_and_a_free_one_stays() {
     }
 }
 
+#[test]
+fn a_name_that_cxx_can_overload_stays() {
+    let host = "#include <cstring>\n#include \"grid.h\"\nint main() { return index(2, 3) - 23 + basename(); }\n";
+    let library = "pub fn index(i: int, j: int): int { return 10 * i + j; } pub fn basename(): int { return 0; }";
+    if require_all(&["g++"]) {
+        let project = Project::new(&[("grid.si", library), ("host.cpp", host)]);
+        project.run("sic --emit=obj,header grid.si");
+        project.run(&format!("g++ {STRICT} host.cpp grid.o -o host"));
+        assert_eq!(project.run("./host"), "");
+    }
+}
+
 const C_HEADERS: &str = "arpa/inet assert complex ctype dirent dlfcn errno fcntl fenv float fmtmsg fnmatch ftw glob \
     grp iconv inttypes iso646 langinfo libgen limits locale math monetary mqueue net/if netdb netinet/in netinet/tcp \
     nl_types poll pthread pwd regex sched search semaphore setjmp signal spawn stdalign stdarg stdatomic stddef stdio \

@@ -22,6 +22,15 @@ pub fn declarations() -> FxHashMap<&'static str, Vec<Declaration>> {
     by_name
 }
 
+/// The macro which says that glibc has declared `name` as C++ overloads for strings, which leave it free for other types.
+pub fn overloaded_if(name: &str) -> Option<&'static str> {
+    match name {
+        "index" | "rindex" => Some("__CORRECT_ISO_CPP_STRINGS_H_PROTO"),
+        "basename" => Some("__CORRECT_ISO_CPP_STRING_H_PROTO"),
+        _ => None,
+    }
+}
+
 impl Declaration {
     /// Whether it is a set of C++ overloads for floats, beside which a function of other types can stand.
     pub fn is_of_floats(&self) -> bool {

@@ -53,6 +53,9 @@ pub fn write(module: &Module, sources: &Sources, out: &mut impl Write) -> io::Re
     out.write_all(OPENING.as_bytes())?;
     for Export { symbol, alias, parameters, result } in exports(module, sources, is_reserved) {
         let takes_floats = !parameters.is_empty() && parameters.iter().all(|parameter| parameter.ty.is_float());
+        let takes_array = parameters.first().is_some_and(|first| first.ty == Type::Ptr);
+        let overload = library_names::overloaded_if(symbol).filter(|_| !takes_array);
+        let unless_overloaded = overload.map(|mark| format!(" && !defined {mark}")).unwrap_or_default();
         let parameters: Vec<String> = parameters.iter().map(declare).collect();
         let parameters = if parameters.is_empty() { "void".to_owned() } else { parameters.join(", ") };
         let result = type_name(result);
@@ -64,7 +67,7 @@ pub fn write(module: &Module, sources: &Sources, out: &mut impl Write) -> io::Re
         write!(out, "#if !defined {symbol}")?;
         let namesakes = library.get(symbol).into_iter().flatten();
         for declaration in namesakes.filter(|declaration| takes_floats || !declaration.is_of_floats()) {
-            write!(out, " \\\n    && !({})", declaration.condition())?;
+            write!(out, " \\\n    && !({}{unless_overloaded})", declaration.condition())?;
         }
         writeln!(out, "\n{result} {symbol}({parameters});\n#else\n{aliased}\n#endif\n")?;
     }

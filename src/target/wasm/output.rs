@@ -1,8 +1,8 @@
 //! Writes a module, as bytes or as text.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 
+use foldhash::HashMap;
 use wasm_encoder::{ConstExpr, DataSection, Encode, NameMap, NameSection, Section, SectionId};
 
 use super::code::Bytes;
@@ -75,21 +75,30 @@ fn tail(compiled: &Compiled<Generator>, layout: &Layout) -> Vec<u8> {
     let mut names = NameMap::new();
     let imports = layout.imports.iter().map(|import| (import.function, import.name));
     let name_of = |function: FunctionId| compiled.module.functions[function].name.text(compiled.sources);
-    for (function, name) in imports.chain(compiled.bodies.iter().map(|body| (body.function, name_of(body.function)))) {
+    let functions = imports.chain(compiled.bodies.iter().map(|body| (body.function, name_of(body.function))));
+    let is_runtime = |function: FunctionId| {
+        matches!(compiled.module.functions[function].linkage, Linkage::Runtime | Linkage::RuntimeImport)
+    };
+    // The text form needs the names to differ. The program's own do, and none of them has a dot.
+    let mut is_taken: HashMap<&str, bool> =
+        functions.clone().filter(|&(function, _)| is_runtime(function)).map(|(_, name)| (name, false)).collect();
+    for (_, name) in functions.clone().filter(|&(function, _)| !is_runtime(function)) {
+        if let Some(is_taken) = is_taken.get_mut(name) {
+            *is_taken = true;
+        }
+    }
+    for (function, name) in functions {
         let index = layout.indices[function];
-        names.append(index, &debug_name(name, compiled.module.functions[function].linkage, index));
+        if name.len() > LONGEST_DEBUG_NAME {
+            names.append(index, &format!("{}.{index}", &name[..LONGEST_DEBUG_NAME]));
+        } else if is_runtime(function) && is_taken[name] {
+            names.append(index, &format!("sic.{name}"));
+        } else {
+            names.append(index, name);
+        }
     }
     let mut section = NameSection::new();
     section.functions(&names);
     section.append_to(&mut bytes);
     bytes
-}
-
-/// The text form needs each function's name to differ. The program's own do, and none of them has a dot.
-fn debug_name(name: &str, linkage: Linkage, index: u32) -> Cow<'_, str> {
-    match linkage {
-        Linkage::Runtime | Linkage::RuntimeImport => format!("sic.{name}").into(),
-        _ if name.len() > LONGEST_DEBUG_NAME => format!("{}.{index}", &name[..LONGEST_DEBUG_NAME]).into(),
-        _ => name.into(),
-    }
 }
