@@ -91,8 +91,8 @@ pub struct Module {
     pub main: Option<FunctionId>,
     /// Whether no C library starts the program, so that the runtime does.
     pub is_freestanding: bool,
-    /// Whether an imported function takes an array. It may keep the address for as long as the array is in scope.
-    pub lends_arrays: bool,
+    /// By type, whether an imported function takes an array of it. It may keep the address while the array is in scope.
+    pub lent_elements: [bool; Type::ALL.len()],
     /// By [`RuntimeFunction`]; `None` where the layer has no such function.
     pub runtime: [Option<FunctionId>; RuntimeFunction::ALL.len()],
 }
@@ -135,6 +135,19 @@ impl Module {
     /// The types of a call's arguments.
     pub fn argument_types(&self, function: FunctionId) -> impl Iterator<Item = Type> {
         self.parameters_of(function).iter().map(|parameter| parameter.ty)
+    }
+
+    /// Fills in `lent_elements`, once the program's functions are declared.
+    pub fn find_lent_elements(&mut self) {
+        let mut lent = [false; _];
+        for (function, _) in self.functions.iter().filter(|(_, function)| function.linkage == Linkage::Imported) {
+            for parameter in self.parameters_of(function) {
+                if let ParameterKind::Array { element, .. } = parameter.kind {
+                    lent[element as usize] = true;
+                }
+            }
+        }
+        self.lent_elements = lent;
     }
 
     /// The first value of `global`; empty for zeros.

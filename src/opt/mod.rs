@@ -1,7 +1,8 @@
 //! The optimiser: a table of passes over one function at a time.
 //!
 //! The passes are in `quick` (-O1), and `early`, `ssa` and `loops` (-O2); `frame` follows them at every level. They may
-//! import `alias`, `analyses`, `emit`, `environment`, `outcome` and each other. The other files manage the passes, and no pass imports them.
+//! import `alias`, `analyses`, `emit`, `environment`, `outcome` and each other. The other files manage the passes, and
+//! no pass imports them.
 
 mod alias;
 mod analyses;

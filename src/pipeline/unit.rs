@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::runtime::RuntimeLayer;
 use crate::front::{self, Body, Declared, FrontEnd, Scratch, Summary};
-use crate::ir::{FunctionId, Linkage, Module, Type, index};
+use crate::ir::{FunctionId, Module, index};
 use crate::options::Options;
 use crate::support::source::{Loader, MAX_SOURCE_BYTES, Source, Sources, Span};
 
@@ -69,9 +69,8 @@ impl Unit {
         }
         self.function_count = bodies.len();
 
-        let imports = module.functions.iter().filter(|(_, function)| function.linkage == Linkage::Imported);
-        let lends_arrays = imports.flat_map(|(id, _)| module.argument_types(id)).any(|ty| ty == Type::Ptr);
-        (module.lends_arrays, module.is_freestanding) = (lends_arrays, layer.is_freestanding());
+        module.find_lent_elements();
+        module.is_freestanding = layer.is_freestanding();
         layer.sources().into_iter().for_each(|source| _ = sources.add(source));
         runtime.outline(sources, self.file_count, &mut refuse_imports);
         declared.problems.extend(runtime.declare(sources, module, bodies, scratch).problems);

@@ -49,6 +49,8 @@ fn variables_that_die_share_slots() {
 #[test]
 fn variables_declared_at_the_top_share_slots() {
     expect_two(&format!("{} {} return t{MANY};", declarations(), chain("")));
+    let copies = each(MANY, |i| format!("let t{} = x / -t0;\n", i + 1));
+    expect_two(&format!("{copies} {} return t{MANY};", chain("")));
     let arms = each(MANY, |i| format!("if (t{i} < 9.0) {{ t{0} = t{i} * 0.5 + x; }} else {{ t{0} = 0.0; }}\n", i + 1));
     expect_two(&format!("{} for (i in 0..one + 1) {{ {arms} t0 = t{MANY}; }} return t0;", declarations()));
 }
@@ -85,7 +87,7 @@ fn dead_arrays_take_no_room() {
 fn arrays_that_die_share_room() {
     let step =
         |i| format!("let a{i}: [double; {}]; let s{i} = a{i}[1..]; fill(s{i}, t0); t0 = a{i}[2] + x;\n", 900 + i);
-    let fill = "fn fill(s: [double], t: double) { for (i in 0..len(s)) { s[i] += t * 0.5; } }";
+    let fill = "extern fn atoi(text: [const byte; 2]): int; fn fill(s: [double], t: double) { for (i in 0..len(s)) { s[i] += t * 0.5; } }";
     let body =
         format!("let x = one as double; let t0 = x; let kept: [double; 999]; kept[one] = x; {}", each(200, step));
     expect_output(&format!("{fill} fn f(one: int): double {{ {body} return t0 * kept[1]; }}"), "2.0");

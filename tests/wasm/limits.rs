@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use wasmparser::{Operator, Parser, Payload};
+use wasmparser::{FunctionBody, Operator, Parser, Payload};
 
 use crate::common::route::LEVELS;
 use crate::common::{repo_path, require, run, temp_dir, wasi, write_file};
@@ -25,14 +25,18 @@ fn expect_result(functions: &str, expected: i64) {
     }
 }
 
-/// How deep the labels nest, and how many locals there are, in a function of `x` and `s` that ends by returning `s`.
-fn depth_and_locals(statements: &str, level: &str) -> (i32, u32) {
-    let module = compile(&format!("pub fn f(x: int, s: int): int {{ {statements} return s; }}"), level);
-    let body = Parser::new(0).parse_all(&module).find_map(|payload| match payload.unwrap() {
+fn first_body(module: &[u8]) -> FunctionBody<'_> {
+    let body = Parser::new(0).parse_all(module).find_map(|payload| match payload.unwrap() {
         Payload::CodeSectionEntry(body) => Some(body),
         _ => None,
     });
-    let (body, mut depth, mut deepest) = (body.unwrap(), 0, 0);
+    body.unwrap()
+}
+
+/// How deep the labels nest, and how many locals there are, in a function of `x` and `s` that ends by returning `s`.
+fn depth_and_locals(statements: &str, level: &str) -> (i32, u32) {
+    let module = compile(&format!("pub fn f(x: int, s: int): int {{ {statements} return s; }}"), level);
+    let (body, mut depth, mut deepest) = (first_body(&module), 0, 0);
     for operator in body.get_operators_reader().unwrap() {
         match operator.unwrap() {
             Operator::Block { .. } | Operator::Loop { .. } | Operator::If { .. } => depth += 1,
@@ -135,6 +139,27 @@ fn many_branches_leave_few_locals() {
         assert!(locals < 200, "{level}: {locals} locals");
     }
     expect_result(&format!("fn f(x: long): long {{ let s = x; {statements} return s; }}"), 3 * COUNT as i64 - 6);
+}
+
+#[test]
+fn a_loop_gets_locals_before_the_code_after_it() {
+    const COUNT: usize = 6000;
+    let lets = each(COUNT, |i| format!("let v{i} = x; if (x > {i}) {{ v{i} = x / s; }}\n"));
+    let sum = each(COUNT, |i| format!("v{i} + "));
+    let hot = "let h = x * s; let k = h / 3; for (i in 0..x) { h = (h * k + i) / s; }";
+    let text = format!("pub fn f(x: int, s: int): int {{ {lets} {hot} return h + k + {sum}0; }}");
+    for level in LEVELS {
+        let module = compile(&text, level);
+        let operators = first_body(&module).get_operators_reader().unwrap().into_iter().map(Result::unwrap);
+        let from_loop = operators.skip_while(|operator| !matches!(operator, Operator::Loop { .. }));
+        let in_loop: Vec<_> = from_loop.take_while(|operator| !matches!(operator, Operator::I32DivS)).collect();
+        let is_slot = |operator: &Operator| matches!(operator, Operator::I32Load { .. } | Operator::I32Store { .. });
+        assert!(!in_loop.is_empty() && !in_loop.iter().any(is_slot), "{level}: {in_loop:?}");
+    }
+    expect_result(
+        &format!("fn f(x: long): long {{ let s = x; {lets} {hot} return h + k + {sum}0; }}"),
+        3 * COUNT as i64 + 6,
+    );
 }
 
 #[test]

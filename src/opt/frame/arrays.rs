@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::flow::Flow;
 use super::places::{Life, Places};
-use crate::ir::{Function, Inst, Linkage, Module, Op, Table, Type, Value, Variable, index};
+use crate::ir::{Function, Inst, Linkage, Module, Op, ParameterKind, Table, Type, Value, Variable, index};
 
 /// In place of an array's number: a value or a variable that points into none that is followed.
 const NONE: u32 = u32::MAX;
@@ -72,15 +72,26 @@ impl Arrays {
                         self.lose_track(inst.stored_element());
                     }
                 }
-                Op::Call if !module.lends_arrays || module.functions[inst.callee()].linkage == Linkage::Runtime => {
-                    function.for_each_operand(inst, |argument| self.access(argument, value, true));
-                }
+                Op::Call => self.pass_arguments(function, module, value),
                 // No operand of these is an address, and the inputs of phis come below.
                 op if op == Op::Phi || (op.is_binary() && !op.is_comparison() && inst.ty != Type::Ptr) => {}
                 _ => function.for_each_operand(inst, |operand| self.lose_track(operand)),
             }
         }
         function.phi_inputs.iter().for_each(|input| self.lose_track(input.value));
+    }
+
+    fn pass_arguments(&mut self, function: &Function, module: &Module, call: Value) {
+        let inst = function.insts[call];
+        let is_built_in = module.functions[inst.callee()].linkage == Linkage::Runtime;
+        for (&argument, parameter) in function.arguments[inst.run()].iter().zip(module.parameters_of(inst.callee())) {
+            match parameter.kind {
+                ParameterKind::Array { element, .. } if is_built_in || !module.lent_elements[element as usize] => {
+                    self.access(argument, call, true);
+                }
+                _ => self.lose_track(argument),
+            }
+        }
     }
 
     fn add_address(&mut self, value: Value, inst: Inst) {

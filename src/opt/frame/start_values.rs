@@ -1,4 +1,4 @@
-//! Removes a variable's first store if it is a constant that nothing reads.
+//! Removes a variable's first store if nothing reads what it stores.
 //!
 //! Many generators declare every variable at the top, as zero, and assign each where it is needed. All would
 //! otherwise be live at once.
@@ -86,15 +86,12 @@ impl StartValues {
     /// Latest second store first.
     fn list_candidates(&mut self, function: &Function, accesses: &Table<Variable, Accesses>) {
         let insts = function.all_insts();
-        let store_at = |at: u32| insts.get(at as usize).filter(|inst| inst.op == Op::Store);
+        let is_store = |at: u32| insts.get(at as usize).is_some_and(|inst| inst.op == Op::Store);
         self.candidates.clear();
         for (variable, &Accesses { first, second, .. }) in
             (0..).map(id).zip(accesses.iter()).skip(function.parameter_count as usize)
         {
-            if second - first >= LEAST_DISTANCE
-                && store_at(second).is_some()
-                && store_at(first).is_some_and(|store| function.constant(store.stored()).is_some())
-            {
+            if second - first >= LEAST_DISTANCE && is_store(first) && is_store(second) {
                 self.candidates.push((Reverse(second), variable));
             }
         }

@@ -14,10 +14,8 @@ pub fn write(
     id: FunctionId,
     function: &Function,
     structure: &Structure,
-    most_locals: usize,
     scratch: &mut Scratch,
 ) -> bool {
-    scratch.locals.most = most_locals;
     let mut emitter = Emitter {
         module,
         function,

@@ -212,6 +212,9 @@ impl Emitter<'_> {
             let defined = self.structure.positions[self.block_of(value)] + u32::from(inst.op != Op::Phi);
             let around_definition = self.out.loops.partition_point(|open| open.position < defined);
             free_since = self.out.loops.get(around_definition).map(|open| open.clock);
+            if index(value) as u32 >= self.block_start {
+                self.out.locals.provide_local(NumType::of(inst.ty));
+            }
         }
         self.out.locals.assign(value, NumType::of(inst.ty), free_since)
     }

@@ -53,6 +53,28 @@ impl Generator {
         }
     }
 
+    /// Leaves the body in the scratch, and says whether it uses the stack.
+    fn encode(&mut self, context: &Context, id: FunctionId, function: &Function) -> bool {
+        let Generator { structure, scratch, .. } = self;
+        let write = |scratch: &mut Scratch| body::write(context.module, id, function, structure, scratch);
+        scratch.locals.most = limits::locals_for(structure.label_count);
+        scratch.locals.busiest.clear();
+        let mut uses_stack = write(scratch);
+        if scratch.locals.slot_count == 0 {
+            return uses_stack;
+        }
+        if scratch.locals.busiest.choose(function, structure) {
+            uses_stack = write(scratch);
+        }
+        // A slot takes more code than a local, and a module that needs much memory is better than none. At -O2 the
+        // pipeline first tries the function again at -O1.
+        if !context.thorough && may_be_too_large(scratch.code.bytes(), &scratch.code.relocations) {
+            scratch.locals.most = limits::LOCALS;
+            uses_stack = write(scratch);
+        }
+        uses_stack
+    }
+
     /// Appends the body that the scratch holds, followed by the calls of its traps.
     fn store(&mut self, context: &Context, uses_stack: bool) {
         let Scratch { code, traps, .. } = &self.scratch;
@@ -107,16 +129,7 @@ impl Backend for Generator {
         meter.end(lap, || self.structure.directives.len());
 
         let lap = meter.begin("encode", || function.size());
-        let Generator { structure, scratch, .. } = self;
-        let most_locals = limits::locals_for(structure.label_count);
-        let mut uses_stack = body::write(context.module, id, function, structure, most_locals, scratch);
-        // A slot takes more code than a local, and a module that needs much memory is better than none.
-        if scratch.locals.slot_count > 0
-            && most_locals < limits::LOCALS
-            && may_be_too_large(scratch.code.bytes(), &scratch.code.relocations)
-        {
-            uses_stack = body::write(context.module, id, function, structure, limits::LOCALS, scratch);
-        }
+        let uses_stack = self.encode(context, id, function);
         self.store(context, uses_stack);
         meter.end(lap, || self.scratch.code.bytes().len());
         Ok(self.bodies.len() as u32 - 1)

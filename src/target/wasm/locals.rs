@@ -5,10 +5,13 @@
 
 use std::collections::VecDeque;
 
+use super::busiest::{Busiest, Owner};
 use super::code::Bytes;
 use super::limits;
 use super::opcode::NumType;
 use crate::ir::{Function, Inst, Table, Value, Variable, VariableId};
+
+const LOCALS_FOR_LOOPS: usize = 8;
 
 /// The index of a local, or from `FIRST_SLOT` on a slot in the frame.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,6 +34,7 @@ const _: () = assert!(limits::LOCALS + limits::PARAMETERS.most < Home::FIRST_SLO
 pub struct Locals {
     /// How many homes may be locals, besides the parameters.
     pub most: usize,
+    pub busiest: Busiest,
     /// Of every local, the parameters included.
     num_types: Vec<NumType>,
     parameter_count: usize,
@@ -38,8 +42,9 @@ pub struct Locals {
     /// By [`Locals::key`].
     variables: Vec<Home>,
     temporaries: Table<Inst, Home>,
-    /// By number type, oldest first, each with the `clock` at which it was given back.
-    free: [VecDeque<(Home, u32)>; NumType::COUNT],
+    /// By number type, the locals and then the slots. Each list is oldest first, with the `clock` at which each was given
+    /// back.
+    free: [[VecDeque<(Home, u32)>; 2]; NumType::COUNT],
     /// How many homes have been given back.
     pub clock: u32,
     spare: [Option<u32>; NumType::COUNT],
@@ -51,7 +56,7 @@ impl Locals {
         self.num_types.clear();
         self.parameter_count = limits::PARAMETERS.most.min(function.parameter_count as usize);
         (self.slot_count, self.clock, self.spare) = (0, 0, [None; NumType::COUNT]);
-        self.free.iter_mut().for_each(VecDeque::clear);
+        self.free.iter_mut().flatten().for_each(VecDeque::clear);
         self.staging.iter_mut().for_each(Vec::clear);
         self.temporaries.reset(function.insts.len(), Home::NONE);
         self.variables.clear();
@@ -59,6 +64,14 @@ impl Locals {
         for (parameter, _) in function.variables.iter().take(self.parameter_count) {
             self.variable(function, parameter);
         }
+        let busiest = std::mem::take(&mut self.busiest);
+        for owner in busiest.chosen() {
+            match owner {
+                Owner::Variable(variable) => self.variable(function, variable),
+                Owner::Temporary(value) => self.assign(value, NumType::of(function.ty(value)), None),
+            };
+        }
+        self.busiest = busiest;
     }
 
     /// Variables of one number type at one offset share a home.
@@ -85,13 +98,21 @@ impl Locals {
 
     /// Gives `value` a free home. With `free_since`, one that has been free ever since the clock showed that.
     pub fn assign(&mut self, value: Value, num_type: NumType, free_since: Option<u32>) -> Home {
-        let free = &mut self.free[num_type as usize];
-        let reused = match free_since {
+        let reused = self.free[num_type as usize].iter_mut().find_map(|free| match free_since {
             Some(time) => free.pop_front_if(|&mut (_, given_back)| given_back < time),
             None => free.pop_back(),
-        };
+        });
         self.temporaries[value] = reused.map_or_else(|| self.new_home(num_type), |(home, _)| home);
         self.temporaries[value]
+    }
+
+    /// Makes sure of a free local for a short-lived value in a loop, by passing the limit a little if need be.
+    pub fn provide_local(&mut self, num_type: NumType) {
+        let [locals, _] = &self.free[num_type as usize];
+        if locals.is_empty() && self.num_types.len() < self.parameter_count + self.most + LOCALS_FOR_LOOPS {
+            let local = Home(self.new_local(num_type));
+            self.release(local, num_type);
+        }
     }
 
     /// The `nth` of the homes that values pass through on their way to phis. They are used for nothing else.
@@ -104,7 +125,7 @@ impl Locals {
     }
 
     pub fn release(&mut self, home: Home, num_type: NumType) {
-        self.free[num_type as usize].push_back((home, self.clock));
+        self.free[num_type as usize][usize::from(home.slot().is_some())].push_back((home, self.clock));
         self.clock += 1;
     }
 

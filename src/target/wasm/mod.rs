@@ -6,6 +6,7 @@
 
 mod arithmetic;
 mod body;
+mod busiest;
 mod call;
 mod code;
 mod emitter;

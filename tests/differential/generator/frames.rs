@@ -1,23 +1,34 @@
 //! Makes frames large enough to be packed, with variables that are declared at the top and assigned later.
 
+use super::statements::hashing;
 use super::{Generator, Kind, Variable};
 use crate::reference::value::Type;
 
 const DECLARED: usize = 48;
-/// Only these are mentioned again, so that each is mentioned often.
+/// Only these are left to random code, so that it mentions each often. The rest are used at once, to fill the frame.
 const MENTIONED: usize = 6;
 
 impl Generator {
     pub(super) fn enlarge_frame(&mut self) {
         let mut line = format!("let {}: [int; 200];", self.name("a"));
+        let mut uses = String::new();
         for number in 0..DECLARED {
             let (name, ty) = (self.name("t"), self.any_type());
-            line += &format!(" let {name}: {ty} = {};", self.literal(ty));
+            let first = if number < MENTIONED && self.chance(30) {
+                self.expression(ty, 2).to_string()
+            } else {
+                self.literal(ty)
+            };
+            line += &format!(" let {name}: {ty} = {first};");
             if number < MENTIONED {
                 self.body.declared_early.push(Variable { name, ty, kind: Kind::Scalar, writable: true });
+            } else {
+                uses += &format!("{name} = {}; {} ", self.literal(ty), hashing(ty, &name));
             }
         }
         self.line(line);
+        self.line(uses.trim_end());
+        self.body.cost += DECLARED as u32;
     }
 
     /// Assigns one of them on some paths or on all, and lets the rest of the block use it.
