@@ -94,6 +94,16 @@ fn arrays_that_die_share_room() {
 }
 
 #[test]
+fn an_array_lasts_while_a_loop_or_a_choice_may_read_it() {
+    let (arrays, later) =
+        ("let unread: [int; 999]; let a: [double; 99]; let b: [double; 99];", "let c: [double; 99]; c[one] = 7.0;");
+    expect_two(&format!("{arrays} b[one] = 9.0; let s = one > 1 ? a : b; {later} return s[1] - c[1];"));
+    expect_two(&format!(
+        "{arrays} a[one] = 7.5; for (i in 0..one + 1) {{ t0 += a[1]; {later} t0 -= c[1]; }} return t0;"
+    ));
+}
+
+#[test]
 fn an_array_lent_to_c_lasts_to_the_end_of_its_scope() {
     if !require("cc") {
         return;
