@@ -124,6 +124,12 @@ impl Function {
         self.insts.values().filter(|inst| inst.op != Op::Nop).count()
     }
 
+    /// The loads and stores that lowering counted. It measures a function's length with no walk and, unlike the number
+    /// of instructions, is the same whichever path of the front end took each statement.
+    pub fn access_count(&self) -> usize {
+        self.variables.values().map(|variable| variable.loads as usize + variable.stores as usize).sum()
+    }
+
     #[inline(always)]
     pub fn ty(&self, value: Value) -> Type {
         self.insts[value].ty

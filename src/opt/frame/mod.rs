@@ -23,7 +23,7 @@ pub const NAME: &str = "pack-frame";
 /// Variables, or arrays, that take no more than this are left as they are.
 const NEVER_PACKED_BYTES: u32 = 128;
 /// Nor is a modest number of bytes worth a walk over a function that is far longer.
-const INSTS_PER_BYTE: u32 = 16;
+const ACCESSES_PER_BYTE: usize = 8;
 const ALWAYS_PACKED_BYTES: u32 = 64 << 10;
 
 #[derive(Default)]
@@ -64,5 +64,6 @@ fn has_large_variables(function: &Function) -> bool {
 
 #[inline]
 fn is_worth_a_walk(function: &Function, bytes: u32) -> bool {
-    bytes > (function.insts.len() as u32 / INSTS_PER_BYTE).clamp(NEVER_PACKED_BYTES, ALWAYS_PACKED_BYTES)
+    bytes > NEVER_PACKED_BYTES
+        && (bytes > ALWAYS_PACKED_BYTES || bytes as usize * ACCESSES_PER_BYTE > function.access_count())
 }

@@ -9,8 +9,8 @@ use super::flow::Flow;
 use crate::ir::{Block, Function, Inst, Op, Table, Variable, VariableId, id, index};
 use crate::opt::outcome::Outcome;
 
-/// A first store that is closer than this to the second is not worth a search.
-const LEAST_DISTANCE: u32 = 32;
+/// A first store with fewer stores than this between it and the second is not worth a search.
+const FEWEST_STORES_BETWEEN: u32 = 4;
 /// A search costs a step for each block and instruction that it meets. Beyond its allowance it draws on a budget.
 const ALLOWANCE: usize = 64;
 const BUDGET_PER_INSTRUCTION: usize = 2;
@@ -22,17 +22,22 @@ pub struct Accesses {
     pub first: u32,
     second: u32,
     pub last: u32,
+    /// How many stores to any variable come before the first, and before the second.
+    stores_before: [u32; 2],
 }
 
 impl Accesses {
     pub const NONE: u32 = u32::MAX;
-    pub const UNMENTIONED: Accesses = Accesses { first: Accesses::NONE, second: Accesses::NONE, last: 0 };
+    pub const UNMENTIONED: Accesses =
+        Accesses { first: Accesses::NONE, second: Accesses::NONE, last: 0, stores_before: [0; 2] };
 
     /// Accesses come in order.
     #[inline(always)]
-    pub fn add(&mut self, at: u32) {
-        if self.second == Accesses::NONE {
-            (self.first, self.second) = (self.first.min(at), self.first.max(at));
+    pub fn add(&mut self, at: u32, stores_before: u32) {
+        if self.first == Accesses::NONE {
+            (self.first, self.stores_before) = (at, [stores_before; 2]);
+        } else if self.second == Accesses::NONE {
+            (self.second, self.stores_before[1]) = (at, stores_before);
         }
         self.last = at;
     }
@@ -67,7 +72,7 @@ impl StartValues {
         let mut budget = BASE_BUDGET + BUDGET_PER_INSTRUCTION * function.insts.len();
         for at in 0..self.candidates.len() {
             let (_, variable) = self.candidates[at];
-            let Accesses { first, second, last } = accesses[variable];
+            let Accesses { first, second, last, .. } = accesses[variable];
             let (last, mut steps) = (loops.extend(second, last), budget + ALLOWANCE);
             match self.search(function, loops.flow, variable, [second, last], &mut steps) {
                 Found::Unread => {
@@ -88,10 +93,10 @@ impl StartValues {
         let insts = function.all_insts();
         let is_store = |at: u32| insts.get(at as usize).is_some_and(|inst| inst.op == Op::Store);
         self.candidates.clear();
-        for (variable, &Accesses { first, second, .. }) in
+        for (variable, &Accesses { first, second, stores_before: [earlier, later], .. }) in
             (0..).map(id).zip(accesses.iter()).skip(function.parameter_count as usize)
         {
-            if second - first >= LEAST_DISTANCE && is_store(first) && is_store(second) {
+            if later - earlier > FEWEST_STORES_BETWEEN && is_store(first) && is_store(second) {
                 self.candidates.push((Reverse(second), variable));
             }
         }

@@ -56,16 +56,18 @@ impl Variables {
     fn find_accesses(&mut self, function: &Function) {
         self.accesses.reset(function.variables.len(), Accesses::UNMENTIONED);
         // The entry writes each parameter.
-        self.accesses.iter_mut().take(function.parameter_count as usize).for_each(|accesses| accesses.add(0));
-        let mut last_store = 0;
+        self.accesses.iter_mut().take(function.parameter_count as usize).for_each(|accesses| accesses.add(0, 0));
+        let (mut last_store, mut store_count) = (0, 0);
         for (at, inst) in (0..).zip(function.all_insts()) {
             let (first, second) = inst.operand_pair(u32::MAX);
             if first.min(second) < last_store || inst.op.has_more_operands() {
                 self.keep_loaded(function, at, inst);
             }
             if inst.op.is_among(&[Op::Load, Op::Store, Op::Param]) {
-                self.accesses[inst.variable()].add(at);
-                last_store = if inst.op == Op::Store { at } else { last_store };
+                self.accesses[inst.variable()].add(at, store_count);
+                if inst.op == Op::Store {
+                    (last_store, store_count) = (at, store_count + 1);
+                }
             }
         }
     }

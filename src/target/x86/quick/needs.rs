@@ -2,9 +2,9 @@
 
 use crate::ir::Function;
 
-/// A function gets one more spare slot, and room to save one more register, for each run of this many instructions.
+/// A function gets one more spare slot, and room to save one more register, for this many loads and stores.
 /// The longer it is, the likelier it is to need them, and the more a wrong guess costs.
-const INSTS_PER_SPARE: usize = 2048;
+const ACCESSES_PER_SPARE: usize = 512;
 const MOST_SPARES: usize = 16;
 /// Any function with calls has room to save this many registers.
 const LEAST_SAVED: u32 = 2;
@@ -23,7 +23,8 @@ pub struct Needs {
 impl Needs {
     pub fn guess(function: &Function) -> Needs {
         let has_calls = !function.arguments.is_empty();
-        let spares = (function.insts.len() / INSTS_PER_SPARE).min(MOST_SPARES) as u32;
+        let accesses = if function.insts.len() < ACCESSES_PER_SPARE { 0 } else { function.access_count() };
+        let spares = (accesses / ACCESSES_PER_SPARE).min(MOST_SPARES) as u32;
         let most_saved = if has_calls { LEAST_SAVED + spares } else { 0 };
         Needs { has_calls, outgoing_bytes: 0, most_saved, slots: spares }
     }
