@@ -55,8 +55,9 @@ impl Variables {
 
     fn find_accesses(&mut self, function: &Function) {
         self.accesses.reset(function.variables.len(), Accesses::UNMENTIONED);
-        // The entry writes each parameter.
-        self.accesses.iter_mut().take(function.parameter_count as usize).for_each(|accesses| accesses.add(0, 0));
+        // Each parameter counts as written by the first instruction.
+        let start = function.insts.values().take_while(|inst| inst.op == Op::Nop).count() as u32;
+        self.accesses.iter_mut().take(function.parameter_count as usize).for_each(|accesses| accesses.add(start, 0));
         let (mut last_store, mut store_count) = (0, 0);
         for (at, inst) in (0..).zip(function.all_insts()) {
             let (first, second) = inst.operand_pair(u32::MAX);
