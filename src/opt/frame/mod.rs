@@ -23,7 +23,7 @@ pub const NAME: &str = "pack-frame";
 /// Variables, or arrays, that take no more than this are left as they are.
 const NEVER_PACKED_BYTES: u32 = 128;
 /// Nor is a modest number of bytes worth a walk over a function that is far longer.
-const ACCESSES_PER_BYTE: usize = 8;
+const ACCESSES_PER_BYTE: usize = 2;
 const ALWAYS_PACKED_BYTES: u32 = 64 << 10;
 
 #[derive(Default)]
