@@ -13,7 +13,7 @@ fn each_budget_that_runs_out_is_reported() {
     const N: usize = 3000;
     let (lets, sum) = (each(N, |i| format!("let v{i}: int;\n")), each(N, |i| format!("x += v{i};\n")));
     let loops = each(N, |i| format!("while (x == {i}) {{ x += 1; v{i} = x * 3;\n")) + &"}".repeat(N);
-    let arms = each(N, |i| format!("if (x > {i}) {{ v{i} = x / 3; }} else {{ v{i} = 0; out(x); }}\n"));
+    let arms = each(N, |i| format!("if (x > {i}) {{ v{i} = 3; }} else {{ v{i} = 0; }}\n"));
     let exits = each(N, |i| format!("v{i} = x * {i}; if (v{i} == -1) {{ return {i}; }}\n"));
     let cases = each(N, |i| format!("case {i} {{ v0 = x / {}; out(x); }}\n", i + 3));
     let cases = format!("switch (x) {{ {cases} }}");
