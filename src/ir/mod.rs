@@ -19,7 +19,7 @@ pub mod text;
 mod types;
 pub mod verify;
 
-pub use analysis::{Cfg, Dominators, Loop, Loops};
+pub use analysis::{Cfg, Dominators, Loop, Loops, loop_weight};
 pub use builder::{Builder, Exits, FrameMark, Outcomes};
 pub use editor::Editor;
 pub use form::Form;

@@ -184,3 +184,8 @@ pub fn expect_none(failures: impl IntoIterator<Item = String>) {
     let failures: Vec<String> = failures.into_iter().collect();
     assert!(failures.is_empty(), "{} failed:\n\n{}", failures.len(), failures[..failures.len().min(30)].join("\n\n"));
 }
+
+/// `item(0)` to `item(count - 1)`, end to end.
+pub fn each(count: usize, item: impl FnMut(usize) -> String) -> String {
+    (0..count).map(item).collect()
+}

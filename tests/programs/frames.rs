@@ -3,15 +3,11 @@
 use std::process::Command;
 
 use crate::common::route::LEVELS;
-use crate::common::{require, run, sic, temp_dir, write_file};
+use crate::common::{each, require, run, sic, temp_dir, write_file};
 
 const STACK_KIB: usize = 128;
 /// Slots for this many variables take twice that.
 const MANY: usize = 32_000;
-
-fn each(count: usize, piece: impl Fn(usize) -> String) -> String {
-    (0..count).map(piece).collect()
-}
 
 /// `f` is given a 1 that no optimiser can know.
 #[track_caller]

@@ -2,11 +2,7 @@
 
 use serde_json::Value;
 
-use crate::common::{Status, run, sic, temp_dir, write_file};
-
-fn each(count: usize, piece: impl Fn(usize) -> String) -> String {
-    (0..count).map(piece).collect()
-}
+use crate::common::{Status, each, run, sic, temp_dir, write_file};
 
 #[test]
 fn each_budget_that_runs_out_is_reported() {

@@ -10,7 +10,7 @@ mod limits;
 mod streams;
 mod web;
 
-use common::{Outcome, Status, run, sic, temp_dir, wasi, write_file};
+use common::{Outcome, Status, each, run, sic, temp_dir, wasi, write_file};
 
 /// Compiles `text` as the file `name`, to a valid module or else to sic's error.
 fn try_compile(name: &str, text: &str, flags: &[&str]) -> Result<Vec<u8>, String> {
@@ -42,9 +42,4 @@ fn run_ir(text: &str) -> Outcome {
 fn expect_refusal(name: &str, text: &str, place: &str, part: &str) {
     let error = try_compile(name, text, &["-O0"]).map(|module| module.len()).unwrap_err();
     assert!(error.contains(&format!("{name}:{place}")) && error.contains(part), "{error:.1000}");
-}
-
-/// `item(0)` to `item(count - 1)`, end to end.
-fn each(count: usize, item: impl FnMut(usize) -> String) -> String {
-    (0..count).map(item).collect()
 }

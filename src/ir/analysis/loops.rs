@@ -5,6 +5,12 @@
 
 use crate::ir::{Block, BlockId, Cfg, Function, Op, Table, id, index};
 
+/// How much more often code inside `depth` loops is taken to run than code outside them: 8 times for each.
+#[inline]
+pub const fn loop_weight(depth: usize) -> u32 {
+    1 << (3 * depth)
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub struct Loop {
     pub header: BlockId,

@@ -6,4 +6,4 @@ mod loops;
 
 pub use cfg::Cfg;
 pub use dominators::Dominators;
-pub use loops::{Loop, Loops};
+pub use loops::{Loop, Loops, loop_weight};

@@ -26,7 +26,6 @@ pub struct Builder {
     temporaries_end: u32,
     /// What one load or store adds to a variable's weight here.
     weight: u32,
-    is_in_loop: bool,
     /// See [`Variable::begins_phase`](super::Variable::begins_phase).
     phase: u32,
     /// How many more times [`Builder::share`] has been called than [`Builder::unshare`].
@@ -47,7 +46,7 @@ impl Builder {
         self.function.clear();
         self.function.form.enter_lowered();
         (self.frame, self.temporaries_end, self.weight, self.shared) = (FrameMark::default(), 0, 1, 0);
-        (self.is_in_loop, self.phase) = (false, 0);
+        self.phase = 0;
         let entry = self.new_block(BlockKind::Entry);
         self.start(entry);
     }

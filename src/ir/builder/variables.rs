@@ -1,10 +1,9 @@
 //! Variables and local arrays: their places in the frame, and how busy each variable is.
 
 use super::Builder;
-use crate::ir::{Function, Inst, Name, Op, Type, Value, Variable, VariableId};
+use crate::ir::{Function, Inst, Name, Op, Type, Value, Variable, VariableId, loop_weight};
 
-/// Each enclosing loop shifts a use's weight left by this many bits, for up to `DEEPEST_WEIGHED` loops.
-const WEIGHT_BITS_PER_LOOP: usize = 3;
+/// Further loops add nothing to a use's weight.
 const DEEPEST_WEIGHED: usize = 6;
 
 /// How much of the frame the open scopes use.
@@ -32,8 +31,9 @@ impl Builder {
     pub fn declare(&mut self, name: Name, ty: Type) -> VariableId {
         let (variable, end) = self.place(name, ty, self.frame.variables);
         self.frame.variables = end;
-        self.function.variables[variable].begins_phase = !self.is_in_loop;
-        self.phase += u32::from(!self.is_in_loop);
+        let is_outside_loops = self.weight == loop_weight(0);
+        self.function.variables[variable].begins_phase = is_outside_loops;
+        self.phase += u32::from(is_outside_loops);
         variable
     }
 
@@ -82,8 +82,7 @@ impl Builder {
 
     /// Says how many loops are around the code that follows. Only within one may an edge lead back.
     pub fn set_loop_depth(&mut self, depth: usize) {
-        self.is_in_loop = depth > 0;
-        self.weight = 1 << (WEIGHT_BITS_PER_LOOP * depth.min(DEEPEST_WEIGHED));
+        self.weight = loop_weight(depth.min(DEEPEST_WEIGHED));
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@
 use smallvec::SmallVec;
 
 use super::back_edges::BackEdges;
-use crate::ir::{Editor, Function, GlobalId, Inst, Op, Type, VariableId, id, index};
+use crate::ir::{Editor, Effect, Function, GlobalId, Inst, Op, Type, VariableId, id, index};
 
 /// Each wants a register, and is read again after every call.
 const MOST_MIRRORS: usize = 4;
@@ -68,7 +68,7 @@ fn rewrite_accesses(function: &mut Function, editor: &mut Editor, mirrors: &[Mir
             refresh_before(function, value);
         }
         match (inst.op, mirror) {
-            (Op::Call | Op::Syscall | Op::CallAddress, _) => refresh_before(function, id(index(value) as u32 + 1)),
+            (op, _) if op.effect() == Effect::Calls => refresh_before(function, id(index(value) as u32 + 1)),
             (Op::LoadGlobal, Some(&Mirror { ty, variable, .. })) => {
                 function.insts[value] = Inst::read(Op::Load, ty, variable)
             }

@@ -3,7 +3,8 @@
 use la_arena::Idx;
 
 use crate::ir::{
-    Block, BlockId, BlockKind, Case, Editor, Frozen, Function, FunctionId, Inst, Op, Type, Value, Variable, id, index,
+    Block, BlockId, BlockKind, Case, Editor, Effect, Frozen, Function, FunctionId, Inst, Op, Type, Value, Variable, id,
+    index,
 };
 
 /// Inlines each call in `block` whose callee `choose` gives a body for.
@@ -91,7 +92,7 @@ impl Shift {
         match inst.op {
             Op::Load => Inst::read(Op::Load, inst.ty, shifted(inst.variable(), self.variables)),
             Op::Store => Inst::write(Op::Store, inst.stored(), shifted(inst.variable(), self.variables)),
-            Op::Call | Op::Syscall | Op::CallAddress => inst.with_run_at(inst.run().start + self.arguments),
+            op if op.effect() == Effect::Calls => inst.with_run_at(inst.run().start + self.arguments),
             Op::Switch => inst.with_run_at(inst.run().start + self.cases),
             Op::Jump => Inst::jump(block(inst.target())),
             Op::Branch => Inst::branch(inst.condition(), block(inst.target()), block(inst.other_target())),

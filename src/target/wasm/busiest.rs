@@ -3,12 +3,11 @@
 use std::cmp::Reverse;
 
 use super::structure::{Directive, Structure};
-use crate::ir::{Function, Inst, Op, Table, Value, Variable, VariableId, id, index};
+use crate::ir::{Function, Inst, Op, Table, Value, Variable, VariableId, id, index, loop_weight};
 
 const MOST_CHOSEN: usize = 16;
-/// Each enclosing loop shifts a use's weight left by this many bits, for up to `DEEPEST_WEIGHED` loops.
-const WEIGHT_BITS_PER_LOOP: u32 = 3;
-const DEEPEST_WEIGHED: u32 = 8;
+/// Further loops add nothing to a use's weight.
+const DEEPEST_WEIGHED: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Owner {
@@ -53,8 +52,7 @@ impl Busiest {
                 Directive::Loop => depth += 1,
                 Directive::EndLoop { .. } => depth -= 1,
                 Directive::Code { block, .. } if depth > 0 => {
-                    let (block, weight) =
-                        (function.blocks[block], 1 << (WEIGHT_BITS_PER_LOOP * DEEPEST_WEIGHED.min(depth)));
+                    let (block, weight) = (function.blocks[block], u64::from(loop_weight(DEEPEST_WEIGHED.min(depth))));
                     for &inst in &function.all_insts()[block.start as usize..block.end as usize] {
                         if inst.op.is_among(&[Op::Load, Op::Store]) {
                             self.variables[inst.variable()] += weight;

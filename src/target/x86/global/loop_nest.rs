@@ -1,9 +1,8 @@
 //! The loops around each block, as the blocks are met in order, and how often that makes the block run.
 
-use crate::ir::{BlockId, BlockKind, index};
+use crate::ir::{BlockId, BlockKind, index, loop_weight};
 
-/// The body of a loop is taken to run two to this power times more often, down to `DEEPEST_WEIGHED` loops.
-const LOOP_FACTOR_BITS: usize = 3;
+/// Further loops add nothing to a block's frequency.
 const DEEPEST_WEIGHED: usize = 8;
 const DOOMED_FREQUENCY: f32 = 1.0 / 64.0;
 /// That of a block that is in no loop.
@@ -43,7 +42,7 @@ impl LoopNest {
             self.innermost_loops.pop_if(|last| *last == block);
             return DOOMED_FREQUENCY;
         }
-        (1 << (LOOP_FACTOR_BITS * self.open.len().min(DEEPEST_WEIGHED))) as f32
+        loop_weight(self.open.len().min(DEEPEST_WEIGHED)) as f32
     }
 
     /// The last block of the outermost open loop that starts after the block `definition`. A value defined there and
