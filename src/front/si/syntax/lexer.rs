@@ -1,9 +1,9 @@
 //! Lexing a stretch of text in pieces that stay in cache, and skipping one without lexing it.
 
 use super::scalar;
-#[cfg(target_arch = "x86_64")]
-use super::simd;
 use super::token::{Kind, Token};
+#[cfg(target_arch = "x86_64")]
+use super::{simd, window};
 use crate::support::source::{File, Span};
 
 /// With its tokens and nodes, a piece of this size stays in the second-level cache.
@@ -105,7 +105,7 @@ pub fn has_at_most(file: File, span: Span, max: usize, tokens: &mut Vec<Token>) 
 pub fn lex(file: File, mut position: u32, limit: u32, tokens: &mut Vec<Token>) -> u32 {
     #[cfg(target_arch = "x86_64")]
     #[expect(unsafe_code, reason = "calling AVX2 code")]
-    if simd::is_available() {
+    if window::is_available() {
         // SAFETY: the processor has the features that the function is compiled for.
         position = unsafe { simd::lex(file, position, limit, tokens) };
     }
@@ -130,7 +130,7 @@ pub fn skip_nested(file: File, start: u32, brackets: [u8; 2]) -> Option<u32> {
     let (mut position, mut depth) = (start + 1, 1);
     #[cfg(target_arch = "x86_64")]
     #[expect(unsafe_code, reason = "calling AVX2 code")]
-    if simd::is_available() {
+    if window::is_available() {
         // SAFETY: the processor has the features that the function is compiled for.
         (position, depth) = unsafe { simd::skip_nested(file, position, brackets, depth) };
     }

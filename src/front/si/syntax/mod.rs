@@ -16,6 +16,8 @@ mod simd;
 mod statement;
 mod token;
 mod tree;
+#[cfg(target_arch = "x86_64")]
+mod window;
 
 pub use parser::{Open, Parser};
 pub use precedence::{Binding, CLOSES};
