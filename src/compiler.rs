@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use crate::front::{Unprinted, View};
 use crate::pipeline::{Failure, Goal, Pipeline, Unit, refuse_imports};
+use crate::support::crew::Crew;
 use crate::support::diagnostic;
 use crate::support::guard::guard;
 use crate::support::output::WriteError;
@@ -73,10 +74,10 @@ impl Compiler {
         self.pipeline.meter().timings = self.options.timings.then(Timings::default);
         let mut program = Program { compiler: self, built: None, has_foreign_code: false };
         program.guarded(|program| {
-            let Compiler { unit, pipeline, .. } = program.compiler;
+            let Compiler { options, unit, pipeline, .. } = program.compiler;
             let (meter, start) = (pipeline.meter(), Instant::now());
             let lap = meter.begin("outline", || 0);
-            unit.load(source, loader);
+            unit.load(source, loader, &mut Crew { threads: options.threads, meter });
             meter.end(lap.with_items_in(|| unit.sources.end() as usize), || unit.file_count);
             meter.add_event("outline", 0, start);
             Ok(())

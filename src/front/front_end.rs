@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::Path;
 
 use crate::ir::{Function, FunctionId, Module};
+use crate::support::crew::Crew;
 use crate::support::source::{Loader, Problem, Sources, Span};
 use crate::support::timing::Meter;
 
@@ -16,7 +17,7 @@ pub trait FrontEnd: Send + Sync {
 
     /// Forgets the last program, and reads the top level of the sources from `first` on, adding any that they import.
     /// Errors wait for [`FrontEnd::declare`].
-    fn outline(&mut self, sources: &mut Sources, first: usize, loader: &mut dyn Loader) -> Summary;
+    fn outline(&mut self, sources: &mut Sources, first: usize, loader: &mut dyn Loader, crew: &mut Crew) -> Summary;
 
     /// Adds the program's declarations to `module`, and the text of each new function to `bodies`. That is empty for
     /// a function that is defined elsewhere.
@@ -26,6 +27,7 @@ pub trait FrontEnd: Send + Sync {
         module: &mut Module,
         bodies: &mut Vec<Span>,
         scratch: &mut Scratch,
+        crew: &mut Crew,
     ) -> Declared;
 
     /// Checks one function, and makes its IR, which lives in `scratch`.

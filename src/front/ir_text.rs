@@ -6,6 +6,7 @@ use std::path::Path;
 use super::front_end::{Body, Declared, FrontEnd, Invalid, Scratch, Summary, Unprinted, View};
 use crate::ir::text::{self, Names, Reader};
 use crate::ir::{Function, Module};
+use crate::support::crew::Crew;
 use crate::support::source::{Loader, Problem, Sources, Span};
 use crate::support::timing::Meter;
 
@@ -21,7 +22,7 @@ impl FrontEnd for IrText {
         root.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("sir"))
     }
 
-    fn outline(&mut self, sources: &mut Sources, first: usize, _: &mut dyn Loader) -> Summary {
+    fn outline(&mut self, sources: &mut Sources, first: usize, _: &mut dyn Loader, _: &mut Crew) -> Summary {
         self.file = first;
         let mut module = Module::default();
         if text::declare(sources.file(first), &mut module, &mut Vec::new()).is_err() {
@@ -31,7 +32,14 @@ impl FrontEnd for IrText {
         Summary { has_main: module.main.is_some(), externs: externs.map(|function| function.name.span()).collect() }
     }
 
-    fn declare(&mut self, sources: &Sources, module: &mut Module, bodies: &mut Vec<Span>, _: &mut Scratch) -> Declared {
+    fn declare(
+        &mut self,
+        sources: &Sources,
+        module: &mut Module,
+        bodies: &mut Vec<Span>,
+        _: &mut Scratch,
+        _: &mut Crew,
+    ) -> Declared {
         match text::declare(sources.file(self.file), module, bodies) {
             Ok(names) => {
                 self.names = names;

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::support::source::Span;
+use crate::support::threads;
 
 /// A batch has about this much text: enough to hide the cost of taking it, and to be worth a thread.
 const BATCH_BYTES: u32 = 64 * 1024;
@@ -48,20 +49,9 @@ impl Batches {
         self.next.store(self.ends.len(), Relaxed);
     }
 
-    /// Runs `work` for each of `workers`: the first on this thread, and each other on a thread of its own. Each takes
-    /// batches until none is left, so a thread that cannot start loses nothing.
-    pub fn share<W: Send>(&self, mut workers: impl Iterator<Item = W>, work: impl Fn(W) + Sync) {
+    /// Hands out the batches from the first, while [`threads::share`] runs `work` for each of `workers`.
+    pub fn share<W: Send>(&self, workers: impl Iterator<Item = W>, work: impl Fn(W) + Sync) {
         self.next.store(0, Relaxed);
-        let Some(first) = workers.next() else { return };
-        let mut others = workers.peekable();
-        if others.peek().is_none() {
-            return work(first);
-        }
-        std::thread::scope(|scope| {
-            for worker in others {
-                drop(std::thread::Builder::new().spawn_scoped(scope, || work(worker)));
-            }
-            work(first);
-        });
+        threads::share(workers, work);
     }
 }

@@ -13,6 +13,7 @@ use crate::front::Declared;
 use crate::ir::id;
 use crate::opt::{InlineCandidates, PassContext, PassList};
 use crate::options::{OptLevel, Options};
+use crate::support::crew::Crew;
 use crate::support::source::{MAX_PROBLEMS, Problem, Span};
 use crate::support::timing::Meter;
 use crate::target::{Backend, Compiled, Context};
@@ -65,7 +66,7 @@ impl Pipeline {
         goal: Goal,
         backends: &mut Vec<B>,
     ) -> Result<(), Failure> {
-        let declared = self.declare(unit, goal);
+        let declared = self.declare(unit, goal, options.threads);
         self.batches.divide(&unit.bodies[..unit.function_count]);
         let threads = options.threads.clamp(1, self.batches.count());
         self.workers.resize_with(threads.max(self.workers.len()), Worker::default);
@@ -106,11 +107,12 @@ impl Pipeline {
         found
     }
 
-    fn declare(&mut self, unit: &mut Unit, goal: Goal) -> Declared {
+    fn declare(&mut self, unit: &mut Unit, goal: Goal, threads: usize) -> Declared {
         let Worker { scratch, meter, .. } = &mut self.workers[0];
-        let lap = meter.begin("declare", || unit.file_count);
-        let mut declared = unit.declare(goal.layer, scratch);
+        let (lap, start) = (meter.begin("declare", || unit.file_count), Instant::now());
+        let mut declared = unit.declare(goal.layer, scratch, &mut Crew { threads, meter });
         meter.end(lap, || unit.function_count + unit.module.globals.len());
+        meter.add_event("declare", 0, start);
         if goal.needs_main && unit.module.main.is_none() && !declared.is_incomplete {
             let missing = Problem::new(Span::default(), "an executable needs a `main` function");
             let help = format!("add `{}`, or build a library with `-c`", unit.front_end().main_signature());

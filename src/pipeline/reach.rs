@@ -2,6 +2,8 @@
 //!
 //! Those are the runtime's, and in a program with more code than an output can hold, any that the workers only checked.
 
+use std::time::Instant;
+
 use bitvec::vec::BitVec;
 
 use super::unit::Unit;
@@ -40,8 +42,8 @@ impl Reach {
         backends: &mut [B],
     ) -> Result<(), Failure> {
         let (unit, drops_dead_functions) = (program.unit, program.passes.program.drops_dead_functions);
-        let lap =
-            workers[0].meter.begin(if drops_dead_functions { DEAD_FUNCTIONS } else { "link" }, || unit.function_count);
+        let phase = if drops_dead_functions { DEAD_FUNCTIONS } else { "link" };
+        let (lap, start) = (workers[0].meter.begin(phase, || unit.function_count), Instant::now());
         self.begin(unit, workers);
         let own = unit.module.functions.iter().take(unit.function_count);
         let roots = own.filter(|(_, function)| !drops_dead_functions || function.linkage == Linkage::Exported);
@@ -67,6 +69,7 @@ impl Reach {
         }
         self.needed.extend(self.reached.iter_ones().filter_map(|function| self.compiled[function]));
         workers[0].meter.end(lap, || self.needed.partition_point(|body| !unit.is_runtime(body.function)));
+        workers[0].meter.add_event(phase, 0, start);
         Ok(())
     }
 

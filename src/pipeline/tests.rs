@@ -3,6 +3,7 @@
 use super::{Failure, Goal, Pipeline, Unit, refuse_imports};
 use crate::ir::{Function, FunctionId, Op};
 use crate::options::{Emit, OptLevel, Options};
+use crate::support::crew::Crew;
 use crate::support::source::{Problem, Source};
 use crate::support::timing::Meter;
 use crate::target::{Backend, Capabilities, CodeLimit, Context, x86};
@@ -42,7 +43,8 @@ fn build(last: &str, opt_level: OptLevel) -> (Result<usize, String>, usize) {
     let gap = " ".repeat(1 << 16);
     let functions: String = (0..100).map(|number| format!("fn f{number}() {{{gap}}}\n")).collect();
     let (mut unit, options) = (Unit::default(), Options { opt_level, threads: 1, ..Options::default() });
-    unit.load(Source::new("test.si", functions + last), &mut refuse_imports);
+    let crew = &mut Crew { threads: 1, meter: &mut Meter::default() };
+    unit.load(Source::new("test.si", functions + last), &mut refuse_imports, crew);
     let (mut pipeline, mut backends) = (Pipeline::new(&options).unwrap(), Vec::<Tiny>::new());
     let goal = Goal::of(Emit::Object, &unit, &options, false);
     let result = match pipeline.build(&mut unit, &options, goal, &mut backends) {

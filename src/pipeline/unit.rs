@@ -7,6 +7,7 @@ use super::runtime::RuntimeLayer;
 use crate::front::{self, Body, Declared, FrontEnd, Scratch, Summary};
 use crate::ir::{FunctionId, Module, index};
 use crate::options::Options;
+use crate::support::crew::Crew;
 use crate::support::source::{Loader, MAX_SOURCE_BYTES, Source, Sources, Span};
 
 pub struct Unit {
@@ -47,23 +48,23 @@ impl Default for Unit {
 
 impl Unit {
     /// Forgets the last program, and outlines this one and all that it imports.
-    pub fn load(&mut self, root: Source, loader: &mut dyn Loader) {
+    pub fn load(&mut self, root: Source, loader: &mut dyn Loader, crew: &mut Crew) {
         let language = self.front_ends.iter().position(|front_end| front_end.accepts(root.name()));
         self.language = language.expect("the last front end accepts any name");
         self.is_too_large = root.text().len() > MAX_SOURCE_BYTES;
         self.sources.truncate(0);
         self.sources.add(if self.is_too_large { Source::new(root.name(), "") } else { root });
-        self.summary = self.front_ends[self.language].outline(&mut self.sources, 0, loader);
+        self.summary = self.front_ends[self.language].outline(&mut self.sources, 0, loader, crew);
         self.file_count = self.sources.all().len();
     }
 
     /// Declares the program's names, then those of the runtime for `layer`.
-    pub fn declare(&mut self, layer: RuntimeLayer, scratch: &mut Scratch) -> Declared {
+    pub fn declare(&mut self, layer: RuntimeLayer, scratch: &mut Scratch, crew: &mut Crew) -> Declared {
         let Unit { sources, module, bodies, runtime, .. } = self;
         sources.truncate(self.file_count);
         module.clear();
         bodies.clear();
-        let mut declared = self.front_ends[self.language].declare(sources, module, bodies, scratch);
+        let mut declared = self.front_ends[self.language].declare(sources, module, bodies, scratch, crew);
         if self.is_too_large {
             declared = Declared { problems: vec![front::too_much_source(Span::default())], is_incomplete: true };
         }
@@ -72,8 +73,8 @@ impl Unit {
         module.find_lent_elements();
         module.is_freestanding = layer.is_freestanding();
         layer.sources().into_iter().for_each(|source| _ = sources.add(source));
-        runtime.outline(sources, self.file_count, &mut refuse_imports);
-        declared.problems.extend(runtime.declare(sources, module, bodies, scratch).problems);
+        runtime.outline(sources, self.file_count, &mut refuse_imports, crew);
+        declared.problems.extend(runtime.declare(sources, module, bodies, scratch, crew).problems);
         declared
     }
 

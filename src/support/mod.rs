@@ -1,5 +1,6 @@
 //! Utilities for every phase. They know nothing of languages, the IR or targets.
 
+pub mod crew;
 pub mod diagnostic;
 pub mod escape;
 pub mod file_loader;

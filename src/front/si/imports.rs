@@ -7,11 +7,12 @@ use foldhash::HashSet;
 
 use super::syntax::outline::Outline;
 use crate::front::front_end::too_much_source;
+use crate::support::crew::Crew;
 use crate::support::escape::unescape;
 use crate::support::source::{Loader, MAX_PROBLEMS, MAX_SOURCE_BYTES, Problem, Source, Sources, Span};
 
 /// Adds each file that `outline` imports, directly or not, to `sources` and to `outline`, once.
-pub fn load(outline: &mut Outline, sources: &mut Sources, root: usize, loader: &mut dyn Loader) {
+pub fn load(outline: &mut Outline, sources: &mut Sources, root: usize, loader: &mut dyn Loader, crew: &mut Crew) {
     if outline.imports.is_empty() {
         return;
     }
@@ -32,7 +33,7 @@ pub fn load(outline: &mut Outline, sources: &mut Sources, root: usize, loader: &
             }
             Ok(source) => {
                 let file = sources.add(source);
-                outline.add(sources.file(file));
+                outline.add(sources.file(file), crew);
             }
             Err(problem) => outline.problems.push(problem),
         }

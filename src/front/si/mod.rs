@@ -13,23 +13,19 @@ use std::path::Path;
 
 use self::body::Workspace;
 use self::check::TopLevel;
-use self::syntax::outline::{FunctionItem, Outline};
+use self::syntax::outline::Outline;
 use self::syntax::print;
 use super::front_end::{Body, Declared, FrontEnd, Invalid, Scratch, Summary, Unprinted, View};
 use crate::ir::{Function, Module};
+use crate::support::crew::Crew;
 use crate::support::source::{File, Loader, Problem, Sources, Span};
 use crate::support::timing::Meter;
-
-/// The outlines of more functions than this are dropped once declared, as they would add a tenth to the peak memory.
-/// A second build of the same program reads them again.
-const MOST_OUTLINES_KEPT: usize = 10_000;
 
 #[derive(Default)]
 pub struct Si {
     /// The program's sources.
     files: Range<usize>,
     outline: Outline,
-    has_dropped_outlines: bool,
     top_level: TopLevel,
 }
 
@@ -46,22 +42,12 @@ impl FrontEnd for Si {
         true
     }
 
-    fn outline(&mut self, sources: &mut Sources, first: usize, loader: &mut dyn Loader) -> Summary {
+    fn outline(&mut self, sources: &mut Sources, first: usize, loader: &mut dyn Loader, crew: &mut Crew) -> Summary {
         self.outline.clear();
-        (first..sources.all().len()).for_each(|file| self.outline.add(sources.file(file)));
-        imports::load(&mut self.outline, sources, first, loader);
-        (self.files, self.has_dropped_outlines) = (first..sources.all().len(), false);
-
-        let file_of = |item: &FunctionItem| sources.file_at(item.name.start);
-        // The length spares most names a look at their text.
-        let is_main = |item: &FunctionItem| {
-            usize::from(item.name.len) == "main".len() && item.name.is_word(file_of(item), "main")
-        };
-        let externs = self.outline.functions.iter().filter(|item| item.body.len == 0);
-        Summary {
-            has_main: self.outline.functions.iter().any(is_main),
-            externs: externs.map(|item| item.name.span(file_of(item))).collect(),
-        }
+        (first..sources.all().len()).for_each(|file| self.outline.add(sources.file(file), crew));
+        imports::load(&mut self.outline, sources, first, loader, crew);
+        self.files = first..sources.all().len();
+        Summary { has_main: self.outline.has_main(sources), externs: self.outline.externs(sources) }
     }
 
     fn declare(
@@ -70,18 +56,11 @@ impl FrontEnd for Si {
         module: &mut Module,
         bodies: &mut Vec<Span>,
         scratch: &mut Scratch,
+        crew: &mut Crew,
     ) -> Declared {
-        if self.has_dropped_outlines {
-            let mut again = Outline::default();
-            self.files.clone().for_each(|file| again.add(sources.file(file)));
-            (self.outline.functions, self.outline.parameters) = (again.functions, again.parameters);
-        }
+        self.outline.restore_functions(self.files.clone().map(|file| sources.file(file)), crew);
         let workspace = scratch.get::<Workspace>();
-        declare::declare(workspace, &self.outline, sources, module, &mut self.top_level, bodies);
-        self.has_dropped_outlines = self.outline.functions.len() > MOST_OUTLINES_KEPT;
-        if self.has_dropped_outlines {
-            (self.outline.functions, self.outline.parameters) = (Vec::new(), Vec::new());
-        }
+        declare::declare(workspace, &mut self.outline, sources, module, &mut self.top_level, bodies, crew);
 
         let is_incomplete = self.outline.is_broken() || !workspace.parser.problems.is_empty();
         if is_incomplete {
@@ -115,7 +94,7 @@ impl FrontEnd for Si {
 
     /// A large program's names are freed, so that the writer can have their memory.
     fn release_names(&mut self) {
-        if self.has_dropped_outlines {
+        if self.outline.has_dropped_functions() {
             self.top_level.release();
         }
     }
@@ -135,10 +114,9 @@ impl FrontEnd for Si {
 
 /// The syntax errors in the outline and the bodies of `file`, in order.
 fn syntax_problems(file: File) -> Vec<Problem> {
-    let (mut outline, mut workspace) = (Outline::default(), Workspace::default());
-    outline.add(file);
-    for function in outline.functions.iter().filter(|function| function.body.len > 0) {
-        workspace.parse(file, function.body, &mut Meter::default());
+    let (mut outline, mut workspace) = (Outline::of(file), Workspace::default());
+    for body in outline.bodies() {
+        workspace.parse(file, body, &mut Meter::default());
     }
     outline.problems.extend(workspace.take_problems().problems);
     outline.problems.sort_by_key(|problem| problem.span.start);

@@ -10,17 +10,19 @@ use super::body::Workspace;
 use super::check::{Meaning, TopLevel};
 use super::syntax::outline::{Outline, ValueItem};
 use crate::ir::Module;
+use crate::support::crew::Crew;
 use crate::support::source::{Sources, Span};
 
 /// Adds what `outline` declares to `module` and `top_level`, and the text of each new function to `bodies`. Problems
 /// are left in the workspace.
 pub fn declare(
     workspace: &mut Workspace,
-    outline: &Outline,
+    outline: &mut Outline,
     sources: &Sources,
     module: &mut Module,
     top_level: &mut TopLevel,
     bodies: &mut Vec<Span>,
+    _: &mut Crew,
 ) {
     workspace.checker.clear();
     top_level.reset(module.functions.len());
@@ -29,6 +31,7 @@ pub fn declare(
     constants::declare(declarer, &outline.values);
     globals::declare(declarer, &outline.values);
     functions::declare(declarer, outline, bodies);
+    outline.drop_functions_if_many();
 }
 
 /// Values may refer to each other in any order, so all are named before any is worked out.

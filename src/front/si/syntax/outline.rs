@@ -5,10 +5,16 @@ use std::ops::Range;
 use super::hints::{self, ErrorSite};
 use super::token::{Kind, Token};
 use super::{errors, lexer, scalar};
-use crate::support::source::{File, MAX_PROBLEMS, Problem, Span};
+use crate::support::crew::Crew;
+use crate::support::source::{File, MAX_PROBLEMS, Problem, Sources, Span};
+use crate::support::timing::Meter;
 
 /// How much is lexed at a time: one window of the SIMD lexer, which holds most signatures.
 const LOOKAHEAD_BYTES: u32 = 48;
+
+/// The outlines of more functions than this are dropped once declared, as they would add a tenth to the peak memory.
+/// A second build of the same program reads them again.
+const MOST_OUTLINES_KEPT: usize = 10_000;
 
 /// The declarations of any number of files, in source order.
 #[derive(Default)]
@@ -21,6 +27,7 @@ pub struct Outline {
     pub problems: Vec<Problem>,
     /// Whether a body is never closed. Parsing that body gives the error.
     pub has_unclosed_body: bool,
+    has_dropped_functions: bool,
     /// The buffer that signatures are lexed into.
     lookahead: Vec<Token>,
 }
@@ -74,6 +81,13 @@ pub enum Initialiser {
 }
 
 impl Outline {
+    /// The outline of one file, read on this thread.
+    pub fn of(file: File) -> Outline {
+        let mut outline = Outline::default();
+        outline.add(file, &mut Crew { threads: 1, meter: &mut Meter::default() });
+        outline
+    }
+
     pub fn clear(&mut self) {
         self.functions.clear();
         self.parameters.clear();
@@ -81,6 +95,7 @@ impl Outline {
         self.imports.clear();
         self.problems.clear();
         self.has_unclosed_body = false;
+        self.has_dropped_functions = false;
     }
 
     /// Whether the declarations may be incomplete, so that only syntax errors are worth reporting.
@@ -88,12 +103,49 @@ impl Outline {
         self.has_unclosed_body || !self.problems.is_empty()
     }
 
+    pub fn has_main(&self, sources: &Sources) -> bool {
+        // The length spares most names a look at their text.
+        let mut names =
+            self.functions.iter().map(|item| item.name).filter(|name| usize::from(name.len) == "main".len());
+        names.any(|name| name.is_word(sources.file_at(name.start), "main"))
+    }
+
+    /// The names of the functions that have no body.
+    pub fn externs(&self, sources: &Sources) -> Vec<Span> {
+        let externs = self.functions.iter().filter(|item| item.body.len == 0);
+        externs.map(|item| item.name.span(sources.file_at(item.name.start))).collect()
+    }
+
+    pub fn bodies(&self) -> impl Iterator<Item = Span> {
+        self.functions.iter().map(|item| item.body).filter(|body| body.len > 0)
+    }
+
+    pub fn drop_functions_if_many(&mut self) {
+        self.has_dropped_functions = self.functions.len() > MOST_OUTLINES_KEPT;
+        if self.has_dropped_functions {
+            (self.functions, self.parameters) = (Vec::new(), Vec::new());
+        }
+    }
+
+    pub fn has_dropped_functions(&self) -> bool {
+        self.has_dropped_functions
+    }
+
+    /// Reads the functions of `files` again, if they have been dropped.
+    pub fn restore_functions<'a>(&mut self, files: impl Iterator<Item = File<'a>>, crew: &mut Crew) {
+        if self.has_dropped_functions {
+            let mut again = Outline::default();
+            files.for_each(|file| again.add(file, crew));
+            (self.functions, self.parameters) = (again.functions, again.parameters);
+        }
+    }
+
     pub fn parameters_of(&self, function: &FunctionItem) -> &[ParameterItem] {
         &self.parameters[function.parameters.start as usize..function.parameters.end as usize]
     }
 
     /// Adds the declarations of `file`.
-    pub fn add(&mut self, file: File) {
+    pub fn add(&mut self, file: File, _: &mut Crew) {
         if let Some(problem) = errors::not_text(file) {
             return self.problems.push(problem);
         }

@@ -14,8 +14,7 @@ const MAX_INDENT: usize = 40;
 
 /// Writes the declarations of `file`, which has no syntax error, and the tree of each body.
 pub fn tree(file: File, out: &mut impl Write) -> io::Result<()> {
-    let mut outline = Outline::default();
-    outline.add(file);
+    let outline = Outline::of(file);
     let text = |span| String::from_utf8_lossy(file.slice(span).trim_ascii());
     let word = |token: Token| text(token.span(file));
     let ty = |TypeItem { name, shape }| {
