@@ -1,5 +1,6 @@
 //! What to compile to, and how.
 
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 /// How hard to optimise.
@@ -83,6 +84,9 @@ pub struct Options {
     /// Let the commonest statements skip the parser. Output never depends on it: it is for the test that shows so.
     #[doc(hidden)]
     pub direct_path: bool,
+    /// How long the regions of a long function are, if not the default. Tests make them tiny, so as to cut everywhere.
+    #[doc(hidden)]
+    pub region_size: Option<NonZeroU32>,
 }
 
 impl Default for Options {
@@ -101,6 +105,7 @@ impl Default for Options {
             threads: 1,
             timings: false,
             direct_path: true,
+            region_size: None,
         }
     }
 }

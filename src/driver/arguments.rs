@@ -1,6 +1,6 @@
 //! The options, from which `--help`, the completions and the man page are generated.
 
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 
 use clap::{Parser, ValueEnum, ValueHint};
@@ -77,6 +77,8 @@ pub struct Arguments {
     /// Verify the IR before the first pass and after each
     #[arg(long, help_heading = "Optimiser")]
     verify_each: bool,
+    #[arg(long, hide = true)]
+    region_size: Option<NonZeroU32>,
     /// Print the IR to standard error before this pass
     #[arg(long, value_name = "PASS|all", value_delimiter = ',', help_heading = "Optimiser")]
     dump_before: Vec<String>,
@@ -173,6 +175,7 @@ impl Arguments {
             passes: self.passes.as_ref().map(|names| names.iter().filter(|name| !name.is_empty()).cloned().collect()),
             disabled_passes: self.disable_pass.clone(),
             inline_threshold: self.inline_threshold,
+            region_size: self.region_size,
             verify_each: self.verify_each,
             dump_before: self.dump_before.clone(),
             dump_after: self.dump_after.clone(),

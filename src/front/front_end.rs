@@ -33,6 +33,12 @@ pub trait FrontEnd: Send + Sync {
     /// Checks one function, and makes its IR, which lives in `scratch`.
     fn lower<'s>(&self, body: &Body, scratch: &'s mut Scratch, meter: &mut Meter) -> Result<&'s mut Function, Invalid>;
 
+    /// Cuts a body into regions of about `size` operators and statements, if it is long. The cuts depend on nothing but
+    /// its tokens.
+    fn cut<'a>(&'a self, _: &Body<'a>, _size: u32, _: &mut Scratch, _: &mut Meter) -> Option<Box<dyn Regions + 'a>> {
+        None
+    }
+
     /// Only the errors in `body` that do not depend on declarations, for a program that may have lost some.
     fn syntax_problems(&self, body: &Body, scratch: &mut Scratch, meter: &mut Meter) -> Vec<Problem>;
 
@@ -49,6 +55,15 @@ pub trait FrontEnd: Send + Sync {
 
     /// Prints a view of the first source for people, if the language has it.
     fn print(&self, view: View, sources: &Sources, sink: &mut dyn Write) -> Result<(), Unprinted>;
+}
+
+/// A body that has been cut.
+pub trait Regions: Send + Sync {
+    fn count(&self) -> usize;
+
+    /// Checks one region and makes its IR, once, on any thread. If this fails, the function must
+    /// be lowered whole, which finds any errors.
+    fn lower<'s>(&self, number: usize, scratch: &'s mut Scratch, meter: &mut Meter) -> Option<&'s mut Function>;
 }
 
 /// What the pipeline must know of a program to choose its runtime, and so before it is declared.

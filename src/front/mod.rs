@@ -4,7 +4,7 @@ mod front_end;
 mod ir_text;
 mod si;
 
-pub use front_end::{Body, Declared, FrontEnd, Invalid, Scratch, Summary, Unprinted, View, too_much_source};
+pub use front_end::{Body, Declared, FrontEnd, Invalid, Regions, Scratch, Summary, Unprinted, View, too_much_source};
 
 /// One front end for each language. A program belongs to the first that accepts it, and the last accepts any.
 pub fn all() -> Vec<Box<dyn FrontEnd>> {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use la_arena::Idx;
 
-use super::{BlockId, FunctionId, GlobalId, Op, StringId, Type, VariableId, by_opcode, id};
+use super::{BlockId, FunctionId, GlobalId, Op, SharedArray, StringId, Type, VariableId, by_opcode, id};
 use crate::support::source::Span;
 
 /// An instruction, and the temporary that holds its result.
@@ -322,6 +322,12 @@ impl Inst {
     #[inline(always)]
     pub const fn array_offset(&self) -> u32 {
         self.args[1]
+    }
+
+    /// Where the array of an `ArrayAddress` lies in what regions share of the frame, if it lies there.
+    #[inline(always)]
+    pub const fn shared_array_offset(&self) -> Option<u32> {
+        self.args[1].checked_sub(SharedArray::FLAG)
     }
 
     /// Of an `ArrayAddress`, in bytes.

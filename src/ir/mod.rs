@@ -24,7 +24,9 @@ pub use builder::{Builder, Exits, FrameMark, Outcomes};
 pub use editor::Editor;
 pub use form::Form;
 pub use frozen::Frozen;
-pub use function::{Block, BlockId, BlockKind, Case, Function, PhiInput, Variable, VariableId};
+pub use function::{
+    Block, BlockId, BlockKind, Case, Function, Part, PhiInput, SharedArray, SharedVariable, Slots, Variable, VariableId,
+};
 pub use inst::{Inst, Value};
 pub use module::{Declaration, FunctionId, Global, GlobalId, Linkage, Module, ParameterKind};
 pub use name::Name;

@@ -147,14 +147,15 @@ opcodes! {
     /// `_, global`, which is an array.
     GlobalAddress = "global_address", 0, Other, Pure;
     /// `_, offset, bytes`: a local array, in the function's `array_bytes`. Arrays whose scopes do not meet may
-    /// share an offset. As with a variable, each element is written before it is read, on every path.
+    /// share an offset. As with a variable, each element is written before it is read, on every path. In a region, see
+    /// [`SharedArray::FLAG`](super::SharedArray::FLAG).
     ArrayAddress = "array_address", 0, Other, Pure;
     /// `_, start, len`, which make a [`StringId`](super::StringId): the address of its bytes.
     StringAddress = "string_address", 0, Other, Pure;
     /// `function`, as a `ulong`; zero for a C function that the runtime asks for and the link lacks. Runtime only.
     FunctionAddress = "function_address", 0, Other, Pure;
 
-    /// `_, variable`: what that parameter held on entry. These open the entry block.
+    /// `_, variable`: what that parameter, or a region's import, held on entry. These open the entry block.
     Param = "param", 0, Other, Reads;
     /// `_, start, count` in `phi_inputs`: one input for each distinct predecessor. These open their block.
     Phi = "phi", 0, Other, Reads;
@@ -176,6 +177,8 @@ opcodes! {
     ReturnVoid = "return", 0, Other, Terminates;
     /// As `Call`, then returns its result. No argument points into the caller's frame. A target may make it a jump.
     TailCall = "tail_call", 0, Other, Terminates;
+    /// Goes on to the next region of the function.
+    NextRegion = "next_region", 0, Other, Terminates;
     /// Control never gets here, unless the runtime means to crash.
     Unreachable = "unreachable", 0, Other, Terminates;
 }

@@ -108,7 +108,7 @@ pub struct FunctionCode<'a> {
     pub lines: &'a [Line],
 }
 
-/// Where one function's code is kept.
+/// Where the code of one function, or of one of its regions, is kept.
 #[derive(Clone, Copy)]
 pub struct CompiledFunction<'a> {
     pub id: FunctionId,
@@ -117,12 +117,22 @@ pub struct CompiledFunction<'a> {
     pub number: u32,
 }
 
-/// A function with its offset in the text.
+/// A function, or one of its regions, with its offset in the text.
 #[derive(Clone, Copy)]
 pub struct PlacedFunction<'a> {
     pub id: FunctionId,
     pub offset: u32,
+    /// How far it is into its function. Only a later region has more than zero.
+    pub lead: u32,
     pub code: FunctionCode<'a>,
+}
+
+/// A function in the text. Unless it was cut, it has one region.
+pub struct WholeFunction<Regions> {
+    pub id: FunctionId,
+    pub offset: u32,
+    pub size: u32,
+    pub regions: Regions,
 }
 
 impl<'a> CompiledFunction<'a> {

@@ -1,6 +1,7 @@
 //! The optimiser: a table of passes over one function at a time.
 //!
-//! The passes are in `quick` (-O1), and `early`, `ssa` and `loops` (-O2); `frame` follows them at every level. They may
+//! The passes are in `quick` (-O1), and `early`, `ssa` and `loops` (-O2); `frame` follows them at every level, and
+//! `regions` joins the parts of a long function. They may
 //! import `alias`, `analyses`, `emit`, `environment`, `outcome` and each other. The other files manage the passes, and
 //! no pass imports them.
 
@@ -15,6 +16,7 @@ mod optimizer;
 mod outcome;
 mod pass_list;
 mod quick;
+mod regions;
 mod ssa;
 mod table;
 mod workspace;
@@ -22,4 +24,5 @@ mod workspace;
 pub use environment::InlineCandidates;
 pub use optimizer::{Optimizer, PassContext};
 pub use pass_list::PassList;
+pub use regions::SharedFrame;
 pub use table::{DEAD_FUNCTIONS, listing};

@@ -1,14 +1,17 @@
 //! Runs a list of passes: one loop gives every pass its timer, its dumps and its verifier run.
 
 use std::fmt::Write;
+use std::ops::DerefMut;
 
 use bumpalo::Bump;
 
 use super::analyses::Analyses;
+use super::early::calls::is_recursive;
 use super::environment::{Environment, InlineCandidates};
 use super::frame;
 use super::outcome::Outcome;
 use super::pass_list::{ListedPass, PassList};
+use super::regions::{self, SharedFrame};
 use super::ssa::simplify::Parts;
 use super::table::{Pass, Work, run_shared};
 use super::workspace::Workspace;
@@ -48,6 +51,7 @@ impl<'a> PassContext<'a> {
 #[derive(Default)]
 pub struct Optimizer {
     workspace: Workspace,
+    regions: regions::Scratch,
     verifier: Verifier,
     /// What the cached analyses are verified against.
     fresh_analyses: Analyses,
@@ -59,11 +63,47 @@ impl Optimizer {
     pub fn run(&mut self, request: &PassContext, function: &mut Function, meter: &mut Meter) {
         self.workspace.editor.clear();
         self.verify(request, function);
+        self.run_steps(&request.passes.steps, request, function, meter);
+    }
+
+    /// As [`Optimizer::run`], for a region. It removes dead instructions during its turn with the shared frame, which
+    /// `wait_for_turn` gives. It fails if that does, or if the function is better left whole.
+    pub fn run_region<Turn: DerefMut<Target = SharedFrame>>(
+        &mut self,
+        request: &PassContext,
+        function: &mut Function,
+        meter: &mut Meter,
+        wait_for_turn: impl FnOnce(&mut Meter) -> Option<Turn>,
+    ) -> Option<()> {
+        let [before, during, after] = request.passes.around_turn();
+        let is_thorough = request.context.thorough || after.iter().any(|step| step.pass.level > OptLevel::O1);
+        // Recursion can become a loop only in one piece.
+        if is_thorough && is_recursive(function, request.id) {
+            return None;
+        }
+        self.workspace.editor.clear();
+        self.verify(request, function);
+        self.run_steps(before, request, function, meter);
+
+        let mut frame = wait_for_turn(meter)?;
+        regions::mark_live_out(function, &frame);
+        self.run_steps(during, request, function, meter);
+        let lap = meter.begin(regions::NAME, || function.size());
+        regions::place(function, &mut frame, &mut self.regions, is_thorough);
+        drop(frame);
+        regions::finish(function, &self.regions);
+        meter.end(lap, || function.size());
+        self.verify(request, function);
+        self.run_steps(after, request, function, meter);
+        Some(())
+    }
+
+    fn run_steps(&mut self, steps: &[ListedPass], request: &PassContext, function: &mut Function, meter: &mut Meter) {
         let (environment, mut leftovers) = (request.environment(), 0);
         let share_a_walk = |one: &ListedPass, next: &ListedPass| {
             matches!((one.pass.work, next.pass.work), (Work::Shared(_), Work::Shared(_)))
         };
-        for steps in request.passes.steps.chunk_by(share_a_walk) {
+        for steps in steps.chunk_by(share_a_walk) {
             for step in steps.iter().filter(|step| step.dump_before) {
                 self.dump(request, function, "before", step.pass.name);
             }
@@ -168,8 +208,7 @@ impl Optimizer {
     #[cold]
     fn dump(&mut self, request: &PassContext, function: &Function, when: &str, pass: &str) {
         let Context { module, sources, .. } = *request.context;
-        let name = module.functions[request.id].name.text(sources);
-        if request.passes.dump_function.as_deref().is_none_or(|wanted| wanted == name) {
+        if !function.is_region() && request.passes.dumps(module.functions[request.id].name.text(sources)) {
             let _ = writeln!(self.dumps, "// {when} {pass}");
             text::dump_function(module, sources, request.id, function, &mut self.dumps);
         }

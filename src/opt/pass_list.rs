@@ -1,7 +1,7 @@
 //! Which passes one compiler runs, and which it dumps or verifies.
 
 use super::environment::InlineLimits;
-use super::table::{INLINE, LAST_BEFORE_FREEZING, PASSES, Pass, REPEATS, SSA, Work};
+use super::table::{DEAD_INSTRUCTIONS, INLINE, LAST_BEFORE_FREEZING, PASSES, Pass, REPEATS, SSA, Work};
 use crate::options::{OptLevel, Options};
 
 /// What `--inline-threshold` replaces.
@@ -71,6 +71,20 @@ impl PassList {
     /// The passes of -O1, with no dumps, whatever the options choose.
     pub fn at_o1(options: &Options) -> PassList {
         PassList::new(&Options { verify_each: options.verify_each, ..Options::default() }).unwrap_or_default()
+    }
+
+    /// Whether it dumps the function of this name.
+    pub fn dumps(&self, function: &str) -> bool {
+        self.steps.iter().any(|step| step.dump_before || step.dump_after)
+            && self.dump_function.as_deref().is_none_or(|wanted| wanted == function)
+    }
+
+    /// The steps that a region takes before, during and after its turn. The first need not know what is live out.
+    pub(super) fn around_turn(&self) -> [&[ListedPass]; 3] {
+        let is_early = |step: &&ListedPass| step.pass.level == OptLevel::O1 && step.pass.name != DEAD_INSTRUCTIONS;
+        let (before, rest) = self.steps.split_at(self.steps.iter().take_while(is_early).count());
+        let (during, after) = rest.split_at(rest.iter().take_while(|step| step.pass.name == DEAD_INSTRUCTIONS).count());
+        [before, during, after]
     }
 
     /// The part of this list that a small function goes through before it is frozen.

@@ -16,6 +16,7 @@ use crate::ir::Function;
 use crate::options::OptLevel::{self, O1, O2};
 
 pub const DEAD_FUNCTIONS: &str = "dead-functions";
+pub const DEAD_INSTRUCTIONS: &str = "dead-instructions";
 pub const INLINE: &str = "inline";
 pub const SSA: &str = "ssa";
 
@@ -65,7 +66,7 @@ pub static PASSES: &[Pass] = &[
         Each(call!(simplify_branches: editor))),
     pass("unreachable-blocks", O1, "Removes blocks that the entry cannot reach",
         Each(call!(unreachable_blocks: editor, unreachable_blocks))),
-    pass("dead-instructions", O1, "Removes unused results, and variables never read",
+    pass(DEAD_INSTRUCTIONS, O1, "Removes unused results, and variables never read",
         Each(call!(dead_instructions: dead_instructions))),
     pass(INLINE, O2, "Replaces a call of a small function by its body",
         BeforeSsa(call!(inline: editor, back_edges; id, capabilities, inline_limits, candidates))),

@@ -1,5 +1,6 @@
 //! Shares a program's functions out among threads.
 
+use std::num::NonZeroU32;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -8,17 +9,21 @@ use crate::support::threads;
 
 /// A batch has about this much text: enough to hide the cost of taking it, and to be worth a thread.
 const BATCH_BYTES: u32 = 64 * 1024;
+const SHARES_PER_THREAD: u32 = 4;
 
 /// Runs of functions, handed out in source order.
 #[derive(Default)]
 pub struct Batches {
     ends: Vec<u32>,
     next: AtomicUsize,
+    /// Of all the bodies.
+    bytes: u32,
 }
 
 impl Batches {
     pub fn divide(&mut self, bodies: &[Span]) {
         self.ends.clear();
+        self.bytes = bodies.iter().map(|body| body.len).sum();
         let mut bytes = 0;
         for (end, body) in (1..).zip(bodies) {
             bytes += body.len;
@@ -34,8 +39,14 @@ impl Batches {
         self.ends.push(bodies.len() as u32);
     }
 
-    pub fn count(&self) -> usize {
-        self.ends.len()
+    /// How many threads could be kept busy, if long functions are cut. With a `region_size`, any function may be.
+    pub fn most_threads(&self, region_size: Option<NonZeroU32>) -> usize {
+        self.ends.len().max((self.bytes / region_size.map_or(BATCH_BYTES, NonZeroU32::get)) as usize)
+    }
+
+    /// The length of a body that one of this many threads can take without leaving the others idle for long.
+    pub fn largest_for_one_of(&self, threads: usize) -> u32 {
+        if threads > 1 { self.bytes / (SHARES_PER_THREAD * threads as u32) } else { u32::MAX }
     }
 
     pub fn take(&self) -> Option<Range<u32>> {
@@ -52,6 +63,6 @@ impl Batches {
     /// Hands out the batches from the first, while [`threads::share`] runs `work` for each of `workers`.
     pub fn share<W: Send>(&self, workers: impl Iterator<Item = W>, work: impl Fn(W) + Sync) {
         self.next.store(0, Relaxed);
-        threads::share(workers, work);
+        threads::share(workers.take(self.ends.len()), work);
     }
 }

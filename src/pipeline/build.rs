@@ -1,22 +1,25 @@
 //! Checks and compiles every function of a program, on any number of threads.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use super::batches::Batches;
 use super::freeze::Freezer;
 use super::goal::Goal;
 use super::reach::{Program, Reach};
+use super::regions::CutFunction;
 use super::unit::Unit;
 use super::worker::{Failure, PassLists, Worker};
 use crate::front::Declared;
-use crate::ir::id;
+use crate::ir::{id, index};
 use crate::opt::{InlineCandidates, PassContext, PassList};
 use crate::options::{OptLevel, Options};
 use crate::support::crew::Crew;
 use crate::support::source::{MAX_PROBLEMS, Problem, Span};
+use crate::support::threads;
 use crate::support::timing::Meter;
-use crate::target::{Backend, Compiled, Context};
+use crate::target::{Backend, CodeLocation, Compiled, Context};
 
 /// How far the workers take each function.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,7 +71,7 @@ impl Pipeline {
     ) -> Result<(), Failure> {
         let declared = self.declare(unit, goal, options.threads);
         self.batches.divide(&unit.bodies[..unit.function_count]);
-        let threads = options.threads.clamp(1, self.batches.count());
+        let threads = options.threads.clamp(1, self.batches.most_threads(options.region_size));
         self.workers.resize_with(threads.max(self.workers.len()), Worker::default);
         backends.resize_with(threads.max(backends.len()), B::default);
         backends.iter_mut().for_each(B::clear);
@@ -160,7 +163,9 @@ impl Pipeline {
         // which of it is dead.
         let (passes, needs_code) = (&passes.program, AtomicBool::new(depth == Depth::Code));
         let code_bytes = AtomicU64::new(0);
-        batches.share(workers.iter_mut().zip(backends), |(worker, backend)| {
+        // A function that is a large share of the work waits, once it is cut, until every thread is free for it.
+        let (largest_alone, waiting) = (batches.largest_for_one_of(backends.len()), Mutex::new(Vec::new()));
+        batches.share(workers.iter_mut().zip(&mut *backends), |(worker, backend)| {
             while let Some(batch) = batches.take() {
                 let (start, known) = (worker.meter.timings.is_some().then(Instant::now), worker.results.bodies.len());
                 for id in batch.clone().map(id).filter(|&id| unit.has_body(id)) {
@@ -170,6 +175,12 @@ impl Pipeline {
                     );
                     worker.guarded(unit, id, |worker| match depth {
                         Depth::Syntax => worker.parse(unit, options, id),
+                        _ if backend.is_some() && unit.bodies[index(id)].len > largest_alone => {
+                            match worker.cut::<B>(unit, options, id) {
+                                Some(cut) => waiting.lock().unwrap_or_else(PoisonError::into_inner).push(cut),
+                                None => worker.compile_whole(unit, options, &request, backend),
+                            }
+                        }
                         _ => worker.compile(unit, options, &request, backend),
                     });
                     if !worker.results.problems.is_empty() || !worker.results.too_large.is_empty() {
@@ -189,6 +200,12 @@ impl Pipeline {
                 }
             }
         });
+        let mut waiting = waiting.into_inner().unwrap_or_else(PoisonError::into_inner);
+        waiting.sort_unstable_by_key(|cut| cut.id);
+        for cut in waiting {
+            let request = PassContext { context, passes, candidates, id: cut.id };
+            compile_together(unit, options, &request, cut, workers, backends);
+        }
         let (first, others) = workers.split_first_mut().expect("there is always a worker");
         if let Some(timings) = &mut first.meter.timings {
             others.iter_mut().filter_map(|worker| worker.meter.timings.take()).for_each(|other| timings.merge(other));
@@ -211,6 +228,37 @@ impl Pipeline {
             self.workers.iter().any(|worker| worker.results.first_hiding_body.is_some_and(is_shown));
         Ok((problems, has_hidden_function))
     }
+}
+
+/// Has every worker that has a back end take regions of `cut`.
+fn compile_together<B: Backend>(
+    unit: &Unit,
+    options: &Options,
+    request: &PassContext,
+    cut: CutFunction,
+    workers: &mut [Worker],
+    backends: &mut [B],
+) {
+    threads::share(workers.iter_mut().zip(&mut *backends).take(cut.regions.count()), |(worker, backend)| {
+        let start = Instant::now();
+        if worker.results.internal_error.is_none() {
+            worker.guarded(unit, cut.id, |worker| worker.compile_regions(request, &cut, backend));
+        }
+        if worker.results.internal_error.is_some() {
+            cut.fail();
+        }
+        worker.meter.add_event(format!("regions of `{}`", unit.name_of(cut.id)), worker.number as usize, start);
+    });
+    if workers.iter().any(|worker| worker.results.internal_error.is_some()) {
+        return;
+    }
+    workers[0].guarded(unit, request.id, |worker| {
+        let set_shared_bytes =
+            |code: CodeLocation, bytes| backends[code.backend as usize].set_shared_bytes(code.number, bytes);
+        if !worker.join(unit, options, request, cut, set_shared_bytes) {
+            worker.compile_whole(unit, options, request, backends.first_mut());
+        }
+    });
 }
 
 fn context<B: Backend>(unit: &Unit, Goal { unwind, text, .. }: Goal, thorough: bool) -> Context<'_> {

@@ -6,6 +6,7 @@ mod build;
 mod freeze;
 mod goal;
 mod reach;
+mod regions;
 mod runtime;
 #[cfg(test)]
 mod tests;

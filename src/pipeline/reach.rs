@@ -5,6 +5,7 @@
 use std::time::Instant;
 
 use bitvec::vec::BitVec;
+use rustc_hash::FxHashMap;
 
 use super::unit::Unit;
 use super::worker::{Failure, PassLists, Worker};
@@ -26,6 +27,8 @@ pub struct Program<'a> {
 pub struct Reach {
     /// By function.
     compiled: Vec<Option<CodeLocation>>,
+    /// The code of the later regions of each function that was cut.
+    later_regions: FxHashMap<FunctionId, Vec<CodeLocation>>,
     reached: BitVec,
     /// Reached functions to visit. Those with code go first, so that the limit on code is found before more is made.
     with_code: Vec<CodeLocation>,
@@ -56,7 +59,10 @@ impl Reach {
             let body = if let Some(body) = self.with_code.pop() {
                 body
             } else if let Some(function) = self.without_code.pop() {
-                *self.compiled[index(function)].insert(program.compile(function, workers, &mut backends[0])?)
+                program.compile(function, workers, &mut backends[0])?;
+                self.collect(&mut workers[0]);
+                self.visit(function);
+                continue;
             } else {
                 break;
             };
@@ -67,8 +73,12 @@ impl Reach {
             }
             backend.for_each_reference(body.number, |callee| self.reach(unit, callee));
         }
-        self.needed.extend(self.reached.iter_ones().filter_map(|function| self.compiled[function]));
-        workers[0].meter.end(lap, || self.needed.partition_point(|body| !unit.is_runtime(body.function)));
+        for body in self.reached.iter_ones().filter_map(|function| self.compiled[function]) {
+            self.needed.push(body);
+            self.needed.extend(self.later_regions.get(&body.function).into_iter().flatten());
+        }
+        let functions = self.needed.chunk_by(|one, next| one.function == next.function);
+        workers[0].meter.end(lap, || functions.filter(|regions| !unit.is_runtime(regions[0].function)).count());
         workers[0].meter.add_event(phase, 0, start);
         Ok(())
     }
@@ -76,32 +86,39 @@ impl Reach {
     fn begin(&mut self, unit: &Unit, workers: &mut [Worker]) {
         self.compiled.clear();
         self.compiled.resize(unit.bodies.len(), None);
-        for results in workers.iter_mut().map(|worker| &mut worker.results) {
-            results.bodies.drain(..).for_each(|body| self.compiled[index(body.function)] = Some(body));
-        }
+        self.later_regions.clear();
+        workers.iter_mut().for_each(|worker| self.collect(worker));
         reset_bits(&mut self.reached, unit.bodies.len());
         self.with_code.clear();
         self.without_code.clear();
     }
 
+    fn collect(&mut self, worker: &mut Worker) {
+        for body in worker.results.bodies.drain(..) {
+            match &mut self.compiled[index(body.function)] {
+                Some(_) => self.later_regions.entry(body.function).or_default().push(body),
+                first => *first = Some(body),
+            }
+        }
+    }
+
     #[inline]
     fn reach(&mut self, unit: &Unit, function: FunctionId) {
         if !self.reached.replace(index(function), true) && unit.has_body(function) {
-            match self.compiled[index(function)] {
-                Some(body) => self.with_code.push(body),
-                None => self.without_code.push(function),
-            }
+            self.visit(function);
         }
+    }
+
+    #[inline]
+    fn visit(&mut self, function: FunctionId) {
+        let Some(body) = self.compiled[index(function)] else { return self.without_code.push(function) };
+        self.with_code.push(body);
+        self.with_code.extend(self.later_regions.get(&function).into_iter().flatten());
     }
 }
 
 impl Program<'_> {
-    fn compile<B: Backend>(
-        &self,
-        id: FunctionId,
-        workers: &mut [Worker],
-        backend: &mut B,
-    ) -> Result<CodeLocation, Failure> {
+    fn compile<B: Backend>(&self, id: FunctionId, workers: &mut [Worker], backend: &mut B) -> Result<(), Failure> {
         let Program { unit, options, context, passes, candidates } = *self;
         let quick = &Context { thorough: false, ..*context };
         let request = if unit.is_runtime(id) {
@@ -114,8 +131,8 @@ impl Program<'_> {
         let timings = worker.meter.timings.take();
         worker.guarded(unit, id, |worker| worker.compile(unit, options, &request, Some(backend)));
         worker.meter.timings = timings;
-        if let Some(body) = worker.results.bodies.pop() {
-            return Ok(body);
+        if !worker.results.bodies.is_empty() {
+            return Ok(());
         }
         refuse_if_too_large(workers, id)?;
         let results = &mut workers[0].results;

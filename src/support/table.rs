@@ -37,6 +37,12 @@ impl<K, V> Default for Table<K, V> {
     }
 }
 
+impl<K, V: Clone> Clone for Table<K, V> {
+    fn clone(&self) -> Self {
+        Table { values: self.values.clone(), key: PhantomData }
+    }
+}
+
 impl<K, V: Clone> Table<K, V> {
     /// Makes the table hold `len` copies of `value`, keeping its memory.
     pub fn reset(&mut self, len: usize, value: V) {

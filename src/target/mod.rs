@@ -45,6 +45,8 @@ pub trait Backend: Default + Send + Sync {
     const CAPABILITIES: Capabilities;
     /// If not, it shows the function just as the passes leave it.
     const MAKES_CODE: bool = true;
+    /// Whether it can compile each region of a function as a body, to be laid end to end.
+    const TAKES_REGIONS: bool = false;
     const CODE_LIMIT: Option<CodeLimit>;
 
     /// Forgets the compiled code, keeping all memory.
@@ -63,6 +65,9 @@ pub trait Backend: Default + Send + Sync {
         meter: &mut Meter,
     ) -> Result<u32, Problem>;
 
+    /// Tells a later region, once, what the first has as its `shared_bytes`.
+    fn set_shared_bytes(&mut self, _body: u32, _bytes: u32) {}
+
     /// The least that the body adds to an output, in bytes.
     fn size_of(&self, body: u32) -> usize;
 
@@ -75,7 +80,7 @@ pub trait Backend: Default + Send + Sync {
     fn for_each_reference(&self, body: u32, visit: impl FnMut(FunctionId));
 }
 
-/// Where one function's code is.
+/// Where the code of one function, or of one of its regions, is.
 #[derive(Clone, Copy, Debug)]
 pub struct CodeLocation {
     pub function: FunctionId,
@@ -91,5 +96,6 @@ pub struct Compiled<'a, B> {
     pub sources: &'a Sources,
     pub backends: &'a [B],
     /// The functions to write, in the order of their ids. Every function with a body that they refer to is here.
+    /// One that was cut has an entry for each region, in order.
     pub bodies: &'a [CodeLocation],
 }

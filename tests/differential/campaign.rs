@@ -82,11 +82,19 @@ pub fn routes(batch: u64, passes: &[String], has_nasm: bool) -> Vec<Route> {
     if has_nasm && batch.is_multiple_of(NASM_SHARE) {
         routes.push(Route::new(Target::Nasm, LEVELS[2 - (batch / NASM_SHARE % 3) as usize]));
     }
+    // Each native route runs again, on functions that are cut between almost any two statements.
+    let size = format!("--region-size={}", rng.choice([1, 1, 3, 8, 20]).unwrap());
+    let cut: Vec<Route> = routes.iter().filter(|route| route.is_native()).map(|it| it.clone().with(&size)).collect();
+    routes.extend(cut);
     // The verifier is slow, and could hide a fault by refreshing an analysis, so most routes run without it.
-    let checked = rng.usize(..routes.len());
-    routes[checked].flags.push("--verify-each".into());
+    let half = routes.len() / 2;
+    for checked in [rng.usize(..half), rng.usize(half..routes.len())] {
+        routes[checked].flags.push("--verify-each".into());
+    }
     // The passes must also carry each instruction's source position.
-    routes[rng.usize(2..5)].flags.push("-g".into());
+    for debugged in [rng.usize(2..5), rng.usize(half.max(5)..routes.len())] {
+        routes[debugged].flags.push("-g".into());
+    }
     routes.into_iter().map(|route| Route { limit: RUN_LIMIT, ..route.with("-j1") }).collect()
 }
 

@@ -35,9 +35,10 @@ fn every_case_is_lowered_alike_without_it() {
     assert!(shares.direct > 0);
 }
 
-/// -O0 shows the instructions, and -O1 that both paths list all that may fold or is unused.
+/// -O0 shows the instructions, and -O1 that both paths list all that may fold or is unused. In regions,
+/// they must also import in the same order.
 fn compare(name: &str, text: &[u8], shares: &mut Shares) -> Option<String> {
-    [OptLevel::O0, OptLevel::O1].into_iter().find_map(|level| {
+    [(OptLevel::O0, 0), (OptLevel::O1, 0), (OptLevel::O1, 5)].into_iter().find_map(|level| {
         let mut switched_off = Shares::default();
         let (with, without) =
             (lower(name, text, level, true, shares), lower(name, text, level, false, &mut switched_off));
@@ -47,9 +48,16 @@ fn compare(name: &str, text: &[u8], shares: &mut Shares) -> Option<String> {
 }
 
 /// The IR as text, or else the errors. A hash of the object follows, since the text omits variables' weights.
-fn lower(name: &str, text: &[u8], level: OptLevel, direct_path: bool, shares: &mut Shares) -> String {
+fn lower(
+    name: &str,
+    text: &[u8],
+    (level, region_size): (OptLevel, u32),
+    direct_path: bool,
+    shares: &mut Shares,
+) -> String {
     let mut options = Options::default();
     (options.opt_level, options.direct_path, options.timings, options.verify_each) = (level, direct_path, true, true);
+    options.region_size = region_size.try_into().ok();
     let mut compiler = Compiler::new(options).unwrap();
     let mut program = compiler.open(Source::new(name, text.to_vec()), &mut FileLoader::default()).unwrap();
     let (mut ir, mut object) = (Vec::new(), Vec::new());

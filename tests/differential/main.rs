@@ -26,7 +26,7 @@ fn flow_graphs_agree_with_the_interpreter() {
     let (passes, batches) = (optional_passes(), env_number("SIC_GRAPHS", 200).div_ceil(campaign::BATCH));
     for batch in 0..batches {
         let mut routes = campaign::routes(batch, &passes, false);
-        routes.retain(|route| route.is_native());
+        routes.retain(|route| route.is_native() && !route.to_string().contains("--region-size"));
         expect_none(graphs::failures(batch * campaign::BATCH..(batch + 1) * campaign::BATCH, &routes));
     }
 }

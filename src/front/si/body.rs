@@ -3,9 +3,9 @@
 use super::check::{Checker, Context, Outer, TopLevel};
 use super::direct::{self, Rest};
 use super::syntax::lexer::{Cut, LOOKAHEAD, MAX_TOKENS, Pieces};
-use super::syntax::{Kind, Parser, Token};
+use super::syntax::{Kind, Open, Parser, Token};
 use crate::front::front_end::{Body, Invalid};
-use crate::ir::{Builder, Function};
+use crate::ir::{Builder, Function, Part};
 use crate::support::source::{File, MAX_PROBLEMS, Problem, Span};
 use crate::support::timing::Meter;
 
@@ -23,13 +23,39 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn lower(&mut self, body: &Body, top_level: &TopLevel, meter: &mut Meter) -> Result<&mut Function, Invalid> {
-        let (outer, file) = (Outer { module: body.module, top_level }, body.sources.file_at(body.text.start));
+        let outer = Outer { module: body.module, top_level, earlier: None };
+        self.begin(body, outer);
+        self.lower_text(body, outer, body.text, meter);
+        if self.problem_count() == 0 { Ok(self.builder.finish()) } else { Err(self.take_problems()) }
+    }
+
+    /// Lowers the statements in `text`, and returns how many tokens they have, unless they have an error.
+    pub fn lower_region(&mut self, body: &Body, outer: Outer, text: Span, meter: &mut Meter) -> Option<usize> {
+        self.begin(body, outer);
+        let is_first = text.start == body.text.start;
+        self.builder.begin_region(if is_first { Part::First } else { Part::Later });
+        self.parser.open.extend((!is_first).then_some(Open::Function));
+        let token_count = self.lower_text(body, outer, text, meter);
+        self.builder.end_region();
+        if body.with_positions {
+            self.builder.set_position(text.end() - 1);
+        }
+        let still_open: &[Open] = if text.end() == body.text.end() { &[] } else { &[Open::Function] };
+        (self.take_problems().problems.is_empty() && self.parser.open == still_open).then_some(token_count)
+    }
+
+    #[inline]
+    fn begin(&mut self, body: &Body, outer: Outer) {
         self.builder.begin_function(body.module, body.id);
-        self.builder.expect_text(body.text.len);
+        let file = body.sources.file_at(body.text.start);
         self.checker.begin_function(&mut Context::new(&mut self.builder, &mut self.problems, outer, file), body.id);
         self.parser.begin();
+    }
 
-        let (mut pieces, mut token_count) = (Pieces::new(file, body.text, Cut::BetweenStatements), 0);
+    /// Returns the number of tokens.
+    fn lower_text(&mut self, body: &Body, outer: Outer, text: Span, meter: &mut Meter) -> usize {
+        let file = body.sources.file_at(text.start);
+        let (mut pieces, mut token_count) = (Pieces::new(file, text, Cut::BetweenStatements), 0);
         while !pieces.is_finished() && !self.has_enough_problems() {
             self.lex_piece(&mut pieces, meter);
             token_count += self.tokens.len();
@@ -39,9 +65,9 @@ impl Workspace {
                 self.problems.push(Problem::new(name, message).with_help("split it into several"));
                 break;
             }
-            self.lower_piece(body, outer, file, pieces.is_finished(), meter);
+            self.lower_piece(body, outer, file, pieces.position() == body.text.end(), meter);
         }
-        if self.problem_count() == 0 { Ok(self.builder.finish()) } else { Err(self.take_problems()) }
+        token_count
     }
 
     /// The direct path takes what it can, and the parser each statement between. Positions and errors need the parser.

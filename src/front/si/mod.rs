@@ -5,6 +5,7 @@ mod check;
 mod declare;
 mod direct;
 mod imports;
+mod regions;
 mod syntax;
 
 use std::io::{BufWriter, Write};
@@ -13,9 +14,10 @@ use std::path::Path;
 
 use self::body::Workspace;
 use self::check::TopLevel;
+use self::regions::CutBody;
 use self::syntax::outline::Outline;
 use self::syntax::print;
-use super::front_end::{Body, Declared, FrontEnd, Invalid, Scratch, Summary, Unprinted, View};
+use super::front_end::{Body, Declared, FrontEnd, Invalid, Regions, Scratch, Summary, Unprinted, View};
 use crate::ir::{Function, Module};
 use crate::support::crew::Crew;
 use crate::support::source::{File, Loader, Problem, Sources, Span};
@@ -72,6 +74,16 @@ impl FrontEnd for Si {
 
     fn lower<'s>(&self, body: &Body, scratch: &'s mut Scratch, meter: &mut Meter) -> Result<&'s mut Function, Invalid> {
         scratch.get::<Workspace>().lower(body, &self.top_level, meter)
+    }
+
+    fn cut<'a>(
+        &'a self,
+        body: &Body<'a>,
+        size: u32,
+        scratch: &mut Scratch,
+        meter: &mut Meter,
+    ) -> Option<Box<dyn Regions + 'a>> {
+        Some(Box::new(CutBody::new(body, &self.top_level, size, scratch, meter)?))
     }
 
     fn syntax_problems(&self, body: &Body, scratch: &mut Scratch, meter: &mut Meter) -> Vec<Problem> {

@@ -4,17 +4,12 @@
 //! promises about the order of instructions, or else calls [`Builder::leave_lowered`].
 
 mod blocks;
+mod regions;
 mod variables;
-
-use la_arena::Arena;
 
 pub use self::blocks::{Exits, Outcomes};
 pub use self::variables::FrameMark;
 use super::{BlockId, BlockKind, Function, FunctionId, Inst, Module, Op, PhiInput, Type, Value, id, index};
-
-/// A body with this much text starts in an arena of `LARGE_ARENA` instructions.
-const LARGE_BODY_BYTES: u32 = 2 << 20;
-const LARGE_ARENA: usize = 1 << 19;
 
 #[derive(Default)]
 pub struct Builder {
@@ -30,7 +25,8 @@ pub struct Builder {
     phase: u32,
     /// How many more times [`Builder::share`] has been called than [`Builder::unshare`].
     shared: u32,
-    has_large_arena: bool,
+    /// By number, where each import is listed in the function's region.
+    imports: Vec<u32>,
 }
 
 /// A point that [`Builder::undo`] can go back to.
@@ -61,22 +57,23 @@ impl Builder {
         self.function.result = module.functions[function].result;
     }
 
-    /// Gives a very long body a large arena before its first instruction, which an allocator can back with huge pages.
-    pub fn expect_text(&mut self, bytes: u32) {
-        if bytes >= LARGE_BODY_BYTES && !std::mem::replace(&mut self.has_large_arena, true) {
-            self.function.insts = Arena::with_capacity(LARGE_ARENA);
-        }
-    }
-
     /// The function so far.
     #[inline(always)]
     pub fn function(&self) -> &Function {
         &self.function
     }
 
+    /// The function that has been finished.
+    pub fn function_mut(&mut self) -> &mut Function {
+        &mut self.function
+    }
+
     pub fn finish(&mut self) -> &mut Function {
         if self.shared > 0 {
             self.function.form.leave_tree();
+        }
+        if self.function.is_region() {
+            self.place_imports();
         }
         &mut self.function
     }

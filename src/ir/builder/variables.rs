@@ -59,9 +59,7 @@ impl Builder {
     /// A new variable at or above the offset `free`, and where it ends.
     #[inline]
     fn place(&mut self, name: Name, ty: Type, free: u32) -> (VariableId, u32) {
-        let size = Variable::size_for(ty);
-        // Sizes are powers of two, so a mask replaces the division in `next_multiple_of`.
-        let offset = (free + size - 1) & !(size - 1);
+        let (offset, size) = (Variable::aligned(ty, free), Variable::size_for(ty));
         self.function.variable_bytes = self.function.variable_bytes.max(offset + size);
         (self.function.variables.alloc(Variable::new(name, ty, offset)), offset + size)
     }

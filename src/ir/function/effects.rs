@@ -1,7 +1,7 @@
 //! What an instruction may do, given what its operands are.
 
 use super::Function;
-use crate::ir::{Effect, Inst, Op, Type, eval};
+use crate::ir::{Effect, Inst, Op, Type, eval, index};
 
 impl Function {
     /// Whether `inst` is a division or a check that its constant operands do not show to be safe.
@@ -37,8 +37,11 @@ impl Function {
 
     /// Whether an argument of `call` may point into this function's frame.
     pub fn may_pass_own_array(&self, call: Inst) -> bool {
-        let is_elsewhere =
-            |inst: Inst| inst.ty != Type::Ptr || matches!(inst.op, Op::Param | Op::GlobalAddress | Op::StringAddress);
-        self.array_bytes > 0 && !self.arguments[call.run()].iter().all(|&argument| is_elsewhere(self.insts[argument]))
+        let is_elsewhere = |inst: Inst| match inst.op {
+            Op::Param => index(inst.variable()) < self.parameter_count as usize || inst.ty != Type::Ptr,
+            op => inst.ty != Type::Ptr || op.is_static_address(),
+        };
+        (self.array_bytes > 0 || self.region.may_share_arrays)
+            && !self.arguments[call.run()].iter().all(|&argument| is_elsewhere(self.insts[argument]))
     }
 }

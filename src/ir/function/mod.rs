@@ -3,10 +3,12 @@
 mod block;
 mod edges;
 mod effects;
+mod region;
 mod variable;
 
 pub use block::{Block, BlockId, BlockKind, Case, PhiInput};
 use la_arena::{Arena, IdxRange};
+pub use region::{Part, Region, SharedArray, SharedVariable, Slots};
 pub use variable::{Variable, VariableId};
 
 use super::{Form, Inst, Name, Op, Type, Value, id, index};
@@ -19,7 +21,7 @@ pub struct Function {
     /// The blocks in use, in the order of their instructions. The first is the entry, block 0, which nothing jumps
     /// to. Every definition comes before its uses in this order, phi inputs apart.
     pub layout: Vec<BlockId>,
-    /// The first `parameter_count` hold the arguments on entry. Any other is stored before it is loaded.
+    /// The first `parameter_count` hold the arguments on entry; see also [`Function::has_start_value`].
     pub variables: Arena<Variable>,
     /// The three pools. Each call, phi and switch owns a run of its own.
     pub arguments: Vec<Value>,
@@ -34,6 +36,7 @@ pub struct Function {
     /// The room for local arrays, a multiple of [`Function::ARRAY_ALIGNMENT`].
     pub array_bytes: u32,
     pub form: Form,
+    pub region: Region,
 }
 
 impl Function {
@@ -56,6 +59,22 @@ impl Function {
         self.variable_bytes = 0;
         self.array_bytes = 0;
         self.form.clear();
+        self.region.clear();
+    }
+
+    #[inline]
+    pub fn is_region(&self) -> bool {
+        self.region.part != Part::Whole
+    }
+
+    /// Whether `variable` may be loaded before it is stored.
+    #[inline]
+    pub fn has_start_value(&self, variable: VariableId) -> bool {
+        if self.is_region() {
+            self.variables[variable].is_live_in
+        } else {
+            index(variable) < self.parameter_count as usize
+        }
     }
 
     /// Appends an instruction that is in no block yet, with the source position of `origin`.

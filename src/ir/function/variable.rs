@@ -26,6 +26,10 @@ pub struct Variable {
     pub begins_phase: bool,
     /// It is not accessed after this phase. They count from 0, which holds the parameters.
     pub last_phase: u32,
+    /// In a region: its value on entry may be loaded, or be the one that it passes on.
+    pub is_live_in: bool,
+    /// In a region: it is written here, and a later region may read that.
+    pub is_live_out: bool,
 }
 
 impl Variable {
@@ -35,13 +39,33 @@ impl Variable {
     pub const MAX_SIZE: u32 = 8;
 
     pub fn new(name: Name, ty: Type, offset: u32) -> Variable {
-        Variable { name, ty, offset, weight: 0, loads: 0, stores: 0, begins_phase: false, last_phase: 0 }
+        let (begins_phase, is_live_in, is_live_out) = (false, false, false);
+        Variable {
+            name,
+            ty,
+            offset,
+            weight: 0,
+            loads: 0,
+            stores: 0,
+            begins_phase,
+            last_phase: 0,
+            is_live_in,
+            is_live_out,
+        }
     }
 
     /// The room that one of type `ty` takes, which is also its alignment.
     #[inline]
     pub fn size_for(ty: Type) -> u32 {
         ty.size().max(Variable::ALIGNMENT)
+    }
+
+    /// The first offset from `free` on that suits one of type `ty`.
+    #[inline]
+    pub fn aligned(ty: Type, free: u32) -> u32 {
+        // Sizes are powers of two, so a mask replaces the division in `next_multiple_of`.
+        let mask = Variable::size_for(ty) - 1;
+        (free + mask) & !mask
     }
 }
 

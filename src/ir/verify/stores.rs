@@ -1,7 +1,7 @@
-//! Every variable but a parameter is stored before it is loaded.
+//! Every variable with no value on entry is stored before it is loaded, or passed on to the next region.
 
 use super::verdict::{Verdict, ensure};
-use crate::ir::{Block, BlockId, Cfg, Dominators, Function, Op, Table, Value, Variable, VariableId, index};
+use crate::ir::{Block, BlockId, Cfg, Dominators, Function, Op, Table, Value, Variable, VariableId};
 
 /// The searches could take variables × blocks, so they give up after this many steps for each instruction. Lowered
 /// code needs less than one.
@@ -58,7 +58,15 @@ impl Stores {
         for &block in &cfg.order {
             for at in function.blocks[block].values() {
                 let (op, variable) = (function.insts[at].op, function.insts[at].variable());
-                if !matches!(op, Op::Load | Op::Store) || index(variable) < function.parameter_count as usize {
+                if op == Op::NextRegion {
+                    let passed_on = function.variables.iter().filter(|(_, it)| it.is_live_out && !it.is_live_in);
+                    self.events.extend(
+                        passed_on
+                            .filter(|&(variable, _)| self.stored_in[variable].is_none_or(|(_, last)| last != block))
+                            .map(|(variable, _)| (variable, Event::Load(at, block))),
+                    );
+                }
+                if !matches!(op, Op::Load | Op::Store) || function.has_start_value(variable) {
                     continue;
                 }
                 let stored_in = &mut self.stored_in[variable];

@@ -105,7 +105,8 @@ impl Typing<'_> {
             Op::GlobalAddress => self.global(true).and(Ok(Type::Ptr))?,
             Op::ArrayAddress => {
                 let end = u64::from(inst.array_offset()) + u64::from(inst.array_size());
-                ensure!(end <= function.array_bytes.into(), at, "this array lies outside the frame");
+                let is_shared = function.is_region() && inst.shared_array_offset().is_some();
+                ensure!(is_shared || end <= function.array_bytes.into(), at, "this array lies outside the frame");
                 Type::Ptr
             }
             Op::StringAddress => Type::Ptr,
@@ -125,6 +126,10 @@ impl Typing<'_> {
             }
 
             Op::Jump | Op::Unreachable => Type::Void,
+            Op::NextRegion => {
+                ensure!(function.is_region(), at, "this function is no region");
+                Type::Void
+            }
             Op::Branch => self.exactly(inst.condition(), Type::Bool).and(Ok(Type::Void))?,
             Op::Switch => self.switch().and(Ok(Type::Void))?,
             Op::Return => self.returns(self.in_class(inst.operand(), VALUE)?)?,

@@ -7,7 +7,7 @@ use gimli::{Encoding, Format, LineEncoding};
 
 use super::writer::{ADDRESS_SIZE, SectionWriter, code_address};
 use crate::ir::{Declaration, Linkage, Module};
-use crate::link::code::PlacedFunction;
+use crate::link::code::{PlacedFunction, WholeFunction};
 use crate::link::section::{Section, SectionId};
 use crate::support::source::Sources;
 
@@ -20,7 +20,7 @@ type PrefixMap = [(PathBuf, PathBuf)];
 pub fn debug_sections<'a>(
     module: &Module,
     sources: &Sources,
-    functions: impl Iterator<Item = PlacedFunction<'a>>,
+    functions: impl Iterator<Item = WholeFunction<impl Iterator<Item = PlacedFunction<'a>>>>,
     prefix_map: &PrefixMap,
 ) -> gimli::write::Result<Vec<Section>> {
     let folder = recorded_path(Path::new("."), prefix_map);
@@ -45,8 +45,8 @@ pub fn debug_sections<'a>(
     for function in functions {
         let declaration = &module.functions[function.id];
         add_function(&function, declaration, &mut files, unit);
-        add_rows(&function, declaration, &mut files, &mut unit.line_program);
-        end = Some(u64::from(function.offset) + function.code.bytes.len() as u64);
+        end = Some(u64::from(function.offset + function.size));
+        add_rows(function, declaration, &mut files, &mut unit.line_program);
     }
     let Some(end) = end else { return Ok(Vec::new()) };
     unit.line_program.end_sequence(end);
@@ -62,7 +62,7 @@ pub fn debug_sections<'a>(
     ])
 }
 
-fn add_function(function: &PlacedFunction, declaration: &Declaration, files: &mut Files, unit: &mut Unit) {
+fn add_function<R>(function: &WholeFunction<R>, declaration: &Declaration, files: &mut Files, unit: &mut Unit) {
     let (file, line) = files.locate(declaration.name.span().start, &mut unit.line_program);
     let id = unit.add(unit.root(), gimli::DW_TAG_subprogram);
     let entry = unit.get_mut(id);
@@ -71,20 +71,28 @@ fn add_function(function: &PlacedFunction, declaration: &Declaration, files: &mu
     entry.set(gimli::DW_AT_decl_file, AttributeValue::FileIndex(Some(file)));
     entry.set(gimli::DW_AT_decl_line, AttributeValue::Udata(line));
     entry.set(gimli::DW_AT_low_pc, AttributeValue::Address(code_address(function.offset)));
-    entry.set(gimli::DW_AT_high_pc, AttributeValue::Udata(function.code.bytes.len() as u64));
+    entry.set(gimli::DW_AT_high_pc, AttributeValue::Udata(function.size.into()));
 }
 
-fn add_rows(function: &PlacedFunction, declaration: &Declaration, files: &mut Files, program: &mut LineProgram) {
-    let (code, start) = (function.code, function.offset);
+fn add_rows<'a>(
+    function: WholeFunction<impl Iterator<Item = PlacedFunction<'a>>>,
+    declaration: &Declaration,
+    files: &mut Files,
+    program: &mut LineProgram,
+) {
     let name = files.locate(declaration.name.span().start, program);
-    add_row(program, start, name, false);
+    add_row(program, function.offset, name, false);
     let mut previous = None;
-    for (index, line) in code.lines.iter().enumerate().skip(1) {
-        let end = code.lines.get(index + 1).map_or(code.tables_offset, |next| next.offset);
-        let place = files.locate(line.position, program);
-        if line.offset < end && previous != Some(place) {
-            add_row(program, start + line.offset, place, previous.is_none());
-            previous = Some(place);
+    for PlacedFunction { offset, lead, code, .. } in function.regions {
+        for (index, line) in code.lines.iter().enumerate().skip(1) {
+            let end = code.lines.get(index + 1).map_or(code.tables_offset, |next| next.offset);
+            // The code that enters a later region counts as part of its first statement.
+            let start = if lead > 0 && index == 1 { 0 } else { line.offset };
+            let place = files.locate(line.position, program);
+            if start < end && previous != Some(place) {
+                add_row(program, offset + start, place, previous.is_none());
+                previous = Some(place);
+            }
         }
     }
 }

@@ -5,7 +5,7 @@ use gimli::{Encoding, Format, Register, X86_64};
 
 use super::writer::{ADDRESS_SIZE, SectionWriter, code_address};
 use crate::ir::FunctionId;
-use crate::link::code::{FrameChange, PlacedFunction};
+use crate::link::code::{FrameChange, FrameEvent, PlacedFunction, WholeFunction};
 use crate::link::section::{Section, SectionId};
 
 /// The one relocation of a function's entry (FDE) lies this far in, after its length and its pointer to the CIE.
@@ -22,15 +22,15 @@ const REGISTERS: [u16; 16] = [0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 
 
 /// `entry_point` is the function where the process begins, if it is among `functions`.
 pub fn unwind_section<'a>(
-    mut functions: impl ExactSizeIterator<Item = PlacedFunction<'a>>,
+    functions: impl Iterator<Item = WholeFunction<impl Iterator<Item = PlacedFunction<'a>>>>,
     entry_point: Option<FunctionId>,
 ) -> gimli::write::Result<Section> {
-    let mut section = EhFrame(SectionWriter::new());
-    while functions.len() > 0 {
+    let (mut section, mut functions) = (EhFrame(SectionWriter::new()), functions.peekable());
+    while functions.peek().is_some() {
         let mut table = FrameTable::default();
         let common = table.add_cie(state_on_entry());
         for function in functions.by_ref().take(BATCH) {
-            table.add_fde(common, describe(&function, entry_point));
+            table.add_fde(common, describe(function, entry_point));
         }
         table.write_eh_frame(&mut section)?;
     }
@@ -47,17 +47,24 @@ fn state_on_entry() -> CommonInformationEntry {
     entry
 }
 
-fn describe(
-    PlacedFunction { id, offset, code }: &PlacedFunction,
+fn describe<'a>(
+    WholeFunction { id, offset, size, regions }: WholeFunction<impl Iterator<Item = PlacedFunction<'a>>>,
     entry_point: Option<FunctionId>,
 ) -> FrameDescriptionEntry {
-    let mut entry = FrameDescriptionEntry::new(code_address(*offset), code.bytes.len() as u32);
-    if entry_point == Some(*id) {
+    let mut entry = FrameDescriptionEntry::new(code_address(offset), size);
+    if entry_point == Some(id) {
         // Nothing called the entry point, so a backtrace ends here.
         entry.add_instruction(0, CallFrameInstruction::Undefined(X86_64::RA));
     }
     let mut base = X86_64::RSP;
-    for event in code.frame_events {
+    let mut end = 0;
+    let events = regions.flat_map(|PlacedFunction { lead, code, .. }| {
+        // What holds at the start of a region holds in the padding before it too.
+        let padding = std::mem::replace(&mut end, lead + code.bytes.len() as u32);
+        let offset_of = move |offset| if offset == 0 { padding } else { lead + offset };
+        code.frame_events.iter().map(move |event| FrameEvent { offset: offset_of(event.offset), ..*event })
+    });
+    for event in events {
         let mut measure_from = |register, depth: u32| {
             if std::mem::replace(&mut base, register) == register {
                 CallFrameInstruction::CfaOffset(depth as i32)

@@ -11,6 +11,8 @@ use crate::link::stream::{CAPACITY, Stream};
 
 /// `int3`, between functions.
 const CODE_PADDING: u8 = 0xCC;
+/// `nop`, since control passes from one region to the next.
+const REGION_PADDING: u8 = 0x90;
 
 /// A longer function is copied in pieces of about this size, each of which fits the stream's buffer.
 const PIECE_BYTES: usize = CAPACITY / 2;
@@ -18,7 +20,7 @@ const PIECE_BYTES: usize = CAPACITY / 2;
 pub fn write_text(layout: &Layout, imports: &Imports, addresses: Option<&Addresses>, stream: &mut Stream) {
     let (start, mut cursor) = (stream.position(), Cursor::default());
     for function in layout.functions() {
-        stream.pad(start + u64::from(function.offset), CODE_PADDING);
+        stream.pad(start + u64::from(function.offset), if function.lead == 0 { CODE_PADDING } else { REGION_PADDING });
         let (bytes, mut relocations, mut done) = (function.code.bytes, function.code.relocations, 0);
         while done < bytes.len() {
             let (end, inside) = next_piece(done, bytes.len(), &mut relocations);

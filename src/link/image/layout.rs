@@ -3,7 +3,7 @@
 use super::constants::Cursor;
 use super::literals::Literals;
 use crate::ir::{Declaration, FunctionId, Global, GlobalId, Linkage, Module, Table, Type};
-use crate::link::code::{CompiledFunction, PlacedFunction, Symbol, join_halves};
+use crate::link::code::{CompiledFunction, PlacedFunction, Symbol, WholeFunction, join_halves};
 use crate::link::section::{BySection, Place, SectionId};
 use crate::support::source::{Problem, Sources, Span};
 
@@ -47,6 +47,8 @@ pub struct Layout<'a> {
     pub text_alignment: u64,
     /// How many references in the text lead out of it.
     pub text_relocation_count: usize,
+    /// For each of `compiled`, its offset in the text.
+    offsets: Vec<u32>,
     /// For a function with a body, its offset in the text. For one without, its index in `imported`.
     positions: Table<Declaration, u32>,
     /// `None` for a global that nothing refers to.
@@ -64,6 +66,7 @@ impl<'a> Layout<'a> {
             sizes: BySection::default(),
             text_alignment: MIN_TEXT_ALIGNMENT,
             text_relocation_count: 0,
+            offsets: Vec::new(),
             positions: Table::default(),
             globals: Table::default(),
         };
@@ -84,11 +87,13 @@ impl<'a> Layout<'a> {
     /// Places the functions, and collects what they refer to.
     fn place_functions(&mut self) {
         let mut size = 0_u64;
+        self.offsets.reserve_exact(self.compiled.len());
         for function in &self.compiled {
             let alignment = u64::from(function.alignment());
             self.text_alignment = self.text_alignment.max(alignment);
             size = size.next_multiple_of(alignment.max(1));
-            self.positions[function.id] = size as u32;
+            self.offsets.push(size as u32);
+            self.positions[function.id] = self.positions[function.id].min(size as u32);
             size += function.size() as u64;
             for relocation in function.relocations() {
                 match relocation.symbol {
@@ -123,13 +128,31 @@ impl<'a> Layout<'a> {
     }
 
     pub fn functions(&self) -> impl DoubleEndedIterator<Item = PlacedFunction<'a>> + ExactSizeIterator + Clone {
-        self.compiled.iter().map(|function| self.placed(function))
+        (0..self.compiled.len()).map(|index| self.placed(index))
+    }
+
+    /// Each function once, with all its regions.
+    pub fn whole_functions(&self) -> impl Iterator<Item = WholeFunction<impl Iterator<Item = PlacedFunction<'a>>>> {
+        self.compiled.chunk_by(|one, next| one.id == next.id).scan(0, |next, regions| {
+            let first = std::mem::replace(next, *next + regions.len());
+            let (id, offset, regions) =
+                (regions[0].id, self.offsets[first], (first..*next).map(|index| self.placed(index)));
+            Some(WholeFunction { id, offset, size: self.size_from(first), regions })
+        })
+    }
+
+    /// Of the function that begins with `compiled[first]`.
+    #[inline]
+    pub fn size_from(&self, first: usize) -> u32 {
+        let last =
+            first + self.compiled[first + 1..].iter().take_while(|next| next.id == self.compiled[first].id).count();
+        self.offsets[last] + self.compiled[last].size() as u32 - self.offsets[first]
     }
 
     #[inline(always)]
-    pub fn placed(&self, function: &CompiledFunction<'a>) -> PlacedFunction<'a> {
-        let code = function.code.function(function.number);
-        PlacedFunction { id: function.id, offset: self.offset_of(function.id), code }
+    pub fn placed(&self, index: usize) -> PlacedFunction<'a> {
+        let (CompiledFunction { id, code, number }, offset) = (self.compiled[index], self.offsets[index]);
+        PlacedFunction { id, offset, lead: offset - self.offset_of(id), code: code.function(number) }
     }
 
     pub fn globals(&self) -> impl Iterator<Item = PlacedGlobal<'a>> {

@@ -30,7 +30,8 @@ pub use symbols::{Binding, Definition, SymbolKind, SymbolName};
 pub struct Input<'a> {
     pub module: &'a Module,
     pub sources: &'a Sources,
-    /// In the order of their ids. Every function with a body that they refer to is here.
+    /// In the order of their ids. Every function with a body that they refer to is here. One that was cut has an
+    /// entry for each region, in order.
     pub functions: Vec<CompiledFunction<'a>>,
     pub debug_info: bool,
     /// Pairs of an old prefix and a new one, for the paths in debug information.
@@ -64,11 +65,11 @@ impl<'a> Image<'a> {
             sections.extend(function_pointer(&layout, SectionId::FiniArray, RuntimeFunction::Finish));
         }
         if (is_hosted || input.debug_info) && !layout.compiled.is_empty() {
-            sections.push(dwarf::unwind_section(layout.functions(), entry).map_err(too_large)?);
+            sections.push(dwarf::unwind_section(layout.whole_functions(), entry).map_err(too_large)?);
         }
         if input.debug_info {
             // The runtime is left out, so that a debugger steps over it.
-            let own = layout.functions().take_while(|function| layout.linkage(function.id) != Linkage::Runtime);
+            let own = layout.whole_functions().take_while(|function| layout.linkage(function.id) != Linkage::Runtime);
             let debug = dwarf::debug_sections(input.module, input.sources, own, input.file_prefix_map);
             sections.extend(debug.map_err(too_large)?);
         }
@@ -134,7 +135,7 @@ impl<'a> Image<'a> {
 
 /// What the sections are made of, for a writer of assembly text.
 impl<'a> Image<'a> {
-    /// By ascending offset, which is also by ascending id.
+    /// By ascending offset, which is also by ascending id. A function that was cut comes once for each region.
     pub fn functions(&self) -> impl DoubleEndedIterator<Item = PlacedFunction<'a>> + ExactSizeIterator {
         self.layout.functions()
     }
@@ -142,7 +143,12 @@ impl<'a> Image<'a> {
     /// The one at `index` among [`Image::functions`].
     #[inline]
     pub fn function(&self, index: usize) -> PlacedFunction<'a> {
-        self.layout.placed(&self.layout.compiled[index])
+        self.layout.placed(index)
+    }
+
+    /// Of the function that begins at `index`, with all its regions.
+    pub fn size_from(&self, index: usize) -> u32 {
+        self.layout.size_from(index)
     }
 
     /// The globals that the code refers to, by ascending offset within each section.

@@ -61,13 +61,14 @@ pub struct Definition<'a> {
 }
 
 pub fn of_functions<'a>(layout: &Layout<'a>, binding: Binding) -> impl Iterator<Item = Definition<'a>> {
-    let functions = layout.compiled.iter().filter(move |function| Binding::of(layout.linkage(function.id)) == binding);
+    let functions =
+        layout.whole_functions().filter(move |function| Binding::of(layout.linkage(function.id)) == binding);
     functions.map(move |function| Definition {
         name: function_name(layout, function.id),
         binding,
         kind: SymbolKind::Function,
-        place: Place { section: SectionId::Text, offset: layout.offset_of(function.id) },
-        size: function.size() as u32,
+        place: Place { section: SectionId::Text, offset: function.offset },
+        size: function.size,
     })
 }
 

@@ -11,6 +11,6 @@ pub mod unroll_recursion;
 
 // What they share.
 pub mod back_edges;
-mod calls;
+pub mod calls;
 pub mod copy_block;
 mod splice;

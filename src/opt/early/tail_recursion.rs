@@ -22,7 +22,11 @@ const MOST_TAINTED: usize = 32;
 
 pub fn run(function: &mut Function, editor: &mut Editor, own_id: FunctionId) {
     // The result of a `TailCall` would miss the accumulator.
-    if !is_recursive(function, own_id) || function.is_in_ssa() || function.has_any(&[Op::TailCall]) {
+    if function.is_region()
+        || !is_recursive(function, own_id)
+        || function.is_in_ssa()
+        || function.has_any(&[Op::TailCall])
+    {
         return;
     }
     let ty = function.result;

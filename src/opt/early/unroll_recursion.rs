@@ -27,7 +27,8 @@ pub fn run(
     limits: InlineLimits,
 ) {
     let largest = LARGEST_UNROLLED.min(MOST_CALLEES * limits.in_loop);
-    if function.insts.len() > largest || !is_recursive(function, own_id) || function.is_in_ssa() {
+    if function.insts.len() > largest || function.is_region() || !is_recursive(function, own_id) || function.is_in_ssa()
+    {
         return;
     }
     editor.normalise(function);

@@ -59,7 +59,7 @@ impl Arrays {
         self.of_variable.resize(function.variables.len(), UNSET);
         for (value, &inst) in function.insts.iter() {
             match inst.op {
-                Op::ArrayAddress => self.add_address(value, inst),
+                Op::ArrayAddress if inst.shared_array_offset().is_none() => self.add_address(value, inst),
                 Op::Element => self.of_value[value] = self.of_value[inst.base()],
                 Op::Load => self.of_value[value] = self.of_variable[inst.variable()],
                 Op::Store if self.of_variable[inst.variable()] == UNSET => {

@@ -94,9 +94,10 @@ impl StartValues {
         let is_store = |at: u32| insts.get(at as usize).is_some_and(|inst| inst.op == Op::Store);
         self.candidates.clear();
         for (variable, &Accesses { first, second, stores_before: [earlier, later], .. }) in
-            (0..).map(id).zip(accesses.iter()).skip(function.parameter_count as usize)
+            (0..).map(id).zip(accesses.iter())
         {
-            if later - earlier > FEWEST_STORES_BETWEEN && is_store(first) && is_store(second) {
+            let is_own = !function.has_start_value(variable) && !function.variables[variable].is_live_out;
+            if later - earlier > FEWEST_STORES_BETWEEN && is_own && is_store(first) && is_store(second) {
                 self.candidates.push((Reverse(second), variable));
             }
         }

@@ -2,6 +2,8 @@
 //!
 //! A variable that is always stored before it is loaded within a block needs no phi. Any other needs phis only below
 //! the block that dominates all its accesses, which keeps the variables of nested scopes linear.
+//!
+//! In a region, a variable that is live out keeps one store, in each block that leads to the next region.
 
 use crate::ir::{Block, BlockId, Editor, Function, Inst, Op, PhiInput, Table, Value, Variable, VariableId, id, index};
 use crate::opt::analyses::Analyses;
@@ -42,9 +44,26 @@ struct Accesses {
     last: u32,
     top: BlockId,
     crosses_blocks: bool,
+    is_loaded: bool,
     is_promoted: bool,
     /// Its value at this point of the renaming.
     current: u32,
+}
+
+impl Accesses {
+    #[inline(always)]
+    fn add(&mut self, function: &Function, analyses: &Analyses, variable: VariableId, block: BlockId, is_load: bool) {
+        if self.last != index(block) as u32 {
+            if self.last == NONE && !function.has_start_value(variable) {
+                self.top = block;
+            }
+            while !analyses.dominators.dominates(self.top, block) {
+                self.top = analyses.dominators.parent(self.top);
+            }
+            self.crosses_blocks |= is_load;
+            self.last = index(block) as u32;
+        }
+    }
 }
 
 /// What is known of one block.
@@ -73,6 +92,8 @@ pub struct Scratch {
     undo: Vec<(VariableId, u32)>,
     /// The dominators of the current block, each with the length of `undo` before it.
     scopes: Vec<(BlockId, usize)>,
+    /// For each variable that is live out, its latest store in a block that leads to the next region.
+    last_stores: Table<Variable, u32>,
 }
 
 pub fn run(function: &mut Function, editor: &mut Editor, analyses: &mut Analyses, scratch: &mut Scratch) -> Outcome {
@@ -82,8 +103,8 @@ pub fn run(function: &mut Function, editor: &mut Editor, analyses: &mut Analyses
     let mut budget = BASE_BUDGET + BUDGET_PER_INSTRUCTION * function.insts.len();
     let has_frontiers = scratch.find_frontiers(function, analyses, &mut budget).is_some();
     for variable in (0..function.variables.len() as u32).map(id) {
-        let Accesses { crosses_blocks, stores, .. } = scratch.variables[variable];
-        if crosses_blocks && stores != NONE {
+        let Accesses { crosses_blocks, stores, is_promoted, .. } = scratch.variables[variable];
+        if crosses_blocks && stores != NONE && is_promoted {
             if has_frontiers && scratch.find_joins(analyses, variable, &mut budget).is_some() {
                 scratch.add_phis(editor, function, analyses, variable);
             } else {
@@ -99,8 +120,15 @@ pub fn run(function: &mut Function, editor: &mut Editor, analyses: &mut Analyses
 impl Scratch {
     fn find_accesses(&mut self, function: &Function, analyses: &Analyses) {
         let top = Function::ENTRY;
-        let untouched =
-            Accesses { stores: NONE, last: NONE, top, crosses_blocks: false, is_promoted: true, current: NONE };
+        let untouched = Accesses {
+            stores: NONE,
+            last: NONE,
+            top,
+            crosses_blocks: false,
+            is_loaded: false,
+            is_promoted: true,
+            current: NONE,
+        };
         self.variables.reset(function.variables.len(), untouched);
         self.lists.0.clear();
         self.phis.clear();
@@ -111,19 +139,27 @@ impl Scratch {
                 .filter(|inst| inst.op.is_among(&[Op::Load, Op::Store]))
             {
                 let variable = &mut self.variables[inst.variable()];
-                if variable.last != index(block) as u32 {
-                    if variable.last == NONE && index(inst.variable()) >= function.parameter_count as usize {
-                        variable.top = block;
-                    }
-                    while !analyses.dominators.dominates(variable.top, block) {
-                        variable.top = analyses.dominators.parent(variable.top);
-                    }
-                    variable.crosses_blocks |= inst.op == Op::Load;
-                    variable.last = index(block) as u32;
-                }
+                variable.add(function, analyses, inst.variable(), block, inst.op == Op::Load);
                 if inst.op == Op::Store {
                     self.lists.push(&mut variable.stores, block);
                 }
+                variable.is_loaded |= inst.op == Op::Load;
+            }
+        }
+        if function.is_region() {
+            self.find_values_passed_on(function, analyses);
+        }
+    }
+
+    /// Passing a variable on counts as a load. But one that is only written, in earlier blocks, stays in memory: its
+    /// stores cost less than its phis would.
+    fn find_values_passed_on(&mut self, function: &Function, analyses: &Analyses) {
+        self.last_stores.reset(function.variables.len(), NONE);
+        for &exit in function.layout.iter().filter(|&&block| function.terminator(block).op == Op::NextRegion) {
+            for (variable, _) in function.variables.iter().filter(|(_, variable)| variable.is_live_out) {
+                let accesses = &mut self.variables[variable];
+                accesses.is_promoted &= accesses.is_loaded || accesses.last == index(exit) as u32;
+                accesses.add(function, analyses, variable, exit, true);
             }
         }
     }
@@ -182,11 +218,14 @@ impl Scratch {
     fn rename(&mut self, editor: &mut Editor, function: &mut Function, analyses: &Analyses) {
         self.undo.clear();
         self.scopes.clear();
-        for variable in (0..function.parameter_count).map(id) {
-            if self.variables[variable].crosses_blocks && self.variables[variable].is_promoted {
-                let parameter =
-                    function.append(id(0), Inst::read(Op::Param, function.variables[variable].ty, variable));
-                self.variables[variable].current = index(parameter) as u32;
+        for variable in (0..function.region.slots.len().max(function.parameter_count as usize) as u32).map(id) {
+            let accesses = &mut self.variables[variable];
+            if accesses.is_promoted && function.has_start_value(variable) {
+                function.variables[variable].is_live_in = false;
+                if accesses.crosses_blocks {
+                    let parameter = Inst::read(Op::Param, function.variables[variable].ty, variable);
+                    accesses.current = index(function.append(id(0), parameter)) as u32;
+                }
             }
         }
         for &block in &analyses.dominators.preorder {
@@ -200,6 +239,7 @@ impl Scratch {
                 self.set(variable, phi);
                 next = earlier;
             }
+            let is_exit = function.terminator(block).op == Op::NextRegion;
             for value in function.blocks[block].values() {
                 let inst = function.insts[value];
                 if !inst.op.is_among(&[Op::Load, Op::Store]) || !self.variables[inst.variable()].is_promoted {
@@ -211,9 +251,28 @@ impl Scratch {
                 } else {
                     self.set(inst.variable(), editor.resolve(inst.stored()));
                     function.insts[value] = Inst::NOP;
+                    if is_exit {
+                        self.last_stores[inst.variable()] = index(value) as u32;
+                    }
                 }
             }
+            if is_exit {
+                self.pass_on(editor, function, function.blocks[block]);
+            }
             self.fill_phis(function, analyses, block);
+        }
+    }
+
+    /// Stores each variable that is live out: where `exit` last did, so that the value need live no longer, or at its end.
+    fn pass_on(&mut self, editor: &mut Editor, function: &mut Function, exit: Block) {
+        for variable in (0..function.region.slots.len() as u32).map(id) {
+            if function.variables[variable].is_live_out && self.variables[variable].is_promoted {
+                let store = Inst::write(Op::Store, self.get(function, variable), variable);
+                match self.last_stores[variable] {
+                    last if (exit.start..exit.end).contains(&last) => function.insts[id(last)] = store,
+                    _ => _ = editor.insert(function, exit.terminator(), store),
+                }
+            }
         }
     }
 

@@ -1,6 +1,7 @@
 //! All that instruction selection needs from a register allocator: an [`Allocation`] before it starts, and a
 //! [`Placement`] to ask as it goes.
 
+use super::abi::{STACK_ALIGNMENT, STACK_WORD};
 use super::location::{Location, SLOT_BYTES};
 use super::registers::RegisterSet;
 use crate::ir::{BlockId, Function, Inst, Table, Value, Variable, VariableId};
@@ -9,7 +10,7 @@ use crate::ir::{BlockId, Function, Inst, Table, Value, Variable, VariableId};
 #[derive(Default)]
 pub struct Allocation {
     pub homes: Table<Variable, Location>,
-    /// Where each parameter that is needed goes on entry.
+    /// Where each parameter, or import, that is needed goes on entry.
     pub parameters: Vec<(VariableId, Location)>,
     /// The most registers that are saved across one call.
     pub most_saved: u32,
@@ -18,6 +19,8 @@ pub struct Allocation {
     pub outgoing_bytes: u32,
     pub used_registers: RegisterSet,
     pub has_calls: bool,
+    /// In a region: the offset from `rsp` of the shared part of the frame.
+    shared_start: u64,
 }
 
 impl Allocation {
@@ -31,6 +34,33 @@ impl Allocation {
     /// What to add to a slot's number to have its offset from `rsp`.
     pub fn slot_bias(&self) -> u32 {
         self.outgoing_bytes.wrapping_sub(Location::FIRST_SLOT)
+    }
+
+    /// The offsets from `rsp` of the registers kept across a call, of the local arrays, and of the end of those.
+    #[inline]
+    pub fn areas(&self, function: &Function) -> [u64; 3] {
+        let saves = u64::from(self.outgoing_bytes) + self.slot_bytes.next_multiple_of(SLOT_BYTES.into());
+        let arrays = saves + u64::from(SLOT_BYTES * self.most_saved);
+        [saves, arrays, arrays + u64::from(function.array_bytes)]
+    }
+
+    /// Once a region has all its slots, puts the shared part above its own, and returns what maps each location to its
+    /// final one. `rsp` is a word short of aligned at a cut, and aligned within a region.
+    pub fn place_shared(&mut self, function: &Function) -> impl Fn(&mut Location) + use<> {
+        let [.., end] = self.areas(function);
+        self.shared_start = end.next_multiple_of(STACK_ALIGNMENT.into()) + u64::from(STACK_WORD);
+        let first = self.shared_start - u64::from(self.outgoing_bytes);
+        move |location| {
+            *location = location.shared_offset().map_or(*location, |it| Location::clamped_slot(first + u64::from(it)))
+        }
+    }
+
+    pub fn shared_start(&self) -> u64 {
+        self.shared_start
+    }
+
+    pub fn shared_slot(&self, offset: u32) -> Location {
+        Location::clamped_slot(self.shared_start - u64::from(self.outgoing_bytes) + u64::from(offset))
     }
 
     /// Adds `count` slots, each for a value of any type, and returns the offset of the first.

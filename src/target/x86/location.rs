@@ -51,6 +51,7 @@ impl Location {
     /// The first number after the registers and the constants above.
     pub const RESERVED_END: u32 = Location::NONE.0 + 1;
     pub const FIRST_SLOT: u32 = 64;
+    const FIRST_SHARED: u32 = Location::FIRST_SLOT + SLOT_OFFSET_LIMIT as u32 + 1;
 
     #[inline(always)]
     pub const fn xmm(number: u32) -> Location {
@@ -66,6 +67,17 @@ impl Location {
     /// As [`Location::slot`], at any offset. Past the limit it means nothing, and the frame is refused.
     pub fn clamped_slot(offset: u64) -> Location {
         Location::slot(offset.min(SLOT_OFFSET_LIMIT) as u32)
+    }
+
+    /// Stands for the slot at `offset` in the shared part of the frame, until the size of the rest is known.
+    pub fn shared(offset: u32) -> Location {
+        Location(Location::FIRST_SHARED.saturating_add(offset))
+    }
+
+    /// Of what [`Location::shared`] gave.
+    #[inline]
+    pub fn shared_offset(self) -> Option<u32> {
+        self.0.checked_sub(Location::FIRST_SHARED)
     }
 
     /// Of a slot.

@@ -16,9 +16,12 @@ use self::allocation::Allocation;
 use self::encode::assembler::Assembler;
 use self::global::GlobalAllocator;
 use self::quick::{Needs, QuickAllocator};
-use self::select::{Frame, FramedFunction, StepBatch, select_lowered, select_scheduled};
-use crate::ir::{Function, FunctionId};
-use crate::link::code::{Code, Symbol};
+use self::select::{
+    DEPTH_ABOVE_SHARED, Frame, FramedFunction, LEAST_SHARED_BYTES, StepBatch, select_lowered, select_scheduled,
+    shared_size,
+};
+use crate::ir::{Function, FunctionId, Part};
+use crate::link::code::{Code, FrameChange, Symbol};
 use crate::link::image::{MAX_IMAGE_BYTES, image_too_large};
 use crate::support::source::Problem;
 use crate::support::timing::{Lap, Meter};
@@ -40,15 +43,19 @@ pub struct Generator {
     assembler: Assembler,
     selection: select::Scratch,
     step_batch: StepBatch,
+    /// Where in the bytes a later region has the size of its frame, after the number of its body.
+    frame_sizes: Vec<(u32, usize)>,
 }
 
 impl Backend for Generator {
     const CAPABILITIES: Capabilities =
         Capabilities { has_scaled_index: true, has_wide_multiply: true, is_tiered: false };
+    const TAKES_REGIONS: bool = true;
     const CODE_LIMIT: Option<CodeLimit> = Some(CodeLimit { bytes: MAX_IMAGE_BYTES, error: image_too_large });
 
     fn clear(&mut self) {
         self.code.clear();
+        self.frame_sizes.clear();
     }
 
     fn compile(
@@ -67,14 +74,31 @@ impl Backend for Generator {
         } else {
             self.write_with_global_allocator(context, id, function, meter)?
         };
-        let Generator { code, assembler, .. } = self;
+        let Generator { code, assembler, frame_sizes, .. } = self;
         if assembler.is_overfull() {
             assembler.abandon(code);
             return Err(too_large(context, id, "this function's code is too large: the limit is 2 GiB"));
         }
         assembler.finish(code, context.text);
         meter.end(lap, || code.size() - before);
-        Ok(code.extents.len() as u32 - 1)
+        let body = code.extents.len() as u32 - 1;
+        frame_sizes.extend(assembler.frame_sizes().map(|end| (body, before + end as usize - size_of::<u32>())));
+        Ok(body)
+    }
+
+    fn set_shared_bytes(&mut self, body: u32, bytes: u32) {
+        let (Generator { code, frame_sizes, .. }, added) = (self, shared_size(bytes) - LEAST_SHARED_BYTES);
+        let later = &frame_sizes[frame_sizes.partition_point(|&(owner, _)| owner < body)..];
+        for &(_, at) in later.iter().take_while(|&&(owner, _)| owner == body) {
+            let field = code.bytes[at..].first_chunk_mut().expect("the field is in the code");
+            *field = (u32::from_le_bytes(*field) + added).to_le_bytes();
+        }
+        let events = &code.extents[body as usize].frame_events;
+        for event in &mut code.frame_events[events.start as usize..events.end as usize] {
+            if let FrameChange::Depth(depth) | FrameChange::DepthFromRax(depth) = &mut event.change {
+                *depth += if *depth > DEPTH_ABOVE_SHARED { added } else { 0 };
+            }
+        }
     }
 
     fn size_of(&self, body: u32) -> usize {
@@ -147,7 +171,8 @@ fn begin<'a>(
 ) -> Result<FramedFunction<'a>, Problem> {
     let frame = Frame::new(context, id, function, allocation)
         .ok_or_else(|| too_large(context, id, "this function's frame is too large: the limit is 2 GiB"))?;
-    assembler.begin(code, function.blocks.len(), if context.thorough { FUNCTION_ALIGNMENT } else { 1 });
+    let is_aligned = context.thorough && function.region.part != Part::Later;
+    assembler.begin(code, function.blocks.len(), if is_aligned { FUNCTION_ALIGNMENT } else { 1 });
     Ok(FramedFunction { context, id, function, allocation, frame })
 }
 

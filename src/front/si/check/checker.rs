@@ -53,6 +53,12 @@ impl Checker {
         let signature = top_level.signature(function);
         self.returns = Returns::new(name.span(), signature.result);
         bind_parameters(cx, &mut self.scopes, function, top_level.parameters(signature));
+        self.scopes.end_parameters();
+    }
+
+    /// The size of all the arrays that have been declared since the function began.
+    pub fn array_bytes(&self) -> u64 {
+        self.declarations.array_bytes
     }
 
     /// Lowers the context's nodes. If `with_positions`, each instruction records its source position.

@@ -1,5 +1,6 @@
 //! What every part of the checker works with: the builder, the text, and the list of errors.
 
+use super::earlier::Earlier;
 use super::top_level::TopLevel;
 use crate::front::si::syntax::Node;
 use crate::ir::{Builder, Module};
@@ -12,6 +13,8 @@ pub const CONSTANT_RULE: &str = "a constant expression is made of literals, scal
 pub struct Outer<'a> {
     pub module: &'a Module,
     pub top_level: &'a TopLevel,
+    /// For a region.
+    pub earlier: Option<Earlier<'a>>,
 }
 
 /// A function that takes `at: u32` is given the index in `nodes` of the node that it lowers.

@@ -18,7 +18,7 @@ pub struct Declarations {
     written: Option<Type>,
     list: List,
     /// The size of all the function's arrays so far.
-    array_bytes: u64,
+    pub array_bytes: u64,
 }
 
 /// The local array whose elements are being listed.

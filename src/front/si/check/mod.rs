@@ -11,6 +11,7 @@ mod condition;
 mod constant;
 mod context;
 mod declaration;
+pub mod earlier;
 pub mod element;
 pub mod literal;
 mod loops;

@@ -221,13 +221,21 @@ impl<T> NameTable<T> {
         }
     }
 
+    /// Oldest first.
+    pub fn iter(&self) -> impl Iterator<Item = (Key<'_>, &T)> {
+        self.entries.iter().map(|entry| (self.key_of(entry), &entry.value))
+    }
+
+    fn key_of(&self, &Entry { words, text, .. }: &Entry<T>) -> Key<'_> {
+        let len = if words[1] & LONG == 0 { 0 } else { words[1] & !LONG };
+        Key { words, long_text: &self.long_texts[text as usize..][..len as usize] }
+    }
+
     /// The newest names, to suggest one for a misspelling.
     pub fn candidates(&self) -> impl Iterator<Item = String> {
-        self.entries.iter().rev().take(MOST_CANDIDATES).map(|entry| match entry.words {
-            [_, high] if high & LONG != 0 => {
-                self.long_texts[entry.text as usize..][..(high & !LONG) as usize].escape_ascii().to_string()
-            }
-            words => {
+        self.entries.iter().rev().take(MOST_CANDIDATES).map(|entry| match self.key_of(entry) {
+            Key { long_text: text @ [_, ..], .. } => text.escape_ascii().to_string(),
+            Key { words, .. } => {
                 words.iter().flat_map(|half| half.to_le_bytes()).filter(|&byte| byte != 0).map(char::from).collect()
             }
         })

@@ -111,6 +111,10 @@ impl SliceVariables {
         Operand::sequence(builder, ty, address, length)
     }
 
+    pub fn both(self) -> [VariableId; 2] {
+        [self.address, self.length]
+    }
+
     pub fn store(self, builder: &mut Builder, sequence: Operand) {
         builder.store(sequence.value, self.address);
         builder.store(sequence.length, self.length);

@@ -1,6 +1,7 @@
 //! The open blocks of a body: the locals that each declares, and whether control can leave it by its end.
 
-use super::context::Context;
+use super::context::{Context, Outer};
+use super::earlier::Shared;
 use super::name_table::{Key, Mark, ScopedTable};
 use super::operand::SliceVariables;
 use super::types::Scalar;
@@ -42,9 +43,11 @@ pub enum Local {
 #[derive(Clone, Copy)]
 struct Bound {
     local: Local,
-    /// How many scopes were open at its declaration.
+    /// How many scopes were open at its declaration, or [`IMPORTED`].
     depth: u32,
 }
+
+const IMPORTED: u32 = u32::MAX;
 
 /// What to restore when a block closes.
 #[derive(Clone, Copy)]
@@ -57,6 +60,7 @@ struct Scope {
 #[derive(Default)]
 pub struct Scopes {
     locals: ScopedTable<Bound>,
+    parameter_count: usize,
     open: Vec<Scope>,
     /// Whether the innermost block holds a final statement: one that the language says control cannot pass.
     is_final: bool,
@@ -129,6 +133,34 @@ impl Scopes {
     #[inline(always)]
     pub fn get_token(&self, file: File, name: Token) -> Option<&Local> {
         self.locals.table().get_token(file, name).map(|bound| &bound.local)
+    }
+
+    /// As [`Scopes::get`], but in a region it may import a local of an earlier one.
+    #[inline(always)]
+    pub fn resolve(&mut self, builder: &mut Builder, outer: &Outer, key: Key) -> Option<Local> {
+        match self.get(key) {
+            Some(&local) => Some(local),
+            None => Some(self.import(builder, outer, outer.earlier?.get(key)?, key)),
+        }
+    }
+
+    /// The name leaves with the innermost scope, like any other, and is imported again if it is needed.
+    #[inline(never)]
+    fn import(&mut self, builder: &mut Builder, outer: &Outer, shared: Shared, key: Key) -> Local {
+        let local = shared.import(builder, outer.module);
+        self.locals.bind(key, Bound { local, depth: IMPORTED });
+        local
+    }
+
+    /// Outside every block: the locals that `let`s have declared, in order.
+    pub fn outermost(&self) -> impl Iterator<Item = (Key<'_>, Local)> {
+        let own = self.locals.table().iter().skip(self.parameter_count).filter(|(_, bound)| bound.depth == 0);
+        own.map(|(key, bound)| (key, bound.local))
+    }
+
+    /// Says that the names so far are the parameters.
+    pub fn end_parameters(&mut self) {
+        self.parameter_count = self.locals.table().len();
     }
 
     /// The newest names, to suggest one for a misspelling.

@@ -48,11 +48,11 @@ pub fn load_top_level(builder: &mut Builder, meaning: &Meaning) -> Option<Operan
 }
 
 #[inline(never)]
-pub(super) fn read(cx: &mut Context, operands: &mut Operands, scopes: &Scopes, at: u32, name: Token) {
+pub(super) fn read(cx: &mut Context, operands: &mut Operands, scopes: &mut Scopes, at: u32, name: Token) {
     let key = Key::at(cx.file, name);
-    let operand = match scopes.get(key) {
+    let operand = match scopes.resolve(cx.builder, &cx.outer, key) {
         Some(local) if cx.in_constant && !matches!(local, Local::Error) => not_constant(cx, at),
-        Some(local) => load_local(cx.builder, local),
+        Some(local) => load_local(cx.builder, &local),
         None => return read_top_level(cx, operands, scopes, at, key),
     };
     match operand {
@@ -85,12 +85,12 @@ fn read_top_level(cx: &mut Context, operands: &mut Operands, scopes: &Scopes, at
 }
 
 #[inline(never)]
-pub(super) fn assign(cx: &mut Context, operands: &mut Operands, scopes: &Scopes, at: u32, name: Token) {
+pub(super) fn assign(cx: &mut Context, operands: &mut Operands, scopes: &mut Scopes, at: u32, name: Token) {
     const ARRAY: (&str, &str) = ("an array", "assign its elements one at a time, as in `a[i] = x;`");
     const COPY: &str = "copy its elements to an array declared with `let`, and assign those";
     let key = Key::at(cx.file, name);
-    let refusal = match scopes.get(key) {
-        Some(&Local::Scalar { ty, variable }) => {
+    let refusal = match scopes.resolve(cx.builder, &cx.outer, key) {
+        Some(Local::Scalar { ty, variable }) => {
             let value = operands.pop_as(cx, ty);
             return cx.builder.store(value, variable);
         }

@@ -56,7 +56,7 @@ impl<'a> Declarer<'a> {
 
     fn check<T>(&mut self, file: File, work: impl FnOnce(&mut Checker, &mut Context) -> T) -> T {
         let Workspace { checker, builder, problems, parser, .. } = self.workspace;
-        let outer = Outer { module: self.module, top_level: self.top_level };
+        let outer = Outer { module: self.module, top_level: self.top_level, earlier: None };
         work(checker, &mut Context { nodes: &parser.nodes, ..Context::new(builder, problems, outer, file) })
     }
 

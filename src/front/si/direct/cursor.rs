@@ -1,7 +1,7 @@
 //! The direct path's place in the tokens, and what is open there.
 
 use super::term::Term;
-use crate::front::si::check::{Callee, TopLevel};
+use crate::front::si::check::{Callee, Outer};
 use crate::front::si::syntax::{Binding, Kind, Token};
 use crate::ir::Value;
 use crate::support::source::File;
@@ -46,7 +46,7 @@ impl Stacks {
 
 pub struct Cursor<'a> {
     pub file: File<'a>,
-    pub top_level: &'a TopLevel,
+    pub outer: Outer<'a>,
     pub tokens: &'a [Token],
     pub at: usize,
     pub stacks: &'a mut Stacks,

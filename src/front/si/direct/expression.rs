@@ -9,7 +9,7 @@ use crate::ir::Builder;
 
 /// Takes an expression, up to a `;`, `,`, `)` or `]` that is not its own.
 #[inline(never)]
-pub fn expression(builder: &mut Builder, scopes: &Scopes, cursor: &mut Cursor) -> Option<Term> {
+pub fn expression(builder: &mut Builder, scopes: &mut Scopes, cursor: &mut Cursor) -> Option<Term> {
     // The position stays in a register, and goes through the cursor only around the rarer steps.
     let (tokens, file, mut at, mut depth) = (cursor.tokens, cursor.file, cursor.at, 0);
     loop {

@@ -12,7 +12,7 @@ use crate::support::source::File;
 
 /// `token` is just behind the cursor, where an operand should begin.
 #[inline(never)]
-pub fn begin(builder: &mut Builder, scopes: &Scopes, cursor: &mut Cursor, token: Token) -> Option<Step> {
+pub fn begin(builder: &mut Builder, scopes: &mut Scopes, cursor: &mut Cursor, token: Token) -> Option<Step> {
     let next = cursor.peek();
     let (ty, bits, flags) = match token.kind {
         Kind::Name if next.kind == Kind::LeftParen => return open_call(builder, cursor, token),
@@ -39,16 +39,16 @@ pub fn begin(builder: &mut Builder, scopes: &Scopes, cursor: &mut Cursor, token:
 
 /// Lowers a name that stands for a value.
 #[inline(always)]
-pub fn load(builder: &mut Builder, scopes: &Scopes, cursor: &Cursor, name: Token) -> Option<Operand> {
+pub fn load(builder: &mut Builder, scopes: &mut Scopes, cursor: &Cursor, name: Token) -> Option<Operand> {
     let key = Key::at(cursor.file, name);
-    match scopes.get(key) {
-        Some(local) => variable::load_local(builder, local),
-        None => variable::load_top_level(builder, cursor.top_level.values.get(key)?),
+    match scopes.resolve(builder, &cursor.outer, key) {
+        Some(local) => variable::load_local(builder, &local),
+        None => variable::load_top_level(builder, cursor.outer.top_level.values.get(key)?),
     }
 }
 
-/// A constant, a global, or an array or slice that is indexed.
-fn other_name(builder: &mut Builder, scopes: &Scopes, cursor: &mut Cursor, name: Token) -> Option<Step> {
+/// A constant, a global, an import, or an array or slice that is indexed.
+fn other_name(builder: &mut Builder, scopes: &mut Scopes, cursor: &mut Cursor, name: Token) -> Option<Step> {
     let operand = load(builder, scopes, cursor, name)?;
     let term = Term::computed(operand.value, operand.ty.scalar());
     if !operand.ty.is_sequence() {
@@ -60,7 +60,7 @@ fn other_name(builder: &mut Builder, scopes: &Scopes, cursor: &mut Cursor, name:
 }
 
 fn open_call(builder: &mut Builder, cursor: &mut Cursor, name: Token) -> Option<Step> {
-    let &callee = cursor.top_level.functions.get_token(cursor.file, name)?;
+    let &callee = cursor.outer.top_level.functions.get_token(cursor.file, name)?;
     cursor.stacks.calls.push((callee, cursor.stacks.arguments.len()));
     cursor.at += 1;
     if cursor.peek().kind != Kind::RightParen {
@@ -73,7 +73,7 @@ fn open_call(builder: &mut Builder, cursor: &mut Cursor, name: Token) -> Option<
 fn close_call(builder: &mut Builder, cursor: &mut Cursor) -> Option<Step> {
     let (callee, first) = cursor.stacks.calls.pop()?;
     let (given, result) = (cursor.stacks.arguments.drain(first..), callee.signature.result);
-    (given.len() == cursor.top_level.parameters(callee.signature).len()).then_some(())?;
+    (given.len() == cursor.outer.top_level.parameters(callee.signature).len()).then_some(())?;
     let run = builder.arguments(given);
     Some(Step::Operand(Term::computed(builder.add(Inst::call(callee.function, result.machine(), run)), result)))
 }
@@ -85,7 +85,7 @@ pub fn end(builder: &mut Builder, cursor: &mut Cursor, bracket: Waiting, term: T
     match (bracket.binding, token.kind) {
         (Binding::Arguments, Kind::Comma | Kind::RightParen) => {
             let &(callee, first) = cursor.stacks.calls.last()?;
-            let parameters = cursor.top_level.parameters(callee.signature);
+            let parameters = cursor.outer.top_level.parameters(callee.signature);
             let &Type::Scalar(ty) = parameters.get(cursor.stacks.arguments.len() - first)? else { return None };
             let value = fit(builder, cursor, term, ty)?;
             cursor.stacks.arguments.push(value);

@@ -4,9 +4,10 @@ use super::cursor::{Cursor, Stacks};
 use super::expression::expression;
 use super::operand;
 use super::term::Term;
+use crate::front::si::check::name_table::Key;
 use crate::front::si::check::{Checker, Context, Local, Scalar, element};
 use crate::front::si::syntax::{Kind, Open, Token};
-use crate::ir::{Outcomes, Value};
+use crate::ir::{Outcomes, Value, VariableId};
 
 /// The first statement that the direct path leaves.
 pub struct Rest {
@@ -27,7 +28,7 @@ pub fn lower(
     at: usize,
     open: &mut Vec<Open>,
 ) -> Rest {
-    let cursor = Cursor { file: cx.file, top_level: cx.outer.top_level, tokens, at, stacks };
+    let cursor = Cursor { file: cx.file, outer: cx.outer, tokens, at, stacks };
     let mut walk = Walk { cx, checker, cursor, open, is_begun: false };
     loop {
         let (token, checkpoint) = (walk.cursor.at, walk.cx.builder.checkpoint());
@@ -126,7 +127,7 @@ impl Walk<'_, '_> {
 
     #[inline(always)]
     fn expression(&mut self) -> Option<Term> {
-        expression(self.cx.builder, &self.checker.scopes, &mut self.cursor)
+        expression(self.cx.builder, &mut self.checker.scopes, &mut self.cursor)
     }
 
     /// Takes an expression of type `ty`, and the `closer` after it.
@@ -178,11 +179,17 @@ impl Walk<'_, '_> {
     fn other_named_statement(&mut self, name: Token) -> Option<()> {
         match self.cursor.peek().kind {
             next if next.is_compound_assignment() => {
-                let &Local::Scalar { ty, variable } = self.checker.scopes.get_token(self.cx.file, name)? else {
-                    return None;
-                };
+                let (ty, variable) = self.scalar_variable(name)?;
                 let left = Term::variable(self.cx.builder.load(variable, ty.machine()), variable, ty);
                 let value = self.update(left)?;
+                self.cx.builder.store(value, variable);
+            }
+            // As with the parser, the variable is imported after those in its value.
+            Kind::Equal if self.cx.outer.earlier?.get(Key::at(self.cx.file, name)).is_some() => {
+                self.cursor.at += 1;
+                let (term, (ty, variable)) = (self.expression()?, self.scalar_variable(name)?);
+                let value = operand::fit(self.cx.builder, &self.cursor, term, ty)?;
+                self.cursor.expect(Kind::Semicolon)?;
                 self.cx.builder.store(value, variable);
             }
             Kind::LeftBracket => self.element_assignment(name)?,
@@ -198,8 +205,15 @@ impl Walk<'_, '_> {
         Some(())
     }
 
+    fn scalar_variable(&mut self, name: Token) -> Option<(Scalar, VariableId)> {
+        match self.checker.scopes.resolve(self.cx.builder, &self.cx.outer, Key::at(self.cx.file, name))? {
+            Local::Scalar { ty, variable } => Some((ty, variable)),
+            _ => None,
+        }
+    }
+
     fn element_assignment(&mut self, name: Token) -> Option<()> {
-        let sequence = operand::load(self.cx.builder, &self.checker.scopes, &self.cursor, name)?;
+        let sequence = operand::load(self.cx.builder, &mut self.checker.scopes, &self.cursor, name)?;
         sequence.ty.is_writable().then_some(())?;
         self.cursor.at += 1;
         let index = self.expression().filter(|index| index.ty.is_integer())?.value;

@@ -14,6 +14,7 @@ mod scalar;
 #[cfg(target_arch = "x86_64")]
 mod simd;
 mod statement;
+pub mod survey;
 mod token;
 mod tree;
 #[cfg(target_arch = "x86_64")]

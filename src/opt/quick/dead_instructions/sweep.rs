@@ -56,8 +56,9 @@ pub fn remove_unused(function: &mut Function, marks: &mut Vec<u8>) -> bool {
         }
         end = at;
     }
-    let is_unread =
-        |(variable, &mark): (&Variable, &u8)| mark == 0 && (variable.stores > 0 || !function.form.is_lowered());
+    let is_unread = |(variable, &mark): (&Variable, &u8)| {
+        mark == 0 && !variable.is_live_out && (variable.stores > 0 || !function.form.is_lowered())
+    };
     !function.phi_inputs.is_empty() || function.variables.values().zip(&marks[first_variable..]).any(is_unread)
 }
 

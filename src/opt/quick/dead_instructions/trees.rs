@@ -24,5 +24,5 @@ pub fn remove_unused(function: &mut Function, kept: &mut Vec<Value>) -> bool {
             value = first;
         }
     }
-    function.variables.values().any(|variable| (variable.loads == 0) & (variable.stores > 0))
+    function.variables.values().any(|variable| (variable.loads == 0) & (variable.stores > 0) & !variable.is_live_out)
 }

@@ -42,7 +42,8 @@ impl UseCounts {
 
     fn count(&mut self, function: &Function) {
         self.uses.reset(function.insts.len(), 0);
-        self.loads.reset(function.variables.len(), 0);
+        self.loads.clear();
+        self.loads.extend(function.variables.values().map(|variable| u32::from(variable.is_live_out)));
         for &inst in function.insts.values() {
             function.for_each_operand(inst, |operand| self.uses[operand] += 1);
             if inst.op == Op::Load {

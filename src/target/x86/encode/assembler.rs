@@ -25,6 +25,9 @@ pub struct Assembler {
     frame_events: Vec<(Point, FrameChange)>,
     lines: Vec<(Point, u32)>,
     alignment: u32,
+    /// What lies just after the function, if anything jumps there.
+    end: Option<Label>,
+    frame_sizes: Vec<Point>,
 }
 
 impl Assembler {
@@ -42,7 +45,8 @@ impl Assembler {
         self.entries.clear();
         self.frame_events.clear();
         self.lines.clear();
-        self.alignment = alignment;
+        self.frame_sizes.clear();
+        (self.alignment, self.end) = (alignment, None);
     }
 
     /// Gives the bytes back to `code`, without the function.
@@ -82,6 +86,13 @@ impl Assembler {
         self.add_fixup(target, FixupKind::Jump(condition), JUMP_IF_BYTES);
     }
 
+    /// Jumps past the code and the tables.
+    pub fn jump_to_end(&mut self) {
+        let end = self.end.unwrap_or_else(|| self.new_label());
+        self.end = Some(end);
+        self.jump(end);
+    }
+
     pub fn align_loop(&mut self) {
         self.alignment = LOOP_ALIGNMENT;
         self.add_fixup(Label(0), FixupKind::Alignment, LOOP_ALIGNMENT as u8 - 1);
@@ -98,6 +109,16 @@ impl Assembler {
 
     pub fn note_frame(&mut self, change: FrameChange) {
         self.frame_events.push((self.here(), change));
+    }
+
+    /// The last four bytes are the size of the frame.
+    pub fn note_frame_size(&mut self) {
+        self.frame_sizes.push(self.here());
+    }
+
+    /// Once the function is finished, the offsets at which those end.
+    pub fn frame_sizes(&self) -> impl Iterator<Item = u32> {
+        self.frame_sizes.iter().map(|&point| self.offset_of(point))
     }
 
     pub fn note_line(&mut self, position: u32) {
@@ -125,6 +146,10 @@ impl Assembler {
     /// Appends the function to `code`. With `list_labels`, that also gets the offsets that are jumped to.
     pub fn finish(&mut self, code: &mut Code, list_labels: bool) {
         let mut end = self.here();
+        if let Some(label) = self.end {
+            let offset = end.offset.wrapping_add(TABLE_ENTRY_BYTES * self.entries.len() as u32);
+            self.labels[label.0 as usize] = Point { offset, ..end };
+        }
         // A last fixup, of no size, holds the shift of what follows the others.
         self.add_fixup(Label(0), FixupKind::Distance, 0);
         fixups::relax(&mut self.fixups, &self.labels, self.start);

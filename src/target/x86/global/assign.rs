@@ -4,6 +4,7 @@ use super::loop_nest::BASE_FREQUENCY;
 use super::occupancy::Occupancy;
 use super::priority::Priorities;
 use super::schedule::Schedule;
+use super::shared;
 use super::spill::Spiller;
 use super::web::{LiveRange, NIL, Webs};
 use crate::ir::{Function, Inst, Op, Table, Value, id, index};
@@ -27,6 +28,7 @@ pub struct Assigner {
     occupancy: Occupancy,
     call_frequencies: CallFrequencies,
     spiller: Spiller,
+    access_counts: Vec<u32>,
 }
 
 impl Assigner {
@@ -52,6 +54,9 @@ impl Assigner {
                 locations[leader] = register;
                 allocation.used_registers |= RegisterSet::of(register);
             }
+        }
+        if function.is_region() {
+            shared::place(function, webs, locations, &mut self.access_counts);
         }
         self.spiller.run(function, webs, self.priorities.leaders(), locations, allocation);
         // A leader comes before the rest of its web.

@@ -15,6 +15,7 @@ mod loop_nest;
 mod occupancy;
 mod priority;
 mod schedule;
+mod shared;
 mod spill;
 mod web;
 
@@ -63,6 +64,15 @@ impl GlobalAllocator {
             meter.fell_back.push("coalesce");
         }
         assigner.run(function, schedule, webs, locations, allocation);
+        if function.is_region() {
+            let settle = allocation.place_shared(function);
+            let Allocation { homes, parameters, .. } = allocation;
+            locations
+                .iter_mut()
+                .chain(homes.iter_mut())
+                .chain(parameters.iter_mut().map(|(_, to)| to))
+                .for_each(|it| settle(it));
+        }
         list_parameters(function, locations, allocation);
         order.skip_empty_blocks(function, locations, schedule);
     }
@@ -83,6 +93,9 @@ impl GlobalAllocator {
 
 /// Variables that have not become values stay in memory.
 fn place_variables(function: &Function, allocation: &mut Allocation) {
+    if function.is_region() {
+        return shared::place_variables(function, allocation);
+    }
     if function.has_any(&[Op::Load, Op::Store]) {
         allocation.slot_bytes = function.variable_bytes.into();
         allocation.homes.extend(function.variables.values().map(|variable| Location::slot(variable.offset)));

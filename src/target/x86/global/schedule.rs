@@ -8,7 +8,7 @@ use super::folding::{Uses, can_fold_load, count_uses, fold_values};
 use super::hints::{ParameterHints, hint_arguments, hint_result};
 use super::loop_nest::{BASE_FREQUENCY, LoopNest};
 use super::web::{LiveRange, NIL, Webs};
-use crate::ir::{Block, BlockId, Function, Inst, Loops, Op, Table, Value, index};
+use crate::ir::{Block, BlockId, Function, Inst, Loops, Op, Part, Table, Value, index};
 use crate::target::x86::abi::stack_bytes;
 use crate::target::x86::allocation::Allocation;
 use crate::target::x86::location::Location;
@@ -110,7 +110,7 @@ impl Walk<'_> {
                     // The coalescer weighs a phi, by its edges.
                     self.define(value, start, if inst.op == Op::Param { BASE_FREQUENCY } else { 0.0 });
                 }
-                if inst.op == Op::Param {
+                if inst.op == Op::Param && self.function.region.part != Part::Later {
                     parameters.hint(self.webs, self.function, value);
                 }
             } else {

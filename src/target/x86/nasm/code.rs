@@ -7,7 +7,7 @@ use super::names::{ENTRY_LABEL, Names, put_local};
 use super::pages::Page;
 use super::text::Text;
 use crate::link::Image;
-use crate::link::code::{FunctionCode, PlacedFunction, Relocation};
+use crate::link::code::{PlacedFunction, Relocation};
 use crate::target::x86::encode::assembler::TABLE_ENTRY_BYTES;
 
 /// This much code makes some 150 KB of text, which stays in the second-level cache.
@@ -59,29 +59,32 @@ impl<'a> CodeWriter<'a> {
             let code = &function.code;
             let start = if index == from.function { from.offset } else { 0 };
             if start == 0 {
-                self.heading(&function, &mut page.text);
+                self.heading(index, &function, &mut page.text);
             }
             if index == to.function {
-                self.instructions(code, start..to.offset, page);
+                self.instructions(&function, start..to.offset, page);
             } else {
-                self.instructions(code, start..code.tables_offset as usize, page);
-                tables(code, page);
+                self.instructions(&function, start..code.tables_offset as usize, page);
+                tables(&function, page);
             }
         }
     }
 
-    fn heading(&self, &PlacedFunction { id, ref code, .. }: &PlacedFunction, text: &mut Vec<u8>) {
-        text.push(b'\n');
+    fn heading(&self, index: usize, &PlacedFunction { id, lead, ref code, .. }: &PlacedFunction, text: &mut Vec<u8>) {
+        text.put(if lead == 0 { "\n" } else { "" });
         if code.alignment > 1 {
             text.put("align ");
             text.put_unsigned(code.alignment.into());
-            text.put(", int3\n");
+            text.put(if lead == 0 { ", int3\n" } else { ", nop\n" });
+        }
+        if lead > 0 {
+            return;
         }
         if self.keeps_lengths {
             text.put(if self.names.is_global(id) { "global " } else { "static " });
             self.names.put_function(id, text);
             text.put(":function ");
-            text.put_unsigned(code.bytes.len() as u64);
+            text.put_unsigned(self.image.size_from(index).into());
             text.push(b'\n');
         }
         if self.image.entry == Some(id) {
@@ -91,7 +94,12 @@ impl<'a> CodeWriter<'a> {
         text.put(":\n");
     }
 
-    fn instructions(&mut self, code: &FunctionCode, range: Range<usize>, page: &mut Page) {
+    fn instructions(
+        &mut self,
+        &PlacedFunction { lead, ref code, .. }: &PlacedFunction,
+        range: Range<usize>,
+        page: &mut Page,
+    ) {
         let names = self.names;
         let mut labels = &code.labels[code.labels.partition_point(|&label| (label as usize) < range.start)..];
         let passed = code.relocations.partition_point(|relocation| (relocation.offset as usize) < range.start);
@@ -101,7 +109,7 @@ impl<'a> CodeWriter<'a> {
                 relocations = rest;
                 names.put_symbol(relocation.symbol, distance + (end - field - Relocation::SIZE) as i64, text);
             }
-            _ => put_local((end as i64 + distance) as u64, text),
+            _ => put_local(u64::from(lead) + (end as i64 + distance) as u64, text),
         };
         let mut at = range.start;
         while at < range.end {
@@ -111,26 +119,26 @@ impl<'a> CodeWriter<'a> {
                 page.make_room();
             }
             if at < range.end {
-                define_local(at, &mut page.text);
+                define_local(lead as usize + at, &mut page.text);
             }
         }
     }
 }
 
 /// Writes what follows the instructions: jump tables, and any label at the very end.
-fn tables(code: &FunctionCode, page: &mut Page) {
+fn tables(&PlacedFunction { lead, ref code, .. }: &PlacedFunction, page: &mut Page) {
     let starts = &code.labels[code.labels.partition_point(|&label| label < code.tables_offset)..];
     for (index, &start) in starts.iter().enumerate() {
-        define_local(start as usize, &mut page.text);
+        define_local((lead + start) as usize, &mut page.text);
         let end = starts.get(index + 1).map_or(code.bytes.len(), |&next| next as usize);
         for entry in (start as usize..end).step_by(TABLE_ENTRY_BYTES as usize) {
             page.text.put("\tdd ");
             put_local(
-                (i64::from(start) + signed_at(code.bytes, entry, TABLE_ENTRY_BYTES as u8)) as u64,
+                (i64::from(lead + start) + signed_at(code.bytes, entry, TABLE_ENTRY_BYTES as u8)) as u64,
                 &mut page.text,
             );
             page.text.push(b'-');
-            put_local(start.into(), &mut page.text);
+            put_local((lead + start).into(), &mut page.text);
             page.text.push(b'\n');
             page.make_room();
         }

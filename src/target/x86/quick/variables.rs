@@ -71,6 +71,9 @@ impl Ranking {
             home
         }));
         allocation.slot_bytes = if has_slots { function.variable_bytes.into() } else { 0 };
+        if function.is_region() {
+            return;
+        }
         let parameters = function.variables.iter().take(function.parameter_count as usize);
         let needed = parameters.filter(|(_, variable)| variable.weight > 0);
         allocation.parameters.extend(needed.map(|(variable, _)| (variable, allocation.homes[variable])));

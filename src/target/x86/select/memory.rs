@@ -52,9 +52,7 @@ impl<P: Placement> Selector<'_, P> {
             };
         }
         let (base, offset) = match leaf {
-            Some(leaf) if leaf.op == Op::ArrayAddress => {
-                (RSP, offset + (self.frame.arrays + leaf.array_offset()) as i32)
-            }
+            Some(leaf) if leaf.op == Op::ArrayAddress => (RSP, offset + self.frame.array_offset(leaf) as i32),
             _ => (self.in_register(base, RCX), offset),
         };
         let index = self.in_register(index, if base == RCX { RAX } else { RCX });

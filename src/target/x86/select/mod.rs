@@ -18,13 +18,14 @@ mod lowered;
 mod memory;
 mod operand;
 mod prologue;
+mod region;
 mod scheduled;
 mod selector;
 mod step;
 mod switch;
 mod trap;
 
-pub use self::frame::Frame;
+pub use self::frame::{DEPTH_ABOVE_SHARED, Frame, LEAST_SHARED_BYTES, shared_size};
 pub use self::lowered::{StepBatch, select_lowered};
 pub use self::scheduled::select_scheduled;
 pub use self::selector::{FramedFunction, Scratch};

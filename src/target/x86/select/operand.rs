@@ -171,7 +171,7 @@ impl<P: Placement> Selector<'_, P> {
     /// The memory `offset` bytes into what an address instruction names.
     pub(super) fn address_of(&self, leaf: Inst, offset: i32) -> Rm {
         match leaf.op {
-            Op::ArrayAddress => Rm::at(RSP, offset.wrapping_add_unsigned(self.frame.arrays + leaf.array_offset())),
+            Op::ArrayAddress => Rm::at(RSP, offset.wrapping_add_unsigned(self.frame.array_offset(leaf))),
             Op::GlobalAddress => Rm::Symbol(Symbol::Global(leaf.global()), offset),
             Op::StringAddress => Rm::Symbol(Symbol::String(leaf.string()), offset),
             Op::FunctionAddress => Rm::Symbol(Symbol::Function(leaf.callee()), offset),

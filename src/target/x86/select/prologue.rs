@@ -2,7 +2,7 @@
 
 use super::frame::Frame;
 use super::selector::Selector;
-use crate::ir::{FunctionId, Linkage, Type, index};
+use crate::ir::{FunctionId, Linkage, Part, Type, index};
 use crate::link::code::FrameChange;
 use crate::target::x86::abi::{Argument, Arguments, STACK_WORD};
 use crate::target::x86::allocation::Placement;
@@ -16,6 +16,9 @@ const PAGE: u32 = 4096;
 impl<P: Placement> Selector<'_, P> {
     pub(super) fn prologue(&mut self, id: FunctionId) {
         self.encoder().slot_bias = self.allocation.slot_bias();
+        if self.function.region.part == Part::Later {
+            return self.enter_later_region();
+        }
         let mut depth = STACK_WORD;
         for register in self.frame.pushed.iter() {
             self.encoder().bare(PUSH, Width::NARROW, register);
@@ -23,16 +26,24 @@ impl<P: Placement> Selector<'_, P> {
             self.note_frame(FrameChange::Depth(depth));
             self.note_frame(FrameChange::Saved { register: register.0 as u8, depth });
         }
-        let probed = self.frame.bytes / PAGE * PAGE;
+        self.extend_stack(depth, self.frame.bytes);
+        if self.function.is_region() {
+            self.touch_shared_frame();
+        }
+        self.receive_parameters(self.context.module.functions[id].linkage != Linkage::Private);
+    }
+
+    /// Takes the last `bytes` of the frame, from `depth`.
+    #[inline]
+    pub(super) fn extend_stack(&mut self, depth: u32, bytes: u32) {
+        let probed = bytes / PAGE * PAGE;
         if probed > 0 {
             self.probe(depth, probed);
         }
-        if self.frame.bytes > probed {
-            let rest = self.frame.bytes - probed;
-            self.encoder().op_immediate(SUB_IMM, Width::WIDE, RSP, RSP, rest as i32);
+        if bytes > probed {
+            self.encoder().op_immediate(SUB_IMM, Width::WIDE, RSP, RSP, (bytes - probed) as i32);
             self.note_frame(FrameChange::Depth(self.frame.depth));
         }
-        self.receive_parameters(self.context.module.functions[id].linkage != Linkage::Private);
     }
 
     /// Touches each page on the way down, so that the frame cannot step over the stack's guard.
@@ -95,7 +106,7 @@ impl<P: Placement> Selector<'_, P> {
     pub(super) fn epilogue(&mut self) {
         let Frame { bytes, mut depth, mut pushed, .. } = self.frame;
         if bytes > 0 {
-            self.encoder().op_immediate(ADD_IMM, Width::WIDE, RSP, RSP, bytes as i32);
+            self.release_frame();
             depth -= bytes;
             self.note_frame(FrameChange::Depth(depth));
         }

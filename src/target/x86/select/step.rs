@@ -60,6 +60,7 @@ impl<P: Placement> Selector<'_, P> {
             Op::Call | Op::Syscall | Op::CallAddress => self.call(value, inst, result),
             Op::TailCall => self.tail_call(inst),
             Op::Switch => self.switch(inst),
+            Op::NextRegion => self.next_region(),
             Op::Unreachable => self.unreachable(),
             op => unreachable!("`{}` is no step", op.name()),
         }

@@ -1,0 +1,136 @@
+//! Cuts a long body into regions, which can then be lowered in any order.
+//!
+//! A region needs the types of the locals that earlier ones declare. The survey reads those that are written, as in
+//! `let x: int`. A region with any other outermost `let` is lowered at once to learn them, and its IR is kept.
+//!
+//! Nothing here reports an error. It gives up, and the function is then lowered whole.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::body::Workspace;
+use super::check::earlier::{self, Earlier, SharedLocals};
+use super::check::name_table::Key;
+use super::check::{MAX_DATA_BYTES, Outer, Scalar, TopLevel, Type};
+use super::syntax::lexer::MAX_TOKENS;
+use super::syntax::survey::{Let, Survey};
+use crate::front::front_end::{Body, Regions, Scratch};
+use crate::ir::Function;
+use crate::support::source::Span;
+use crate::support::timing::Meter;
+
+/// A body is cut only if it is as long as this many regions. Its bytes then show that most need no survey.
+const LEAST_REGIONS: u32 = 4;
+/// Every region has every parameter.
+const MOST_PARAMETERS: usize = 1024;
+
+struct Region {
+    text: Span,
+    /// Of the first local that it declares for later regions.
+    first_number: u32,
+    kept: Mutex<Option<Function>>,
+}
+
+pub struct CutBody<'a> {
+    body: Body<'a>,
+    top_level: &'a TopLevel,
+    regions: Vec<Region>,
+    locals: SharedLocals,
+    /// What the regions so far count towards the limits of a function.
+    tokens: AtomicU64,
+    array_bytes: AtomicU64,
+}
+
+impl<'a> CutBody<'a> {
+    pub fn new(
+        body: &Body<'a>,
+        top_level: &'a TopLevel,
+        size: u32,
+        scratch: &mut Scratch,
+        meter: &mut Meter,
+    ) -> Option<Self> {
+        let (least, parameters) = (size.saturating_mul(LEAST_REGIONS), body.module.parameters_of(body.id).len());
+        if body.text.len < least || parameters > MOST_PARAMETERS {
+            return None;
+        }
+        let file = body.sources.file_at(body.text.start);
+        let mut survey = Survey::new(file, body.text);
+        survey.clone().next_cut(least, &mut |_| {})?;
+
+        let (tokens, array_bytes) = Default::default();
+        let mut cut = CutBody {
+            body: *body,
+            top_level,
+            regions: Vec::new(),
+            locals: SharedLocals::default(),
+            tokens,
+            array_bytes,
+        };
+        cut.locals.next_number = parameters as u32;
+        let mut start = body.text.start;
+        while start < body.text.end() {
+            let (lap, known, first_number) = (meter.begin("survey", || 0), cut.locals.len(), cut.locals.next_number);
+            let mut has_all_types = true;
+            let end = survey.next_cut(size, &mut |Let { name, written_type }| {
+                let ty = written_type.and_then(|token| Scalar::named(file, token));
+                has_all_types =
+                    has_all_types && ty.is_some_and(|ty| cut.locals.add(Key::at(file, name), Type::Scalar(ty)));
+            });
+            let text = Span { start, len: end.unwrap_or(body.text.end()) - start };
+            meter.end(lap.with_items_in(|| text.len as usize), || 1);
+            cut.regions.push(Region { text, first_number, kept: Mutex::default() });
+            if !has_all_types {
+                cut.locals.truncate(known);
+                cut.lower_newest(scratch.get(), meter)?;
+            }
+            start = text.end();
+        }
+        Some(cut)
+    }
+
+    fn lower_newest(&mut self, workspace: &mut Workspace, meter: &mut Meter) -> Option<()> {
+        self.lower_text(self.regions.len() - 1, workspace, meter)?;
+        for (key, local) in workspace.checker.scopes.outermost() {
+            self.locals.add(key, earlier::type_of(local)).then_some(())?;
+        }
+        self.regions.last_mut()?.kept = Mutex::new(Some(workspace.builder.function().clone()));
+        Some(())
+    }
+
+    /// Returns the number after those that the region exports.
+    fn lower_text(&self, number: usize, workspace: &mut Workspace, meter: &mut Meter) -> Option<u32> {
+        let (Region { text, first_number, .. }, module) = (&self.regions[number], self.body.module);
+        let earlier = Some(Earlier { locals: &self.locals, first_number: *first_number });
+        let tokens =
+            workspace.lower_region(&self.body, Outer { module, top_level: self.top_level, earlier }, *text, meter)?;
+        let Workspace { checker, builder, .. } = workspace;
+        let is_within = |total: &AtomicU64, added, limit| total.fetch_add(added, Relaxed) + added <= limit;
+        is_within(&self.tokens, tokens as u64, MAX_TOKENS as u64).then_some(())?;
+        is_within(&self.array_bytes, checker.array_bytes(), MAX_DATA_BYTES).then_some(())?;
+        let locals = checker.scopes.outermost();
+        let next_number =
+            locals.fold(*first_number, |number, (_, local)| earlier::export(builder, module, number, local));
+        builder.finish();
+        Some(next_number)
+    }
+}
+
+impl Regions for CutBody<'_> {
+    fn count(&self) -> usize {
+        self.regions.len()
+    }
+
+    fn lower<'s>(&self, number: usize, scratch: &'s mut Scratch, meter: &mut Meter) -> Option<&'s mut Function> {
+        let workspace = scratch.get::<Workspace>();
+        if let Some(kept) = self.regions[number].kept.lock().ok()?.take() {
+            *workspace.builder.function_mut() = kept;
+        } else {
+            let surveyed = self.regions.get(number + 1).map_or(self.locals.next_number, |next| next.first_number);
+            (self.lower_text(number, workspace, meter)? == surveyed).then_some(())?;
+        }
+        let function = workspace.builder.function_mut();
+        (function.region.may_share_arrays, function.region.may_share_addresses) =
+            (self.locals.has_arrays, self.locals.has_slices);
+        Some(function)
+    }
+}

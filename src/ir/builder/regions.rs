@@ -1,0 +1,82 @@
+//! Building one region of a function. The front end numbers what regions can share, starting with
+//! the parameters.
+
+use super::Builder;
+use crate::ir::{Inst, Name, Op, Part, SharedArray, SharedVariable, Type, Variable, VariableId, id};
+
+impl Builder {
+    /// Makes a region of the function that has just been begun.
+    pub fn begin_region(&mut self, part: Part) {
+        self.function.region.part = part;
+        for number in 0..self.function.parameter_count {
+            self.function.variables[id(number)].is_live_in = true;
+            let shared = SharedVariable { number, variable: id(number), is_imported: part == Part::Later };
+            self.function.region.variables.push(shared);
+        }
+    }
+
+    /// This region's variable for the one that an earlier region has exported as `number`.
+    #[inline]
+    pub fn import(&mut self, number: u32, ty: Type) -> VariableId {
+        let variables = &mut self.function.region.variables;
+        let place = place_of(&mut self.imports, number);
+        if let Some(known) = variables.get(*place as usize).filter(|known| known.number == number) {
+            return known.variable;
+        }
+        let variable =
+            self.function.variables.alloc(Variable { is_live_in: true, ..Variable::new(Name::default(), ty, 0) });
+        *place = variables.len() as u32;
+        variables.push(SharedVariable { number, variable, is_imported: true });
+        variable
+    }
+
+    /// As [`Builder::import`]. It returns the offset for the array's `ArrayAddress`.
+    pub fn import_array(&mut self, number: u32, size: u32, may_be_lent: bool) -> u32 {
+        let (arrays, offset) = (&mut self.function.region.arrays, SharedArray::FLAG | number);
+        let place = place_of(&mut self.imports, number);
+        if arrays.get(*place as usize).is_none_or(|known| known.number != number) {
+            *place = arrays.len() as u32;
+            arrays.push(SharedArray { number, offset, size, may_be_lent });
+        }
+        offset
+    }
+
+    /// Lets later regions import a variable that is in scope at the end of this one.
+    pub fn export(&mut self, number: u32, variable: VariableId) {
+        self.function.region.variables.push(SharedVariable { number, variable, is_imported: false });
+    }
+
+    /// As [`Builder::export`].
+    pub fn export_array(&mut self, array: SharedArray) {
+        self.function.region.arrays.push(array);
+    }
+
+    /// Lets control go on to the next region, if it can be here.
+    pub fn end_region(&mut self) {
+        if self.has_block() {
+            self.terminate(Inst::bare(Op::NextRegion));
+        }
+    }
+
+    /// An import may be live throughout, so its place lies above all that scopes have taken.
+    pub(super) fn place_imports(&mut self) {
+        let (own_bytes, function) = (self.function.variable_bytes, &mut self.function);
+        for shared in function.region.variables.iter().skip(function.parameter_count as usize) {
+            if shared.is_imported {
+                let variable = &mut function.variables[shared.variable];
+                variable.offset = Variable::aligned(variable.ty, function.variable_bytes);
+                function.variable_bytes = variable.offset + Variable::size_for(variable.ty);
+            }
+        }
+        function.region.imported_bytes = function.variable_bytes - own_bytes;
+    }
+}
+
+/// Where the import `number` is listed, if it is. Stale entries are harmless, so the table is never cleared.
+#[inline]
+fn place_of(imports: &mut Vec<u32>, number: u32) -> &mut u32 {
+    if imports.len() <= number as usize {
+        imports.resize(number as usize + 1, 0);
+    }
+    &mut imports[number as usize]
+}

@@ -1,0 +1,160 @@
+//! Finds which of a region's imports it needs the values of.
+//!
+//! The first access settles most: a load needs the value, and a store that no edge jumps over does not. For the rest,
+//! 64 at a time, a walk finds whether some path gets past every store, to a load or to the next region. That is what
+//! frees a variable that is declared at the top and assigned in each leaf of a tree.
+
+use std::hint::select_unpredictable;
+
+use crate::ir::{Block, Function, Inst, Op, Table, Variable, VariableId, id};
+
+/// In place of a variable's index among the doubtful.
+const SETTLED: u32 = u32::MAX;
+const UNSEEN: u32 = SETTLED - 1;
+
+const GROUP: usize = u64::BITS as usize;
+/// The walks may meet each block, load and store this often. The variables beyond that count as live.
+const BUDGET_FACTOR: usize = 4;
+
+/// A variable whose first access is a store that may not run. The others are places in the layout.
+#[derive(Clone, Copy)]
+struct Doubtful {
+    variable: VariableId,
+    first: usize,
+    last: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    /// The first and the last place in the layout that lead to the block.
+    earliest: usize,
+    latest: usize,
+    /// Which of the variables of the `group` may be unwritten there.
+    group: usize,
+    unwritten: u64,
+}
+
+#[derive(Default)]
+pub struct LiveIn {
+    /// It has one more entry, for the instructions that are no accesses.
+    states: Table<Variable, u32>,
+    doubtful: Vec<Doubtful>,
+    entries: Table<Block, Entry>,
+}
+
+impl LiveIn {
+    /// Clears [`Variable::is_live_in`] where it does not hold.
+    pub fn mark(&mut self, function: &mut Function) {
+        self.states.clear();
+        self.states.extend(function.variables.values().map(|it| if it.is_live_in { UNSEEN } else { SETTLED }));
+        self.states.push(SETTLED);
+        function.variables.values_mut().for_each(|variable| variable.is_live_in &= variable.is_live_out);
+        self.find_first_accesses(function);
+        if self.doubtful.is_empty() {
+            return;
+        }
+        self.find_entries(function);
+        let mut budget = BUDGET_FACTOR * (function.access_count() + function.layout.len());
+        for group in 0..self.doubtful.len().div_ceil(GROUP) {
+            let live = self.find_live(function, group, &mut budget).unwrap_or(u64::MAX);
+            for (bit, doubtful) in self.doubtful[group * GROUP..].iter().take(GROUP).enumerate() {
+                function.variables[doubtful.variable].is_live_in = live >> bit & 1 == 1;
+            }
+        }
+    }
+
+    fn find_first_accesses(&mut self, function: &mut Function) {
+        self.doubtful.clear();
+        let mut open = self.states.iter().filter(|&&state| state == UNSEEN).count();
+        let (no_variable, mut furthest_target) = (id(function.variables.len() as u32), 0);
+        for place in 0..function.layout.len() {
+            let (block, Block { start, end, .. }) = (function.layout[place], function.blocks[function.layout[place]]);
+            for &inst in &function.insts.as_mut()[start as usize..end as usize] {
+                let variable = select_unpredictable(is_access(inst), inst.variable(), no_variable);
+                match self.states[variable] {
+                    SETTLED => {}
+                    UNSEEN if inst.op == Op::Load || furthest_target <= start => {
+                        function.variables[variable].is_live_in = inst.op == Op::Load;
+                        (self.states[variable], open) = (SETTLED, open - 1);
+                    }
+                    UNSEEN => {
+                        self.states[variable] = self.doubtful.len() as u32;
+                        let last =
+                            if function.variables[variable].is_live_out { function.layout.len() - 1 } else { place };
+                        self.doubtful.push(Doubtful { variable, first: place, last });
+                    }
+                    known => self.doubtful[known as usize].last = self.doubtful[known as usize].last.max(place),
+                }
+            }
+            if open == 0 {
+                return;
+            }
+            function
+                .for_each_successor(block, |next| furthest_target = furthest_target.max(function.blocks[next].start));
+        }
+    }
+
+    fn find_entries(&mut self, function: &Function) {
+        self.entries.reset(function.blocks.len(), Entry { earliest: usize::MAX, latest: 0, group: 0, unwritten: 0 });
+        for (place, &block) in function.layout.iter().enumerate() {
+            function.for_each_successor(block, |next| {
+                let entry = &mut self.entries[next];
+                (entry.earliest, entry.latest) = (entry.earliest.min(place), place);
+            });
+        }
+    }
+
+    /// The members of `group` that are live, unless the budget runs out.
+    fn find_live(&mut self, function: &Function, group: usize, budget: &mut usize) -> Option<u64> {
+        let members = self.doubtful.chunks(GROUP).nth(group)?;
+        let (first, mut last) = (members[0].first, members.iter().map(|member| member.last).max()?);
+        let all = u64::MAX >> (GROUP - members.len());
+        let is_passed_on = |member: &Doubtful| u64::from(function.variables[member.variable].is_live_out);
+        let passed_on = members.iter().rfold(0, |set, member| set << 1 | is_passed_on(member));
+        let (mut live, mut place) = (0, first);
+        while place <= last && live != all {
+            let (block, range) = (function.layout[place], function.blocks[function.layout[place]]);
+            let entry = self.entries[block].in_group(group);
+            entry.unwritten |= if entry.earliest < first { all } else { 0 };
+            let mut unwritten = entry.unwritten;
+            (last, place) = (last.max(entry.latest), place + 1);
+            for &inst in
+                function.all_insts()[range.start as usize..range.end as usize].iter().filter(|it| is_access(**it))
+            {
+                *budget = budget.checked_sub(1)?;
+                let state = self.states[inst.variable()] as usize;
+                let bit = u64::from(state / GROUP == group) << (state % GROUP);
+                if inst.op == Op::Load { live |= unwritten & bit } else { unwritten &= !bit }
+            }
+            if function.terminator(block).op == Op::NextRegion {
+                live |= unwritten & passed_on;
+            }
+            let first_start = function.blocks[function.layout[first]].start;
+            function.for_each_successor(block, |next| {
+                let entry = self.entries[next].in_group(group);
+                // An edge back brings news only to a loop with two ways in, which is not worth another walk.
+                if (first_start..range.end).contains(&function.blocks[next].start) {
+                    live |= unwritten & !entry.unwritten;
+                }
+                entry.unwritten |= unwritten;
+                *budget = budget.saturating_sub(1);
+            });
+            *budget = budget.checked_sub(1)?;
+        }
+        Some(live)
+    }
+}
+
+impl Entry {
+    fn in_group(&mut self, group: usize) -> &mut Entry {
+        if self.group != group {
+            (self.group, self.unwritten) = (group, 0);
+        }
+        self
+    }
+}
+
+#[inline(always)]
+fn is_access(inst: Inst) -> bool {
+    inst.op.is_among(&[Op::Load, Op::Store])
+}

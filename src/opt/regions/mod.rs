@@ -1,0 +1,59 @@
+//! Decides what passes from one region to another, and gives it a place in the shared frame.
+//!
+//! Regions take turns, from the last to the first. So each knows exactly which of its variables are read later, and
+//! what only a dead store reads is dead in the regions before it too.
+
+mod arrays;
+mod live_in;
+mod shared_frame;
+
+pub use self::shared_frame::SharedFrame;
+
+use self::arrays::Arrays;
+use self::live_in::LiveIn;
+use crate::ir::{Function, SharedVariable, Slots, Variable};
+
+/// The row of `--time-passes`.
+pub const NAME: &str = "join-regions";
+
+#[derive(Default)]
+pub struct Scratch {
+    live_in: LiveIn,
+    arrays: Arrays,
+}
+
+/// Opens a region's turn, before its dead instructions go.
+pub fn mark_live_out(function: &mut Function, frame: &SharedFrame) {
+    for &SharedVariable { number, variable, is_imported } in &function.region.variables {
+        let variable = &mut function.variables[variable];
+        let is_written = !is_imported || variable.stores > 0 || !function.form.is_lowered();
+        variable.is_live_out = is_written && frame.place_of(number).is_some();
+    }
+}
+
+/// Closes its turn. With `keeps_inputs`, no slot that it reads is one that it writes, so a value may stay there.
+pub fn place(function: &mut Function, frame: &mut SharedFrame, scratch: &mut Scratch, keeps_inputs: bool) {
+    scratch.live_in.mark(function);
+    scratch.arrays.place(function, frame);
+    let Function { region, variables, .. } = function;
+    region.slots.reset(variables.len(), Slots::default());
+    for &SharedVariable { number, variable, is_imported } in &region.variables {
+        let Variable { ty, is_live_in, is_live_out, .. } = variables[variable];
+        let (size, is_read) = (Variable::size_for(ty), is_imported && is_live_in);
+        if is_live_out {
+            region.slots[variable].after = frame.place(number, size);
+            if keeps_inputs || !is_read {
+                frame.release(number, size);
+            }
+        }
+        if is_read {
+            region.slots[variable].before = frame.place(number, size);
+        }
+    }
+    region.shared_bytes = frame.end_turn();
+}
+
+/// The rest, for which no other region need wait.
+pub fn finish(function: &mut Function, scratch: &Scratch) {
+    scratch.arrays.move_addresses(function);
+}

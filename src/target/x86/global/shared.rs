@@ -1,0 +1,63 @@
+//! Lets a region's values that got no register live in their slots of the shared frame, which spares each a copy.
+//!
+//! The passes that bring a region here see to it that no slot is both read and written.
+
+use super::web::Webs;
+use crate::ir::{Function, Inst, Op, Part, Table, Value, Variable, index};
+use crate::target::x86::abi::CALLEE_SAVED;
+use crate::target::x86::allocation::Allocation;
+use crate::target::x86::location::Location;
+
+/// Those that are live out have their homes in the shared frame.
+pub fn place_variables(function: &Function, allocation: &mut Allocation) {
+    // The first region has saved them all.
+    allocation.used_registers = CALLEE_SAVED;
+    for (variable, &Variable { offset, is_live_in, is_live_out, .. }) in function.variables.iter() {
+        let home =
+            if is_live_out { Location::shared(function.region.slots[variable].after) } else { Location::slot(offset) };
+        allocation.homes.push(home);
+        allocation.parameters.extend(is_live_in.then_some((variable, home)));
+    }
+    let is_own_access =
+        |inst: &Inst| inst.op.is_among(&[Op::Load, Op::Store]) && !function.variables[inst.variable()].is_live_out;
+    if !allocation.parameters.is_empty() || function.insts.values().any(is_own_access) {
+        allocation.slot_bytes = function.variable_bytes.into();
+    }
+}
+
+/// Places some of the webs that have no location yet.
+pub fn place(function: &Function, webs: &mut Webs, locations: &mut Table<Inst, Location>, accesses: &mut Vec<u32>) {
+    if function.region.part == Part::Later {
+        keep_imports_in_place(function, webs, locations);
+    }
+    accesses.clear();
+    accesses.resize(function.variables.len(), 0);
+    let is_access = |inst: &&Inst| inst.op.is_among(&[Op::Load, Op::Store]);
+    function.insts.values().filter(is_access).for_each(|inst| accesses[index(inst.variable())] += 1);
+
+    // Nothing joins a web after a block that leaves the region, so what such a block stores stays as it is.
+    for &exit in function.layout.iter().filter(|&&block| function.terminator(block).op == Op::NextRegion) {
+        for store in function.blocks[exit].values().map(|value| function.insts[value]).filter(|it| it.op == Op::Store) {
+            let (variable, leader) = (function.variables[store.variable()], webs.leader(store.stored()));
+            let is_alone = variable.is_live_out && !variable.is_live_in && accesses[index(store.variable())] == 1;
+            if is_alone && locations[leader] == Location::NONE && function.insts[leader].takes_place() {
+                locations[leader] = Location::shared(function.region.slots[store.variable()].after);
+            }
+        }
+    }
+}
+
+/// One that feeds a phi may share a web with values that would overwrite it.
+fn keep_imports_in_place(function: &Function, webs: &Webs, locations: &mut Table<Inst, Location>) {
+    let is_import = |value: Value| function.insts[value].op == Op::Param;
+    for (value, inst) in function.insts.iter().take_while(|(_, inst)| matches!(inst.op, Op::Param | Op::Nop)) {
+        if is_import(value) && webs.webs[value].range_count > 0 && locations[value] == Location::NONE {
+            locations[value] = Location::shared(function.region.slots[inst.variable()].before);
+        }
+    }
+    for input in function.phi_inputs.iter().filter(|input| is_import(input.value)) {
+        if locations[input.value].is_slot() {
+            locations[input.value] = Location::NONE;
+        }
+    }
+}
