@@ -25,7 +25,8 @@ pub use editor::Editor;
 pub use form::Form;
 pub use frozen::Frozen;
 pub use function::{
-    Block, BlockId, BlockKind, Case, Function, Part, PhiInput, SharedArray, SharedVariable, Slots, Variable, VariableId,
+    Block, BlockId, BlockKind, Case, FirstUse, Function, Part, PhiInput, SharedArray, SharedVariable, Slots, Variable,
+    VariableId,
 };
 pub use inst::{Inst, Value};
 pub use module::{Declaration, FunctionId, Global, GlobalId, Linkage, Module, ParameterKind};

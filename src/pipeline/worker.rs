@@ -17,7 +17,7 @@ use crate::support::timing::{Fallback, Meter};
 use crate::target::{Backend, CodeLocation, Context};
 
 /// In operators and statements. A region's instructions, and what the passes know of them, then stay in cache.
-const REGION_SIZE: u32 = 8192;
+const REGION_SIZE: u32 = 16384;
 
 /// Why a program gave no code.
 pub enum Failure {

@@ -2,22 +2,24 @@
 //! the parameters.
 
 use super::Builder;
-use crate::ir::{Inst, Name, Op, Part, SharedArray, SharedVariable, Type, Variable, VariableId, id};
+use crate::ir::{FirstUse, Inst, Name, Op, Part, SharedArray, SharedVariable, Type, Variable, VariableId, id};
 
 impl Builder {
     /// Makes a region of the function that has just been begun.
     pub fn begin_region(&mut self, part: Part) {
         self.function.region.part = part;
+        let first_use = if part == Part::First { FirstUse::Declaration } else { FirstUse::Load };
         for number in 0..self.function.parameter_count {
             self.function.variables[id(number)].is_live_in = true;
-            let shared = SharedVariable { number, variable: id(number), is_imported: part == Part::Later };
+            let shared = SharedVariable { number, variable: id(number), first_use };
             self.function.region.variables.push(shared);
         }
     }
 
-    /// This region's variable for the one that an earlier region has exported as `number`.
+    /// This region's variable for the one that an earlier region has exported as `number`. Only the first call's
+    /// `first_use` counts.
     #[inline]
-    pub fn import(&mut self, number: u32, ty: Type) -> VariableId {
+    pub fn import(&mut self, number: u32, ty: Type, first_use: FirstUse) -> VariableId {
         let variables = &mut self.function.region.variables;
         let place = place_of(&mut self.imports, number);
         if let Some(known) = variables.get(*place as usize).filter(|known| known.number == number) {
@@ -26,7 +28,7 @@ impl Builder {
         let variable =
             self.function.variables.alloc(Variable { is_live_in: true, ..Variable::new(Name::default(), ty, 0) });
         *place = variables.len() as u32;
-        variables.push(SharedVariable { number, variable, is_imported: true });
+        variables.push(SharedVariable { number, variable, first_use });
         variable
     }
 
@@ -43,7 +45,7 @@ impl Builder {
 
     /// Lets later regions import a variable that is in scope at the end of this one.
     pub fn export(&mut self, number: u32, variable: VariableId) {
-        self.function.region.variables.push(SharedVariable { number, variable, is_imported: false });
+        self.function.region.variables.push(SharedVariable { number, variable, first_use: FirstUse::Declaration });
     }
 
     /// As [`Builder::export`].
@@ -62,7 +64,7 @@ impl Builder {
     pub(super) fn place_imports(&mut self) {
         let (own_bytes, function) = (self.function.variable_bytes, &mut self.function);
         for shared in function.region.variables.iter().skip(function.parameter_count as usize) {
-            if shared.is_imported {
+            if shared.is_imported() {
                 let variable = &mut function.variables[shared.variable];
                 variable.offset = Variable::aligned(variable.ty, function.variable_bytes);
                 function.variable_bytes = variable.offset + Variable::size_for(variable.ty);

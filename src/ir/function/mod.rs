@@ -8,7 +8,7 @@ mod variable;
 
 pub use block::{Block, BlockId, BlockKind, Case, PhiInput};
 use la_arena::{Arena, IdxRange};
-pub use region::{Part, Region, SharedArray, SharedVariable, Slots};
+pub use region::{FirstUse, Part, Region, SharedArray, SharedVariable, Slots};
 pub use variable::{Variable, VariableId};
 
 use super::{Form, Inst, Name, Op, Type, Value, id, index};

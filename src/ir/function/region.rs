@@ -22,8 +22,25 @@ pub struct SharedVariable {
     /// It is the same in each region, and no other shared variable or array has it.
     pub number: u32,
     pub variable: VariableId,
-    /// Whether an earlier region declares it.
-    pub is_imported: bool,
+    pub first_use: FirstUse,
+}
+
+impl SharedVariable {
+    pub fn is_imported(&self) -> bool {
+        self.first_use != FirstUse::Declaration
+    }
+}
+
+/// What a region first does with a shared variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FirstUse {
+    Declaration,
+    /// This is always safe to say of an import.
+    Load,
+    /// A store that every later instruction comes after.
+    Store,
+    /// A store that control may go round.
+    ConditionalStore,
 }
 
 /// An array that other regions can name.

@@ -1,12 +1,10 @@
 //! Finds which of a region's imports it needs the values of.
 //!
-//! The first access settles most: a load needs the value, and a store that no edge jumps over does not. For the rest,
-//! 64 at a time, a walk finds whether some path gets past every store, to a load or to the next region. That is what
-//! frees a variable that is declared at the top and assigned in each leaf of a tree.
+//! The first use settles most. Where that is a store that may not run, a walk finds whether some path gets past every
+//! store, to a load or to the next region. That frees a variable that is declared at the top and assigned in each leaf
+//! of a tree. One walk serves 64 variables.
 
-use std::hint::select_unpredictable;
-
-use crate::ir::{Block, Function, Inst, Op, Table, Variable, VariableId, id};
+use crate::ir::{Block, FirstUse, Function, Inst, Op, SharedVariable, Table, Variable, VariableId};
 
 /// In place of a variable's index among the doubtful.
 const SETTLED: u32 = u32::MAX;
@@ -16,7 +14,7 @@ const GROUP: usize = u64::BITS as usize;
 /// The walks may meet each block, load and store this often. The variables beyond that count as live.
 const BUDGET_FACTOR: usize = 4;
 
-/// A variable whose first access is a store that may not run. The others are places in the layout.
+/// A variable whose first use is a store that may not run. The others are places in the layout.
 #[derive(Clone, Copy)]
 struct Doubtful {
     variable: VariableId,
@@ -36,7 +34,6 @@ struct Entry {
 
 #[derive(Default)]
 pub struct LiveIn {
-    /// It has one more entry, for the instructions that are no accesses.
     states: Table<Variable, u32>,
     doubtful: Vec<Doubtful>,
     entries: Table<Block, Entry>,
@@ -46,13 +43,22 @@ impl LiveIn {
     /// Clears [`Variable::is_live_in`] where it does not hold.
     pub fn mark(&mut self, function: &mut Function) {
         self.states.clear();
-        self.states.extend(function.variables.values().map(|it| if it.is_live_in { UNSEEN } else { SETTLED }));
-        self.states.push(SETTLED);
-        function.variables.values_mut().for_each(|variable| variable.is_live_in &= variable.is_live_out);
-        self.find_first_accesses(function);
-        if self.doubtful.is_empty() {
-            return;
+        for &SharedVariable { variable, first_use, .. } in &function.region.variables {
+            if first_use == FirstUse::ConditionalStore {
+                self.states.resize(function.variables.len(), SETTLED);
+                self.states[variable] = UNSEEN;
+            }
+            let variable = &mut function.variables[variable];
+            let is_used = variable.loads > 0 || variable.is_live_out || !function.form.is_lowered();
+            variable.is_live_in &= is_used && first_use != FirstUse::Store;
         }
+        if !self.states.is_empty() {
+            self.settle_doubtful(function);
+        }
+    }
+
+    fn settle_doubtful(&mut self, function: &mut Function) {
+        self.list_doubtful(function);
         self.find_entries(function);
         let mut budget = BUDGET_FACTOR * (function.access_count() + function.layout.len());
         for group in 0..self.doubtful.len().div_ceil(GROUP) {
@@ -63,20 +69,13 @@ impl LiveIn {
         }
     }
 
-    fn find_first_accesses(&mut self, function: &mut Function) {
+    /// In the order of their first accesses.
+    fn list_doubtful(&mut self, function: &Function) {
         self.doubtful.clear();
-        let mut open = self.states.iter().filter(|&&state| state == UNSEEN).count();
-        let (no_variable, mut furthest_target) = (id(function.variables.len() as u32), 0);
-        for place in 0..function.layout.len() {
-            let (block, Block { start, end, .. }) = (function.layout[place], function.blocks[function.layout[place]]);
-            for &inst in &function.insts.as_mut()[start as usize..end as usize] {
-                let variable = select_unpredictable(is_access(inst), inst.variable(), no_variable);
+        for (place, &block) in function.layout.iter().enumerate() {
+            for variable in accesses(function, function.blocks[block]).map(Inst::variable) {
                 match self.states[variable] {
                     SETTLED => {}
-                    UNSEEN if inst.op == Op::Load || furthest_target <= start => {
-                        function.variables[variable].is_live_in = inst.op == Op::Load;
-                        (self.states[variable], open) = (SETTLED, open - 1);
-                    }
                     UNSEEN => {
                         self.states[variable] = self.doubtful.len() as u32;
                         let last =
@@ -86,11 +85,6 @@ impl LiveIn {
                     known => self.doubtful[known as usize].last = self.doubtful[known as usize].last.max(place),
                 }
             }
-            if open == 0 {
-                return;
-            }
-            function
-                .for_each_successor(block, |next| furthest_target = furthest_target.max(function.blocks[next].start));
         }
     }
 
@@ -115,12 +109,10 @@ impl LiveIn {
         while place <= last && live != all {
             let (block, range) = (function.layout[place], function.blocks[function.layout[place]]);
             let entry = self.entries[block].in_group(group);
-            entry.unwritten |= if entry.earliest < first { all } else { 0 };
+            entry.unwritten |= if entry.earliest < first || place == 0 { all } else { 0 };
             let mut unwritten = entry.unwritten;
             (last, place) = (last.max(entry.latest), place + 1);
-            for &inst in
-                function.all_insts()[range.start as usize..range.end as usize].iter().filter(|it| is_access(**it))
-            {
+            for inst in accesses(function, range) {
                 *budget = budget.checked_sub(1)?;
                 let state = self.states[inst.variable()] as usize;
                 let bit = u64::from(state / GROUP == group) << (state % GROUP);
@@ -154,7 +146,6 @@ impl Entry {
     }
 }
 
-#[inline(always)]
-fn is_access(inst: Inst) -> bool {
-    inst.op.is_among(&[Op::Load, Op::Store])
+fn accesses(function: &Function, Block { start, end, .. }: Block) -> impl Iterator<Item = &Inst> {
+    function.all_insts()[start as usize..end as usize].iter().filter(|inst| inst.op.is_among(&[Op::Load, Op::Store]))
 }

@@ -24,10 +24,10 @@ pub struct Scratch {
 
 /// Opens a region's turn, before its dead instructions go.
 pub fn mark_live_out(function: &mut Function, frame: &SharedFrame) {
-    for &SharedVariable { number, variable, is_imported } in &function.region.variables {
-        let variable = &mut function.variables[variable];
-        let is_written = !is_imported || variable.stores > 0 || !function.form.is_lowered();
-        variable.is_live_out = is_written && frame.place_of(number).is_some();
+    for shared in &function.region.variables {
+        let variable = &mut function.variables[shared.variable];
+        let is_written = !shared.is_imported() || variable.stores > 0 || !function.form.is_lowered();
+        variable.is_live_out = is_written && frame.place_of(shared.number).is_some();
     }
 }
 
@@ -37,9 +37,9 @@ pub fn place(function: &mut Function, frame: &mut SharedFrame, scratch: &mut Scr
     scratch.arrays.place(function, frame);
     let Function { region, variables, .. } = function;
     region.slots.reset(variables.len(), Slots::default());
-    for &SharedVariable { number, variable, is_imported } in &region.variables {
+    for &shared @ SharedVariable { number, variable, .. } in &region.variables {
         let Variable { ty, is_live_in, is_live_out, .. } = variables[variable];
-        let (size, is_read) = (Variable::size_for(ty), is_imported && is_live_in);
+        let (size, is_read) = (Variable::size_for(ty), shared.is_imported() && is_live_in);
         if is_live_out {
             region.slots[variable].after = frame.place(number, size);
             if keeps_inputs || !is_read {

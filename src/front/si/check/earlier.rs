@@ -4,7 +4,7 @@ use super::name_table::{Key, NameTable};
 use super::operand::SliceVariables;
 use super::scopes::Local;
 use super::types::{Scalar, Type};
-use crate::ir::{Builder, Module, SharedArray};
+use crate::ir::{Builder, FirstUse, Module, SharedArray};
 
 #[derive(Clone, Copy)]
 pub struct Shared {
@@ -63,12 +63,13 @@ impl Earlier<'_> {
 
 impl Shared {
     #[inline]
-    pub fn import(self, builder: &mut Builder, module: &Module) -> Local {
+    pub fn import(self, builder: &mut Builder, module: &Module, first_use: FirstUse) -> Local {
         match self.ty {
-            Type::Scalar(ty) => Local::Scalar { ty, variable: builder.import(self.number, ty.machine()) },
+            Type::Scalar(ty) => Local::Scalar { ty, variable: builder.import(self.number, ty.machine(), first_use) },
             Type::Slice { element, writable } => {
                 let mut numbers = self.number..;
-                let variables = SliceVariables::new(|ty| builder.import(numbers.next().unwrap_or(0), ty));
+                let variables =
+                    SliceVariables::new(|ty| builder.import(numbers.next().unwrap_or(0), ty, FirstUse::Load));
                 Local::Slice { element, writable, variables }
             }
             Type::Array { element, len, .. } => {

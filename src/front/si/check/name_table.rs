@@ -281,6 +281,12 @@ impl<T: Copy> ScopedTable<T> {
         Some(outer)
     }
 
+    /// As [`ScopedTable::bind`], for a name that is not in scope.
+    #[inline]
+    pub fn bind_new(&mut self, key: Key, value: T) {
+        self.table.push(key, value);
+    }
+
     #[inline]
     pub fn mark(&self) -> Mark {
         Mark { entries: self.table.len() as u32, hidden: self.hidden.len() as u32 }

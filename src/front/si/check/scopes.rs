@@ -6,7 +6,7 @@ use super::name_table::{Key, Mark, ScopedTable};
 use super::operand::SliceVariables;
 use super::types::Scalar;
 use crate::front::si::syntax::Token;
-use crate::ir::{Builder, FrameMark, Name, Value, VariableId};
+use crate::ir::{Builder, FirstUse, FrameMark, Name, Value, VariableId};
 use crate::support::source::{File, Problem, Span, excerpt};
 
 #[derive(Clone, Copy)]
@@ -138,17 +138,23 @@ impl Scopes {
     /// As [`Scopes::get`], but in a region it may import a local of an earlier one.
     #[inline(always)]
     pub fn resolve(&mut self, builder: &mut Builder, outer: &Outer, key: Key) -> Option<Local> {
-        match self.get(key) {
-            Some(&local) => Some(local),
-            None => Some(self.import(builder, outer, outer.earlier?.get(key)?, key)),
-        }
+        self.get(key)
+            .copied()
+            .or_else(|| Some(self.import(builder, outer, outer.earlier?.get(key)?, key, FirstUse::Load)))
+    }
+
+    /// As [`Scopes::resolve`], for the target of an assignment whose value has been lowered.
+    #[inline(always)]
+    pub fn resolve_target(&mut self, builder: &mut Builder, outer: &Outer, key: Key) -> Option<Local> {
+        let store = if self.open.is_empty() { FirstUse::Store } else { FirstUse::ConditionalStore };
+        self.get(key).copied().or_else(|| Some(self.import(builder, outer, outer.earlier?.get(key)?, key, store)))
     }
 
     /// The name leaves with the innermost scope, like any other, and is imported again if it is needed.
     #[inline(never)]
-    fn import(&mut self, builder: &mut Builder, outer: &Outer, shared: Shared, key: Key) -> Local {
-        let local = shared.import(builder, outer.module);
-        self.locals.bind(key, Bound { local, depth: IMPORTED });
+    fn import(&mut self, builder: &mut Builder, outer: &Outer, shared: Shared, key: Key, first_use: FirstUse) -> Local {
+        let local = shared.import(builder, outer.module, first_use);
+        self.locals.bind_new(key, Bound { local, depth: IMPORTED });
         local
     }
 

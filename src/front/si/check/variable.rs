@@ -89,7 +89,7 @@ pub(super) fn assign(cx: &mut Context, operands: &mut Operands, scopes: &mut Sco
     const ARRAY: (&str, &str) = ("an array", "assign its elements one at a time, as in `a[i] = x;`");
     const COPY: &str = "copy its elements to an array declared with `let`, and assign those";
     let key = Key::at(cx.file, name);
-    let refusal = match scopes.resolve(cx.builder, &cx.outer, key) {
+    let refusal = match scopes.resolve_target(cx.builder, &cx.outer, key) {
         Some(Local::Scalar { ty, variable }) => {
             let value = operands.pop_as(cx, ty);
             return cx.builder.store(value, variable);

@@ -7,7 +7,7 @@ use super::term::Term;
 use crate::front::si::check::name_table::Key;
 use crate::front::si::check::{Checker, Context, Local, Scalar, element};
 use crate::front::si::syntax::{Kind, Open, Token};
-use crate::ir::{Outcomes, Value, VariableId};
+use crate::ir::{Outcomes, Value};
 
 /// The first statement that the direct path leaves.
 pub struct Rest {
@@ -177,17 +177,27 @@ impl Walk<'_, '_> {
 
     #[inline(never)]
     fn other_named_statement(&mut self, name: Token) -> Option<()> {
+        let key = Key::at(self.cx.file, name);
         match self.cursor.peek().kind {
             next if next.is_compound_assignment() => {
-                let (ty, variable) = self.scalar_variable(name)?;
+                let Local::Scalar { ty, variable } =
+                    self.checker.scopes.resolve(self.cx.builder, &self.cx.outer, key)?
+                else {
+                    return None;
+                };
                 let left = Term::variable(self.cx.builder.load(variable, ty.machine()), variable, ty);
                 let value = self.update(left)?;
                 self.cx.builder.store(value, variable);
             }
             // As with the parser, the variable is imported after those in its value.
-            Kind::Equal if self.cx.outer.earlier?.get(Key::at(self.cx.file, name)).is_some() => {
+            Kind::Equal if self.cx.outer.earlier?.get(key).is_some() => {
                 self.cursor.at += 1;
-                let (term, (ty, variable)) = (self.expression()?, self.scalar_variable(name)?);
+                let term = self.expression()?;
+                let Local::Scalar { ty, variable } =
+                    self.checker.scopes.resolve_target(self.cx.builder, &self.cx.outer, key)?
+                else {
+                    return None;
+                };
                 let value = operand::fit(self.cx.builder, &self.cursor, term, ty)?;
                 self.cursor.expect(Kind::Semicolon)?;
                 self.cx.builder.store(value, variable);
@@ -203,13 +213,6 @@ impl Walk<'_, '_> {
             }
         }
         Some(())
-    }
-
-    fn scalar_variable(&mut self, name: Token) -> Option<(Scalar, VariableId)> {
-        match self.checker.scopes.resolve(self.cx.builder, &self.cx.outer, Key::at(self.cx.file, name))? {
-            Local::Scalar { ty, variable } => Some((ty, variable)),
-            _ => None,
-        }
     }
 
     fn element_assignment(&mut self, name: Token) -> Option<()> {

@@ -1,6 +1,6 @@
 //! Finds where to cut a long body into regions, and its outermost `let`s, without lexing it.
 //!
-//! Length is counted in *marks*: the bytes of `( ) * + , - ;` outside comments and quotes. Unlike a count of bytes,
+//! Length is counted in *marks*: the bytes of `( ) , * - ;` outside comments and quotes. Unlike a count of bytes,
 //! that does not depend on the layout of the text or the lengths of names.
 
 use super::scalar;
@@ -9,42 +9,58 @@ use super::token::{Kind, Token};
 use super::window;
 use crate::support::source::{File, Span};
 
+const MARKS: &[u8] = b"(),*-;";
+
 const WINDOW_BYTES: usize = u64::BITS as usize;
-/// A `let` or a comment that begins in this much of a window shows in it.
-const STRIDE: u32 = u64::BITS - "et".len() as u32;
+/// How far one window takes the survey. What begins in its last byte depends on the next.
+const STRIDE: u32 = u64::BITS - 1;
 
 /// One bit for each byte of a window.
-#[derive(Default)]
 struct Masks {
     opens: u64,
     closes: u64,
-    semicolons: u64,
     marks: u64,
-    /// Where the letters of `let` begin, perhaps within a name.
+    /// Where `le` begins.
     lets: u64,
     /// Where a comment or a quoted literal may begin.
     breaks: u64,
 }
 
 impl Masks {
-    /// `within` gives the bytes that lie in a range.
-    #[inline(always)]
-    fn new(within: impl Fn(u8, u8) -> u64) -> Masks {
-        let equal = |byte| within(byte, byte);
-        let (semicolons, slashes) = (equal(b';'), equal(b'/'));
+    #[cold]
+    fn by_bytes(text: &[u8]) -> Masks {
+        let places = 0..text.len().min(WINDOW_BYTES);
+        let mask =
+            |test: fn(&[u8]) -> bool| places.clone().rfold(0, |mask, at| mask << 1 | u64::from(test(&text[at..])));
         Masks {
-            opens: equal(b'{'),
-            closes: equal(b'}'),
-            semicolons,
-            marks: within(b'(', b'-') | semicolons,
-            lets: equal(b'l') & equal(b'e') >> 1 & equal(b't') >> 2,
-            breaks: slashes & (slashes | equal(b'*')) >> 1 | equal(b'"') | equal(b'\''),
+            opens: mask(|rest| rest[0] == b'{'),
+            closes: mask(|rest| rest[0] == b'}'),
+            marks: mask(|rest| MARKS.contains(&rest[0])),
+            lets: mask(|rest| rest.starts_with(b"le")),
+            breaks: mask(|rest| matches!(rest, [b'"' | b'\'', ..] | [b'/', b'/' | b'*', ..])),
         }
     }
 
-    fn by_bytes(text: &[u8]) -> Masks {
-        let window = &text[..text.len().min(WINDOW_BYTES)];
-        Masks::new(|low, high| window.iter().rfold(0, |mask, byte| mask << 1 | u64::from((low..=high).contains(byte))))
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+    #[inline]
+    fn by_vectors(window: &[u8; WINDOW_BYTES + 1]) -> Masks {
+        use std::arch::x86_64::{_mm256_and_si256 as and, _mm256_or_si256 as or};
+        use window::{among, by_low_nibble, equal, load, mask, prefetch};
+        prefetch(window);
+        let (bytes, next) = (load(window), load(&window[1..]));
+        let lets = [0, 1].map(|half| and(equal(bytes[half], b'l'), equal(next[half], b'e')));
+        let breaks = [0, 1].map(|half| {
+            let comments = and(equal(bytes[half], b'/'), among(next[half], const { by_low_nibble(b"/*") }));
+            or(comments, among(bytes[half], const { by_low_nibble(b"\"'") }))
+        });
+        Masks {
+            opens: mask(bytes, |half| equal(half, b'{')),
+            closes: mask(bytes, |half| equal(half, b'}')),
+            marks: mask(bytes, |half| among(half, const { by_low_nibble(MARKS) })),
+            lets: mask(lets, |half| half),
+            breaks: mask(breaks, |half| half),
+        }
     }
 }
 
@@ -82,43 +98,39 @@ impl<'a> Survey<'a> {
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
     fn scan_with_vectors(&mut self, marks: u32, visit: &mut dyn FnMut(Let)) -> Option<u32> {
-        use window::{equal, in_range, load, mask, prefetch};
-        self.scan(marks, visit, |text| {
-            let Some(window) = text.first_chunk::<WINDOW_BYTES>() else { return Masks::by_bytes(text) };
-            prefetch(window);
-            let bytes = load(window);
-            Masks::new(|low, high| {
-                mask(bytes, |half| if low == high { equal(half, low) } else { in_range(half, low, high) })
-            })
+        self.scan(marks, visit, |text| match text.first_chunk() {
+            Some(window) => Masks::by_vectors(window),
+            None => Masks::by_bytes(text),
         })
     }
 
     #[inline(always)]
     fn scan(&mut self, wanted: u32, visit: &mut dyn FnMut(Let), classify: impl Fn(&[u8]) -> Masks) -> Option<u32> {
-        let (mut position, mut depth, mut passed) = (self.position, 0, 0);
+        let (mut position, mut depth, mut passed) = (self.position, 0u32, 0);
         while position < self.end {
-            let Masks { opens, closes, semicolons, marks, lets, breaks } = classify(self.file.from(position));
+            let text = self.file.from(position);
+            let Masks { opens, closes, marks, lets, breaks } = classify(text);
             let stop = breaks.trailing_zeros().min(STRIDE).min(self.end - position);
             let before = |mask: u64, end: u32| mask & !(u64::MAX << end);
-            let depth_at =
-                |end| depth + i64::from(before(opens, end).count_ones()) - i64::from(before(closes, end).count_ones());
-            let passed_at = |end| passed + before(marks, end).count_ones();
+            let count = |mask, end| before(mask, end).count_ones();
+            let depth_at = |end| (depth + count(opens, end)).wrapping_sub(count(closes, end));
 
-            let ends = if passed_at(stop) >= wanted { semicolons | closes } else { 0 };
+            let ends = if passed + count(marks, stop) >= wanted { marks | closes } else { 0 };
             let mut events = before(lets | ends, stop);
             while events != 0 {
-                let at = events.trailing_zeros();
+                let (at, after) = (events.trailing_zeros(), events.trailing_zeros() + 1);
                 events &= events - 1;
-                if depth_at(at + 1) != 0 {
-                    continue;
-                } else if lets >> at & 1 == 1 {
-                    self.read_let(position + at).map(&mut *visit);
-                } else if passed_at(at + 1) >= wanted && self.may_cut_at(position + at + 1) {
-                    self.position = position + at + 1;
-                    return Some(self.position);
+                match text[at as usize] {
+                    _ if depth_at(after) != 0 => {}
+                    b'l' => self.read_let(position + at).into_iter().for_each(&mut *visit),
+                    b';' | b'}' if passed + count(marks, after) >= wanted && self.may_cut_at(position + after) => {
+                        self.position = position + after;
+                        return Some(self.position);
+                    }
+                    _ => {}
                 }
             }
-            (depth, passed) = (depth_at(stop), passed_at(stop));
+            (depth, passed) = (depth_at(stop), passed + count(marks, stop));
             if stop == STRIDE {
                 // A branch, so that the next load need not wait for these masks.
                 position += STRIDE;
@@ -149,5 +161,49 @@ impl<'a> Survey<'a> {
         let follows_target = matches!(second, Kind::Equal | Kind::LeftParen | Kind::LeftBracket | Kind::Colon);
         matches!(first.kind, Kind::Let | Kind::If | Kind::While | Kind::LeftBrace)
             || (first.kind == Kind::Name && (follows_target || second.is_compound_assignment()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The text of each region, and then the names that the survey saw declared.
+    fn survey(body: &str, marks: u32, by_bytes: bool) -> Vec<String> {
+        let text = format!("{body}{}", " ".repeat(WINDOW_BYTES));
+        let file = File { text: text.as_bytes(), base: 0 };
+        let (mut survey, mut names, mut cuts) =
+            (Survey::new(file, Span { start: 0, len: body.len() as u32 }), String::new(), vec![0]);
+        let visit = &mut |declared: Let| names += str::from_utf8(declared.name.text(file)).unwrap();
+        while let Some(cut) =
+            if by_bytes { survey.scan(marks, visit, Masks::by_bytes) } else { survey.next_cut(marks, visit) }
+        {
+            cuts.push(cut as usize);
+        }
+        cuts.push(body.len());
+        cuts.windows(2).map(|ends| body[ends[0]..ends[1]].trim().to_owned()).chain([names]).collect()
+    }
+
+    #[test]
+    fn cuts_fall_between_outermost_statements_in_any_layout() {
+        let regions = [
+            "{ let a: [int; N]; /* ; let x */",
+            "if (a) { let inner = 1; b = 2; } else { outlet(\"}; let y\"); }",
+            "let /**/ b = '}';",
+            "letter += 1; return b; }",
+        ];
+        for (shift, by_bytes) in (0..2 * WINDOW_BYTES).flat_map(|shift| [(shift, false), (shift, true)]) {
+            let found = survey(&regions.join(&" ".repeat(shift)), 1, by_bytes);
+            assert_eq!(found[0], "{ let a: [int; N];");
+            assert!(found[1].ends_with(regions[1]));
+            assert_eq!(found[2..], [regions[2], regions[3], "ab"]);
+        }
+    }
+
+    #[test]
+    fn comments_and_quotes_hold_no_marks() {
+        let found = survey("{ a = 1; /* (((( */ b = '('; c = 3; // ;;;;\n d = 4; e = 5; f = 6; }", 3, false);
+        assert_eq!(found.len(), 3);
+        assert!(found[0].ends_with("c = 3;"));
     }
 }

@@ -56,6 +56,10 @@ pub fn remove_unused(function: &mut Function, marks: &mut Vec<u8>) -> bool {
         }
         end = at;
     }
+    for shared in function.region.variables.iter().filter(|shared| marks[first_variable + index(shared.variable)] == 0)
+    {
+        function.variables[shared.variable].loads = 0;
+    }
     let is_unread = |(variable, &mark): (&Variable, &u8)| {
         mark == 0 && !variable.is_live_out && (variable.stores > 0 || !function.form.is_lowered())
     };

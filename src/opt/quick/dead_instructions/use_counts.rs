@@ -36,7 +36,7 @@ impl UseCounts {
             }
         }
         for (variable, _) in function.variables.values_mut().zip(self.loads.iter()).filter(|(_, loads)| **loads == 0) {
-            (variable.weight, variable.stores) = (0, 0);
+            (variable.weight, variable.loads, variable.stores) = (0, 0, 0);
         }
     }
 

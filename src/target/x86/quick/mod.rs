@@ -52,10 +52,10 @@ impl QuickAllocator {
 /// A variable that crosses a cut, and has no register, lives in its slot of the shared frame.
 fn place_shared(function: &Function, allocation: &mut Allocation) {
     _ = allocation.place_shared(function);
-    for &SharedVariable { variable, is_imported, .. } in &function.region.variables {
+    for &shared @ SharedVariable { variable, .. } in &function.region.variables {
         let (Variable { is_live_in, is_live_out, .. }, slots) =
             (function.variables[variable], function.region.slots[variable]);
-        if allocation.homes[variable].is_slot() && (is_live_out || (is_live_in && is_imported)) {
+        if allocation.homes[variable].is_slot() && (is_live_out || (is_live_in && shared.is_imported())) {
             allocation.homes[variable] = allocation.shared_slot(if is_live_out { slots.after } else { slots.before });
         }
         if is_live_in {

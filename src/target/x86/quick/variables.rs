@@ -1,5 +1,7 @@
 //! Gives the busiest variables a register each, for the whole function.
 
+use std::cmp::Reverse;
+
 use crate::ir::{Function, Variable};
 use crate::target::x86::abi::CALLEE_SAVED;
 use crate::target::x86::allocation::Allocation;
@@ -11,6 +13,8 @@ const CALLER_SAVED_INTEGER_HOMES: RegisterSet = RegisterSet::range(R9, R11);
 const CALLER_SAVED_SSE_HOMES: RegisterSet = RegisterSet::range(Location::xmm(4), Location::xmm(14));
 /// A lighter variable does not repay the push and pop of a callee-saved register.
 const WEIGHT_TO_SAVE: u32 = 5;
+/// Of more cells than this, the heaviest few are picked out first.
+const MOST_SEARCHED: usize = 64;
 
 /// Variables that share an offset and a register class share a home. A *cell* is an offset, in units of
 /// [`SLOT_ALIGNMENT`].
@@ -91,6 +95,14 @@ impl Ranking {
         self.candidates.clear();
         let weights = (0..).zip(&self.weights);
         self.candidates.extend(weights.map(|(cell, weights)| Candidate::new(weights[class as usize], cell)));
+        let are_picked = self.candidates.len() > MOST_SEARCHED;
+        if are_picked {
+            self.candidates.retain(|candidate| candidate.weight() > 0);
+            if self.candidates.len() > all.len() as usize {
+                self.candidates.select_nth_unstable_by_key(all.len() as usize, |candidate| Reverse(candidate.0));
+                self.candidates.truncate(all.len() as usize);
+            }
+        }
         // There are few registers, and a search for the heaviest takes no branch on the weights, as a sort would.
         while !(caller_saved | callee_saved).is_empty() {
             let heaviest = Candidate(self.candidates.iter().fold(0, |most, candidate| most.max(candidate.0)));
@@ -100,7 +112,8 @@ impl Ranking {
                 break;
             }
             self.homes[heaviest.cell()][class as usize] = set.pop_lowest().expect("one of the sets is not empty");
-            self.candidates[heaviest.cell()] = Candidate::WEIGHTLESS;
+            let place = if are_picked { self.candidates.iter().position(|it| it.0 == heaviest.0) } else { None };
+            self.candidates[place.unwrap_or(heaviest.cell())] = Candidate::WEIGHTLESS;
         }
         all - caller_saved - callee_saved
     }
