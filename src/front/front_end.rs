@@ -61,6 +61,18 @@ pub trait FrontEnd: Send + Sync {
 pub trait Regions: Send + Sync {
     fn count(&self) -> usize;
 
+    /// Whether a region may well leave a constant, or a length that it has checked, to the later ones.
+    fn may_leave_facts(&self) -> bool;
+
+    /// Shows `visit` the IR that [`Regions::lower`] will give, unless that will fail.
+    fn preview(
+        &self,
+        number: usize,
+        _: &mut Scratch,
+        _: &mut Meter,
+        visit: &mut dyn FnMut(&Function, &mut Meter),
+    ) -> Option<()>;
+
     /// Checks one region and makes its IR, once, on any thread. If this fails, the function must
     /// be lowered whole, which finds any errors.
     fn lower<'s>(&self, number: usize, scratch: &'s mut Scratch, meter: &mut Meter) -> Option<&'s mut Function>;

@@ -1,6 +1,6 @@
 //! The form that a function is in: what it promises beyond the rules of the IR. The verifier checks each promise.
 
-use super::Value;
+use super::{Value, id};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum State {
@@ -93,6 +93,12 @@ impl Form {
         if self.is_tree() {
             self.unused.iter_mut().for_each(|value| *value = replacement(*value));
         }
+    }
+
+    /// Any of the function's `count` instructions may have become a constant.
+    pub fn note_new_constants(&mut self, count: usize) {
+        self.fold_candidates.clear();
+        self.fold_candidates.extend((0..count as u32).map(id));
     }
 
     /// An edge has gone or leads elsewhere, so a block may be unreachable or out of order.

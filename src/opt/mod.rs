@@ -24,5 +24,5 @@ mod workspace;
 pub use environment::InlineCandidates;
 pub use optimizer::{Optimizer, PassContext};
 pub use pass_list::PassList;
-pub use regions::SharedFrame;
+pub use regions::{SharedFrame, Summary};
 pub use table::{DEAD_FUNCTIONS, listing};

@@ -11,7 +11,7 @@ use super::environment::{Environment, InlineCandidates};
 use super::frame;
 use super::outcome::Outcome;
 use super::pass_list::{ListedPass, PassList};
-use super::regions::{self, SharedFrame};
+use super::regions::{self, SharedFrame, Summary};
 use super::ssa::simplify::Parts;
 use super::table::{Pass, Work, run_shared};
 use super::workspace::Workspace;
@@ -66,14 +66,23 @@ impl Optimizer {
         self.run_steps(&request.passes.steps, request, function, meter);
     }
 
+    /// What a region that has just been lowered leaves true for the later ones.
+    pub fn summarise(&mut self, function: &Function, meter: &mut Meter) -> Summary {
+        let lap = meter.begin(regions::NAME, || 0);
+        let summary = self.regions.facts.summarise(function);
+        meter.end(lap, || 0);
+        summary
+    }
+
     /// As [`Optimizer::run`], for a region. It removes dead instructions during its turn with the shared frame, which
     /// `wait_for_turn` gives. It fails if that does, or if the function is better left whole.
     pub fn run_region<Turn: DerefMut<Target = SharedFrame>>(
         &mut self,
         request: &PassContext,
         function: &mut Function,
+        summary: &Summary,
         meter: &mut Meter,
-        wait_for_turn: impl FnOnce(&mut Meter) -> Option<Turn>,
+        wait_for_turn: impl FnOnce() -> Option<Turn>,
     ) -> Option<()> {
         let [before, during, after] = request.passes.around_turn();
         let is_thorough = request.context.thorough || after.iter().any(|step| step.pass.level > OptLevel::O1);
@@ -82,10 +91,11 @@ impl Optimizer {
             return None;
         }
         self.workspace.editor.clear();
+        self.regions.facts.apply(function, summary);
         self.verify(request, function);
         self.run_steps(before, request, function, meter);
 
-        let mut frame = wait_for_turn(meter)?;
+        let mut frame = wait_for_turn()?;
         regions::mark_live_out(function, &frame);
         self.run_steps(during, request, function, meter);
         let lap = meter.begin(regions::NAME, || function.size());

@@ -8,7 +8,7 @@ use super::batches::Batches;
 use super::freeze::Freezer;
 use super::goal::Goal;
 use super::reach::{Program, Reach};
-use super::regions::CutFunction;
+use super::regions::Task;
 use super::unit::Unit;
 use super::worker::{Failure, PassLists, Worker};
 use crate::front::Declared;
@@ -17,9 +17,8 @@ use crate::opt::{InlineCandidates, PassContext, PassList};
 use crate::options::{OptLevel, Options};
 use crate::support::crew::Crew;
 use crate::support::source::{MAX_PROBLEMS, Problem, Span};
-use crate::support::threads;
 use crate::support::timing::Meter;
-use crate::target::{Backend, CodeLocation, Compiled, Context};
+use crate::target::{Backend, Compiled, Context};
 
 /// How far the workers take each function.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -163,25 +162,23 @@ impl Pipeline {
         // which of it is dead.
         let (passes, needs_code) = (&passes.program, AtomicBool::new(depth == Depth::Code));
         let code_bytes = AtomicU64::new(0);
+        let task = |id| Task { unit, options, request: PassContext { context, passes, candidates, id } };
         // A function that is a large share of the work waits, once it is cut, until every thread is free for it.
         let (largest_alone, waiting) = (batches.largest_for_one_of(backends.len()), Mutex::new(Vec::new()));
         batches.share(workers.iter_mut().zip(&mut *backends), |(worker, backend)| {
             while let Some(batch) = batches.take() {
                 let (start, known) = (worker.meter.timings.is_some().then(Instant::now), worker.results.bodies.len());
                 for id in batch.clone().map(id).filter(|&id| unit.has_body(id)) {
-                    let (request, backend) = (
-                        PassContext { context, passes, candidates, id },
-                        needs_code.load(Relaxed).then_some(&mut *backend),
-                    );
-                    worker.guarded(unit, id, |worker| match depth {
-                        Depth::Syntax => worker.parse(unit, options, id),
-                        _ if backend.is_some() && unit.bodies[index(id)].len > largest_alone => {
-                            match worker.cut::<B>(unit, options, id) {
-                                Some(cut) => waiting.lock().unwrap_or_else(PoisonError::into_inner).push(cut),
-                                None => worker.compile_whole(unit, options, &request, backend),
+                    let (task, backend) = (task(id), needs_code.load(Relaxed).then_some(&mut *backend));
+                    worker.guarded(unit, id, |worker| match backend {
+                        _ if depth == Depth::Syntax => worker.parse(unit, options, id),
+                        None => worker.compile::<B>(unit, options, &task.request, None),
+                        Some(backend) => match task.cut::<B>(worker) {
+                            Some(cut) if unit.bodies[index(id)].len > largest_alone => {
+                                waiting.lock().unwrap_or_else(PoisonError::into_inner).push(cut);
                             }
-                        }
-                        _ => worker.compile(unit, options, &request, backend),
+                            cut => task.compile_alone(cut, worker, backend),
+                        },
                     });
                     if !worker.results.problems.is_empty() || !worker.results.too_large.is_empty() {
                         needs_code.store(false, Relaxed);
@@ -202,10 +199,7 @@ impl Pipeline {
         });
         let mut waiting = waiting.into_inner().unwrap_or_else(PoisonError::into_inner);
         waiting.sort_unstable_by_key(|cut| cut.id);
-        for cut in waiting {
-            let request = PassContext { context, passes, candidates, id: cut.id };
-            compile_together(unit, options, &request, cut, workers, backends);
-        }
+        waiting.into_iter().for_each(|cut| task(cut.id).compile_together(cut, workers, backends));
         let (first, others) = workers.split_first_mut().expect("there is always a worker");
         if let Some(timings) = &mut first.meter.timings {
             others.iter_mut().filter_map(|worker| worker.meter.timings.take()).for_each(|other| timings.merge(other));
@@ -228,37 +222,6 @@ impl Pipeline {
             self.workers.iter().any(|worker| worker.results.first_hiding_body.is_some_and(is_shown));
         Ok((problems, has_hidden_function))
     }
-}
-
-/// Has every worker that has a back end take regions of `cut`.
-fn compile_together<B: Backend>(
-    unit: &Unit,
-    options: &Options,
-    request: &PassContext,
-    cut: CutFunction,
-    workers: &mut [Worker],
-    backends: &mut [B],
-) {
-    threads::share(workers.iter_mut().zip(&mut *backends).take(cut.regions.count()), |(worker, backend)| {
-        let start = Instant::now();
-        if worker.results.internal_error.is_none() {
-            worker.guarded(unit, cut.id, |worker| worker.compile_regions(request, &cut, backend));
-        }
-        if worker.results.internal_error.is_some() {
-            cut.fail();
-        }
-        worker.meter.add_event(format!("regions of `{}`", unit.name_of(cut.id)), worker.number as usize, start);
-    });
-    if workers.iter().any(|worker| worker.results.internal_error.is_some()) {
-        return;
-    }
-    workers[0].guarded(unit, request.id, |worker| {
-        let set_shared_bytes =
-            |code: CodeLocation, bytes| backends[code.backend as usize].set_shared_bytes(code.number, bytes);
-        if !worker.join(unit, options, request, cut, set_shared_bytes) {
-            worker.compile_whole(unit, options, request, backends.first_mut());
-        }
-    });
 }
 
 fn context<B: Backend>(unit: &Unit, Goal { unwind, text, .. }: Goal, thorough: bool) -> Context<'_> {

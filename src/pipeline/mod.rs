@@ -3,6 +3,7 @@
 
 mod batches;
 mod build;
+mod cut_function;
 mod freeze;
 mod goal;
 mod reach;

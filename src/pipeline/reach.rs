@@ -7,6 +7,7 @@ use std::time::Instant;
 use bitvec::vec::BitVec;
 use rustc_hash::FxHashMap;
 
+use super::regions::Task;
 use super::unit::Unit;
 use super::worker::{Failure, PassLists, Worker};
 use crate::ir::{FunctionId, Linkage, RuntimeFunction, id, index, reset_bits};
@@ -129,7 +130,8 @@ impl Program<'_> {
         };
         let worker = &mut workers[0];
         let timings = worker.meter.timings.take();
-        worker.guarded(unit, id, |worker| worker.compile(unit, options, &request, Some(backend)));
+        let task = Task { unit, options, request };
+        worker.guarded(unit, id, |worker| task.compile_alone(task.cut::<B>(worker), worker, backend));
         worker.meter.timings = timings;
         if !worker.results.bodies.is_empty() {
             return Ok(());

@@ -1,115 +1,139 @@
-//! A long function that has been cut into regions, which any number of threads compile together.
+//! Compiles a long function in regions, on one thread or on all. If a region fails, the function is compiled whole.
 
-use std::ops::{Deref, DerefMut};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::num::NonZeroU32;
+use std::time::Instant;
 
-use crate::front::Regions;
-use crate::ir::FunctionId;
-use crate::opt::SharedFrame;
-use crate::target::CodeLocation;
+use super::cut_function::{CompiledRegion, CutFunction, Progress};
+use super::unit::Unit;
+use super::worker::Worker;
+use crate::ir::{FunctionId, Op, index};
+use crate::opt::PassContext;
+use crate::options::Options;
+use crate::support::threads;
+use crate::support::timing::Meter;
+use crate::target::{Backend, CodeLocation};
 
-pub struct CutFunction<'a> {
-    pub id: FunctionId,
-    pub regions: Box<dyn Regions + 'a>,
-    /// How many regions no thread has taken.
-    untaken: AtomicUsize,
-    turns: Mutex<Turns>,
-    turn_has_ended: Condvar,
-    progress: Mutex<Progress>,
+/// In operators and statements. A region's instructions, and what the passes know of them, then stay in cache.
+const REGION_SIZE: u32 = 16384;
+
+/// One function to compile.
+#[derive(Clone, Copy)]
+pub struct Task<'a> {
+    pub unit: &'a Unit,
+    pub options: &'a Options,
+    pub request: PassContext<'a>,
 }
 
-struct Turns {
-    /// How many regions have yet to take theirs. The last of them is next.
-    waiting: usize,
-    has_failed: bool,
-    frame: SharedFrame,
-}
-
-/// What the threads have made.
-#[derive(Default)]
-pub struct Progress {
-    pub compiled: Vec<CompiledRegion>,
-    /// Summed over the threads.
-    pub time: Duration,
-    pub fell_back: Vec<&'static str>,
-}
-
-pub struct CompiledRegion {
-    pub number: usize,
-    pub code: CodeLocation,
-    /// Whether control can pass from it to the next.
-    pub goes_on: bool,
-    pub shared_bytes: u32,
-}
-
-/// One region's hold on the shared frame.
-pub struct Turn<'a> {
-    turns: MutexGuard<'a, Turns>,
-    has_ended: &'a Condvar,
-}
-
-impl<'a> CutFunction<'a> {
-    /// `time` is what cutting it took.
-    pub fn new(id: FunctionId, regions: Box<dyn Regions + 'a>, time: Duration) -> Self {
-        let count = regions.count();
-        let turns = Mutex::new(Turns { waiting: count, has_failed: false, frame: SharedFrame::default() });
-        let progress = Mutex::new(Progress { time, ..Progress::default() });
-        CutFunction { id, regions, untaken: count.into(), turns, turn_has_ended: Condvar::new(), progress }
+impl<'a> Task<'a> {
+    fn id(&self) -> FunctionId {
+        self.request.id
     }
 
-    /// The last region that is left. So every region that it must wait for has been taken.
-    pub fn take(&self) -> Option<usize> {
-        self.untaken.fetch_update(Relaxed, Relaxed, |count| count.checked_sub(1)).ok().map(|count| count - 1)
+    #[inline]
+    pub fn cut<B: Backend>(&self, worker: &mut Worker) -> Option<CutFunction<'a>> {
+        let (Task { unit, options, request }, id) = (*self, self.id());
+        let size = options.region_size.map_or(REGION_SIZE, NonZeroU32::get);
+        if !B::TAKES_REGIONS || unit.bodies[index(id)].len < size || unit.is_runtime(id) {
+            return None;
+        }
+        let start = Instant::now();
+        let regions = unit.front_end().cut(&unit.body(id, options), size, &mut worker.scratch, &mut worker.meter)?;
+        let needs_summaries = request.context.thorough && regions.may_leave_facts();
+        Some(CutFunction::new(id, regions, needs_summaries, start.elapsed()))
     }
 
-    /// `None` if another region has failed.
-    pub fn wait_for_turn(&self, region: usize) -> Option<Turn<'_>> {
-        let must_wait = |turns: &mut Turns| turns.waiting > region + 1 && !turns.has_failed;
-        let turns = self.turn_has_ended.wait_while(self.turns.lock().ok()?, must_wait).ok()?;
-        (!turns.has_failed).then(|| Turn { turns, has_ended: &self.turn_has_ended })
+    /// Compiles it on this thread, in the regions of `cut` if there is one.
+    #[inline]
+    pub fn compile_alone<B: Backend>(&self, cut: Option<CutFunction>, worker: &mut Worker, backend: &mut B) {
+        let is_done = cut.is_some_and(|cut| {
+            self.take_regions(&cut, worker, backend);
+            self.join(cut, worker, |code, bytes| backend.set_shared_bytes(code.number, bytes))
+        });
+        if !is_done {
+            worker.compile(self.unit, self.options, &self.request, Some(backend));
+        }
     }
 
-    /// Stops every thread, after which the function is compiled whole.
-    pub fn fail(&self) {
-        self.untaken.store(0, Relaxed);
-        self.turns.lock().unwrap_or_else(PoisonError::into_inner).has_failed = true;
-        self.turn_has_ended.notify_all();
+    /// Has every worker that has a back end take regions of `cut`.
+    pub fn compile_together<B: Backend>(&self, cut: CutFunction, workers: &mut [Worker], backends: &mut [B]) {
+        let has_failed = |worker: &Worker| worker.results.internal_error.is_some();
+        if workers.iter().any(has_failed) {
+            return;
+        }
+        threads::share(workers.iter_mut().zip(&mut *backends).take(cut.regions.count()), |(worker, backend)| {
+            let start = Instant::now();
+            worker.guarded(self.unit, self.id(), |worker| self.take_regions(&cut, worker, backend));
+            if has_failed(worker) {
+                cut.fail();
+            }
+            let name = format!("regions of `{}`", self.unit.name_of(self.id()));
+            worker.meter.add_event(name, worker.number as usize, start);
+        });
+        if workers.iter().any(has_failed) {
+            return;
+        }
+        workers[0].guarded(self.unit, self.id(), |worker| {
+            if !self
+                .join(cut, worker, |code, bytes| backends[code.backend as usize].set_shared_bytes(code.number, bytes))
+            {
+                self.compile_alone(None, worker, &mut backends[0]);
+            }
+        });
     }
 
-    pub fn progress(&self) -> MutexGuard<'_, Progress> {
-        self.progress.lock().unwrap_or_else(PoisonError::into_inner)
+    fn take_regions<B: Backend>(&self, cut: &CutFunction, worker: &mut Worker, backend: &mut B) {
+        let (start, Worker { scratch, optimizer, meter, .. }) = (Instant::now(), &mut *worker);
+        while let Some(number) = cut.take_unsummarised() {
+            let mut summarise =
+                |function: &_, meter: &mut _| cut.add_summary(number, optimizer.summarise(function, meter));
+            cut.regions.preview(number, scratch, meter, &mut summarise).unwrap_or_else(|| cut.fail());
+        }
+        cut.wait_for_summaries();
+        while let Some(number) = cut.take() {
+            match self.compile_region(cut, number, worker, backend) {
+                Some(region) => cut.progress().compiled.push(region),
+                None => cut.fail(),
+            }
+        }
+        let mut progress = cut.progress();
+        progress.time += start.elapsed();
+        progress.fell_back.append(&mut worker.meter.fell_back);
     }
 
-    /// With the regions in order, as far as control can get. `None` if one has failed.
-    pub fn finish(self) -> Option<Progress> {
-        let mut progress = self.progress.into_inner().ok().filter(|it| it.compiled.len() == self.regions.count())?;
-        progress.compiled.sort_unstable_by_key(|region| region.number);
-        progress.compiled.truncate(1 + progress.compiled.iter().take_while(|region| region.goes_on).count());
-        progress.fell_back.sort_unstable();
-        progress.fell_back.dedup();
-        Some(progress)
+    fn compile_region<B: Backend>(
+        &self,
+        cut: &CutFunction,
+        number: usize,
+        worker: &mut Worker,
+        backend: &mut B,
+    ) -> Option<CompiledRegion> {
+        let (Worker { scratch, optimizer, meter, .. }, request) = (&mut *worker, &self.request);
+        let function = cut.regions.lower(number, scratch, meter)?;
+        optimizer.run_region(request, function, &cut.take_summary(number), meter, || cut.wait_for_turn(number))?;
+        optimizer.pack_frame(request, function, meter);
+        let body = backend.compile(request.context, cut.id, function, meter).ok()?;
+        let goes_on = function.layout.iter().rev().any(|&block| function.terminator(block).op == Op::NextRegion);
+        let shared_bytes = function.region.shared_bytes;
+        let code = CodeLocation { function: cut.id, backend: worker.number, number: body };
+        Some(CompiledRegion { number, code, goes_on, shared_bytes })
     }
-}
 
-impl Deref for Turn<'_> {
-    type Target = SharedFrame;
-
-    fn deref(&self) -> &SharedFrame {
-        &self.turns.frame
-    }
-}
-
-impl DerefMut for Turn<'_> {
-    fn deref_mut(&mut self) -> &mut SharedFrame {
-        &mut self.turns.frame
-    }
-}
-
-impl Drop for Turn<'_> {
-    fn drop(&mut self) {
-        self.turns.waiting -= 1;
-        self.has_ended.notify_all();
+    /// Adds the regions to the results, unless one has failed. `set_shared_bytes` passes each later one to its back end.
+    fn join(&self, cut: CutFunction, worker: &mut Worker, mut set_shared_bytes: impl FnMut(CodeLocation, u32)) -> bool {
+        let Some(Progress { compiled, time, fell_back, .. }) = cut.finish() else { return false };
+        let (Task { unit, options, request }, id) = (self, self.id());
+        compiled[1..].iter().for_each(|region| set_shared_bytes(region.code, compiled[0].shared_bytes));
+        worker.results.bodies.extend(compiled.iter().map(|region| region.code));
+        worker.meter.fell_back = fell_back;
+        worker.record_time(unit, id, time);
+        // A dump shows the function in one piece, so the passes run again on that.
+        let meter = &mut Meter::default();
+        if request.passes.dumps(unit.name_of(id))
+            && let Ok(function) = unit.front_end().lower(&unit.body(id, options), &mut worker.scratch, meter)
+        {
+            worker.optimizer.run(request, function, meter);
+            worker.results.dumps.push((id, std::mem::take(&mut worker.optimizer.dumps)));
+        }
+        true
     }
 }

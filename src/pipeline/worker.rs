@@ -1,23 +1,18 @@
 //! One thread's workspace, which takes a function from text to code.
 
-use std::num::NonZeroU32;
 use std::time::{Duration, Instant};
 
 use bumpalo::Bump;
 
-use super::regions::{CompiledRegion, CutFunction, Progress};
 use super::unit::Unit;
 use crate::front::{Invalid, Scratch};
-use crate::ir::{Frozen, FunctionId, Op, index};
+use crate::ir::{Frozen, FunctionId, index};
 use crate::opt::{Optimizer, PassContext, PassList};
 use crate::options::Options;
 use crate::support::guard::guard;
 use crate::support::source::Problem;
 use crate::support::timing::{Fallback, Meter};
 use crate::target::{Backend, CodeLocation, Context};
-
-/// In operators and statements. A region's instructions, and what the passes know of them, then stay in cache.
-const REGION_SIZE: u32 = 16384;
 
 /// Why a program gave no code.
 pub enum Failure {
@@ -78,96 +73,8 @@ impl Worker {
         }
     }
 
-    /// Checks a function and, given a back end, compiles it.
+    /// Checks a function and, given a back end, compiles it in one piece.
     pub fn compile<B: Backend>(
-        &mut self,
-        unit: &Unit,
-        options: &Options,
-        request: &PassContext,
-        backend: Option<&mut B>,
-    ) {
-        let Some(backend) = backend else { return self.compile_whole::<B>(unit, options, request, None) };
-        if let Some(cut) = self.cut::<B>(unit, options, request.id) {
-            self.compile_regions(request, &cut, backend);
-            if self.join(unit, options, request, cut, |code, bytes| backend.set_shared_bytes(code.number, bytes)) {
-                return;
-            }
-        }
-        self.compile_whole(unit, options, request, Some(backend));
-    }
-
-    #[inline]
-    pub fn cut<'a, B: Backend>(
-        &mut self,
-        unit: &'a Unit,
-        options: &Options,
-        id: FunctionId,
-    ) -> Option<CutFunction<'a>> {
-        let size = options.region_size.map_or(REGION_SIZE, NonZeroU32::get);
-        if !B::TAKES_REGIONS || unit.is_runtime(id) || unit.bodies[index(id)].len < size {
-            return None;
-        }
-        let start = Instant::now();
-        let regions = unit.front_end().cut(&unit.body(id, options), size, &mut self.scratch, &mut self.meter)?;
-        Some(CutFunction::new(id, regions, start.elapsed()))
-    }
-
-    /// Takes regions until none is left.
-    pub fn compile_regions<B: Backend>(&mut self, request: &PassContext, cut: &CutFunction, backend: &mut B) {
-        let start = Instant::now();
-        while let Some(number) = cut.take() {
-            match self.compile_region(request, cut, number, backend) {
-                Some(region) => cut.progress().compiled.push(region),
-                None => cut.fail(),
-            }
-        }
-        let mut progress = cut.progress();
-        progress.time += start.elapsed();
-        progress.fell_back.append(&mut self.meter.fell_back);
-    }
-
-    fn compile_region<B: Backend>(
-        &mut self,
-        request: &PassContext,
-        cut: &CutFunction,
-        number: usize,
-        backend: &mut B,
-    ) -> Option<CompiledRegion> {
-        let function = cut.regions.lower(number, &mut self.scratch, &mut self.meter)?;
-        self.optimizer.run_region(request, function, &mut self.meter, |_| cut.wait_for_turn(number))?;
-        self.optimizer.pack_frame(request, function, &mut self.meter);
-        let body = backend.compile(request.context, cut.id, function, &mut self.meter).ok()?;
-        let code = CodeLocation { function: cut.id, backend: self.number, number: body };
-        let goes_on = function.layout.iter().rev().any(|&block| function.terminator(block).op == Op::NextRegion);
-        Some(CompiledRegion { number, code, goes_on, shared_bytes: function.region.shared_bytes })
-    }
-
-    /// Adds the regions to the results, unless one has failed. `set_shared_bytes` passes each later one to its back end.
-    pub fn join(
-        &mut self,
-        unit: &Unit,
-        options: &Options,
-        request: &PassContext,
-        cut: CutFunction,
-        mut set_shared_bytes: impl FnMut(CodeLocation, u32),
-    ) -> bool {
-        let Some(Progress { compiled, time, fell_back }) = cut.finish() else { return false };
-        compiled[1..].iter().for_each(|region| set_shared_bytes(region.code, compiled[0].shared_bytes));
-        self.results.bodies.extend(compiled.iter().map(|region| region.code));
-        self.meter.fell_back = fell_back;
-        self.record_time(unit, request.id, time);
-        if request.passes.dumps(unit.name_of(request.id)) {
-            // A dump shows the function in one piece, so the passes run again on that.
-            let meter = &mut Meter::default();
-            if let Ok(function) = unit.front_end().lower(&unit.body(request.id, options), &mut self.scratch, meter) {
-                self.optimizer.run(request, function, meter);
-                self.results.dumps.push((request.id, std::mem::take(&mut self.optimizer.dumps)));
-            }
-        }
-        true
-    }
-
-    pub fn compile_whole<B: Backend>(
         &mut self,
         unit: &Unit,
         options: &Options,
@@ -201,7 +108,7 @@ impl Worker {
                 self.meter.fell_back.push("encode");
                 let context = &Context { thorough: false, ..*request.context };
                 let passes = &PassList::at_o1(options);
-                return self.compile_whole(unit, options, &PassContext { context, passes, ..*request }, Some(backend));
+                return self.compile(unit, options, &PassContext { context, passes, ..*request }, Some(backend));
             }
             Ok(number) => self.results.bodies.push(CodeLocation { function: id, backend: self.number, number }),
             Err(problem) => self.results.too_large.push((id, problem)),
@@ -234,7 +141,7 @@ impl Worker {
 
     /// Ends the function `id`, which took `time`.
     #[inline]
-    fn record_time(&mut self, unit: &Unit, id: FunctionId, time: Duration) {
+    pub fn record_time(&mut self, unit: &Unit, id: FunctionId, time: Duration) {
         let fell_back = self.meter.fell_back.drain(..);
         let Some(timings) = self.meter.timings.as_mut().filter(|_| !unit.is_runtime(id)) else { return };
         let name = || unit.name_of(id).to_owned();

@@ -7,6 +7,7 @@ mod campaign;
 mod direct_path;
 mod generator;
 mod graphs;
+mod long_bodies;
 mod reference;
 mod shrink;
 

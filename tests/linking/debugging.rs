@@ -57,8 +57,8 @@ fn breaks_steps_and_backtraces(project: &Project) {
 fn gdb_breaks_steps_and_backtraces_at_each_level() {
     if require_all(&["gdb"]) {
         let project = project();
-        for level in LEVELS {
-            project.run(&format!("sic -g {level} --inline-threshold=0 main.si"));
+        for (level, cut) in LEVELS.into_iter().flat_map(|level| [(level, ""), (level, " --region-size=1")]) {
+            project.run(&format!("sic -g {level}{cut} --inline-threshold=0 main.si"));
             breaks_steps_and_backtraces(&project);
         }
     }
@@ -89,7 +89,7 @@ fn gdb_breaks_on_a_line_of_an_inlined_function() {
 
 #[test]
 fn every_instruction_can_be_unwound() {
-    // A profiler's sample may land anywhere: in a prologue, in the probing of a large frame, or in an epilogue.
+    // A profiler's sample may land anywhere: in a prologue, in the probing of a large frame, at a cut, or in an epilogue.
     let script = "break *outer\nrun\nset $top = $sp\nwhile $sp <= $top\n  backtrace\n  stepi\nend\n";
     if !require_all(&["gdb"]) {
         return;
@@ -99,12 +99,14 @@ fn every_instruction_can_be_unwound() {
             return g - h;
         }
         fn outer(n: int): int {
+            let shared: [int; 9] = [n, n, n, n, n, n, n, n, n];
             if (n > 9) { let big: [int; 9000]; big[n] = n; return big[n + 1]; }
+            for (i in 0..n) { n = shared[i]; }
             return many(n, 2, 3, 4, 5, 6, 7, 8) + n;
         }
         fn main(): int { let input: [byte; 1]; return outer(read(input[..0]) + 1) & 1; }";
     let project = Project::new(&[("main.si", program), ("script", script)]);
-    for level in LEVELS {
+    for level in LEVELS.into_iter().chain(["-O1 --region-size=1", "-O2 --region-size=1"]) {
         project.run(&format!("sic -g {level} --inline-threshold=0 main.si"));
         let transcript = gdb(&project, "./main", &["source script"]);
         let steps = transcript.matches("#0 ").count();

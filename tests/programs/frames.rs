@@ -76,6 +76,8 @@ fn a_first_value_stays_if_any_path_reads_it() {
 #[test]
 fn dead_arrays_take_no_room() {
     expect_two("let unread: [double; 99999]; unread[one] = x; let part = unread[5..]; part[one] = x; return x + t0;");
+    let writes = each(MANY, |i| format!("unread[{i}] = x - t0;\n"));
+    expect_two(&format!("let unread: [double; 99999]; {writes} {writes} return x + t0;"));
     expect_two("let unused: [double; 99999]; let used: [double; 99]; used[one] = x; return used[1] + t0;");
 }
 
@@ -84,9 +86,11 @@ fn arrays_that_die_share_room() {
     let step =
         |i| format!("let a{i}: [double; {}]; let s{i} = a{i}[1..]; fill(s{i}, t0); t0 = a{i}[2] + x;\n", 900 + i);
     let fill = "extern fn atoi(text: [const byte; 2]): int; fn fill(s: [double], t: double) { for (i in 0..len(s)) { s[i] += t * 0.5; } }";
-    let body =
-        format!("let x = one as double; let t0 = x; let kept: [double; 999]; kept[one] = x; {}", each(200, step));
-    expect_output(&format!("{fill} fn f(one: int): double {{ {body} return t0 * kept[1]; }}"), "2.0");
+    // The longer one is cut into regions.
+    for steps in [each(200, step), each(9000, |i| step(i).replace(&format!("; {}]", 900 + i), "; 900]"))] {
+        let body = format!("let x = one as double; let t0 = x; let kept: [double; 999]; kept[one] = x; {steps}");
+        expect_output(&format!("{fill} fn f(one: int): double {{ {body} return t0 * kept[1]; }}"), "2.0");
+    }
 }
 
 #[test]

@@ -12,5 +12,6 @@ mod ir_text;
 mod limits;
 mod mends;
 mod mutation;
+mod regions;
 mod spacing;
 mod threads;

@@ -15,7 +15,7 @@ use super::check::{MAX_DATA_BYTES, Outer, Scalar, TopLevel, Type};
 use super::syntax::lexer::MAX_TOKENS;
 use super::syntax::survey::{Let, Survey};
 use crate::front::front_end::{Body, Regions, Scratch};
-use crate::ir::Function;
+use crate::ir::{Function, ParameterKind};
 use crate::support::source::Span;
 use crate::support::timing::Meter;
 
@@ -36,6 +36,7 @@ pub struct CutBody<'a> {
     top_level: &'a TopLevel,
     regions: Vec<Region>,
     locals: SharedLocals,
+    has_initialisers: bool,
     /// What the regions so far count towards the limits of a function.
     tokens: AtomicU64,
     array_bytes: AtomicU64,
@@ -63,6 +64,7 @@ impl<'a> CutBody<'a> {
             top_level,
             regions: Vec::new(),
             locals: SharedLocals::default(),
+            has_initialisers: false,
             tokens,
             array_bytes,
         };
@@ -71,8 +73,9 @@ impl<'a> CutBody<'a> {
         while start < body.text.end() {
             let (lap, known, first_number) = (meter.begin("survey", || 0), cut.locals.len(), cut.locals.next_number);
             let mut has_all_types = true;
-            let end = survey.next_cut(size, &mut |Let { name, written_type }| {
-                let ty = written_type.and_then(|token| Scalar::named(file, token));
+            let end = survey.next_cut(size, &mut |Let { name, written_type, has_initialiser }| {
+                cut.has_initialisers |= has_initialiser;
+                let ty = written_type.and_then(|token| Scalar::named(file, token)).filter(|ty| ty.is_value());
                 has_all_types =
                     has_all_types && ty.is_some_and(|ty| cut.locals.add(Key::at(file, name), Type::Scalar(ty)));
             });
@@ -89,7 +92,8 @@ impl<'a> CutBody<'a> {
     }
 
     fn lower_newest(&mut self, workspace: &mut Workspace, meter: &mut Meter) -> Option<()> {
-        self.lower_text(self.regions.len() - 1, workspace, meter)?;
+        let tokens = self.lower_text(self.regions.len() - 1, workspace, meter)?;
+        self.count_towards_limits(tokens, workspace)?;
         for (key, local) in workspace.checker.scopes.outermost() {
             self.locals.add(key, earlier::type_of(local)).then_some(())?;
         }
@@ -97,21 +101,29 @@ impl<'a> CutBody<'a> {
         Some(())
     }
 
-    /// Returns the number after those that the region exports.
-    fn lower_text(&self, number: usize, workspace: &mut Workspace, meter: &mut Meter) -> Option<u32> {
+    /// Returns how many tokens the region has.
+    fn lower_text(&self, number: usize, workspace: &mut Workspace, meter: &mut Meter) -> Option<usize> {
         let (Region { text, first_number, .. }, module) = (&self.regions[number], self.body.module);
-        let earlier = Some(Earlier { locals: &self.locals, first_number: *first_number });
-        let tokens =
-            workspace.lower_region(&self.body, Outer { module, top_level: self.top_level, earlier }, *text, meter)?;
+        let outer = Outer {
+            module,
+            top_level: self.top_level,
+            earlier: Some(Earlier { locals: &self.locals, first_number: *first_number }),
+        };
+        let tokens = workspace.lower_region(&self.body, outer, *text, meter)?;
         let Workspace { checker, builder, .. } = workspace;
-        let is_within = |total: &AtomicU64, added, limit| total.fetch_add(added, Relaxed) + added <= limit;
-        is_within(&self.tokens, tokens as u64, MAX_TOKENS as u64).then_some(())?;
-        is_within(&self.array_bytes, checker.array_bytes(), MAX_DATA_BYTES).then_some(())?;
-        let locals = checker.scopes.outermost();
-        let next_number =
-            locals.fold(*first_number, |number, (_, local)| earlier::export(builder, module, number, local));
+        checker
+            .scopes
+            .outermost()
+            .fold(*first_number, |number, (_, local)| earlier::export(builder, module, number, local));
         builder.finish();
-        Some(next_number)
+        Some(tokens)
+    }
+
+    fn count_towards_limits(&self, tokens: usize, workspace: &Workspace) -> Option<()> {
+        let is_within = |total: &AtomicU64, added, limit| total.fetch_add(added, Relaxed) + added <= limit;
+        (is_within(&self.tokens, tokens as u64, MAX_TOKENS as u64)
+            && is_within(&self.array_bytes, workspace.checker.array_bytes(), MAX_DATA_BYTES))
+        .then_some(())
     }
 }
 
@@ -120,13 +132,33 @@ impl Regions for CutBody<'_> {
         self.regions.len()
     }
 
+    fn may_leave_facts(&self) -> bool {
+        let parameters = self.body.module.parameters_of(self.body.id);
+        self.has_initialisers || parameters.iter().any(|parameter| parameter.kind == ParameterKind::Length)
+    }
+
+    fn preview(
+        &self,
+        number: usize,
+        scratch: &mut Scratch,
+        meter: &mut Meter,
+        visit: &mut dyn FnMut(&Function, &mut Meter),
+    ) -> Option<()> {
+        let (workspace, kept) = (scratch.get::<Workspace>(), self.regions[number].kept.lock().ok()?);
+        if kept.is_none() {
+            self.lower_text(number, workspace, meter)?;
+        }
+        visit(kept.as_ref().unwrap_or(workspace.builder.function()), meter);
+        Some(())
+    }
+
     fn lower<'s>(&self, number: usize, scratch: &'s mut Scratch, meter: &mut Meter) -> Option<&'s mut Function> {
         let workspace = scratch.get::<Workspace>();
         if let Some(kept) = self.regions[number].kept.lock().ok()?.take() {
             *workspace.builder.function_mut() = kept;
         } else {
-            let surveyed = self.regions.get(number + 1).map_or(self.locals.next_number, |next| next.first_number);
-            (self.lower_text(number, workspace, meter)? == surveyed).then_some(())?;
+            let tokens = self.lower_text(number, workspace, meter)?;
+            self.count_towards_limits(tokens, workspace)?;
         }
         let function = workspace.builder.function_mut();
         (function.region.may_share_arrays, function.region.may_share_addresses) =

@@ -67,6 +67,12 @@ impl Function {
         self.region.part != Part::Whole
     }
 
+    /// Whether this region may give the variable a value.
+    #[inline]
+    pub fn writes(&self, shared: &SharedVariable) -> bool {
+        !shared.is_imported() || self.variables[shared.variable].stores > 0 || !self.form.is_lowered()
+    }
+
     /// Whether `variable` may be loaded before it is stored.
     #[inline]
     pub fn has_start_value(&self, variable: VariableId) -> bool {

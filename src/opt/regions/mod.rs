@@ -4,12 +4,15 @@
 //! what only a dead store reads is dead in the regions before it too.
 
 mod arrays;
+mod facts;
 mod live_in;
 mod shared_frame;
 
+pub use self::facts::Summary;
 pub use self::shared_frame::SharedFrame;
 
 use self::arrays::Arrays;
+use self::facts::Facts;
 use self::live_in::LiveIn;
 use crate::ir::{Function, SharedVariable, Slots, Variable};
 
@@ -18,6 +21,7 @@ pub const NAME: &str = "join-regions";
 
 #[derive(Default)]
 pub struct Scratch {
+    pub facts: Facts,
     live_in: LiveIn,
     arrays: Arrays,
 }
@@ -25,9 +29,8 @@ pub struct Scratch {
 /// Opens a region's turn, before its dead instructions go.
 pub fn mark_live_out(function: &mut Function, frame: &SharedFrame) {
     for shared in &function.region.variables {
-        let variable = &mut function.variables[shared.variable];
-        let is_written = !shared.is_imported() || variable.stores > 0 || !function.form.is_lowered();
-        variable.is_live_out = is_written && frame.place_of(shared.number).is_some();
+        function.variables[shared.variable].is_live_out =
+            function.writes(shared) && frame.place_of(shared.number).is_some();
     }
 }
 

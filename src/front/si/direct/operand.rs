@@ -5,7 +5,7 @@ use super::term::{LITERAL, MAY_FOLD, RULES, Term};
 use crate::front::si::check::literal::number_bits;
 use crate::front::si::check::name_table::Key;
 use crate::front::si::check::operator::{OPERATORS, prefix};
-use crate::front::si::check::{Operand, Scalar, Scopes, Type, element, variable};
+use crate::front::si::check::{Local, Operand, Scalar, Scopes, Type, element, variable};
 use crate::front::si::syntax::{Binding, Kind, Token, literal};
 use crate::ir::{self, Builder, Inst, Op, Value};
 use crate::support::source::File;
@@ -41,7 +41,13 @@ pub fn begin(builder: &mut Builder, scopes: &mut Scopes, cursor: &mut Cursor, to
 #[inline(always)]
 pub fn load(builder: &mut Builder, scopes: &mut Scopes, cursor: &Cursor, name: Token) -> Option<Operand> {
     let key = Key::at(cursor.file, name);
-    match scopes.resolve(builder, &cursor.outer, key) {
+    let local = scopes.resolve(builder, &cursor.outer, key);
+    load_resolved(builder, cursor, key, local)
+}
+
+#[inline(always)]
+fn load_resolved(builder: &mut Builder, cursor: &Cursor, key: Key, local: Option<Local>) -> Option<Operand> {
+    match local {
         Some(local) => variable::load_local(builder, &local),
         None => variable::load_top_level(builder, cursor.outer.top_level.values.get(key)?),
     }
@@ -49,7 +55,13 @@ pub fn load(builder: &mut Builder, scopes: &mut Scopes, cursor: &Cursor, name: T
 
 /// A constant, a global, an import, or an array or slice that is indexed.
 fn other_name(builder: &mut Builder, scopes: &mut Scopes, cursor: &mut Cursor, name: Token) -> Option<Step> {
-    let operand = load(builder, scopes, cursor, name)?;
+    let key = Key::at(cursor.file, name);
+    let operand = match scopes.resolve(builder, &cursor.outer, key) {
+        Some(Local::Scalar { ty, variable }) => {
+            return Some(Step::Operand(Term::variable(builder.load(variable, ty.machine()), variable, ty)));
+        }
+        local => load_resolved(builder, cursor, key, local)?,
+    };
     let term = Term::computed(operand.value, operand.ty.scalar());
     if !operand.ty.is_sequence() {
         return Some(Step::Operand(term.with_flags(MAY_FOLD)));

@@ -69,6 +69,8 @@ pub struct Let {
     pub name: Token,
     /// The token after its colon, if it has one.
     pub written_type: Option<Token>,
+    /// Whether more follows its name, or that token.
+    pub has_initialiser: bool,
 }
 
 /// A place between two of a body's outermost statements.
@@ -150,7 +152,9 @@ impl<'a> Survey<'a> {
         }
         let (name, end) = scalar::next(self.file, end);
         let (colon, end) = scalar::next(self.file, end);
-        Some(Let { name, written_type: (colon.kind == Kind::Colon).then(|| scalar::next(self.file, end).0) })
+        let written = (colon.kind == Kind::Colon).then(|| scalar::next(self.file, end));
+        let next = written.map_or(colon, |(_, end)| scalar::next(self.file, end).0);
+        Some(Let { name, written_type: written.map(|(token, _)| token), has_initialiser: next.kind != Kind::Semicolon })
     }
 
     /// Whether a statement begins after a `;` or `}`, and not an `else` or the length of an array. A `return` stays
