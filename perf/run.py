@@ -20,7 +20,7 @@ from sections import code, memory, passes, scaling, throughput
 from workloads import generated
 
 SECTIONS: dict[str, Callable[[Bench], None]] = {
-    "compile": throughput.four_shapes,
+    "compile": throughput.six_programs,
     "memory": memory.budgets,
     "small": throughput.small,
     "scaling": scaling.scaling,

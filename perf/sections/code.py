@@ -7,7 +7,7 @@ import measure
 from bench import Bench, Grid, execution, gcc_and_clang, only, ratios, tcc
 from paths import PERF
 from report import Goal, duration, megabytes
-from workloads import generated, shapes
+from workloads import generated
 
 
 def kernel_sources(bench: Bench) -> list[Path]:
@@ -46,32 +46,18 @@ def kernels(bench: Bench) -> None:
 def real(bench: Bench) -> None:
     """A LightGBM model and a CasADi Jacobian of 200,000 lines. The first run waits minutes for gcc and clang."""
     lines = bench.size(generated.LINES)
-    compiling: Grid = {}
     running: Grid = {}
-    n_fallbacks = 0
     for name, calls in generated.CALLS.items():
         si, c = generated.twins(name, lines)
-        builds = {"tcc": tcc(c, "-lm"), **bench.sic_jobs(si, ["-O1 -j1", "-O2 -j1", "-O2 -j2"]), **gcc_and_clang(c)}
-        compiling[name] = bench.race_builds(f"{name} compile", builds)
+        builds = {"tcc": tcc(c, "-lm"), **bench.sic_jobs(si, ["-O1 -j1", "-O2 -j1"]), **gcc_and_clang(c)}
+        compiling = bench.race_builds(f"{name} compile", builds)
         running[name] = bench.race(f"{name} run", {by: execution(build) for by, build in builds.items()}, rounds=5)
-        n_fallbacks += bench.count_fallbacks(si)
         rows = (
             [by, duration(built.seconds), megabytes(built.peak_bytes), duration(running[name][by].seconds / calls)]
-            for by, built in compiling[name].items()
+            for by, built in compiling.items()
         )
         n_lines = si.read_bytes().count(b"\n")
         bench.show(f"`{name}`, {n_lines:,} lines.", ["", "Source to executable", "Peak memory", "One call"], rows)
 
-    all_six = dict(compiling)
-    for shape in shapes.SHAPES:
-        si, c = shapes.twins(shape, bench.size(1_000_000))
-        all_six[shape] = bench.race_builds(shape, {"tcc": tcc(c), **bench.sic_jobs(si, ["-O2 -j2"])}, rounds=5)
-    bench.show_race("-O2 on these and the four shapes.", only(all_six, ["tcc", "sic -O2 -j2"]), "tcc", speedup=False)
-    plain, optimised = ratios(compiling, "tcc", "sic -O1 -j1"), ratios(all_six, "sic -O2 -j2", "tcc")
     code = ratios(running, "sic -O2 -j1", "gcc -O2")
-    bench.judge(
-        Goal("-O1, one thread: times faster than tcc, worst", min(plain), "at least", 2.5),
-        Goal("-O2, two threads: multiple of tcc's time, mean of six", geometric_mean(optimised), "at most", 1.5),
-        Goal("-O2: functions that fell back", n_fallbacks, "at most", 0),
-        Goal("-O2 code: multiple of gcc -O2's run time, worst", max(code), "at most", 1.3),
-    )
+    bench.judge(Goal("-O2 code: multiple of gcc -O2's run time, worst", max(code), "at most", 1.3))

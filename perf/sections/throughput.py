@@ -1,19 +1,20 @@
 """Compile time from source to executable, against C compilers."""
 
+from collections.abc import Iterator
 from statistics import geometric_mean
 
 import measure
 from bench import OUTPUTS, Bench, Grid, gcc_and_clang, only, ratios, tcc
 from measure import CheckError, Job
 from report import Goal, megabytes
-from workloads import shapes, sizes, styles
+from workloads import generated, shapes, sizes, styles
 
 MILLION = 1_000_000
 LEVELS = ["-O1 -j1", "-O1 -j2", "-O2 -j1", "-O2 -j2"]
 
 
-def four_shapes(bench: Bench) -> None:
-    """Four shapes of million-line program, against tcc."""
+def six_programs(bench: Bench) -> None:
+    """Four shapes of million-line program and two real generated files, against tcc."""
     lines = bench.size(MILLION)
     grid: Grid = {}
     n_fallbacks = 0
@@ -24,19 +25,23 @@ def four_shapes(bench: Bench) -> None:
         grid[shape] = bench.race_builds(shape, {"tcc": tcc(c), **bench.sic_jobs(si, LEVELS + other_outputs)})
         n_fallbacks += bench.count_fallbacks(si)
     wasm = {shape: samples for shape, samples in grid.items() if shape != "giant"}
+    real: Grid = {}
+    for name in generated.CALLS:
+        si, c = generated.twins(name, bench.size(generated.LINES))
+        real[name] = bench.race_builds(name, {"tcc": tcc(c, "-lm"), **bench.sic_jobs(si, LEVELS)}, rounds=21)
+        n_fallbacks += bench.count_fallbacks(si)
 
-    native = only(grid, ["tcc", *(f"sic {options}" for options in LEVELS)])
-    bench.show_race(f"Source to executable, {lines:,} lines.", native, "tcc", speedup=True)
+    six = only(grid | real, ["tcc", *(f"sic {options}" for options in LEVELS)])
+    bench.show_race("Source to executable.", six, "tcc", speedup=True)
+    estimate_more_cores(bench, six)
     bench.show_race("NASM text.", only(grid, ["sic -O1 -j1", "sic -S -j1"]), "sic -O1 -j1", speedup=False)
     bench.show_race("WebAssembly.", only(wasm, ["sic -O1 -j1", "sic --emit=wasm -j1"]), "sic -O1 -j1", speedup=False)
-    one_thread, two_threads = ratios(grid, "tcc", "sic -O1 -j1"), ratios(grid, "tcc", "sic -O1 -j2")
-    optimised = ratios(grid, "sic -O2 -j1", "tcc")
     bench.judge(
-        Goal("-O1, one thread: times faster than tcc, worst", min(one_thread), "at least", 2.5),
-        Goal("-O1, one thread: times faster than tcc, mean", geometric_mean(one_thread), "at least", 3.5),
-        Goal("-O1, two threads: times faster than tcc, mean", geometric_mean(two_threads), "at least", 5),
-        Goal("-O2, one thread: multiple of tcc's time, mean", geometric_mean(optimised), "at most", 2),
-        Goal("-O2, one thread: multiple of tcc's time, worst", max(optimised), "at most", 3),
+        *speed_goals(six),
+        *(
+            Goal(f"{level}, real files: multiple of tcc's memory, worst", most_memory(real, level), "at most", bound)
+            for level, bound in (("-O1", 1.25), ("-O2", 3))
+        ),
         Goal("-O2: functions that fell back", n_fallbacks, "at most", 0),
         Goal("-S: multiple of the native time, worst", max(ratios(grid, "sic -S -j1", "sic -O1 -j1")), "at most", 2),
         Goal(
@@ -46,6 +51,32 @@ def four_shapes(bench: Bench) -> None:
             1.5,
         ),
     )
+
+
+def speed_goals(six: Grid) -> Iterator[Goal]:
+    for options, mean, worst in (("-O1 -j1", 3, 2.5), ("-O1 -j2", 5, 3.5)):
+        speedups = ratios(six, "tcc", f"sic {options}")
+        yield Goal(f"{options}: times faster than tcc, mean", geometric_mean(speedups), "at least", mean)
+        yield Goal(f"{options}: times faster than tcc, worst", min(speedups), "at least", worst)
+    for options, most_mean, most in (("-O2 -j1", 1.3, 2.2), ("-O2 -j2", 0.75, 1.3)):
+        multiples = ratios(six, f"sic {options}", "tcc")
+        yield Goal(f"{options}: multiple of tcc's time, mean", geometric_mean(multiples), "at most", most_mean)
+        yield Goal(f"{options}: multiple of tcc's time, worst", max(multiples), "at most", most)
+
+
+def most_memory(grid: Grid, level: str) -> float:
+    """The largest multiple of tcc's peak, on one thread or two."""
+    return max(row[f"sic {level} -j{n}"].peak_bytes / row["tcc"].peak_bytes for row in grid.values() for n in (1, 2))
+
+
+def estimate_more_cores(bench: Bench, grid: Grid) -> None:
+    """Amdahl's law. The serial share is whatever a second thread fails to halve."""
+    rows = []
+    for level in ("-O1", "-O2"):
+        speedup = geometric_mean(ratios(grid, "tcc", f"sic {level} -j1"))
+        serial = max(0, 2 * geometric_mean(ratios(grid, f"sic {level} -j2", f"sic {level} -j1")) - 1)
+        rows.append([level, f"{serial:.0%}", *(f"{speedup / (serial + (1 - serial) / n):.1f}" for n in (8, 32))])
+    bench.show("An estimate of the mean, in times faster than tcc.", ["", "Serial share", "8 cores", "32 cores"], rows)
 
 
 def small(bench: Bench) -> None:

@@ -62,7 +62,7 @@ impl Builder {
 
     /// An import may be live throughout, so its place lies above all that scopes have taken.
     pub(super) fn place_imports(&mut self) {
-        let (own_bytes, function) = (self.function.variable_bytes, &mut self.function);
+        let function = &mut self.function;
         for shared in function.region.variables.iter().skip(function.parameter_count as usize) {
             if shared.is_imported() {
                 let variable = &mut function.variables[shared.variable];
@@ -70,7 +70,6 @@ impl Builder {
                 function.variable_bytes = variable.offset + Variable::size_for(variable.ty);
             }
         }
-        function.region.imported_bytes = function.variable_bytes - own_bytes;
     }
 }
 

@@ -79,7 +79,7 @@ pub struct Region {
     /// Each region has the function's parameters as its first variables, and they come first here.
     pub variables: Vec<SharedVariable>,
     pub arrays: Vec<SharedArray>,
-    /// How much of the function's `variable_bytes` the imported variables take.
+    /// How much of the function's `variable_bytes` belongs to imports that have slots in the shared part too.
     pub imported_bytes: u32,
     /// It has no entries for the variables that passes add.
     pub slots: Table<Variable, Slots>,

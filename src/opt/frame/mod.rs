@@ -64,10 +64,10 @@ fn has_large_variables(function: &Function) -> bool {
     is_worth_a_walk(function, bytes_to_pack(function)) && function.insts.values().any(is_own_access)
 }
 
-/// Most of a region's imports live in the shared part of the frame, so they count only if they are very many.
+/// Packing cannot shrink what passes between regions.
 #[inline]
-fn bytes_to_pack(Function { variable_bytes, region, .. }: &Function) -> u32 {
-    variable_bytes.saturating_sub(if *variable_bytes > ALWAYS_PACKED_BYTES { 0 } else { region.imported_bytes })
+fn bytes_to_pack(function: &Function) -> u32 {
+    function.variable_bytes.saturating_sub(function.region.imported_bytes)
 }
 
 #[inline]

@@ -43,6 +43,7 @@ pub fn place(function: &mut Function, frame: &mut SharedFrame, scratch: &mut Scr
     for &shared @ SharedVariable { number, variable, .. } in &region.variables {
         let Variable { ty, is_live_in, is_live_out, .. } = variables[variable];
         let (size, is_read) = (Variable::size_for(ty), shared.is_imported() && is_live_in);
+        region.imported_bytes += if shared.is_imported() && (is_live_in || is_live_out) { size } else { 0 };
         if is_live_out {
             region.slots[variable].after = frame.place(number, size);
             if keeps_inputs || !is_read {
