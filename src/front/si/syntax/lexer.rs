@@ -3,7 +3,7 @@
 use super::scalar;
 use super::token::{Kind, Token};
 #[cfg(target_arch = "x86_64")]
-use super::{simd, window};
+use super::{simd, token_batch::TokenBatch, window};
 use crate::support::source::{File, Span};
 
 /// With its tokens and nodes, a piece of this size stays in the second-level cache.
@@ -106,8 +106,12 @@ pub fn lex(file: File, mut position: u32, limit: u32, tokens: &mut Vec<Token>) -
     #[cfg(target_arch = "x86_64")]
     #[expect(unsafe_code, reason = "calling AVX2 code")]
     if window::is_available() {
+        thread_local! {
+            /// Clearing a new one for each call would take as long as lexing a short function.
+            static BATCH: std::cell::RefCell<TokenBatch> = const { std::cell::RefCell::new(TokenBatch::new()) };
+        }
         // SAFETY: the processor has the features that the function is compiled for.
-        position = unsafe { simd::lex(file, position, limit, tokens) };
+        position = BATCH.with_borrow_mut(|batch| unsafe { simd::lex(file, position, limit, batch, tokens) });
     }
     lex_scalar(file, position, limit, tokens)
 }
@@ -127,23 +131,28 @@ fn lex_scalar(file: File, mut position: u32, limit: u32, tokens: &mut Vec<Token>
 
 /// The position after the bracket that closes the one at `start`, if any does.
 pub fn skip_nested(file: File, start: u32, brackets: [u8; 2]) -> Option<u32> {
-    let (mut position, mut depth) = (start + 1, 1);
+    let (position, depth) = skip_towards(file, start + 1, file.end(), brackets, 1);
+    (depth == 0).then_some(position)
+}
+
+/// Skips from `position`, which is `depth` brackets deep, until none is open or a token begins at `limit` or later.
+/// Returns the position after the last bracket or before that token, and the depth there.
+pub fn skip_towards(file: File, mut position: u32, limit: u32, brackets: [u8; 2], mut depth: u32) -> (u32, u32) {
     #[cfg(target_arch = "x86_64")]
     #[expect(unsafe_code, reason = "calling AVX2 code")]
     if window::is_available() {
         // SAFETY: the processor has the features that the function is compiled for.
-        (position, depth) = unsafe { simd::skip_nested(file, position, brackets, depth) };
+        (position, depth) = unsafe { simd::skip_nested(file, position, limit, brackets, depth) };
     }
     let [open, close] = brackets.map(|bracket| scalar::FIRST_BYTE[bracket as usize]);
     while depth > 0 {
-        let token;
-        (token, position) = scalar::next(file, position);
-        if token.kind == Kind::End {
-            return None;
+        let (token, end) = scalar::next(file, position);
+        if token.start >= limit {
+            return (token.start, depth);
         }
-        depth = depth + u32::from(token.kind == open) - u32::from(token.kind == close);
+        (position, depth) = (end, depth + u32::from(token.kind == open) - u32::from(token.kind == close));
     }
-    Some(position)
+    (position, 0)
 }
 
 #[cfg(test)]
@@ -153,7 +162,7 @@ mod tests {
     /// Seeded text made of fragments that sit on the edges of the SIMD lexer's rules.
     fn awkward_text(seed: u64) -> Vec<u8> {
         let long_name = "n".repeat(70);
-        let mut fragments: Vec<&[u8]> = "a x1 _ if iffy return returned 0 12 1234567890123 1.5 2e-3 1e 0x1F 0x . .. \
+        let mut fragments: Vec<&[u8]> = "a x1 _ if iffy return returned 0 12 1234567890123 1.5 0.25 3. 2e-3 1E+ 1e 0x1F 0x . .. \
             + - * / % & | ^ < > = ! ~ ( ) { } { } [ ] , ; : ? \"s{\" \" 'c' '}' ' \\ // /* */ /*{*/ é @ `"
             .split(' ')
             .map(str::as_bytes)
@@ -179,6 +188,23 @@ mod tests {
             while position < file.end() {
                 position = lex(file, position, file.end().min(position + 1 + seed as u32 % 300), &mut tokens);
             }
+            assert_eq!(tokens, scalar_tokens(file), "seed {seed}");
+        }
+    }
+
+    /// Few fragments, so that every short sequence of them meets every edge of a window.
+    #[test]
+    fn the_lexers_agree_on_dense_and_sparse_numbers_and_comments() {
+        let alphabets: [&[&str]; 3] = [
+            &["1", "0", ".", ".", "e", "-", "x", " "],
+            &["/", "/", "*", "=", "\n", "\n", "\"", "1.", "if"],
+            &["if", "0.5", "<=", "return", "                 ", "         ", "// a\n"],
+        ];
+        for seed in 0..600 {
+            let (mut random, alphabet) = (fastrand::Rng::with_seed(seed), alphabets[seed as usize % 3]);
+            let text: String = (0..5000).map(|_| alphabet[random.usize(..alphabet.len())]).collect();
+            let (file, mut tokens) = (File { text: text.as_bytes(), base: 70_000 }, Vec::new());
+            lex(file, file.base, file.end(), &mut tokens);
             assert_eq!(tokens, scalar_tokens(file), "seed {seed}");
         }
     }

@@ -16,6 +16,8 @@ mod simd;
 mod statement;
 pub mod survey;
 mod token;
+#[cfg(target_arch = "x86_64")]
+mod token_batch;
 mod tree;
 #[cfg(target_arch = "x86_64")]
 mod window;

@@ -74,10 +74,15 @@ fn trivia_length(text: &[u8]) -> usize {
 #[inline]
 pub fn comment_length(text: &[u8]) -> Option<usize> {
     match text {
-        [b'/', b'/', ..] => Some(memchr(b'\n', text).unwrap_or(text.len())),
+        [b'/', b'/', ..] => Some(line_length(text)),
         [b'/', b'*', rest @ ..] => memmem::find(rest, b"*/").map(|len| len + "/**/".len()),
         _ => None,
     }
+}
+
+#[inline]
+pub fn line_length(text: &[u8]) -> usize {
+    memchr(b'\n', text).unwrap_or(text.len())
 }
 
 /// The kind and length of the token that opens `text`, which does not open with a space or a whole comment.

@@ -1,100 +1,51 @@
-//! The lexer's fast path, which finds the tokens of a [window](super::window) from its bit masks.
+//! The lexer's fast path, which finds where the tokens of a [window](super::window) lie from its bit masks.
 
 use std::arch::x86_64::*;
 
-use super::reserved::{RESERVED, RESERVED_WORDS};
-use super::scalar::{self, FIRST_BYTE};
+use super::scalar;
 use super::token::Token;
+use super::token_batch::{BATCH_BYTES, TokenBatch, Window};
 use super::window::*;
 use crate::support::source::File;
 
 /// The bit that an ASCII letter has in lower case and lacks in upper case.
 const LOWER_CASE_BIT: u8 = 0x20;
 
-/// A window, and room to load a `u64` at its last byte.
-type Window = [u8; WINDOW_BYTES + size_of::<u64>()];
-
-/// A filter for reserved words: two tables of bit sets, indexed by the low nibble of a word's first byte and of its
-/// second. A word can be reserved only if its two entries share a bit.
-const RESERVED_PREFIXES: [u128; 2] = {
-    let (mut tables, mut word, mut next_bit) = ([[0u8; 16]; 2], 0, 0);
-    while word < RESERVED_WORDS.len() {
-        let text = RESERVED_WORDS[word].0.as_bytes();
-        let (first, second) = (text[0] as usize % 16, text[1] as usize % 16);
-        if tables[1][second] == 0 {
-            (tables[1][second], next_bit) = (1 << next_bit, next_bit + 1);
-        }
-        tables[0][first] |= tables[1][second];
-        word += 1;
-    }
-    [u128::from_le_bytes(tables[0]), u128::from_le_bytes(tables[1])]
-};
-
-/// The simple tokens that open a window: words, whole numbers and one-byte punctuation. Any other token is *hard*, and
-/// is left to the scalar lexer.
-struct SimpleTokens {
-    /// The first byte of every token in the window, simple or not.
+/// A window's text, cut into words and single bytes of punctuation. A name, a whole number, a fraction such as `0.25` or
+/// a one-byte operator is one such part. Any other token is *hard*, and is left to the scalar lexer.
+struct Parts {
     first_bytes: u64,
-    /// The last byte of each simple token.
     last_bytes: u64,
-    /// The first bytes of the words that begin as a reserved word does.
-    maybe_reserved: u64,
-    /// Where to go on: at the first token that is not among them, or else after the blanks.
+    /// A byte of the first part of each hard token or block comment, and perhaps of its other parts.
+    hard: u64,
+    /// Where the next window begins.
     end: u32,
-    /// Whether the token at `end` is hard or fills a window. If not, the next window takes it.
-    hard_follows: bool,
+    ends_in_comment: bool,
 }
 
 /// Appends the tokens that begin in `position..limit`, but for those too near the end of the file. Returns where
 /// to go on.
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-#[expect(unsafe_code, reason = "filling a vector in place")]
-pub fn lex(file: File, mut position: u32, limit: u32, tokens: &mut Vec<Token>) -> u32 {
-    while position < limit
-        && let Some(window) = file.from(position).first_chunk()
-    {
-        let SimpleTokens { first_bytes, last_bytes, mut maybe_reserved, end, hard_follows } =
-            classify(window, limit - position);
-        let (count, before) = (last_bytes.count_ones() as usize, tokens.len());
-        tokens.reserve(WINDOW_BYTES);
-        let (mut firsts, mut lasts) = (first_bytes, last_bytes);
-        for slot in &mut tokens.spare_capacity_mut()[..count] {
-            let (first, last) = (firsts.trailing_zeros(), lasts.trailing_zeros());
-            (firsts, lasts) = (_blsr_u64(firsts), _blsr_u64(lasts));
-            slot.write(Token {
-                start: position + first,
-                len: (last + 1 - first) as u16,
-                kind: FIRST_BYTE[window[first as usize] as usize],
-            });
+pub fn lex(file: File, mut position: u32, limit: u32, batch: &mut TokenBatch, tokens: &mut Vec<Token>) -> u32 {
+    let (mut in_comment, windows_end) = (false, limit.min(file.end().saturating_sub(size_of::<Window>() as u32)));
+    while position < windows_end {
+        batch.clear();
+        let batch_end = windows_end.min(position + BATCH_BYTES);
+        while position < batch_end {
+            let mut parts = classify(file.from(position), in_comment, limit - position);
+            join_hard_tokens(&mut parts, file, position, batch);
+            batch.add_window(position, parts.first_bytes, parts.last_bytes);
+            (position, in_comment) = (position + parts.end, parts.ends_in_comment);
         }
-        // SAFETY: the loop wrote `count` slots. Pushing instead would check the capacity for every token.
-        unsafe { tokens.set_len(before + count) };
-        while maybe_reserved != 0 {
-            // The remainder changes nothing, but spares a bounds check.
-            let first = maybe_reserved.trailing_zeros() % WINDOW_BYTES as u32;
-            maybe_reserved = _blsr_u64(maybe_reserved);
-            let token = &mut tokens[before + _bzhi_u64(first_bytes, first).count_ones() as usize];
-            let word = u64::from_le_bytes(*window[first as usize..].first_chunk().expect("the window has room"));
-            token.kind = RESERVED.kind(_bzhi_u64(word, 8 * u32::from(token.len.min(8))));
-        }
-        position += end;
-        if hard_follows {
-            let text = file.from(position);
-            position += scalar::comment_length(text).unwrap_or_else(|| {
-                let (kind, len) = scalar::token(text);
-                tokens.push(Token::new(kind, position, len));
-                len
-            }) as u32;
-        }
+        batch.finish(file, tokens);
     }
-    position
+    after_comment(file, position, in_comment)
 }
 
-/// Finds the simple tokens of a window, which begins between tokens. Only those that begin in its first
-/// `limit` bytes count.
+/// The parts that begin in the first `room` bytes of a window, which begins between tokens or `in_comment`.
 #[inline]
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-fn classify(window: &Window, limit: u32) -> SimpleTokens {
+fn classify(window: &[u8], in_comment: bool, room: u32) -> Parts {
     prefetch(window);
     let bytes = load(window);
     let digits = mask(bytes, |half| in_range(half, b'0', b'9'));
@@ -108,48 +59,98 @@ fn classify(window: &Window, limit: u32) -> SimpleTokens {
         let low = among(half, const { by_low_nibble(b"!%&*+-/<>") });
         _mm256_or_si256(low, among(half, const { by_low_nibble(b"=^|") }))
     });
+    let operator_pairs = operators & operators >> 1;
+    let comments = if operator_pairs | u64::from(in_comment) == 0 { 0 } else { line_comments(bytes, in_comment) };
 
-    let words = letters | digits;
-    let first_bytes = !blanks & !(words & words << 1);
-    let last_bytes = !blanks & !(words & words >> 1);
+    let (mut words, code) = ((letters | digits) & !comments, !(blanks | comments));
+    let (mut numbers, mut quotes_and_dots) = (digits & words & !(words << 1), quotes_and_dots & code);
+    if quotes_and_dots != 0 {
+        // A point between a number's first digit and another joins them. Such a number ends with its fraction.
+        let points = mask(bytes, |half| equal(half, b'.')) & numbers << 1 & digits >> 1;
+        // A digit after a dot, or after an exponent's sign, may end a hard token.
+        let points = points & !((quotes_and_dots | operators & letters << 1) << 2);
+        (words, numbers, quotes_and_dots) = (words | points, numbers & !(points >> 1), quotes_and_dots & !points);
+    }
+    let first_bytes = code & !(words & words << 1);
+    // The last byte's part may go on in the next window, so it waits. A word that fills the window cannot.
+    let mut end = LAST_BYTE - (words & words << 1).leading_ones();
+    let mut endless_word = 0;
+    if end == 0 || room < LAST_BYTE {
+        std::hint::cold_path();
+        let beyond_room = first_bytes ^ _bzhi_u64(first_bytes, room.min(LAST_BYTE));
+        (end, endless_word) = (end.min(beyond_room.trailing_zeros()).max(1), u64::from(end == 0));
+    }
     // Adding a number's first bit carries through its digits, and lands on the byte after them.
-    let after_numbers = digits.wrapping_add(first_bytes & digits) & !digits;
-    // A quote or a dot, an operator that another follows, or the last digit before a letter, a quote or a dot.
-    let hard = quotes_and_dots | operators & operators >> 1 | (after_numbers & (letters | quotes_and_dots)) >> 1;
-
-    // The last byte's token may go on in the next window, so it waits.
-    let last = limit.min(LAST_BYTE);
-    let stop = hard.trailing_zeros().min(last);
-    let begun = _bzhi_u64(first_bytes, stop + 1);
-    let end = if blanks >> stop & 1 == 1 { stop } else { LAST_BYTE - begun.leading_zeros() };
-    let second_bytes = load(&window[1..]);
-    let [low, high] = [0, 1].map(|half| {
-        _mm256_and_si256(look_up(bytes[half], RESERVED_PREFIXES[0]), look_up(second_bytes[half], RESERVED_PREFIXES[1]))
-    });
-    let maybe_reserved =
-        _bzhi_u64(first_bytes & letters & letters >> 1 & !mask([low, high], |half| equal(half, 0)), end);
-    SimpleTokens {
-        first_bytes,
-        last_bytes: _bzhi_u64(last_bytes, stop),
-        maybe_reserved,
+    let after_numbers = digits.wrapping_add(numbers) & !digits;
+    let longer_numbers = (after_numbers & (letters | quotes_and_dots)) >> 1;
+    Parts {
+        first_bytes: _bzhi_u64(first_bytes, end),
+        last_bytes: code & !(words & words >> 1),
+        hard: _bzhi_u64(code & (quotes_and_dots | operator_pairs | longer_numbers | endless_word), end),
         end,
-        hard_follows: stop < last || end == 0,
+        ends_in_comment: comments >> end & 1 == 1,
     }
 }
 
-/// Skips the text inside a pair of brackets, `depth` deep at `position`, for as long as whole windows remain.
-/// Returns the position and the depth; a depth of 0 means that the closing bracket is just behind.
+/// The bytes from each `//` to the end of its line. A `//` in a string or a block comment counts too, so the answer
+/// holds only up to the first of these.
+#[inline]
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-pub fn skip_nested(file: File, mut position: u32, [open, close]: [u8; 2], mut depth: u32) -> (u32, u32) {
-    while let Some(window) = file.from(position).first_chunk::<WINDOW_BYTES>() {
+fn line_comments(bytes: [__m256i; 2], in_comment: bool) -> u64 {
+    let (slashes, in_lines) = (mask(bytes, |half| equal(half, b'/')), !mask(bytes, |half| equal(half, b'\n')));
+    let starts = slashes & slashes >> 1 | u64::from(in_comment);
+    // Adding a comment's first bit carries through the rest of its line.
+    (!in_lines.wrapping_add(starts & in_lines) | starts) & in_lines
+}
+
+fn after_comment(file: File, position: u32, in_comment: bool) -> u32 {
+    if in_comment { position + scalar::line_length(file.from(position)) as u32 } else { position }
+}
+
+/// Makes one part of each hard token. The window ends after one that leaves it, or beyond which its masks do not hold.
+#[inline]
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+fn join_hard_tokens(parts: &mut Parts, file: File, position: u32, batch: &mut TokenBatch) {
+    while parts.hard != 0 {
+        let first = LAST_BYTE - (parts.first_bytes & _blsmsk_u64(parts.hard)).leading_zeros();
+        let (text, earlier) = (file.from(position + first), _bzhi_u64(parts.first_bytes, first));
+        if let Some(len) = scalar::comment_length(text) {
+            return (parts.first_bytes, parts.end, parts.ends_in_comment) = (earlier, first + len as u32, false);
+        }
+        let (kind, len) = scalar::token(text);
+        batch.add_hard(earlier.count_ones(), Token::new(kind, position + first, len));
+        let end = first + len as u32;
+        if end > parts.end || matches!(text[0], b'"' | b'\'') {
+            return (parts.first_bytes, parts.end, parts.ends_in_comment) = (earlier | 1 << first, end, false);
+        }
+        let all_but_last = (1 << (end - 1)) - (1 << first);
+        parts.first_bytes &= !(all_but_last << 1);
+        parts.last_bytes &= !all_but_last;
+        parts.hard &= u64::MAX << end;
+    }
+}
+
+/// Skips the text inside a pair of brackets, `depth` deep at `position`, up to `limit` and for as long as whole windows
+/// remain. Returns the position and the depth; a depth of 0 means that the closing bracket is just behind.
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+pub fn skip_nested(file: File, mut position: u32, limit: u32, [open, close]: [u8; 2], mut depth: u32) -> (u32, u32) {
+    let mut in_comment = false;
+    while position + LAST_BYTE <= limit
+        && let Some(window) = file.from(position).first_chunk::<WINDOW_BYTES>()
+    {
         prefetch(window);
         let bytes = load(window);
-        let slashes = mask(bytes, |half| equal(half, b'/'));
-        let comments = slashes & mask(bytes, |half| among(half, const { by_low_nibble(b"/*") })) >> 1;
+        let (mut code, mut stop) = (u64::MAX, LAST_BYTE);
         let quotes = mask(bytes, |half| among(half, const { by_low_nibble(b"\"'") }));
-        let stop = (comments | quotes).trailing_zeros().min(LAST_BYTE);
-        let opens = _bzhi_u64(mask(bytes, |half| equal(half, open)), stop);
-        let all_closes = _bzhi_u64(mask(bytes, |half| equal(half, close)), stop);
+        let slashes = mask(bytes, |half| equal(half, b'/'));
+        let comment_starts = slashes & mask(bytes, |half| among(half, const { by_low_nibble(b"/*") })) >> 1;
+        if quotes | comment_starts | u64::from(in_comment) != 0 {
+            let comments = line_comments(bytes, in_comment);
+            in_comment = comments >> LAST_BYTE == 1;
+            (code, stop) = (!comments, ((quotes | comment_starts) & !comments).trailing_zeros().min(LAST_BYTE));
+        }
+        let opens = _bzhi_u64(mask(bytes, |half| equal(half, open)) & code, stop);
+        let all_closes = _bzhi_u64(mask(bytes, |half| equal(half, close)) & code, stop);
 
         // The depth can reach 0 here only if the closers match it, plus the openers before the first closer.
         if all_closes.count_ones() >= depth + _bzhi_u64(opens, all_closes.trailing_zeros()).count_ones() {
@@ -171,6 +172,7 @@ pub fn skip_nested(file: File, mut position: u32, [open, close]: [u8; 2], mut de
         }
         let text = file.from(position + stop);
         position += stop + scalar::comment_length(text).unwrap_or_else(|| scalar::token(text).1) as u32;
+        in_comment = false;
     }
-    (position, depth)
+    (after_comment(file, position, in_comment), depth)
 }
