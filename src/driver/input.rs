@@ -50,7 +50,7 @@ impl Inputs {
             signals::explain_bus_errors();
             // SAFETY: the map is only read. It is unsound only if another process changes the file meanwhile, a
             // risk that every compiler which maps its input takes; copying 40 MB would cost 14 ms or more.
-            if let Ok(map) = unsafe { memmap2::MmapOptions::new().populate().map(&file) } {
+            if let Ok(map) = unsafe { memmap2::Mmap::map(&file) } {
                 return Ok(with_canonical_identity(Source::new(path, map)));
             }
         }
