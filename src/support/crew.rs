@@ -15,7 +15,6 @@ pub struct Crew<'a> {
 
 impl Crew<'_> {
     /// Does every job, starting them in order. Each other thread's share is recorded as an event called `name`.
-    #[expect(dead_code)]
     pub fn run<J: Send>(
         &mut self,
         name: &'static str,

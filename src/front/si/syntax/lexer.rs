@@ -162,11 +162,12 @@ mod tests {
     /// Seeded text made of fragments that sit on the edges of the SIMD lexer's rules.
     fn awkward_text(seed: u64) -> Vec<u8> {
         let long_name = "n".repeat(70);
-        let mut fragments: Vec<&[u8]> = "a x1 _ if iffy return returned 0 12 1234567890123 1.5 0.25 3. 2e-3 1E+ 1e 0x1F 0x . .. \
+        let mut fragments: Vec<&[u8]> =
+            "a x1 _ if iffy return returned 0 12 1234567890123 1.5 0.25 3. 2e-3 1E+ 1e 0x1F 0x . .. \
             + - * / % & | ^ < > = ! ~ ( ) { } { } [ ] , ; : ? \"s{\" \" 'c' '}' ' \\ // /* */ /*{*/ é @ `"
-            .split(' ')
-            .map(str::as_bytes)
-            .collect();
+                .split(' ')
+                .map(str::as_bytes)
+                .collect();
         fragments.extend([&b" "[..], b" ", b"\n", b"\n", b"\r\n", b"\t", b"\x0C", b"\0", b"\xFF", &[b' '; 66]]);
         fragments.push(long_name.as_bytes());
         let mut random = fastrand::Rng::with_seed(seed);

@@ -118,10 +118,11 @@ impl Columns {
         let (mut firsts, mut lasts) = (u64::from_le_bytes(masks.first_bytes), u64::from_le_bytes(masks.last_bytes));
         let count = firsts.count_ones() as usize;
         loop {
-                        let rows = row..row + ROUND;
-            let slots = self.firsts[rows.clone()].iter_mut().zip(&mut self.lasts[rows.clone()]).zip(&mut self.heads[rows]);
+            let rows = row..row + ROUND;
+            let slots =
+                self.firsts[rows.clone()].iter_mut().zip(&mut self.lasts[rows.clone()]).zip(&mut self.heads[rows]);
             for ((first_slot, last_slot), head) in slots {
-let (first, last) = (firsts.trailing_zeros() as usize, lasts.trailing_zeros());
+                let (first, last) = (firsts.trailing_zeros() as usize, lasts.trailing_zeros());
                 (*first_slot, *last_slot) = (offset + first as u16, offset + last as u16);
                 *head = u16::from_le_bytes(*window[first..].first_chunk().expect("the window has room"));
                 (firsts, lasts) = (_blsr_u64(firsts), _blsr_u64(lasts));
@@ -214,7 +215,8 @@ impl TokenBatch {
         let mut candidates = 0;
         for row in (0..self.count).step_by(LANES) {
             let (firsts, heads) = (load_rows(&self.columns.firsts, row), load_rows(&self.columns.heads, row));
-            let lens = _mm256_add_epi16(_mm256_sub_epi16(load_rows(&self.columns.lasts, row), firsts), _mm256_set1_epi16(1));
+            let lens =
+                _mm256_add_epi16(_mm256_sub_epi16(load_rows(&self.columns.lasts, row), firsts), _mm256_set1_epi16(1));
             let slots = &mut tokens.spare_capacity_mut()[row..row + LANES];
             // SAFETY: the four vectors are as large as the slots, and this write needs no alignment.
             unsafe { slots.as_mut_ptr().cast::<[__m256i; 4]>().write_unaligned(zip(base, firsts, lens, heads)) };

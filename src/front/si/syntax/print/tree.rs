@@ -44,7 +44,7 @@ pub fn tree(file: File, out: &mut impl Write) -> io::Result<()> {
         } else {
             "Function"
         };
-        let parameters = outline.parameters_of(function).iter();
+        let parameters = outline.parameters_of(function);
         let parameters: Vec<_> = parameters.map(|it| format!("{}: {}", word(it.name), ty(it.ty))).collect();
         let result = function.result.map_or("void".into(), word);
         writeln!(printer.out, "{role} {}({}): {result}", word(function.name), parameters.join(", "))?;
