@@ -7,6 +7,7 @@ mod depfile;
 mod dump_filter;
 mod failure;
 mod gcc_syntax;
+mod idle;
 mod input;
 mod job;
 mod json;

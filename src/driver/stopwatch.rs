@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use super::idle;
 use crate::{Event, Timings};
 
 #[derive(Default)]
@@ -27,15 +28,16 @@ impl Stopwatch {
         result
     }
 
-    /// Adds the steps, and the file as a whole, to the compiler's `timings`.
+    /// Adds the steps, the waits and the file as a whole, to the compiler's `timings`.
     pub fn finish(&self, path: &Path, worker: usize, start: Instant, timings: &mut Timings) -> FileTiming {
         let time = start.elapsed();
-        timings.events.insert(0, Event { name: path.display().to_string(), thread: 0, start, time });
         let compiler_passes = timings.passes.len();
         for &(name, start, time) in &self.steps {
             timings.add_pass(name, time, 1, 1);
             timings.events.push(Event { name: name.into(), thread: 0, start, time });
         }
+        timings.events.extend(idle::between(&timings.events, start));
+        timings.events.insert(0, Event { name: path.display().to_string(), thread: 0, start, time });
         // The first step is reading, whose row belongs before the compiler's rows.
         if let Some(through_first_step) = timings.passes.get_mut(..=compiler_passes) {
             through_first_step.rotate_right(1);

@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use super::threads;
-use super::timing::Meter;
+use super::timing::{IDLE, Meter};
 
 pub struct Crew<'a> {
     /// How many threads may run, the caller's included.
@@ -14,21 +14,34 @@ pub struct Crew<'a> {
 }
 
 impl Crew<'_> {
-    /// Does every job, starting them in order. Each other thread's share is recorded as an event called `name`.
+    /// Does every job, starting them in order.
     pub fn run<J: Send>(
         &mut self,
         name: &'static str,
         jobs: impl ExactSizeIterator<Item = J> + Send,
         work: impl Fn(J) + Sync,
     ) {
-        let (count, shared) = (self.threads.min(jobs.len()).max(1), Mutex::new((jobs, &mut *self.meter)));
-        let lock = || shared.lock().unwrap_or_else(PoisonError::into_inner);
-        threads::share(0..count, |thread| {
+        let count = self.threads.min(jobs.len()).max(1);
+        let jobs = Mutex::new(jobs);
+        let next_job = || jobs.lock().unwrap_or_else(PoisonError::into_inner).next();
+        self.share(name, count, |_| std::iter::from_fn(next_job).for_each(&work));
+    }
+
+    /// Runs `work` on `count` threads, or fewer if some cannot start, and tells each its number. The caller's is 0.
+    /// The others' work is recorded as events called `name`.
+    pub fn share(&mut self, name: &'static str, count: usize, work: impl Fn(usize) + Sync) {
+        let mut stretches = vec![None; count];
+        threads::share(stretches.iter_mut().enumerate(), |(thread, stretch)| {
             let start = Instant::now();
-            std::iter::from_fn(|| lock().0.next()).for_each(&work);
-            if thread > 0 {
-                lock().1.add_event(name, thread, start);
-            }
+            work(thread);
+            *stretch = Some(start..Instant::now());
         });
+        for (thread, stretch) in stretches.into_iter().enumerate().filter(|_| count > 1) {
+            match (thread, stretch) {
+                (0, Some(own)) => self.meter.add_event(IDLE, 0, own.end),
+                (_, Some(stretch)) => self.meter.add_past_event(name, thread, stretch),
+                (_, None) => {}
+            }
+        }
     }
 }

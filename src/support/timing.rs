@@ -1,10 +1,14 @@
 //! Where a compile's time went.
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 /// How many of the slowest functions are kept.
 const SLOWEST_KEPT: usize = 10;
+
+/// The name of an [`Event`] in which a thread waits for others.
+pub(crate) const IDLE: &str = "idle";
 
 /// The time of one phase or pass, summed over functions and threads.
 #[derive(Clone, Debug, Default)]
@@ -162,8 +166,12 @@ impl Meter {
 
     /// Records a stretch of work that ends now.
     pub fn add_event(&mut self, name: impl Into<String>, thread: usize, start: Instant) {
+        self.add_past_event(name, thread, start..Instant::now());
+    }
+
+    pub fn add_past_event(&mut self, name: impl Into<String>, thread: usize, Range { start, end }: Range<Instant>) {
         if let Some(timings) = &mut self.timings {
-            timings.events.push(Event { name: name.into(), thread, start, time: start.elapsed() });
+            timings.events.push(Event { name: name.into(), thread, start, time: end - start });
         }
     }
 }

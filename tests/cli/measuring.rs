@@ -42,6 +42,28 @@ fn the_trace_has_a_track_for_each_thread() {
 }
 
 #[test]
+fn the_trace_shows_when_threads_are_idle() {
+    let project = Project::new(&[("large.si", &large_program(20_000))]);
+    let events = |threads: &str| -> Vec<Value> {
+        project.build(&format!("large.si {threads} --time-trace=trace.json"));
+        serde_json::from_value(
+            serde_json::from_slice::<Value>(&project.read("trace.json")).unwrap()["traceEvents"].take(),
+        )
+        .unwrap()
+    };
+    assert!(events("-j1").iter().all(|event| event["name"] != "idle"));
+
+    let events = events("-j2");
+    let start = |event: &Value| event["ts"].as_f64().unwrap();
+    let end = |event: &Value| start(event) + event["dur"].as_f64().unwrap();
+    let declare = events.iter().find(|event| event["name"] == "declare").unwrap();
+    let covers_declare =
+        |event: &&Value| event["ph"] == "X" && start(event) <= start(declare) && end(declare) <= end(event);
+    let helper: Vec<_> = events.iter().filter(covers_declare).filter(|event| event["tid"] != declare["tid"]).collect();
+    assert!(helper.len() == 1 && helper[0]["name"] == "idle", "{helper:?}");
+}
+
+#[test]
 fn a_long_batch_shows_progress_only_on_a_terminal() {
     if !require("script") {
         return;
