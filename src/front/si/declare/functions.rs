@@ -1,6 +1,7 @@
 //! Functions: their signatures in Si, and those that the machine sees.
 
 use std::hint::black_box;
+use std::ops::Range;
 
 use super::declarer::Declarer;
 use crate::front::si::check::name_table::Key;
@@ -8,18 +9,32 @@ use crate::front::si::check::{Callee, Scalar, Type};
 use crate::front::si::syntax::Kind;
 use crate::front::si::syntax::outline::{FunctionItem, Outline};
 use crate::ir::{self, Declaration, Linkage, Name, ParameterKind, RuntimeFunction};
-use crate::support::source::{Problem, Span};
+use crate::support::source::{File, Problem, Span};
 
 /// How many names are fetched from memory at once.
 const PREFETCHED_NAMES: usize = 16;
 
+/// The parameters and result of the function that was declared last.
+struct Header<'a> {
+    types: Vec<Type>,
+    result: Scalar,
+    /// A run of the module's parameters.
+    run: Range<u32>,
+    /// The function that it was read from, unless that is an `extern` or gave an error.
+    shareable: Option<&'a FunctionItem>,
+    /// Found when first needed. The error for a repeated name must point into each function's own text.
+    has_distinct_names: Option<bool>,
+}
+
 pub fn declare(declarer: &mut Declarer, outline: &Outline, bodies: &mut Vec<Span>) {
-    let (sources, mut types) = (declarer.sources, Vec::new());
+    let sources = declarer.sources;
+    let mut header =
+        Header { types: Vec::new(), result: Scalar::Void, run: 0..0, shareable: None, has_distinct_names: None };
     for items in outline.functions.chunks(PREFETCHED_NAMES) {
         // The names lie far apart. Reading some with no branch between lets their cache misses overlap.
         black_box(items.iter().fold(0, |all, item| all | sources.file_at(item.name.start).from(item.name.start)[0]));
         for item in items {
-            if function(declarer, outline, item, &mut types) {
+            if function(declarer, outline, item, &mut header) {
                 bodies.push(item.body);
             }
         }
@@ -30,22 +45,43 @@ pub fn declare(declarer: &mut Declarer, outline: &Outline, bodies: &mut Vec<Span
     }
 }
 
-/// Declares a function, and says whether it is a new one rather than a repeated `extern`. `types` is scratch.
-fn function(declarer: &mut Declarer, outline: &Outline, item: &FunctionItem, types: &mut Vec<Type>) -> bool {
-    let (file, first_parameter) = (declarer.sources.file_at(item.name.start), declarer.module.parameters.len());
-    types.clear();
-    for parameter in outline.parameters_of(item) {
-        let ty = declarer.ty(file, parameter.ty);
-        types.push(ty);
-        let (machine_type, kind) = passed_as(ty);
-        declarer.module.add_parameter(Name::borrowed(parameter.name.span(file)), machine_type, kind);
+impl<'a> Header<'a> {
+    fn read(&mut self, declarer: &mut Declarer, file: File, outline: &Outline, item: &'a FunctionItem) {
+        let (first, known_problems) = (declarer.module.parameters.len(), declarer.workspace.problem_count());
+        self.types.clear();
+        for parameter in outline.parameters_of(item) {
+            let ty = declarer.ty(file, parameter.ty);
+            self.types.push(ty);
+            let (machine_type, kind) = passed_as(ty);
+            declarer.module.add_parameter(Name::borrowed(parameter.name.span(file)), machine_type, kind);
+        }
+        self.result = match item.result {
+            Some(name) if name.kind != Kind::Void => declarer.scalar_type(file, name),
+            _ => Scalar::Void,
+        };
+        self.run = first as u32..declarer.module.parameters.len() as u32;
+        self.shareable = (declarer.workspace.problem_count() == known_problems && !item.is_extern()).then_some(item);
+        self.has_distinct_names = None;
     }
-    let result = match item.result {
-        Some(name) if name.kind != Kind::Void => declarer.scalar_type(file, name),
-        _ => Scalar::Void,
-    };
 
-    let (key, name, is_extern) = (Key::at(file, item.name), item.name.span(file), item.body.len == 0);
+    /// Whether `item` can use the module's parameters as they are, although their names lie in an earlier function.
+    fn fits(&mut self, file: File, outline: &Outline, item: &FunctionItem) -> bool {
+        let names = || outline.parameters_of(item).map(|parameter| parameter.name.text(file));
+        let are_distinct = || names().collect::<foldhash::HashSet<_>>().len() == self.types.len();
+        self.shareable.is_some_and(|earlier| item.repeats_signature_of(earlier) && !item.is_extern())
+            && *self.has_distinct_names.get_or_insert_with(are_distinct)
+    }
+}
+
+/// Declares a function, and says whether it is a new one rather than a repeated `extern`.
+fn function<'a>(declarer: &mut Declarer, outline: &Outline, item: &'a FunctionItem, header: &mut Header<'a>) -> bool {
+    let file = declarer.sources.file_at(item.name.start);
+    if !header.fits(file, outline, item) {
+        header.read(declarer, file, outline, item);
+    }
+    let (types, result) = (&header.types, header.result);
+
+    let (key, name, is_extern) = (Key::at(file, item.name), item.name.span(file), item.is_extern());
     let earlier = declarer.top_level.functions.get(key).copied();
     if let Some(Callee { function, signature }) = earlier
         && is_extern
@@ -55,7 +91,7 @@ fn function(declarer: &mut Declarer, outline: &Outline, item: &FunctionItem, typ
             let text = Name::borrowed(name).text(declarer.sources);
             declarer.report(Problem::new(name, format!("`{text}` is already declared with other types")));
         }
-        declarer.module.parameters.truncate(first_parameter);
+        declarer.module.parameters.truncate(header.run.start as usize);
         return false;
     }
 
@@ -68,7 +104,7 @@ fn function(declarer: &mut Declarer, outline: &Outline, item: &FunctionItem, typ
         (false, false) if item.is_public || is_main => Linkage::Exported,
         (false, false) => Linkage::Private,
     };
-    let parameters = first_parameter as u32..declarer.module.parameters.len() as u32;
+    let parameters = header.run.clone();
     let declaration = Declaration { name: Name::borrowed(name), linkage, parameters, result: result.machine() };
     let function = declarer.module.functions.alloc(declaration);
     let signature = declarer.top_level.add_signature(types, result);

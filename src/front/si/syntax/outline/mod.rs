@@ -119,7 +119,7 @@ impl Outline {
 
     /// The names of the functions that have no body.
     pub fn externs(&self, sources: &Sources) -> Vec<Span> {
-        let externs = self.functions.iter().filter(|item| item.body.len == 0);
+        let externs = self.functions.iter().filter(|item| item.is_extern());
         externs.map(|item| item.name.span(sources.file_at(item.name.start))).collect()
     }
 
@@ -170,6 +170,17 @@ impl Outline {
         self.parameters.extend(later.parameters);
         self.values.extend(later.values);
         self.imports.extend(later.imports);
+    }
+}
+
+impl FunctionItem {
+    pub fn is_extern(&self) -> bool {
+        self.body.len == 0
+    }
+
+    /// Whether it is known to have the same parameters and result as `earlier`, in the same words.
+    pub fn repeats_signature_of(&self, earlier: &FunctionItem) -> bool {
+        self.parameters == earlier.parameters && !self.parameters.is_empty()
     }
 }
 
