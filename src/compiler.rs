@@ -12,6 +12,7 @@ use crate::support::diagnostic;
 use crate::support::guard::guard;
 use crate::support::output::WriteError;
 use crate::support::source::Problem;
+use crate::support::timing::Meter;
 use crate::target::{Backend, Compiled};
 use crate::target::{ir_text, wasm, x86};
 use crate::{Emit, Error, Loader, Options, Source, Timings, bindings};
@@ -169,19 +170,21 @@ impl Program<'_> {
                     if emit == Emit::Header { bindings::write_header } else { bindings::write_rust_declarations };
                 write(&self.compiler.unit.module, &self.compiler.unit.sources, sink).map_err(Error::Io)
             }
-            Emit::Executable => {
-                self.build_and_write(goal, native, |code, options| x86::output::write_executable(code, options, sink))
-            }
-            Emit::Object | Emit::ExecutableObject => {
-                self.build_and_write(goal, native, |code, options| x86::output::write_object(code, options, sink))
-            }
-            Emit::StaticLibrary => {
-                self.build_and_write(goal, native, |code, options| x86::output::write_archive(code, options, sink))
-            }
-            Emit::Wasm => self.build_and_write(goal, |all| &mut all.wasm, |code, _| wasm::write_module(code, sink)),
-            Emit::Wat => self.build_and_write(goal, |all| &mut all.wasm, |code, _| wasm::write_text(code, sink)),
-            Emit::Ir => self.build_and_write(goal, |all| &mut all.ir, |code, _| ir_text::write_program(code, sink)),
-            _ => self.build_and_write(goal, native, |code, options| x86::output::write_assembly(code, options, sink)),
+            Emit::Executable => self.build_and_write(goal, native, |code, options, crew| {
+                x86::output::write_executable(code, options, crew, sink)
+            }),
+            Emit::Object | Emit::ExecutableObject => self.build_and_write(goal, native, |code, options, crew| {
+                x86::output::write_object(code, options, crew, sink)
+            }),
+            Emit::StaticLibrary => self.build_and_write(goal, native, |code, options, crew| {
+                x86::output::write_archive(code, options, crew, sink)
+            }),
+            Emit::Wasm => self.build_and_write(goal, |all| &mut all.wasm, |code, _, _| wasm::write_module(code, sink)),
+            Emit::Wat => self.build_and_write(goal, |all| &mut all.wasm, |code, _, _| wasm::write_text(code, sink)),
+            Emit::Ir => self.build_and_write(goal, |all| &mut all.ir, |code, _, _| ir_text::write_program(code, sink)),
+            _ => self.build_and_write(goal, native, |code, options, crew| {
+                x86::output::write_assembly(code, options, crew, sink)
+            }),
         }
     }
 
@@ -206,15 +209,18 @@ impl Program<'_> {
         &mut self,
         goal: Goal,
         pick: fn(&mut Backends) -> &mut Vec<B>,
-        write: impl FnOnce(&Compiled<B>, &Options) -> Result<(), WriteError>,
+        write: impl FnOnce(&Compiled<B>, &Options, &mut Crew) -> Result<(), WriteError>,
     ) -> Result<(), Error> {
         self.build(goal, pick)?;
         let Compiler { options, unit, pipeline, backends } = self.compiler;
-        let (lap, start) = (pipeline.meter().begin("write", || 0), Instant::now());
+        // The code borrows the pipeline, so its meter is lent out. One stays behind, for a panic to name the phase.
+        let mut meter = std::mem::replace(pipeline.meter(), Meter { phase: "write", ..Meter::default() });
+        let (lap, start) = (meter.begin("write", || 0), Instant::now());
         let compiled = pipeline.compiled(unit, pick(backends));
-        let (written, count) = (write(&compiled, options), compiled.bodies.len());
-        pipeline.meter().end(lap.with_items_in(|| count), || count);
-        pipeline.meter().add_event("write", 0, start);
+        let written = write(&compiled, options, &mut Crew { threads: options.threads, meter: &mut meter });
+        meter.end(lap.with_items_in(|| compiled.bodies.len()), || compiled.bodies.len());
+        meter.add_event("write", 0, start);
+        *pipeline.meter() = meter;
         written.map_err(|error| self.unwritten(error))
     }
 

@@ -7,7 +7,9 @@ use object::write::WritableBuffer;
 
 use super::Image;
 use super::elf::ElfFile;
-use super::stream::Stream;
+use super::stream::{self, Stream};
+use crate::support::crew::Crew;
+use crate::support::timing::Meter;
 
 const MAGIC: &[u8] = b"!<arch>\n";
 const MEMBER_HEADER_SIZE: usize = 60;
@@ -48,13 +50,13 @@ pub fn merge(archives: &[Vec<u8>], sink: &mut (dyn Write + Send)) -> io::Result<
             names.iter().map(move |name| Export { name_parts: [name, b""], member_offset })
         })
     };
-    let mut stream = Stream::new(sink, size);
-    write_index(exports, &mut stream);
-    for (index, object) in objects.iter().enumerate() {
-        write_object_header(index, object.len() as u64, &mut stream);
-        stream.write_bytes(object);
-    }
-    stream.finish()
+    stream::write(sink, size, &mut Crew { threads: 1, meter: &mut Meter::default() }, |stream| {
+        write_index(exports, stream);
+        for (index, object) in objects.iter().enumerate() {
+            write_object_header(index, object.len() as u64, stream);
+            stream.write_bytes(object);
+        }
+    })
 }
 
 /// The exported names and the one object of an archive.

@@ -1,33 +1,95 @@
 //! Output through a buffer of bounded size.
 
 use std::io::{self, Write};
+use std::sync::mpsc;
+use std::time::Instant;
+use std::{mem, panic, thread};
 
 use object::write::WritableBuffer;
 
+use crate::support::crew::Crew;
+use crate::support::timing::IDLE;
+
 /// The sink gets exactly this much at a time, which stays in the second-level cache. The kernel can then hold each
-/// write in one run of pages, which takes half the time of writes with ragged ends.
+/// write in one run of pages, which takes little over half the time of writes with ragged ends.
 const CHUNK_BYTES: usize = 256 << 10;
 
 /// The most that can be appended at once.
 pub const CAPACITY: usize = 32 << 10;
 
-/// Counts what it is given. The first error stops all output, and [`Stream::finish`] returns it.
+/// A smaller output is written before a second thread has paid for itself.
+const MIN_OVERLAPPED_BYTES: u64 = 6 << 20;
+
+type Sink<'a> = &'a mut (dyn Write + Send);
+
+/// Counts what it is given.
 pub struct Stream<'a> {
-    sink: &'a mut (dyn Write + Send),
     buffer: Vec<u8>,
-    flushed: u64,
-    result: io::Result<()>,
+    sent: u64,
+    /// Removes that many bytes from the front of the buffer, and sees that they are written.
+    send: &'a mut dyn FnMut(&mut Vec<u8>, usize),
 }
 
-impl<'a> Stream<'a> {
-    /// `size` is how much will be written, so that a small file needs only a small buffer.
-    pub fn new(sink: &'a mut (dyn Write + Send), size: u64) -> Self {
+/// Writes what `fill` makes, which is about `size` bytes. The first error stops all output.
+pub fn write(sink: Sink, size: u64, crew: &mut Crew, fill: impl Fn(&mut Stream)) -> io::Result<()> {
+    if crew.threads > 1
+        && size >= MIN_OVERLAPPED_BYTES
+        && let Some(result) = write_overlapped(sink, size, crew, &fill)
+    {
+        return result;
+    }
+    let mut result = Ok(());
+    Stream::run(size, &fill, &mut |buffer, len| {
+        if result.is_ok() {
+            result = sink.write_all(&buffer[..len]);
+        }
+        buffer.drain(..len);
+    });
+    result
+}
+
+/// Fills one buffer while a second thread writes the other. More threads would not help, since a file takes one write
+/// at a time. `None` if the thread cannot start.
+fn write_overlapped(sink: Sink, size: u64, crew: &mut Crew, fill: &dyn Fn(&mut Stream)) -> Option<io::Result<()>> {
+    thread::scope(|scope| {
+        let ((give_full, take_full), (give_empty, take_empty)) = (mpsc::channel::<Vec<u8>>(), mpsc::channel());
+        let write_each = move || {
+            let (start, mut result) = (Instant::now(), Ok(()));
+            _ = give_empty.send(Vec::with_capacity(CHUNK_BYTES + CAPACITY));
+            for mut chunk in take_full {
+                result = result.and_then(|()| sink.write_all(&chunk));
+                chunk.clear();
+                _ = give_empty.send(chunk);
+            }
+            (start..Instant::now(), result)
+        };
+        let (writer, mut rest) = (thread::Builder::new().spawn_scoped(scope, write_each).ok()?, Vec::new());
+        // A channel fails only if the sink has panicked, and joining reports that.
+        Stream::run(size, fill, &mut |buffer, len| {
+            rest.extend(buffer.drain(len..));
+            _ = give_full.send(mem::take(buffer));
+            *buffer = take_empty.recv().unwrap_or_default();
+            buffer.append(&mut rest);
+        });
+        drop(give_full);
+        let filled = Instant::now();
+        let (stretch, result) = writer.join().unwrap_or_else(|reason| panic::resume_unwind(reason));
+        crew.meter.add_past_event("write", 1, stretch);
+        crew.meter.add_event(IDLE, 0, filled);
+        Some(result)
+    })
+}
+
+impl Stream<'_> {
+    fn run(size: u64, fill: &dyn Fn(&mut Stream), send: &mut dyn FnMut(&mut Vec<u8>, usize)) {
         let buffer = Vec::with_capacity(size.min((CHUNK_BYTES + CAPACITY) as u64) as usize);
-        Stream { sink, buffer, flushed: 0, result: Ok(()) }
+        let mut stream = Stream { buffer, sent: 0, send };
+        fill(&mut stream);
+        stream.send(stream.buffer.len());
     }
 
     pub fn position(&self) -> u64 {
-        self.flushed + self.buffer.len() as u64
+        self.sent + self.buffer.len() as u64
     }
 
     /// Appends at most [`CAPACITY`] bytes and returns their copy, which may still be changed.
@@ -47,11 +109,6 @@ impl<'a> Stream<'a> {
         self.buffer.resize(self.buffer.len() + gap, byte);
     }
 
-    pub fn finish(mut self) -> io::Result<()> {
-        self.send(self.buffer.len());
-        self.result
-    }
-
     #[inline]
     fn make_room(&mut self) {
         if self.buffer.len() >= CHUNK_BYTES {
@@ -59,14 +116,10 @@ impl<'a> Stream<'a> {
         }
     }
 
-    /// Gives the sink the first `len` bytes of the buffer.
     #[cold]
     fn send(&mut self, len: usize) {
-        if self.result.is_ok() {
-            self.result = self.sink.write_all(&self.buffer[..len]);
-        }
-        self.buffer.drain(..len);
-        self.flushed += len as u64;
+        (self.send)(&mut self.buffer, len);
+        self.sent += len as u64;
     }
 }
 
@@ -81,6 +134,40 @@ impl WritableBuffer for Stream<'_> {
             self.append(bytes);
         } else {
             bytes.chunks(CAPACITY).for_each(|piece| _ = self.append(piece));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::support::timing::Meter;
+
+    fn write_pieces(sink: Sink, threads: usize) -> (Vec<u8>, io::Result<()>) {
+        let bytes: Vec<u8> = (0..MIN_OVERLAPPED_BYTES).map(|index| (index % 251) as u8).collect();
+        let result = write(sink, MIN_OVERLAPPED_BYTES, &mut Crew { threads, meter: &mut Meter::default() }, |stream| {
+            let mut random = fastrand::Rng::with_seed(1);
+            while let rest @ [_, ..] = &bytes[stream.position() as usize..] {
+                stream.write_bytes(&rest[..rest.len().min(random.usize(..3 * CAPACITY))]);
+            }
+        });
+        (bytes, result)
+    }
+
+    #[test]
+    fn the_bytes_do_not_depend_on_the_threads() {
+        for threads in [1, 2] {
+            let mut written = Vec::new();
+            let (bytes, result) = write_pieces(&mut written, threads);
+            assert!(result.is_ok() && written == bytes);
+        }
+    }
+
+    #[test]
+    fn a_failed_write_is_reported() {
+        for (threads, room) in [(1, 1000), (2, 1000), (2, MIN_OVERLAPPED_BYTES as usize - 1)] {
+            let (_, result) = write_pieces(&mut &mut vec![0; room][..], threads);
+            assert_eq!(result.unwrap_err().kind(), io::ErrorKind::WriteZero);
         }
     }
 }

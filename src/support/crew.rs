@@ -3,6 +3,8 @@
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::threads;
 use super::timing::{IDLE, Meter};
 
@@ -21,7 +23,7 @@ impl Crew<'_> {
         jobs: impl ExactSizeIterator<Item = J> + Send,
         work: impl Fn(J) + Sync,
     ) {
-        let count = self.threads.min(jobs.len()).max(1);
+        let count = self.threads.min(jobs.len());
         let jobs = Mutex::new(jobs);
         let next_job = || jobs.lock().unwrap_or_else(PoisonError::into_inner).next();
         self.share(name, count, |_| std::iter::from_fn(next_job).for_each(&work));
@@ -30,7 +32,7 @@ impl Crew<'_> {
     /// Runs `work` on `count` threads, or fewer if some cannot start, and tells each its number. The caller's is 0.
     /// The others' work is recorded as events called `name`.
     pub fn share(&mut self, name: &'static str, count: usize, work: impl Fn(usize) + Sync) {
-        let mut stretches = vec![None; count];
+        let mut stretches: SmallVec<[_; 4]> = smallvec![None; count.max(1)];
         threads::share(stretches.iter_mut().enumerate(), |(thread, stretch)| {
             let start = Instant::now();
             work(thread);

@@ -6,33 +6,31 @@ use super::{Generator, nasm};
 use crate::link::code::CompiledFunction;
 use crate::link::elf::ElfFile;
 use crate::link::image::Input;
-use crate::link::stream::Stream;
-use crate::link::{Image, archive};
+use crate::link::{Image, archive, stream};
 use crate::options::Options;
+use crate::support::crew::Crew;
 use crate::support::output::WriteError;
 use crate::target::{CodeLocation, Compiled};
 
 type Written = Result<(), WriteError>;
 type Sink<'a> = &'a mut (dyn Write + Send);
 
-pub fn write_executable(compiled: &Compiled<Generator>, options: &Options, sink: Sink) -> Written {
-    write_file(&ElfFile::executable(&link(compiled, options)?).map_err(WriteError::Limit)?, sink)
+pub fn write_executable(compiled: &Compiled<Generator>, options: &Options, crew: &mut Crew, sink: Sink) -> Written {
+    write_file(&ElfFile::executable(&link(compiled, options)?).map_err(WriteError::Limit)?, crew, sink)
 }
 
-pub fn write_object(compiled: &Compiled<Generator>, options: &Options, sink: Sink) -> Written {
-    write_file(&ElfFile::object(&link(compiled, options)?), sink)
+pub fn write_object(compiled: &Compiled<Generator>, options: &Options, crew: &mut Crew, sink: Sink) -> Written {
+    write_file(&ElfFile::object(&link(compiled, options)?), crew, sink)
 }
 
-pub fn write_archive(compiled: &Compiled<Generator>, options: &Options, sink: Sink) -> Written {
+pub fn write_archive(compiled: &Compiled<Generator>, options: &Options, crew: &mut Crew, sink: Sink) -> Written {
     let image = link(compiled, options)?;
     let object = ElfFile::object(&image);
-    let mut stream = Stream::new(sink, object.size());
-    archive::write(&image, &object, &mut stream);
-    Ok(stream.finish()?)
+    Ok(stream::write(sink, object.size(), crew, |stream| archive::write(&image, &object, stream))?)
 }
 
-pub fn write_assembly(compiled: &Compiled<Generator>, options: &Options, sink: Sink) -> Written {
-    nasm::write(&link(compiled, options)?, options.threads, sink)
+pub fn write_assembly(compiled: &Compiled<Generator>, options: &Options, crew: &mut Crew, sink: Sink) -> Written {
+    nasm::write(&link(compiled, options)?, crew, sink)
 }
 
 fn link<'a>(compiled: &Compiled<'a, Generator>, options: &'a Options) -> Result<Image<'a>, WriteError> {
@@ -52,8 +50,6 @@ fn link<'a>(compiled: &Compiled<'a, Generator>, options: &'a Options) -> Result<
     Image::new(input).map_err(WriteError::Limit)
 }
 
-fn write_file(file: &ElfFile, sink: Sink) -> Written {
-    let mut stream = Stream::new(sink, file.size());
-    file.write(&mut stream);
-    Ok(stream.finish()?)
+fn write_file(file: &ElfFile, crew: &mut Crew, sink: Sink) -> Written {
+    Ok(stream::write(sink, file.size(), crew, |stream| file.write(stream))?)
 }

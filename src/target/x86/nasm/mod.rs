@@ -16,6 +16,7 @@ use std::io::Write;
 use crate::link::Image;
 use crate::link::image::Binding;
 use crate::link::section::{Contents, SectionId};
+use crate::support::crew::Crew;
 use crate::support::output::WriteError;
 use code::{CodeWriter, cuts};
 use names::{Names, put_section_start};
@@ -25,7 +26,7 @@ use text::Text;
 /// Beyond this, threads only queue to write.
 const MAX_THREADS: usize = 4;
 
-pub fn write(image: &Image, threads: usize, sink: &mut (dyn Write + Send)) -> Result<(), WriteError> {
+pub fn write(image: &Image, crew: &mut Crew, sink: &mut (dyn Write + Send)) -> Result<(), WriteError> {
     let (names, cuts) = (&Names::new(image).map_err(WriteError::Limit)?, &cuts(image));
     // Sections that are written as plain bytes hold offsets into the code.
     let keeps_lengths = image.sections.iter().any(|section| matches!(section.contents, Contents::Bytes { .. }));
@@ -43,7 +44,12 @@ pub fn write(image: &Image, threads: usize, sink: &mut (dyn Write + Send)) -> Re
             }
         }
     };
-    Ok(write_pages(n_code_pages, threads.min(n_code_pages).min(MAX_THREADS), sink, new_filler)?)
+    Ok(write_pages(
+        n_code_pages,
+        &mut Crew { threads: crew.threads.min(MAX_THREADS), meter: crew.meter },
+        sink,
+        new_filler,
+    )?)
 }
 
 fn write_preamble(image: &Image, keeps_lengths: bool, page: &mut Page) {

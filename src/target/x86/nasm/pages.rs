@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
+use crate::support::crew::Crew;
+
 /// A page that grows past this waits for its turn, and goes out in parts.
 const MAX_HELD_BYTES: usize = 384 << 10;
 
@@ -68,16 +70,16 @@ impl Drop for Page<'_, '_> {
     }
 }
 
-/// Writes `count` pages on up to `threads` threads. Each thread gets its own filler from `new_filler`.
+/// Writes `count` pages on the threads of `crew`. Each thread gets its own filler from `new_filler`.
 pub fn write_pages<F: FnMut(usize, &mut Page)>(
     count: usize,
-    threads: usize,
+    crew: &mut Crew,
     sink: &mut (dyn Write + Send),
     new_filler: impl Fn() -> F + Sync,
 ) -> io::Result<()> {
     let queue = Mutex::new(Queue { sink, turn: 0, result: Ok(()) });
     let shared = Shared { queue, turn_changed: Condvar::new(), next_page: AtomicUsize::new(0) };
-    let work = || {
+    let work = |_| {
         let (mut fill, mut page) = (new_filler(), Page { text: Vec::new(), number: 0, shared: &shared });
         loop {
             page.number = shared.next_page.fetch_add(1, Ordering::Relaxed);
@@ -88,19 +90,14 @@ pub fn write_pages<F: FnMut(usize, &mut Page)>(
             page.send(true);
         }
     };
-    thread::scope(|scope| {
-        for _ in 1..threads {
-            // If the system refuses a thread, the others do its share.
-            drop(thread::Builder::new().spawn_scoped(scope, work));
-        }
-        work();
-    });
+    crew.share("write", crew.threads.min(count), work);
     shared.queue.into_inner().unwrap_or_else(PoisonError::into_inner).result
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::support::timing::Meter;
 
     fn fill(number: usize, page: &mut Page) {
         for _ in 0..number % 4 {
@@ -112,14 +109,15 @@ mod tests {
     #[test]
     fn pages_come_out_whole_and_in_order() {
         let mut written = Vec::new();
-        write_pages(24, 4, &mut written, || fill).unwrap();
+        write_pages(24, &mut Crew { threads: 4, meter: &mut Meter::default() }, &mut written, || fill).unwrap();
         assert!(written.is_sorted());
         assert_eq!(written.len(), 36 * (MAX_HELD_BYTES * 2 / 3));
     }
 
     #[test]
     fn a_failed_write_stops_every_thread() {
-        let result = write_pages(24, 4, &mut &mut [0; 1000][..], || fill);
+        let result =
+            write_pages(24, &mut Crew { threads: 4, meter: &mut Meter::default() }, &mut &mut [0; 1000][..], || fill);
         assert_eq!(result.unwrap_err().kind(), io::ErrorKind::WriteZero);
     }
 }
