@@ -17,6 +17,18 @@ fn human_adds_an_excerpt_to_short() {
 }
 
 #[test]
+fn an_error_in_a_repeated_signature_is_placed_in_each_function() {
+    for (signature, column) in
+        [("(x: int, x: int)", 14), ("(x: word)", 9), ("(x: [int; N])", 15), ("(x: int): word", 15)]
+    {
+        let project =
+            Project::new(&[("a.si", &["a", "b", "c"].map(|name| format!("fn {name}{signature} {{}}\n")).concat())]);
+        let errors = project.sic("a.si --check --error-format=short").stderr_text();
+        assert!((1..=3).all(|line| errors.contains(&format!("a.si:{line}:{column}: error: "))), "{errors}");
+    }
+}
+
+#[test]
 fn colour_is_only_for_the_human_format() {
     let project = Project::new(&[("a.si", BAD)]);
     for (format, is_coloured) in [("human", true), ("short", false), ("json", false)] {

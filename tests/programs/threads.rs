@@ -51,6 +51,21 @@ fn diagnostics_are_equal() {
     }
 }
 
+/// Only a source of some megabytes has its outline divided, and only an output of several its writing.
+#[test]
+fn a_very_large_program_gives_equal_bytes_and_diagnostics() {
+    let folder = temp_dir();
+    let function = |n| format!("pub fn f{n}(): int {{ /* fn g() {{}} */ print(\"{n:2000}\"); return {n}; }}\n");
+    let text: String = (0..4000).map(function).collect();
+    let source = [write_file(&folder, "large.si", &text)];
+    assert!(outputs(&source, ["-O1", "-c", "-j1"]) == outputs(&source, ["-O1", "-c", "-j3"]));
+
+    let source = write_file(&folder, "broken.si", text.replace("f1500(", "f1500").replace("return 3000; }", ""));
+    let check = |threads| run(sic().args([threads, "--check"]).arg(&source));
+    assert_eq!(check("-j1").status, Status::Exit(1));
+    assert_eq!(check("-j1"), check("-j3"));
+}
+
 fn check_equal_bytes(sources: &[PathBuf]) {
     for level in LEVELS {
         for kind in ["--emit=exe", "--emit=asm", "--emit=obj", "--emit=wasm"] {
