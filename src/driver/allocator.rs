@@ -11,6 +11,9 @@ use super::signals;
 
 /// One page fault maps this much. With small pages, faults take a quarter of the time of compiling a giant function.
 const HUGE_PAGE: usize = 2 << 20;
+/// A multiple of every system's small page. A mapping's length is rounded up only to this, so the kernel gives small
+/// pages to its last part, and a block that is filled wastes nothing.
+const SMALL_PAGES: usize = 64 << 10;
 /// A vector that grows by doubling gets huge pages from this size. A smaller one would waste too much of its last page.
 const LARGE_VECTOR: usize = 8 * HUGE_PAGE;
 /// glibc maps a block of this size or more, and takes a smaller one from its heap.
@@ -97,7 +100,7 @@ fn map_huge(size: usize) -> *mut u8 {
 }
 
 fn whole_pages(size: usize) -> usize {
-    size.next_multiple_of(HUGE_PAGE)
+    size.next_multiple_of(SMALL_PAGES)
 }
 
 /// Zeroed memory that starts on a huge page.
