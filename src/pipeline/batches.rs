@@ -39,6 +39,11 @@ impl Batches {
         self.ends.push(bodies.len() as u32);
     }
 
+    /// The length of all the bodies.
+    pub fn bytes(&self) -> usize {
+        self.bytes as usize
+    }
+
     /// How many threads could be kept busy, if long functions are cut. With a `region_size`, any function may be.
     pub fn most_threads(&self, region_size: Option<NonZeroU32>) -> usize {
         self.ends.len().max((self.bytes / region_size.map_or(BATCH_BYTES, NonZeroU32::get)) as usize)

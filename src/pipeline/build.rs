@@ -75,6 +75,9 @@ impl Pipeline {
         backends.resize_with(threads.max(backends.len()), B::default);
         backends.iter_mut().for_each(B::clear);
         let backends = &mut backends[..threads];
+        if goal.needs_code {
+            backends.iter_mut().for_each(|backend| backend.expect_source(self.batches.bytes() / threads));
+        }
 
         let mut depth = match declared {
             Declared { is_incomplete: true, .. } => Depth::Syntax,

@@ -52,6 +52,9 @@ pub trait Backend: Default + Send + Sync {
     /// Forgets the compiled code, keeping all memory.
     fn clear(&mut self);
 
+    /// Says that it will be given functions with about this many bytes of source.
+    fn expect_source(&mut self, _bytes: usize) {}
+
     /// Appends the code of `function` and returns the number of this body, counting from 0. The code depends only
     /// on the arguments, never on what was compiled before. The function is scratch, and may be changed.
     ///

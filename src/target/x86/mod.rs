@@ -34,6 +34,8 @@ const SELECT: &str = "select-and-encode";
 /// Where time is spent on better code, each function starts on a multiple of this.
 const FUNCTION_ALIGNMENT: u32 = 16;
 
+const MOST_RESERVED_BYTES: usize = 32 << 20;
+
 #[derive(Default)]
 pub struct Generator {
     pub code: Code,
@@ -56,6 +58,11 @@ impl Backend for Generator {
     fn clear(&mut self) {
         self.code.clear();
         self.frame_sizes.clear();
+    }
+
+    /// Code is seldom longer than its source. An allocator can back one large block with huge pages.
+    fn expect_source(&mut self, bytes: usize) {
+        self.code.bytes.reserve(bytes.min(MOST_RESERVED_BYTES));
     }
 
     fn compile(
