@@ -107,16 +107,16 @@ pub fn end(builder: &mut Builder, cursor: &mut Cursor, bracket: Waiting, term: T
                 _ => close_call(builder, cursor),
             }
         }
-        (Binding::Brackets, Kind::RightBracket) if term.ty.is_integer() => {
-            let Term { value: address, ty, .. } = bracket.left;
-            element::check_index(builder, term.value, cursor.stacks.lengths.pop()?);
+        (Binding::Brackets, Kind::RightBracket) if term.ty().is_integer() => {
+            let (address, ty) = (bracket.left.value(), bracket.left.ty());
+            element::check_index(builder, term.value(), cursor.stacks.lengths.pop()?);
             cursor.at += 1;
-            Some(Step::Operand(Term::computed(element::load(builder, ty, address, term.value), ty)))
+            Some(Step::Operand(Term::computed(element::load(builder, ty, address, term.value()), ty)))
         }
         (_, Kind::Name) if token.is_word(cursor.file, "as") && !term.is_literal() => {
             cursor.at += 1;
-            let to = Scalar::named(cursor.file, cursor.take()).filter(|to| to.is_number() && term.ty.is_number())?;
-            Some(Step::Operand(term.converted(builder.convert(term.value, term.ty.machine(), to.machine()), to)))
+            let to = Scalar::named(cursor.file, cursor.take()).filter(|to| to.is_number() && term.ty().is_number())?;
+            Some(Step::Operand(term.converted(builder.convert(term.value(), term.ty().machine(), to.machine()), to)))
         }
         _ => None,
     }
@@ -124,8 +124,8 @@ pub fn end(builder: &mut Builder, cursor: &mut Cursor, bracket: Waiting, term: T
 
 pub fn unary(builder: &mut Builder, operator: Kind, term: Term) -> Option<Term> {
     let (op, types) = prefix(operator);
-    let value = types.holds(term.ty).then(|| builder.add(Inst::unary(op, term.ty.machine(), term.value)))?;
-    Some(Term::computed(value, term.ty).with_flags(if term.flags == 0 { 0 } else { term.flags | MAY_FOLD }))
+    let value = types.holds(term.ty()).then(|| builder.add(Inst::unary(op, term.ty().machine(), term.value())))?;
+    Some(Term::computed(value, term.ty()).with_flags(if term.flags() == 0 { 0 } else { term.flags() | MAY_FOLD }))
 }
 
 /// The binary operator at the token `operator`, whose right operand is just behind the cursor.
@@ -138,18 +138,18 @@ pub fn binary(
 ) -> Option<Term> {
     let kind = cursor.tokens[operator].kind;
     if let (op @ (Op::ShiftLeft | Op::ShiftRight), _) = OPERATORS[kind as usize] {
-        (!left.is_literal() && left.ty.is_integer() && right.ty.is_integer()).then_some(())?;
-        let value = builder.add(Inst::binary(op, left.ty.machine(), left.value, right.value));
-        return Some(Term::computed(value, left.ty).with_flags(MAY_FOLD));
+        (!left.is_literal() && left.ty().is_integer() && right.ty().is_integer()).then_some(())?;
+        let value = builder.add(Inst::binary(op, left.ty().machine(), left.value(), right.value()));
+        return Some(Term::computed(value, left.ty()).with_flags(MAY_FOLD));
     }
     // Of two literals, the integer takes the float's type.
-    let gives_type = |term: Term| !term.is_literal() || term.ty == Scalar::Double;
+    let gives_type = |term: Term| !term.is_literal() || term.ty() == Scalar::Double;
     if right.is_literal() && gives_type(left) {
-        fit(builder, cursor, right, left.ty)?;
-        right.ty = left.ty;
-    } else if left.ty != right.ty && gives_type(right) {
-        retype_literal(builder, cursor.file, left, right.ty, cursor.tokens[operator - 1])?;
-        left.ty = right.ty;
+        fit(builder, cursor, right, left.ty())?;
+        right = right.converted(right.value(), left.ty());
+    } else if left.ty() != right.ty() && gives_type(right) {
+        retype_literal(builder, cursor.file, left, right.ty(), cursor.tokens[operator - 1])?;
+        left = left.converted(left.value(), right.ty());
     }
     RULES[kind as usize].apply(builder, left, right)
 }
@@ -157,18 +157,18 @@ pub fn binary(
 /// The term that is just behind the cursor, if it is a `ty` or can become one.
 #[inline(always)]
 pub fn fit(builder: &mut Builder, cursor: &Cursor, term: Term, ty: Scalar) -> Option<Value> {
-    if term.ty != ty {
+    if !term.has_type(ty) {
         retype_literal(builder, cursor.file, term, ty, cursor.previous())?;
     }
-    Some(term.value)
+    Some(term.value())
 }
 
 /// Gives `term` the type `ty`, if it is the one literal `last` and fits.
 #[inline(never)]
 fn retype_literal(builder: &mut Builder, file: File, term: Term, ty: Scalar, last: Token) -> Option<()> {
-    let bits = builder.function().constant(term.value)?;
+    let bits = builder.function().constant(term.value())?;
     (term.is_literal() && (last.kind == Kind::Float || last.kind.is_integer_literal())).then_some(())?;
-    let is_negative = term.ty == Scalar::Int && (bits as i64) < 0;
-    builder.set_constant(term.value, ty.machine(), number_bits(file, last, is_negative, ty)?);
+    let is_negative = term.ty() == Scalar::Int && (bits as i64) < 0;
+    builder.set_constant(term.value(), ty.machine(), number_bits(file, last, is_negative, ty)?);
     Some(())
 }

@@ -151,7 +151,7 @@ impl Walk<'_, '_> {
                 }
             }
             Kind::Equal => {
-                let Term { ty, value, .. } = self.expression()?;
+                let (ty, value) = self.expression().map(|term| (term.ty(), term.value()))?;
                 self.cursor.expect(Kind::Semicolon).filter(|_| ty.is_value())?;
                 (ty, value)
             }
@@ -207,7 +207,7 @@ impl Walk<'_, '_> {
             Kind::Semicolon => return None,
             _ => {
                 self.cursor.at -= 1;
-                let value = self.expression().filter(|term| term.ty != Scalar::Error)?.value;
+                let value = self.expression().filter(|term| term.ty() != Scalar::Error)?.value();
                 self.cursor.expect(Kind::Semicolon)?;
                 self.cx.builder.discard(value);
             }
@@ -219,7 +219,7 @@ impl Walk<'_, '_> {
         let sequence = operand::load(self.cx.builder, &mut self.checker.scopes, &self.cursor, name)?;
         sequence.ty.is_writable().then_some(())?;
         self.cursor.at += 1;
-        let index = self.expression().filter(|index| index.ty.is_integer())?.value;
+        let index = self.expression().filter(|index| index.ty().is_integer())?.value();
         self.cursor.expect(Kind::RightBracket)?;
         element::check_index(self.cx.builder, index, sequence.length);
         let value = if self.cursor.peek().kind.is_compound_assignment() {
@@ -239,6 +239,6 @@ impl Walk<'_, '_> {
         self.cursor.at += 1;
         let right = self.expression()?;
         let result = operand::binary(self.cx.builder, &self.cursor, left, operator, right)?;
-        self.cursor.expect(Kind::Semicolon).map(|_| result.value)
+        self.cursor.expect(Kind::Semicolon).map(|_| result.value())
     }
 }

@@ -8,14 +8,25 @@ use crate::front::si::syntax::{Binding, CLOSES, Kind};
 use crate::ir::{Builder, Inst, Op, Value, VariableId, id, index};
 
 /// A scalar operand, with flags that say whether an operator that uses it may fold.
+///
+/// It is one word, so that it stays in a register. A struct would be stored by fields and loaded whole, which stalls.
+/// From the low end it holds the value, the type, the flags and 16 bits of identity.
 #[derive(Clone, Copy)]
-pub struct Term {
-    pub value: Value,
-    pub ty: Scalar,
-    pub flags: u8,
-    /// Equal for two loads of one variable, and seldom otherwise, so that `x - x` is found.
-    identity: u32,
-}
+pub struct Term(u64);
+
+const TYPE_SHIFT: u32 = 32;
+const FLAGS_SHIFT: u32 = 40;
+const IDENTITY_SHIFT: u32 = 48;
+
+/// By number, with room for any four bits.
+const TYPES: [Scalar; 16] = {
+    let (mut types, mut named) = ([Scalar::Error; _], Scalar::NAMED.as_slice());
+    while let &[ty, ref rest @ ..] = named {
+        (types[ty as usize], named) = (ty, rest);
+    }
+    types[Scalar::Void as usize] = Scalar::Void;
+    types
+};
 
 /// It is made of literals, so its place may yet change its type.
 pub const LITERAL: u8 = 1;
@@ -25,38 +36,76 @@ pub const MAY_FOLD: u8 = 2;
 const ONE: u8 = 4;
 
 impl Term {
-    pub const NOTHING: Term = Term { value: id(0), ty: Scalar::Void, flags: 0, identity: 0 };
+    pub const NOTHING: Term = Term((Scalar::Void as u64) << TYPE_SHIFT);
+
+    /// `identity` is equal for two loads of one variable, and seldom otherwise, so that `x - x` is found.
+    #[inline(always)]
+    fn new(value: Value, ty: Scalar, flags: u8, identity: u16) -> Term {
+        let facts = (ty as u64) << TYPE_SHIFT | u64::from(flags) << FLAGS_SHIFT;
+        Term(index(value) as u64 | facts | u64::from(identity) << IDENTITY_SHIFT)
+    }
 
     #[inline(always)]
     pub fn variable(value: Value, variable: VariableId, ty: Scalar) -> Term {
-        Term { value, ty, flags: 0, identity: index(variable) as u32 }
+        Term::new(value, ty, 0, index(variable) as u16)
     }
 
     #[inline(always)]
     pub fn computed(value: Value, ty: Scalar) -> Term {
-        Term { value, ty, flags: 0, identity: !(index(value) as u32) }
+        Term::new(value, ty, 0, !(index(value) as u16))
     }
 
     #[inline(always)]
     pub fn integer(value: Value, magnitude: u64) -> Term {
         /// For 0, for 1, and for any larger magnitude.
         const FLAGS: &[u8; 3] = &[LITERAL | MAY_FOLD, LITERAL | ONE, LITERAL];
-        Term { value, ty: Scalar::Int, flags: FLAGS[magnitude.min(2) as usize], identity: 0 }
+        Term::new(value, Scalar::Int, FLAGS[magnitude.min(2) as usize], 0)
     }
 
+    /// Adds `flags` to those that it has.
     #[inline(always)]
     pub fn with_flags(self, flags: u8) -> Term {
-        Term { flags, ..self }
+        Term(self.0 | u64::from(flags) << FLAGS_SHIFT)
     }
 
     /// This term after a conversion, which folds if the term does.
     pub fn converted(self, value: Value, ty: Scalar) -> Term {
-        Term { value, ty, ..self }
+        Term::new(value, ty, self.flags(), self.identity())
+    }
+
+    #[inline(always)]
+    pub fn value(self) -> Value {
+        id(self.0 as u32)
+    }
+
+    #[inline(always)]
+    pub fn ty(self) -> Scalar {
+        TYPES[usize::from(self.type_number()) % TYPES.len()]
+    }
+
+    #[inline(always)]
+    pub fn has_type(self, ty: Scalar) -> bool {
+        self.type_number() == ty as u8
+    }
+
+    #[inline(always)]
+    pub fn flags(self) -> u8 {
+        (self.0 >> FLAGS_SHIFT) as u8
     }
 
     #[inline(always)]
     pub fn is_literal(self) -> bool {
-        self.flags & LITERAL != 0
+        self.flags() & LITERAL != 0
+    }
+
+    #[inline(always)]
+    fn type_number(self) -> u8 {
+        (self.0 >> TYPE_SHIFT) as u8
+    }
+
+    #[inline(always)]
+    fn identity(self) -> u16 {
+        (self.0 >> IDENTITY_SHIFT) as u16
     }
 }
 
@@ -115,17 +164,17 @@ impl Rule {
     /// Adds the instruction, if the operands share a type that it takes.
     #[inline(always)]
     pub fn apply(&self, builder: &mut Builder, left: Term, right: Term) -> Option<Term> {
-        let ty = self.results[right.ty as usize];
-        if left.ty != right.ty || ty == Scalar::Void {
+        let ty = *self.results.get(usize::from(right.type_number()))?;
+        if left.type_number() != right.type_number() || ty == Scalar::Void {
             return None;
         }
-        let value = builder.add_unlisted(Inst::binary(self.op, ty.machine(), left.value, right.value));
-        let both_literal = left.flags & right.flags & LITERAL;
-        let cancel = select_unpredictable(left.identity == right.identity, self.folds_if_equal, 0);
-        let mut result = Term::computed(value, ty);
-        if (left.flags | right.flags) & self.folds_with | both_literal | cancel != 0 {
+        let value = builder.add_unlisted(Inst::binary(self.op, ty.machine(), left.value(), right.value()));
+        let both_literal = left.flags() & right.flags() & LITERAL;
+        let cancel = select_unpredictable(left.identity() == right.identity(), self.folds_if_equal, 0);
+        let result = Term::computed(value, ty);
+        if (left.flags() | right.flags()) & self.folds_with | both_literal | cancel != 0 {
             builder.list_for_folding(value);
-            result.flags = MAY_FOLD | both_literal & self.keeps;
+            return Some(result.with_flags(MAY_FOLD | both_literal & self.keeps));
         }
         Some(result)
     }
