@@ -18,6 +18,9 @@ use crate::support::timing::Meter;
 /// Threads take a file in parts of this size.
 const PART_BYTES: u32 = 1 << 20;
 
+/// A smaller file is read before another thread has paid for itself.
+const MIN_DIVIDED_BYTES: usize = 6 << 20;
+
 /// The outlines of more functions than this are dropped once declared, as they would add a tenth to the peak memory.
 /// A second build of the same program reads them again.
 const MOST_OUTLINES_KEPT: usize = 10_000;
@@ -154,10 +157,12 @@ impl Outline {
 
     /// Adds the declarations of `file`.
     pub fn add(&mut self, file: File, crew: &mut Crew) {
-        match errors::not_text(file) {
-            Some(problem) => self.problems.push(problem),
-            None => Reader::new(self, file, file.start(), Shortcuts::find(file, PART_BYTES, crew)).read_all(),
+        if let Some(problem) = errors::not_text(file) {
+            return self.problems.push(problem);
         }
+        let is_divided = crew.threads > 1 && file.text.len() >= MIN_DIVIDED_BYTES;
+        let shortcuts = if is_divided { Shortcuts::find(file, PART_BYTES, crew) } else { Shortcuts::default() };
+        Reader::new(self, file, file.start(), shortcuts).read_all();
     }
 
     /// Adds the declarations of `later`, which has no problems.

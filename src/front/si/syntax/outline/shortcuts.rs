@@ -39,9 +39,6 @@ pub struct Shortcuts(Vec<Shortcut>);
 impl Shortcuts {
     pub fn find(file: File, part_bytes: u32, crew: &mut Crew) -> Shortcuts {
         let count = file.text.len() / part_bytes as usize;
-        if crew.threads <= 1 || count <= 1 {
-            return Shortcuts::default();
-        }
         let mut found: Vec<Option<Shortcut>> = (0..count).map(|_| None).collect();
         let bound = |part: usize| (part as u64 * file.text.len() as u64 / count as u64) as usize;
         crew.run("outline", found.iter_mut().enumerate(), |(part, shortcut)| {
