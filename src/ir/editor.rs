@@ -5,19 +5,26 @@
 //!
 //! A commit leaves the function in [normal form](super::Form::is_normal), with its constants in the entry.
 
+use std::hint::select_unpredictable;
+use std::slice;
+
+use la_arena::Arena;
+
 use super::rebuild::{Insertion, Rebuilder};
-use super::{Block, BlockId, BlockKind, Function, Inst, Op, Value, id, index};
+use super::reorder::Reorderer;
+use super::{Block, BlockId, BlockKind, Function, Inst, Op, Value};
 
 #[derive(Default)]
 pub struct Editor {
-    /// What stands for each value; the value itself unless it is replaced. It grows on demand.
-    replacements: Vec<Value>,
+    /// Each value that is gone, and what stands for it. That may have been replaced in turn.
+    replacements: Vec<(Value, Value)>,
     insertions: Vec<Insertion>,
     /// Blocks to move or add, each after the last instruction before this index in the old order.
     placed_blocks: Vec<(u32, BlockId)>,
     /// Blocks that become part of the block before them in the layout.
     merged_blocks: Vec<BlockId>,
     generation: u64,
+    reorderer: Reorderer,
     rebuilder: Rebuilder,
 }
 
@@ -79,43 +86,41 @@ impl Editor {
         self.merge(block);
     }
 
-    /// Removes `old`, and makes its users use `new`.
+    /// Removes `old`, and makes its users use `new`. Until the commit, `old` is an [`Inst::forward`].
     #[inline]
     pub fn replace(&mut self, function: &mut Function, old: Value, new: Value) {
-        if self.replacements.len() <= index(old) {
-            self.replacements.extend((self.replacements.len() as u32..function.insts.len() as u32).map(id::<Inst>));
-        }
-        self.replacements[index(old)] = new;
-        function.insts[old] = Inst::NOP;
+        function.insts[old] = Inst::forward(new);
+        self.replacements.push((old, new));
     }
 
     /// What stands for `value` now. It shortens the chain of replacements that it follows.
     #[inline(always)]
-    pub fn resolve(&mut self, value: Value) -> Value {
-        let step = |replacements: &[Value], value| replacements.get(index(value)).copied().unwrap_or(value);
-        let mut current = step(&self.replacements, value);
+    pub fn resolve(function: &mut Function, value: Value) -> Value {
+        let Some(mut current) = function.insts[value].forwarded() else { return value };
         let mut previous = value;
-        loop {
-            let next = step(&self.replacements, current);
-            if next == current {
-                return current;
-            }
-            self.replacements[index(previous)] = next;
+        while let Some(next) = function.insts[current].forwarded() {
+            function.insts[previous] = Inst::forward(next);
             (previous, current) = (current, next);
         }
+        current
     }
 
-    /// Brings the operands of `user` up to date.
+    /// Brings the operands of `user` up to date, in a pass that never replaces a value once it stands for another.
     #[inline(always)]
-    pub fn resolve_operands(&mut self, function: &mut Function, user: Value) {
-        let inst = &mut function.insts[user];
+    pub fn resolve_operands(&self, function: &mut Function, user: Value) {
         if self.replacements.is_empty() {
             return;
         }
+        let follow = |insts: &Arena<Inst>, operand: Value| {
+            let definition = &insts[operand];
+            select_unpredictable(definition.op == Op::Nop, definition.first_operand(), operand)
+        };
+        let mut inst = function.insts[user];
         if inst.op.has_more_operands() | (inst.op == Op::Phi) {
-            function.map_operands(user, |_, operand| self.resolve(operand));
+            function.map_operands(user, follow);
         } else {
-            inst.map_operand_pair(|operand| self.resolve(operand));
+            inst.map_operand_pair(|operand| follow(&function.insts, operand));
+            function.insts[user] = inst;
         }
     }
 
@@ -123,6 +128,19 @@ impl Editor {
         if !function.form.is_normal() {
             self.commit(function);
         }
+    }
+
+    /// As [`Editor::normalise`], for a pass that is bound to commit anyway. It moves no instruction if it can help it.
+    pub fn normalise_blocks(&mut self, function: &mut Function) {
+        if function.form.is_normal() {
+            return;
+        } else if !function.phi_inputs.is_empty() || !self.reorderer.order(function, &[], &[]) {
+            return self.commit(function);
+        }
+        self.reorderer.erase_dropped(function);
+        self.reorderer.renumber(function);
+        function.form.enter_normal();
+        self.clear();
     }
 
     pub fn commit_if_changed(&mut self, function: &mut Function) {
@@ -133,30 +151,35 @@ impl Editor {
 
     /// A commit of changes that leave every block and edge as it is, so that the analyses of them still hold.
     pub fn commit_instructions(&mut self, function: &mut Function) {
-        let generation = self.generation;
-        self.commit(function);
-        self.generation = generation;
+        if !function.form.is_normal() {
+            return self.commit(function);
+        }
+        let end = function.blocks.values().next_back().map_or(0, |last| last.end);
+        self.insertions.sort_unstable();
+        self.rebuilder.order_leading(function);
+        self.rebuilder.order_rest(function, slice::from_ref(&(0..end)), &self.insertions);
+        self.number_replaced(function);
+        self.rebuilder.rebuild(function, None);
+        self.insertions.clear();
     }
 
     pub fn commit(&mut self, function: &mut Function) {
         self.insertions.sort_unstable();
         self.placed_blocks.sort_unstable();
-        self.rebuilder.order_blocks(function, &self.placed_blocks, &self.merged_blocks);
-        self.rebuilder.order_instructions(function, &self.insertions);
-        self.shorten_chains();
-        self.rebuilder.number_replaced(&self.replacements);
-        self.rebuilder.rebuild(function);
+        self.rebuilder.order_leading(function);
+        self.reorderer.order(function, &self.placed_blocks, &self.merged_blocks);
+        self.reorderer.renumber(function);
+        self.rebuilder.order_rest(function, &self.reorderer.runs, &self.insertions);
+        self.number_replaced(function);
+        self.rebuilder.rebuild(function, Some(&self.reorderer));
         self.clear();
     }
 
-    /// Makes every replacement a value that is not itself replaced.
-    #[inline]
-    fn shorten_chains(&mut self) {
-        let is_final = |all: &[Value], new: Value| all.get(index(new)).is_none_or(|&newer| newer == new);
-        let mut next = 0;
-        while let Some(chained) = self.replacements[next..].iter().position(|&new| !is_final(&self.replacements, new)) {
-            self.replacements[next + chained] = self.resolve(id((next + chained) as u32));
-            next += chained + 1;
+    #[inline(never)]
+    fn number_replaced(&mut self, function: &mut Function) {
+        for &(old, new) in &self.replacements {
+            self.rebuilder.number_replaced(old, Editor::resolve(function, new));
         }
+        self.replacements.clear();
     }
 }

@@ -1,6 +1,6 @@
 //! The form that a function is in: what it promises beyond the rules of the IR. The verifier checks each promise.
 
-use super::Value;
+use super::{Contents, Function, Value};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum State {
@@ -18,6 +18,7 @@ enum State {
 #[derive(Clone, Debug, Default)]
 pub struct Form {
     state: State,
+    contents: Contents,
     fold_candidates: Vec<Value>,
     unused: Vec<Value>,
 }
@@ -54,6 +55,12 @@ impl Form {
     #[inline]
     pub fn is_normal(&self) -> bool {
         self.state == State::Normal
+    }
+
+    /// What the function may hold, in any form. It is anything until a commit or a [survey](Function::survey).
+    #[inline(always)]
+    pub fn contents(&self) -> Contents {
+        self.contents
     }
 
     /// In a lowered function: in order, every instruction that [folds](super::fold), uses a value that folds, or
@@ -129,7 +136,7 @@ impl Form {
     }
 
     pub(super) fn clear(&mut self) {
-        self.state = State::General;
+        (self.state, self.contents) = (State::General, Contents::ANYTHING);
         self.fold_candidates.clear();
         self.unused.clear();
     }
@@ -144,6 +151,10 @@ impl Form {
         self.state = State::Normal;
     }
 
+    pub(super) fn set_contents(&mut self, contents: Contents) {
+        self.contents = contents;
+    }
+
     /// `value` is the newest instruction.
     #[inline(always)]
     pub(super) fn note_fold_candidate(&mut self, value: Value) {
@@ -153,5 +164,15 @@ impl Form {
     /// The instructions from `first` on have become no-ops.
     pub(super) fn drop_fold_candidates_from(&mut self, first: Value) {
         while self.fold_candidates.pop_if(|value| *value >= first).is_some() {}
+    }
+}
+
+impl Function {
+    /// Finds the function's [contents](Form::contents), unless they are known.
+    #[inline]
+    pub fn survey(&mut self) {
+        if self.form.contents == Contents::ANYTHING {
+            self.form.contents = Contents::of(self.all_insts());
+        }
     }
 }

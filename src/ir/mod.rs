@@ -2,6 +2,7 @@
 
 mod analysis;
 mod builder;
+mod contents;
 mod editor;
 pub mod eval;
 pub mod fold;
@@ -13,6 +14,7 @@ mod module;
 mod name;
 mod op;
 mod rebuild;
+mod reorder;
 mod runtime;
 mod strings;
 pub mod text;
@@ -21,6 +23,7 @@ pub mod verify;
 
 pub use analysis::{Cfg, Dominators, Loop, Loops, loop_weight};
 pub use builder::{Builder, Exits, FrameMark, Outcomes};
+pub use contents::Contents;
 pub use editor::Editor;
 pub use form::Form;
 pub use frozen::Frozen;

@@ -36,8 +36,7 @@ impl Analyses {
     pub fn need_dominators(&mut self, editor: &mut Editor, function: &mut Function) {
         self.need_flow(editor, function);
         if std::mem::replace(&mut self.dominators_generation, editor.generation()) != editor.generation() {
-            self.cfg.walk(function);
-            self.dominators.compute(&self.cfg);
+            self.dominators.compute_for_normal(function, &mut self.cfg);
         }
     }
 

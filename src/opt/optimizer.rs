@@ -136,6 +136,7 @@ impl Optimizer {
         // Only the passes of -O1 list what they leave unused.
         if level != OptLevel::O1 {
             function.form.leave_tree();
+            function.survey();
         }
         let outcome = if let Work::Each(run) | Work::BeforeSsa(run) = work {
             run(function, &mut self.workspace, environment)

@@ -11,13 +11,15 @@ pub struct Cfg {
     /// The reachable blocks. Each comes before its successors, but for the edges that close a cycle. It is the
     /// layout itself wherever the walk has a choice.
     pub order: Vec<BlockId>,
+    /// In normal form, whether any edge leads to its own block or an earlier one.
+    pub has_back_edge: bool,
     /// Each block's place in `order`, or [`Cfg::UNREACHED`].
     pub rank: Table<Block, u32>,
     /// The blocks in the order that the walk met them, each with the place here of the block that it came from.
     pub(super) preorder: Vec<(BlockId, u32)>,
     /// A place in `preorder`, and how many of that block's edges are still to be followed.
     stack: Vec<(u32, u32)>,
-    /// The last block seen to have an edge to each, so that a second edge from it is ignored.
+    /// The last switch seen to have an edge to each block, so that a second edge from it is ignored.
     last_source: Table<Block, u32>,
     unsorted: Vec<(BlockId, BlockId)>,
 }
@@ -39,7 +41,8 @@ impl Cfg {
     /// The distinct reachable blocks with an edge to `block`, in `order`.
     #[inline]
     pub fn predecessors(&self, block: BlockId) -> &[BlockId] {
-        &self.edges[self.starts[index(block)] as usize..self.starts[index(block) + 1] as usize]
+        let bounds = &self.starts[index(block)..index(block) + 2];
+        &self.edges[bounds[0] as usize..bounds[1] as usize]
     }
 
     #[inline]
@@ -88,29 +91,47 @@ impl Cfg {
 
     /// A counting sort of the edges by target. Counts begin two places up, so that the sums, and then the placing of
     /// the edges, leave each start in its own place.
+    #[inline(never)]
     fn find_predecessors(&mut self, function: &Function) {
         let Cfg { starts, edges, order, last_source, unsorted, .. } = self;
         let block_count = function.blocks.len();
-        last_source.reset(block_count, u32::MAX);
         starts.clear();
         starts.resize(block_count + 2, 0);
-        unsorted.clear();
+        last_source.reset(if function.cases.is_empty() { 0 } else { block_count }, u32::MAX);
+        unsorted.resize(unsorted.len().max(2 * block_count + function.cases.len()), (Function::ENTRY, Function::ENTRY));
+        let (starts, unsorted, mut count) = (&mut starts[..], &mut unsorted[..], 0);
         for &from in order.iter() {
-            function.for_each_successor(from, |to| {
-                if std::mem::replace(&mut last_source[to], index(from) as u32) != index(from) as u32 {
-                    starts[index(to) + 2] += 1;
-                    unsorted.push((from, to));
+            let exit = function.terminator(from);
+            if exit.op == Op::Switch {
+                for case in &function.cases[exit.run()] {
+                    unsorted[count] = (from, case.target);
+                    let earlier = std::mem::replace(&mut last_source[case.target], index(from) as u32);
+                    count += usize::from(earlier != index(from) as u32);
                 }
-            });
+            } else {
+                // Jumps, branches and returns follow no pattern, so both edges are written, and only real ones counted.
+                unsorted[count..count + 2].copy_from_slice(&[(from, exit.target()), (from, exit.other_target())]);
+                count += usize::from(exit.op.is_among(&[Op::Jump, Op::Branch]))
+                    + usize::from((exit.op == Op::Branch) & (exit.target() != exit.other_target()));
+            }
         }
-        for at in 2..starts.len() {
-            starts[at] += starts[at - 1];
+        let (unsorted, mut has_back_edge) = (&unsorted[..count], false);
+        for &(from, to) in unsorted {
+            starts[index(to) + 2] += 1;
+            has_back_edge |= to <= from;
         }
-        edges.clear();
-        edges.resize(unsorted.len(), Function::ENTRY);
-        for &(from, to) in unsorted.iter() {
-            edges[starts[index(to) + 1] as usize] = from;
-            starts[index(to) + 1] += 1;
+        self.has_back_edge = has_back_edge;
+        let mut total = 0;
+        for start in starts.iter_mut() {
+            total += *start;
+            *start = total;
+        }
+        edges.resize(count, Function::ENTRY);
+        let edges = &mut edges[..];
+        for &(from, to) in unsorted {
+            let start = &mut starts[index(to) + 1];
+            edges[*start as usize] = from;
+            *start += 1;
         }
     }
 }

@@ -1,6 +1,11 @@
 //! The dominator tree, by the semi-NCA algorithm with a skew-binary jump pointer for the common ancestors.
+//! Structured code in normal form needs only one sweep through its layout.
 
 use crate::ir::{Block, BlockId, Cfg, Function, Table};
+
+/// How many steps up the tree the sweep may take for each block, before it gives way to the general method.
+const STEPS_PER_BLOCK: usize = 8;
+const ROOT: Node = Node { parent: Function::ENTRY, depth: 0, enter: 0, size: 1 };
 
 #[derive(Clone, Copy)]
 struct Node {
@@ -40,12 +45,45 @@ impl Dominators {
     pub fn compute(&mut self, cfg: &Cfg) {
         self.find_semidominators(cfg);
         self.find_dominators();
-        self.nodes.reset(cfg.rank.len(), Node { parent: Function::ENTRY, depth: 0, enter: 0, size: 1 });
+        self.nodes.reset(cfg.rank.len(), ROOT);
         for (vertex, &(block, _)) in self.vertices.iter().zip(&cfg.preorder) {
             self.nodes[block].parent = cfg.preorder[vertex.dominator as usize].0;
             self.nodes[block].depth = vertex.depth;
         }
         self.number_tree(cfg);
+    }
+
+    /// As [`Dominators::compute`], for a function in normal form, of which `cfg` need only have the predecessors.
+    pub fn compute_for_normal(&mut self, function: &Function, cfg: &mut Cfg) {
+        if self.sweep(cfg).is_none() {
+            cfg.walk(function);
+            self.compute(cfg);
+        }
+    }
+
+    /// Finds the tree of the forward edges. That is the answer if each other edge leads to a dominator of its source.
+    fn sweep(&mut self, cfg: &Cfg) -> Option<()> {
+        self.nodes.reset(cfg.order.len(), ROOT);
+        let (nodes, mut steps) = (&mut self.nodes, STEPS_PER_BLOCK * cfg.order.len());
+        for &block in &cfg.order[1..] {
+            // From the last to the first, the tests of a chain of `else if`s are each one step from the one before.
+            let mut forward = cfg.predecessors(block).iter().rev().copied().filter(|&from| from < block);
+            let mut parent = forward.next()?;
+            for mut other in forward {
+                while other != parent {
+                    steps = steps.checked_sub(1)?;
+                    (parent, other) = (parent.min(other), nodes[parent.max(other)].parent);
+                }
+            }
+            (nodes[block].parent, nodes[block].depth) = (parent, nodes[parent].depth + 1);
+        }
+        self.number.reset(cfg.order.len(), 0);
+        self.number_tree(cfg);
+        let is_natural = |&block: &BlockId| {
+            let mut backward = cfg.predecessors(block).iter().rev().take_while(|&&from| from >= block);
+            backward.all(|&from| self.dominates(block, from))
+        };
+        (!cfg.has_back_edge || cfg.order.iter().all(is_natural)).then_some(())
     }
 
     /// The immediate dominator. The entry is its own.

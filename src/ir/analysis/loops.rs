@@ -53,6 +53,10 @@ impl Loops {
     pub fn compute(&mut self, function: &Function, cfg: &Cfg) {
         self.all.clear();
         self.open.clear();
+        self.innermost.clear();
+        if !cfg.has_back_edge {
+            return;
+        }
         for &header in function.layout.iter().rev() {
             let predecessors = cfg.predecessors(header);
             let Some(&last) = predecessors.last().filter(|&&last| last >= header) else { continue };
@@ -77,25 +81,27 @@ impl Loops {
             });
         }
         self.all.reverse();
-        self.innermost.clear();
-        if !self.all.is_empty() {
-            self.nest(function);
-        }
+        self.nest(function);
     }
 
     fn nest(&mut self, function: &Function) {
         self.open.clear();
-        let mut next = 0;
-        for &block in &function.layout {
-            while self.open.pop_if(|open| self.all[*open as usize].end <= block).is_some() {}
-            if let Some(new) = self.all.get_mut(next as usize).filter(|new| new.header == block) {
-                (new.number, new.parent) = (next, self.open.last().copied().unwrap_or(Loops::NONE));
-                self.open.push(next);
-                new.depth = self.open.len() as u32;
-                next += 1;
-            }
-            self.innermost.push(self.open.last().copied().unwrap_or(Loops::NONE));
+        for number in 0..self.all.len() as u32 {
+            self.close_before(self.all[number as usize].header);
+            let new = &mut self.all[number as usize];
+            (new.number, new.parent) = (number, self.open.last().copied().unwrap_or(Loops::NONE));
+            self.open.push(number);
+            new.depth = self.open.len() as u32;
         }
+        self.close_before(id(function.blocks.len() as u32));
+    }
+
+    /// Gives each block before `block` its innermost loop, and closes the loops that end there or earlier.
+    fn close_before(&mut self, block: BlockId) {
+        while let Some(closed) = self.open.pop_if(|open| self.all[*open as usize].end <= block) {
+            self.innermost.resize(index(self.all[closed as usize].end), closed);
+        }
+        self.innermost.resize(index(block), self.open.last().copied().unwrap_or(Loops::NONE));
     }
 
     /// The innermost loop that holds `block`.

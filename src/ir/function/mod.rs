@@ -122,12 +122,12 @@ impl Function {
 
     /// Whether the function has a `Phi` or a `Param`.
     pub fn is_in_ssa(&self) -> bool {
-        !self.form.is_lowered() && (!self.phi_inputs.is_empty() || self.insts.values().any(|inst| inst.op == Op::Param))
+        !self.form.is_lowered() && (!self.phi_inputs.is_empty() || self.has_any(&[Op::Param]))
     }
 
     #[inline]
     pub fn has_any(&self, ops: &[Op]) -> bool {
-        self.insts.values().any(|inst| inst.op.is_among(ops))
+        self.form.contents().may_have(ops) && self.insts.values().any(|inst| inst.op.is_among(ops))
     }
 
     /// The phis that open `block`.

@@ -13,7 +13,8 @@ mod verdict;
 
 pub use verdict::Violation;
 
-use super::{Cfg, Dominators, Function, FunctionId, Module};
+use self::verdict::ensure;
+use super::{Cfg, Contents, Dominators, Function, FunctionId, Module};
 
 #[derive(Default)]
 pub struct Verifier {
@@ -33,6 +34,8 @@ impl Verifier {
         self.dominators.compute(&self.cfg);
         self.uses.check(function, &self.layout, &self.cfg, &self.dominators)?;
         self.stores.check(function, &self.cfg, &self.dominators)?;
+        let contents = Contents::of(function.all_insts());
+        ensure!(function.form.contents().allows(contents), None, "the form's contents lack an opcode or a callee");
         if function.form.is_lowered() {
             self.lowered.check(function, &self.cfg)?;
         } else if function.form.is_normal() {

@@ -1,6 +1,6 @@
 //! A cheap view of loops that needs no normal form: the backward edges of a layout.
 
-use crate::ir::{Block, BlockId, Function, Op, Table};
+use crate::ir::{Block, BlockId, Editor, Function, Op, Table};
 
 #[derive(Default)]
 pub struct BackEdges {
@@ -10,6 +10,8 @@ pub struct BackEdges {
     pub has_branch: Table<Block, bool>,
     /// The blocks that they leave.
     pub sources: Vec<BlockId>,
+    /// The editor's generation when they were found.
+    generation: u64,
 }
 
 impl BackEdges {
@@ -18,19 +20,33 @@ impl BackEdges {
         self.ends[block] != 0
     }
 
-    pub fn find(&mut self, function: &Function) {
+    /// As [`BackEdges::find`] if there is any such edge, and says whether there is.
+    pub fn find_any(&mut self, function: &Function, editor: &Editor) -> bool {
+        // Only a commit can bring the first.
+        if !self.sources.is_empty() || self.generation != editor.generation() {
+            self.find(function, editor);
+        }
+        !self.sources.is_empty()
+    }
+
+    pub fn find(&mut self, function: &Function, editor: &Editor) {
+        self.generation = editor.generation();
         self.ends.reset(function.blocks.len(), 0);
         self.has_branch.reset(function.blocks.len(), false);
         self.sources.clear();
         for &block in &function.layout {
-            let Block { start, end, .. } = function.blocks[block];
             function.for_each_successor(block, |target| {
-                if function.blocks[target].start <= start {
-                    self.ends[target] = end;
-                    self.has_branch[target] |= function.terminator(block).op != Op::Jump;
-                    self.sources.push(block);
+                if function.blocks[target].start <= function.blocks[block].start {
+                    self.add(function, block, target);
                 }
             });
         }
+    }
+
+    #[cold]
+    fn add(&mut self, function: &Function, source: BlockId, target: BlockId) {
+        self.ends[target] = function.blocks[source].end;
+        self.has_branch[target] |= function.terminator(source).op != Op::Jump;
+        self.sources.push(source);
     }
 }

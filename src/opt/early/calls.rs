@@ -4,7 +4,8 @@ use crate::ir::{BlockId, Function, FunctionId, Inst, Op, Value};
 
 /// Whether `function`, whose id is `own_id`, calls itself.
 pub fn is_recursive(function: &Function, own_id: FunctionId) -> bool {
-    function.insts.values().any(|inst| (inst.op == Op::Call) & (inst.callee() == own_id))
+    function.form.contents().may_call(own_id)
+        && function.insts.values().any(|inst| inst.op == Op::Call && inst.callee() == own_id)
 }
 
 /// Whether `inst` touches nothing but values and variables, so that no call can affect it or be affected.

@@ -8,14 +8,14 @@ const LARGEST_BLOCK: u32 = 40;
 /// Which blocks may be copied.
 #[derive(Default)]
 pub struct Copyable {
-    /// Whether each value is used outside its block. It is worked out when it is first needed.
-    escapes: Table<Inst, bool>,
+    /// The index of each value's last user, or no more than its own. It is worked out when it is first needed.
+    last_uses: Table<Inst, u32>,
 }
 
 impl Copyable {
     /// Forgets what it knew of an earlier function or pass.
     pub fn begin(&mut self) {
-        self.escapes.clear();
+        self.last_uses.clear();
     }
 
     /// Whether `block` is small, and no other block uses its values.
@@ -24,23 +24,21 @@ impl Copyable {
         if range.end - range.start > LARGEST_BLOCK || function.terminator(block).op == Op::Switch {
             return false;
         }
-        if self.escapes.is_empty() {
-            self.find_escapes(function);
+        if self.last_uses.is_empty() {
+            self.find_last_uses(function);
         }
-        range.values().all(|value| !self.escapes[value] || function.insts[value].op == Op::Const)
+        range.values().all(|value| self.last_uses[value] < range.end || function.insts[value].op == Op::Const)
     }
 
-    fn find_escapes(&mut self, function: &Function) {
-        self.escapes.reset(function.insts.len(), false);
-        for range in function.layout.iter().map(|&block| function.blocks[block]) {
-            for value in range.values() {
-                let inst = function.insts[value];
-                let (first, second) = inst.operand_pair(range.start);
-                if inst.op.has_more_operands() | (first.min(second) < range.start) {
-                    function.for_each_operand(inst, |operand| {
-                        self.escapes[operand] |= index(operand) < range.start as usize
-                    });
-                }
+    #[inline(never)]
+    fn find_last_uses(&mut self, function: &Function) {
+        self.last_uses.reset(function.insts.len(), 0);
+        let last_uses = self.last_uses.as_mut_slice();
+        for (at, inst) in (0..).zip(function.all_insts()) {
+            let (first, second) = inst.operand_pair(at);
+            (last_uses[first as usize], last_uses[second as usize]) = (at, at);
+            if inst.op.has_more_operands() {
+                function.for_each_operand(*inst, |operand| last_uses[index(operand)] = at);
             }
         }
     }

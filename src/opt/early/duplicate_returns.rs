@@ -20,7 +20,7 @@ pub fn run(function: &mut Function, editor: &mut Editor, copyable: &mut Copyable
     let mut has_copied = false;
     for at in 0..function.layout.len() {
         let block = function.layout[at];
-        let Some(call) = last_call(function, block).filter(|_| function.terminator(block).op == Op::Jump) else {
+        let Some(call) = jumps_to_return(function, block).then(|| last_call(function, block)).flatten() else {
             continue;
         };
         // Only recursion can carry arithmetic past the call.
@@ -54,4 +54,11 @@ pub fn run(function: &mut Function, editor: &mut Editor, copyable: &mut Copyable
     if has_copied {
         editor.commit(function);
     }
+}
+
+/// Whether `block` jumps to one that returns, past only a few others that jump.
+fn jumps_to_return(function: &Function, block: BlockId) -> bool {
+    let follow = |jump: &Inst| (jump.op == Op::Jump).then(|| function.terminator(jump.target()));
+    let mut exits = std::iter::successors(Some(function.terminator(block)), follow).skip(1).take(MOST_BLOCKS);
+    exits.any(|exit| matches!(exit.op, Op::Return | Op::ReturnVoid))
 }

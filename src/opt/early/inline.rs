@@ -21,11 +21,12 @@ pub fn run(
     candidates: InlineCandidates,
 ) {
     let is_candidate = |inst: &Inst| inst.op == Op::Call && candidates.get(inst.callee()).is_some();
-    if !function.insts.values().any(is_candidate) || function.is_in_ssa() {
+    let may_call = function.form.contents().may_have(&[Op::Call]);
+    if !may_call || !function.insts.values().any(is_candidate) || function.is_in_ssa() {
         return;
     }
     let mut budget = function.size() + (limits.in_loop * CALLEES_OF_GROWTH).min(MOST_GROWTH);
-    back_edges.find(function);
+    back_edges.find(function, editor);
     // All of a recursive function counts as a loop.
     let mut loop_end = if is_recursive(function, own_id) { u32::MAX } else { 0 };
     for at in 0..function.layout.len() {

@@ -19,7 +19,7 @@ struct Mirror {
 }
 
 pub fn run(function: &mut Function, editor: &mut Editor, back_edges: &mut BackEdges) {
-    if !function.has_any(&[Op::StoreGlobal]) || function.is_in_ssa() {
+    if !function.has_any(&[Op::StoreGlobal]) || function.is_in_ssa() || !back_edges.find_any(function, editor) {
         return;
     }
     let mirrors = add_mirrors(function, back_edges);
@@ -30,8 +30,7 @@ pub fn run(function: &mut Function, editor: &mut Editor, back_edges: &mut BackEd
 }
 
 /// Makes a variable for each global that loops read and then write.
-fn add_mirrors(function: &mut Function, back_edges: &mut BackEdges) -> SmallVec<[Mirror; MOST_MIRRORS]> {
-    back_edges.find(function);
+fn add_mirrors(function: &mut Function, back_edges: &BackEdges) -> SmallVec<[Mirror; MOST_MIRRORS]> {
     let (mut read, mut loop_end) = (SmallVec::<[(GlobalId, Type); MOST_CANDIDATES]>::new(), 0);
     let mut mirrors = SmallVec::<[Mirror; MOST_MIRRORS]>::new();
     for at in 0..function.layout.len() {

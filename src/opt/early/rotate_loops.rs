@@ -18,8 +18,7 @@ pub fn run(
     copyable: &mut Copyable,
     scratch: &mut Scratch,
 ) {
-    back_edges.find(function);
-    if back_edges.sources.is_empty() || function.is_in_ssa() {
+    if !back_edges.find_any(function, editor) || function.is_in_ssa() {
         return;
     }
     copyable.begin();
@@ -27,10 +26,10 @@ pub fn run(
     rotates.reset(function.blocks.len(), false);
     for at in 0..function.layout.len() {
         let header = function.layout[at];
-        let (end, test) = (back_edges.ends[header], function.terminator(header));
         if !back_edges.is_header(header) {
             continue;
         }
+        let (end, test) = (back_edges.ends[header], function.terminator(header));
         let is_body = |block: BlockId| function.layout.get(at + 1) == Some(&block) && !back_edges.is_header(block);
         let is_exit = |block: BlockId| function.blocks[block].start >= end;
         rotates[header] = test.op == Op::Branch

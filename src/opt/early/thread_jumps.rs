@@ -26,7 +26,7 @@ pub fn run(
     if function.is_in_ssa() {
         return;
     }
-    back_edges.find(function);
+    back_edges.find(function, editor);
     skip_empty_blocks(function, back_edges, &mut scratch.destinations);
     copyable.begin();
     let mut has_threaded = false;
@@ -88,6 +88,12 @@ fn skip_empty_blocks(function: &mut Function, back_edges: &BackEdges, destinatio
 fn decide(function: &Function, block: BlockId, variable: VariableId, bits: u64) -> Option<BlockId> {
     let (range, branch) = (function.blocks[block], function.terminator(block));
     if branch.op != Op::Branch || range.values().len() > LARGEST_TEST {
+        return None;
+    }
+    // Most tests are of something that is computed.
+    let test = function.insts[branch.condition()];
+    let tested = if test.op.is_comparison() { function.insts[test.left()].op } else { test.op };
+    if !tested.is_among(&[Op::Load, Op::Const, Op::Not]) && !tested.is_comparison() {
         return None;
     }
     let mut variables = SmallVec::<[(VariableId, Option<u64>); LARGEST_TEST]>::from_slice(&[(variable, Some(bits))]);

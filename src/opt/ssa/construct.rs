@@ -97,6 +97,7 @@ pub struct Scratch {
 }
 
 pub fn run(function: &mut Function, editor: &mut Editor, analyses: &mut Analyses, scratch: &mut Scratch) -> Outcome {
+    editor.normalise_blocks(function);
     analyses.need_dominators(editor, function);
     let mut outcome = Outcome::Done;
     scratch.find_accesses(function, analyses);
@@ -249,7 +250,7 @@ impl Scratch {
                     let current = self.get(function, inst.variable());
                     editor.replace(function, value, current);
                 } else {
-                    self.set(inst.variable(), editor.resolve(inst.stored()));
+                    self.set(inst.variable(), Editor::resolve(function, inst.stored()));
                     function.insts[value] = Inst::NOP;
                     if is_exit {
                         self.last_stores[inst.variable()] = index(value) as u32;

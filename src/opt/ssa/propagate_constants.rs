@@ -11,18 +11,34 @@ const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
+    /// Once its block has been visited, any value but a phi varies if it is still in this state.
     Unvisited,
-    /// With the last entry of `uses` that depends on it.
-    Constant {
-        bits: u64,
-        uses: u32,
-    },
+    /// It is a `Const`.
+    Literal,
+    Assumed,
     Varying,
+}
+
+impl State {
+    fn is_constant(self) -> bool {
+        matches!(self, State::Literal | State::Assumed)
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Assumption {
+    bits: u64,
+    /// The last entry of `uses` that depends on it.
+    uses: u32,
 }
 
 #[derive(Default)]
 pub struct Scratch {
     states: Table<Inst, State>,
+    /// An entry means something only while its value is assumed constant.
+    assumptions: Table<Inst, Assumption>,
+    /// Every value that has been.
+    assumed: Vec<Value>,
     /// A user, its block, and the entry for the use before.
     uses: Vec<(Value, BlockId, u32)>,
     is_reached: Table<Block, bool>,
@@ -37,23 +53,38 @@ pub struct Scratch {
 
 pub fn run(function: &mut Function, editor: &mut Editor, analyses: &mut Analyses, scratch: &mut Scratch) {
     analyses.need_flow(editor, function);
+    if function.phi_inputs.is_empty() || !has_hopeful_phi(function) {
+        return;
+    }
     scratch.solve(function);
-    for value in (0..function.insts.len() as u32).map(id) {
-        if let State::Constant { bits, .. } = scratch.states[value]
-            && function.insts[value].op != Op::Const
-        {
-            // The commit moves it to the entry.
-            function.insts[value] = Inst::constant(function.ty(value), bits);
-            function.form.leave_normal();
-        }
+    for &value in scratch.assumed.iter().filter(|&&value| scratch.states[value] == State::Assumed) {
+        // The commit moves it to the entry.
+        function.insts[value] = Inst::constant(function.ty(value), scratch.assumptions[value].bits);
+        function.form.leave_normal();
     }
     fold_terminators(function);
     editor.normalise(function);
 }
 
+/// Whether every forward edge gives some phi one constant. What `simplify` cannot find begins with such a phi.
+fn has_hopeful_phi(function: &Function) -> bool {
+    function.layout.iter().any(|&block| {
+        function.phis(block).any(|phi| {
+            let forward = function.phi_inputs[function.insts[phi].run()].iter().take_while(|input| input.from < block);
+            let mut constants = forward.map(|input| function.constant(input.value));
+            constants.next().is_some_and(|first| first.is_some() && constants.all(|other| other == first))
+        })
+    })
+}
+
 impl Scratch {
     fn solve(&mut self, function: &Function) {
-        self.states.reset(function.insts.len(), State::Unvisited);
+        let start = |inst: &Inst| if inst.op == Op::Const { State::Literal } else { State::Unvisited };
+        self.states.clear();
+        self.states.extend(function.all_insts().iter().map(start));
+        let count = self.assumptions.len().max(function.insts.len());
+        self.assumptions.resize(count, Assumption::default());
+        self.assumed.clear();
         self.is_reached.reset(function.blocks.len(), false);
         self.is_open.reset(function.blocks.len(), false);
         self.entered_from.reset(function.blocks.len(), NONE);
@@ -66,12 +97,26 @@ impl Scratch {
                 if let Some(list) = self.changed.pop() {
                     self.revisit(function, list, next);
                 } else if let Some(block) = self.blocks.pop() {
-                    function.blocks[block].values().for_each(|value| self.visit(function, value, block, next, true));
+                    self.visit_block(function, block, next);
                 } else {
                     break;
                 }
             }
         }
+    }
+
+    /// Nothing is constant unless its first operand is, so the rest is passed over.
+    fn visit_block(&mut self, function: &Function, block: BlockId, sweep: BlockId) {
+        let range = function.blocks[block];
+        let (mut at, last) = (range.start as usize, range.end - 1);
+        let insts = &function.all_insts()[..last as usize];
+        // A terminator is never constant, so it stands in for an operand that is absent.
+        let is_hopeful = |states: &[State], inst: &Inst| states[inst.operand_pair(last).0 as usize].is_constant();
+        while let Some(skipped) = insts[at..].iter().position(|inst| is_hopeful(&self.states, inst)) {
+            self.visit(function, id((at + skipped) as u32), block, sweep, true);
+            at += skipped + 1;
+        }
+        self.visit(function, id(last), block, sweep, true);
     }
 
     fn revisit(&mut self, function: &Function, mut list: u32, sweep: BlockId) {
@@ -85,16 +130,19 @@ impl Scratch {
     }
 
     #[inline]
-    fn constant(&self, value: Value) -> Option<u64> {
-        if let State::Constant { bits, .. } = self.states[value] { Some(bits) } else { None }
+    fn constant(&self, function: &Function, value: Value) -> Option<u64> {
+        match self.states[value] {
+            State::Literal => Some(function.insts[value].bits()),
+            State::Assumed => Some(self.assumptions[value].bits),
+            State::Unvisited | State::Varying => None,
+        }
     }
 
     /// Has `user` visited again if `operand` stops being constant.
-    fn watch(&mut self, function: &Function, operand: Value, user: Value, block: BlockId) {
-        if let State::Constant { uses, .. } = &mut self.states[operand]
-            && function.insts[operand].op != Op::Const
-        {
-            self.uses.push((user, block, std::mem::replace(uses, self.uses.len() as u32)));
+    fn watch(&mut self, operand: Value, user: Value, block: BlockId) {
+        if self.states[operand] == State::Assumed {
+            let earlier = std::mem::replace(&mut self.assumptions[operand].uses, self.uses.len() as u32);
+            self.uses.push((user, block, earlier));
         }
     }
 
@@ -102,10 +150,14 @@ impl Scratch {
     #[inline]
     fn meet(&mut self, value: Value, result: Option<u64>) {
         self.states[value] = match (self.states[value], result) {
-            (State::Unvisited, Some(bits)) => State::Constant { bits, uses: NONE },
-            (State::Constant { bits, .. }, Some(same)) if bits == same => return,
-            (State::Constant { uses, .. }, _) => {
-                self.changed.push(uses);
+            (State::Unvisited, Some(bits)) => {
+                self.assumptions[value] = Assumption { bits, uses: NONE };
+                self.assumed.push(value);
+                State::Assumed
+            }
+            (State::Assumed, Some(bits)) if bits == self.assumptions[value].bits => return,
+            (State::Assumed, _) => {
+                self.changed.push(self.assumptions[value].uses);
                 State::Varying
             }
             _ => State::Varying,
@@ -115,13 +167,11 @@ impl Scratch {
     #[inline]
     fn visit(&mut self, function: &Function, value: Value, block: BlockId, sweep: BlockId, is_first: bool) {
         let inst = function.insts[value];
-        let bits_of = |operand| self.constant(operand);
+        let bits_of = |operand| self.constant(function, operand);
         let result = match inst.op {
             op if op.is_binary() => bits_of(inst.left())
                 .zip(bits_of(inst.right()))
                 .and_then(|(a, b)| eval::binary(op, function.ty(inst.left()), a, b)),
-            Op::Const => Some(inst.bits()),
-            Op::Phi => return,
             Op::Jump => return self.take_edge(function, block, inst.target(), sweep),
             Op::Branch | Op::Switch => return self.visit_test(function, value, block, sweep),
             op if op.is_unary() => {
@@ -132,15 +182,15 @@ impl Scratch {
             _ => None,
         };
         if result.is_some() && is_first {
-            inst.operands().for_each(|operand| self.watch(function, operand, value, block));
+            inst.operands().for_each(|operand| self.watch(operand, value, block));
         }
         self.meet(value, result);
     }
 
     fn visit_test(&mut self, function: &Function, test: Value, block: BlockId, sweep: BlockId) {
         let inst = function.insts[test];
-        if let Some(bits) = self.constant(inst.condition()) {
-            self.watch(function, inst.condition(), test, block);
+        if let Some(bits) = self.constant(function, inst.condition()) {
+            self.watch(inst.condition(), test, block);
             self.take_edge(function, block, function.target_for(inst, bits), sweep);
         } else if !std::mem::replace(&mut self.is_open[block], true) {
             function.for_each_successor(block, |target| self.take_edge(function, block, target, sweep));
@@ -154,8 +204,8 @@ impl Scratch {
         for phi in function.phis(to) {
             if self.states[phi] != State::Varying {
                 let input = function.phi_input(phi, from);
-                self.watch(function, input, phi, to);
-                self.meet(phi, self.constant(input));
+                self.watch(input, phi, to);
+                self.meet(phi, self.constant(function, input));
             }
         }
         if !std::mem::replace(&mut self.is_reached[to], true) && to <= sweep {

@@ -70,14 +70,14 @@ impl Shape {
 
     fn convert(&self, editor: &mut Editor, function: &mut Function, cfg: &Cfg) {
         let (branch, before_last) = (function.terminator(self.head), after(self.last, -1));
-        let condition = editor.resolve(branch.condition());
+        let condition = Editor::resolve(function, branch.condition());
         for value in function.blocks[self.join].opening() {
             match function.insts[value] {
                 Inst { op: Op::Nop, .. } => {}
                 phi @ Inst { op: Op::Phi, .. } => {
                     let (mut if_true, mut if_false) =
                         (function.phi_input(value, self.last), function.phi_input(value, before_last));
-                    (if_true, if_false) = (editor.resolve(if_true), editor.resolve(if_false));
+                    (if_true, if_false) = (Editor::resolve(function, if_true), Editor::resolve(function, if_false));
                     if branch.target() != self.last {
                         (if_true, if_false) = (if_false, if_true);
                     }

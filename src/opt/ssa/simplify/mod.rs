@@ -92,7 +92,8 @@ pub fn run(
 /// Other bodies are out of sight, so any call of the program's own functions counts.
 fn may_recurse(module: &Module, function: &Function) -> bool {
     let is_own = |call: &Inst| matches!(module.functions[call.callee()].linkage, Linkage::Private | Linkage::Exported);
-    function.insts.values().any(|inst| inst.op == Op::Call && is_own(inst))
+    function.form.contents().may_have(&[Op::Call])
+        && function.insts.values().any(|inst| inst.op == Op::Call && is_own(inst))
 }
 
 impl Walk<'_> {
