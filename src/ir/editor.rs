@@ -106,11 +106,9 @@ impl Editor {
     }
 
     /// Brings the operands of `user` up to date, in a pass that never replaces a value once it stands for another.
+    /// It returns the instruction, since reading back what was just written in pieces is slow.
     #[inline(always)]
-    pub fn resolve_operands(&self, function: &mut Function, user: Value) {
-        if self.replacements.is_empty() {
-            return;
-        }
+    pub fn resolve_operands(function: &mut Function, user: Value) -> Inst {
         let follow = |insts: &Arena<Inst>, operand: Value| {
             let definition = &insts[operand];
             select_unpredictable(definition.op == Op::Nop, definition.first_operand(), operand)
@@ -118,10 +116,11 @@ impl Editor {
         let mut inst = function.insts[user];
         if inst.op.has_more_operands() | (inst.op == Op::Phi) {
             function.map_operands(user, follow);
-        } else {
-            inst.map_operand_pair(|operand| follow(&function.insts, operand));
-            function.insts[user] = inst;
+            return function.insts[user];
         }
+        inst.map_operand_pair(|operand| follow(&function.insts, operand));
+        function.insts[user] = inst;
+        inst
     }
 
     pub fn normalise(&mut self, function: &mut Function) {

@@ -40,4 +40,4 @@ pub use runtime::RuntimeFunction;
 pub use strings::{StringId, Strings};
 pub use types::Type;
 
-pub use crate::support::table::{Table, id, index, reset_bits};
+pub use crate::support::table::{Table, id, index, push_if, reset_bits};

@@ -24,6 +24,14 @@ pub fn reset_bits(bits: &mut BitVec, len: usize) {
     bits.resize(len, false);
 }
 
+/// Pushes `item` if it is wanted. It takes no branch, for a choice that follows no pattern.
+#[inline(always)]
+pub fn push_if<T: Copy>(list: &mut Vec<T>, item: T, is_wanted: bool) {
+    let len = list.len();
+    list.push(item);
+    list.truncate(len + usize::from(is_wanted));
+}
+
 /// A `V` for every `K`. Unlike `la_arena::ArenaMap` it holds no `Option`s.
 #[derive(Debug)]
 pub struct Table<K, V> {

@@ -88,8 +88,7 @@ pub fn run(
         // Whether nothing so far in the header could stop an element load from running.
         let mut is_unchecked = block == innermost.header;
         for value in function.blocks[block].values() {
-            editor.resolve_operands(function, value);
-            let inst = function.insts[value];
+            let inst = Editor::resolve_operands(function, value);
             let is_check = matches!(inst.op, Op::CheckIndex | Op::CheckBound);
             let only_innermost = scratch.open.len() - 1;
             let outermost = match inst.op.effect() {

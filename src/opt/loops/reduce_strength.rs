@@ -26,7 +26,9 @@ pub fn run(
     let old_count = function.insts.len();
     for whole in &analyses.loops.all {
         if let Some(the_loop) = SimpleLoop::innermost(function, analyses, whole) {
-            the_loop.values().for_each(|value| editor.resolve_operands(function, value));
+            if editor.has_changes() {
+                the_loop.values().for_each(|value| _ = Editor::resolve_operands(function, value));
+            }
             if capabilities.has_scaled_index {
                 move_offsets(editor, function, analyses, &the_loop);
             }

@@ -1,7 +1,7 @@
 //! The identities that `simplify` applies. Those on floats hold for NaNs, infinities and both zeros.
 
 use super::rewriter::Rewriter;
-use crate::ir::{Inst, Op, Type, Value, eval};
+use crate::ir::{Function, Inst, Op, Type, Value, eval};
 
 pub enum Rewrite {
     /// The instruction is equal to this value.
@@ -20,6 +20,25 @@ fn binary(op: Op, ty: Type, left: Value, right: Value) -> Option<Rewrite> {
 
 fn unary(op: Op, ty: Type, operand: Value) -> Option<Rewrite> {
     Some(Rewrite::Inst(Inst::unary(op, ty, operand)))
+}
+
+/// Whether any rule below may apply to a binary operation. Most fit none, and trying the rules in turn would take
+/// several branches that follow no pattern. A new rule must be allowed for here, which a debug build checks.
+#[inline(always)]
+pub fn may_rewrite_binary(function: &Function, inst: Inst) -> bool {
+    use Op::*;
+    let (op, y, left, right) = (inst.op, inst.right(), &function.insts[inst.left()], &function.insts[inst.right()]);
+    // Zero, one, the limits of each type and the floats that are powers of two all end in such a byte.
+    let is_special = (right.low_bits() as u8).wrapping_add(1) <= 2;
+    let suits_constant = is_special | (left.op == op) | op.is_among(&[Sub, ShiftLeft, ShiftRight, RotateLeft]);
+    let repeats = (inst.left() == y) | (left.left() == y) | (left.right() == y);
+    let tests_product =
+        op.is_among(&[Sub, Equal, NotEqual]) & (right.op == Mul) | op.is_among(&[Equal, NotEqual]) & (left.op == Mul);
+    left.op.is_among(&[Const, Negate, ShiftLeft, ShiftRight])
+        | (right.op == Negate)
+        | (right.op == Const) & suits_constant
+        | repeats
+        | tests_product
 }
 
 #[inline]

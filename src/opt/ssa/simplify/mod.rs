@@ -12,7 +12,7 @@ use history::{History, Origin};
 use numbering::ValueTable;
 use rewriter::Rewriter;
 
-use crate::ir::{Editor, Effect, Function, Inst, Linkage, Module, Op, Value};
+use crate::ir::{BlockId, Editor, Effect, Function, Inst, Linkage, Module, Op, Value, id};
 use crate::opt::alias;
 use crate::opt::analyses::Analyses;
 
@@ -81,7 +81,7 @@ pub fn run(
         if parts.loads {
             walk.history.enter(analyses, block);
         }
-        walk.out.function.blocks[block].values().for_each(|value| walk.visit(value));
+        walk.block(block);
         if parts.loads {
             walk.history.leave(block);
         }
@@ -98,45 +98,69 @@ fn may_recurse(module: &Module, function: &Function) -> bool {
 
 impl Walk<'_> {
     #[inline]
-    fn visit(&mut self, value: Value) {
-        self.out.current = value;
-        let op = self.out.function.insts[value].op;
-        if op == Op::Nop {
-            return;
-        }
-        self.out.editor.resolve_operands(self.out.function, value);
-        let same = match op {
-            Op::Const => {
-                self.out.table.find_or_add(self.out.function.insts[value], value, Function::ENTRY, self.out.dominators)
+    fn block(&mut self, block: BlockId) {
+        let range = self.out.function.blocks[block];
+        for value in (range.start..range.end - 1).map(id) {
+            let inst = self.out.function.insts[value];
+            let same = if inst.op.is_binary() {
+                self.binary(value)
+            } else if inst.op == Op::Const {
+                self.out.table.find_or_add(inst, value, Function::ENTRY, self.out.dominators)
+            } else {
+                self.other(value)
+            };
+            if let Some(same) = same {
+                self.out.editor.replace(self.out.function, value, same);
             }
+        }
+        let exit = Editor::resolve_operands(self.out.function, range.terminator());
+        if self.parts.algebra && exit.op.is_among(&[Op::Branch, Op::Switch]) {
+            self.test(range.terminator(), exit);
+        }
+    }
+
+    /// Like the methods below, it gives the earlier value that can stand for `value`.
+    #[inline(always)]
+    fn binary(&mut self, value: Value) -> Option<Value> {
+        let inst = Editor::resolve_operands(self.out.function, value);
+        if algebra::may_rewrite_binary(self.out.function, inst) {
+            return self.compute(value, inst);
+        }
+        debug_assert!(algebra::rewrite(&mut self.out, inst).is_none(), "`may_rewrite_binary` lacks a rule");
+        self.out.number(inst, value)
+    }
+
+    #[inline(never)]
+    fn other(&mut self, value: Value) -> Option<Value> {
+        let inst = Editor::resolve_operands(self.out.function, value);
+        match inst.op {
+            Op::Nop => None,
             Op::Phi => self.only_input(value),
-            Op::LoadElement | Op::LoadGlobal => self.load(value),
-            Op::Branch | Op::Switch => return self.test(value),
-            _ if matches!(op.effect(), Effect::Pure | Effect::Traps) => self.compute(value),
+            Op::LoadElement | Op::LoadGlobal => self.load(value, inst),
+            op if matches!(op.effect(), Effect::Pure | Effect::Traps) => self.compute(value, inst),
             _ => {
-                let inst = self.out.function.insts[value];
                 if self.parts.loads {
                     self.history.change(alias::writes(self.module, self.out.function, inst), inst);
                 }
                 None
             }
-        };
-        if let Some(same) = same {
-            self.out.editor.replace(self.out.function, value, same);
         }
     }
 
-    #[inline]
-    fn compute(&mut self, value: Value) -> Option<Value> {
+    #[inline(always)]
+    fn compute(&mut self, value: Value, mut inst: Inst) -> Option<Value> {
+        self.out.current = value;
         for _ in 0..if self.parts.algebra { MOST_REWRITES } else { 0 } {
-            let inst = self.out.function.insts[value];
             match algebra::rewrite(&mut self.out, inst) {
                 None => break,
                 Some(Rewrite::Value(same)) => return Some(same),
-                Some(Rewrite::Inst(better)) => self.out.function.insts[value] = better,
+                Some(Rewrite::Inst(better)) => (inst, self.out.function.insts[value]) = (better, better),
+            }
+            if inst.op.is_binary() && !algebra::may_rewrite_binary(self.out.function, inst) {
+                break;
             }
         }
-        self.out.number(self.out.function.insts[value], value)
+        self.out.number(inst, value)
     }
 
     /// The value that a phi merely copies.
@@ -146,8 +170,8 @@ impl Walk<'_> {
         others.next().filter(|&first| self.parts.algebra && others.all(|input| input == first))
     }
 
-    fn load(&mut self, value: Value) -> Option<Value> {
-        let load = self.out.function.insts[value];
+    #[inline]
+    fn load(&mut self, value: Value, load: Inst) -> Option<Value> {
         if let Some(bits) = self.table_entry(load).filter(|_| self.parts.algebra) {
             return Some(self.out.constant(load.ty, bits));
         }
@@ -174,11 +198,8 @@ impl Walk<'_> {
         Some(load.ty.wrap(bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))))
     }
 
-    fn test(&mut self, value: Value) {
-        if !self.parts.algebra {
-            return;
-        }
-        let inst = self.out.function.insts[value];
+    #[inline]
+    fn test(&mut self, value: Value, inst: Inst) {
         let tested = self.out.function.insts[inst.condition()];
         let target = match (inst.op, tested.op) {
             (_, Op::Const) => self.out.function.target_for(inst, tested.bits()),

@@ -19,7 +19,7 @@ impl Rewriter<'_> {
     /// An earlier value that is equal to `inst`. If there is none, `value` is remembered.
     ///
     /// An equal check or division that dominates this one has already trapped, if this one would.
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self, inst: Inst, value: Value) -> Option<Value> {
         if !self.numbers_values || inst.op == Op::Nop {
             return None;

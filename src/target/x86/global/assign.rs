@@ -6,7 +6,7 @@ use super::priority::Priorities;
 use super::schedule::Schedule;
 use super::shared;
 use super::spill::Spiller;
-use super::web::{LiveRange, NIL, Webs};
+use super::web::{LiveRange, Webs};
 use crate::ir::{Function, Inst, Op, Table, Value, id, index};
 use crate::target::x86::abi::{CALLEE_SAVED, CALLER_SAVED};
 use crate::target::x86::allocation::Allocation;
@@ -18,7 +18,7 @@ const COST_OF_SAVING: f32 = 2.0;
 
 /// The order of preference for a web that can follow none of its hints. `rdx`, which division overwrites, is
 /// the last of the caller-saved registers, and a callee-saved one is best left to a web that crosses calls.
-const PREFERENCE: [RegisterSet; 3] = [CALLER_SAVED.without(RegisterSet::of(RDX)), CALLER_SAVED, RegisterSet::ALL];
+const PREFERENCE: [RegisterSet; 2] = [CALLER_SAVED.without(RegisterSet::of(RDX)), CALLER_SAVED];
 
 #[derive(Default)]
 pub struct Assigner {
@@ -47,21 +47,13 @@ impl Assigner {
         }
         self.call_frequencies.compute(schedule);
         self.priorities.sort(webs);
-        for at in 0..self.priorities.densest_first.len() {
-            let leader = self.priorities.densest_first[at];
-            if let Some(register) = self.choose(function, webs, locations, allocation.used_registers, leader) {
-                webs.ranges_of(leader).for_each(|range| self.occupancy.occupy(range.start, range.end, register));
-                locations[leader] = register;
-                allocation.used_registers |= RegisterSet::of(register);
-            }
-        }
+        allocation.used_registers = self.give_registers(function, webs, locations, allocation.used_registers);
         if function.is_region() {
             shared::place(function, webs, locations, &mut self.access_counts);
         }
         self.spiller.run(function, webs, self.priorities.leaders(), locations, allocation);
-        // A leader comes before the rest of its web.
-        for (value, web) in (0..).map(id).zip(webs.webs.iter()) {
-            locations[value] = locations[id(web.leader)];
+        for &value in &webs.joined {
+            locations[value] = locations[id(webs.webs[value].leader)];
         }
         if schedule.has_loops {
             self.avoid_moves(function, schedule, webs, locations);
@@ -70,27 +62,45 @@ impl Assigner {
         allocation.most_saved = self.saves.iter().map(|(_, saved)| saved.len()).max().unwrap_or(0);
     }
 
+    /// Adds the registers that it gives to `used`, and returns that.
+    #[inline(never)]
+    fn give_registers(
+        &mut self,
+        function: &Function,
+        webs: &Webs,
+        locations: &mut [Location],
+        mut used: RegisterSet,
+    ) -> RegisterSet {
+        for at in 0..self.priorities.densest_first.len() {
+            let leader = self.priorities.densest_first[at];
+            if let Some(register) = self.choose(function, webs, locations, used, leader) {
+                webs.for_each_range(leader, |range| self.occupancy.occupy(range.start, range.end, register));
+                locations[index(leader)] = register;
+                used |= RegisterSet::of(register);
+            }
+        }
+        used
+    }
+
     /// `used` has the registers that other webs have taken, anywhere in the function.
-    #[inline]
+    #[inline(always)]
     fn choose(
         &self,
         function: &Function,
-        webs: &mut Webs,
-        locations: &Table<Inst, Location>,
+        webs: &Webs,
+        locations: &[Location],
         used: RegisterSet,
         leader: Value,
     ) -> Option<Location> {
-        let (web, mut free, mut calls) = (webs.webs[leader], allocatable(function.ty(leader)), 0.0);
+        let (web, mut free, mut calls) = (&webs.webs[leader], allocatable(function.ty(leader)), 0.0);
         if web.weight <= 0.0 && function.insts[leader].op.is_static_address() {
             return None;
         }
-        for range in webs.ranges_of(leader) {
+        webs.for_each_range(leader, |range| {
             free -= self.occupancy.within(range.start, range.end);
             calls += self.call_frequencies.within(range);
-        }
-        let mut register_of = |value: u32| {
-            if value == NIL { RegisterSet::EMPTY } else { RegisterSet::of(locations[webs.leader(id(value))]) }
-        };
+        });
+        let register_of = |value: u32| RegisterSet::of(locations[webs.webs[id(value)].leader as usize]);
         let hints = [register_of(web.input_hint), register_of(web.user_hint), RegisterSet::of(web.abi_hint)];
 
         let (caller_saved, callee_saved) = (free & CALLER_SAVED, free & CALLEE_SAVED);
@@ -106,8 +116,8 @@ impl Assigner {
         } else {
             RegisterSet::EMPTY
         };
-        let first_choice = |sets: [RegisterSet; _]| sets.into_iter().find_map(|set| (set & choices).lowest());
-        first_choice(hints).or_else(|| first_choice(PREFERENCE))
+        let prefer = |rest: RegisterSet, set: &RegisterSet| (*set & choices).or(rest);
+        hints.iter().rfold(PREFERENCE.iter().rfold(choices, prefer), prefer).lowest()
     }
 
     /// Temporaries choose before the webs that they flow into. In loops, each now takes its user's register if it can.
@@ -119,13 +129,16 @@ impl Assigner {
         locations: &mut Table<Inst, Location>,
     ) {
         for value in self.priorities.leaders().rev() {
-            let (web, range, own) = (webs.webs[value], webs.ranges[index(value)], locations[value]);
-            let block = schedule.blocks[id(schedule.block_of[value])];
-            let is_temporary = web.range_count == 1 && range.end < block.end && function.insts[value].op != Op::Phi;
-            if !is_temporary || block.frequency == BASE_FREQUENCY || web.user_hint == NIL || !own.is_register() {
+            let block = &schedule.blocks[id(schedule.block_of[value])];
+            if block.frequency == BASE_FREQUENCY {
                 continue;
             }
+            let (web, range, own) = (&webs.webs[value], webs.ranges[index(value)], locations[value]);
+            let is_temporary = (web.range_count == 1) & (range.end < block.end) & (function.insts[value].op != Op::Phi);
             let wanted = locations[id(web.user_hint)];
+            if !(is_temporary & own.is_register() & wanted.is_register() & (wanted != own)) {
+                continue;
+            }
             let free = allocatable(function.ty(value)) - self.occupancy.within(range.start, range.end);
             if free.contains(wanted) && self.call_frequencies.within(range) == 0.0 {
                 self.occupancy.vacate(range.start, range.end, own);

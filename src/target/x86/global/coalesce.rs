@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::schedule::Schedule;
 use super::web::{LiveRange, NIL, Webs};
-use crate::ir::{Function, Value, index};
+use crate::ir::{Function, Value, index, push_if};
 
 /// Joining costs a step for each range, so webs with more than this many are joined only while a budget lasts.
 const ALWAYS_JOINED_RANGES: u32 = 32;
@@ -24,17 +24,13 @@ impl Coalescer {
     /// Says whether the budget lasted.
     pub fn run(&mut self, function: &Function, schedule: &Schedule, webs: &mut Webs) -> bool {
         self.copies.clear();
-        for phi in
-            function.layout.iter().filter(|_| !function.phi_inputs.is_empty()).flat_map(|&block| function.phis(block))
-        {
+        for &phi in &schedule.phis {
             for input in &function.phi_inputs[function.insts[phi].run()] {
                 let frequency = schedule.blocks[input.from].frequency;
                 webs.webs[phi].weight += frequency;
                 let needs_place =
-                    |value: Value| webs.webs[value].range_count > 0 && !function.insts[value].op.is_static_address();
-                if needs_place(phi) && needs_place(input.value) {
-                    self.copies.push((Reverse(frequency.to_bits()), phi, input.value));
-                }
+                    (webs.webs[input.value].range_count > 0) & !function.insts[input.value].op.is_static_address();
+                push_if(&mut self.copies, (Reverse(frequency.to_bits()), phi, input.value), needs_place);
             }
         }
         self.copies.sort_unstable();
@@ -58,6 +54,7 @@ impl Coalescer {
             // The move is gone, wherever the web lives. It was weighed twice: for the input and for the phi.
             webs.webs[first].weight -= 2.0 * f32::from_bits(frequency);
         }
+        webs.flatten();
         has_lasted
     }
 
@@ -86,7 +83,8 @@ impl Coalescer {
             webs.ranges[std::mem::replace(&mut node, next) as usize] = LiveRange { start, end, next };
         }
         let absorbed = webs.webs[second];
-        webs.webs[second].leader = index(first) as u32;
+        (webs.webs[second].leader, webs.webs[second].range_count) = (index(first) as u32, 0);
+        webs.joined.push(second);
         let web = &mut webs.webs[first];
         web.range_count = self.merged.len() as u32;
         web.weight += absorbed.weight;

@@ -1,7 +1,7 @@
 //! The moves on each edge, and the blocks that need no code because their one edge has none.
 
 use super::schedule::Schedule;
-use crate::ir::{Block, BlockId, Function, Op, Table, Value, id, index};
+use crate::ir::{Block, BlockId, Function, Op, Table, Value, index};
 use crate::target::x86::location::Location;
 
 /// The moves that the phis of `to` put on the edge from `from`: each a place, and the value that goes there.
@@ -46,11 +46,25 @@ impl BlockOrder {
         blocks.clear();
         blocks.extend(function.layout.iter().filter(|&&block| is_kept(block)));
         schedule.nest.innermost_loops.retain(|&block| is_kept(block));
-        let mut block = Function::ENTRY;
-        schedule.steps.retain(|&step| {
-            let stays = locations[index(step)] != Location::LEAF && is_kept(block);
-            block = id(index(block) as u32 + u32::from(function.insts[step].op.is_terminator()));
-            stays
-        });
+        if blocks.len() < function.layout.len() {
+            drop_jumps(schedule, destinations);
+        }
+        if function.form.contents().may_have(&[Op::GlobalAddress, Op::StringAddress]) {
+            schedule.steps.retain(|&step| locations[index(step)] != Location::LEAF);
+        }
     }
+}
+
+/// Closes up the steps over the one of each block that is left out.
+fn drop_jumps(Schedule { steps, blocks, .. }: &mut Schedule, destinations: &[BlockId]) {
+    let (mut kept_count, mut run) = (0, 0..0);
+    for (number, (block, &destination)) in blocks.iter().zip(destinations).enumerate() {
+        if index(destination) == number {
+            run.end += block.step_count as usize;
+        } else {
+            steps.copy_within(run.clone(), kept_count);
+            (kept_count, run) = (kept_count + run.len(), run.end + 1..run.end + 1);
+        }
+    }
+    steps.drain(kept_count..run.start);
 }

@@ -1,14 +1,17 @@
 //! The uses of values outside the blocks that define them, from which liveness starts.
 
-use super::web::NIL;
-use crate::ir::{BlockId, Inst, Table, Value};
+use std::hint::select_unpredictable;
 
-/// A value's last use in one block.
+use super::loop_nest::LoopNest;
+use super::web::NIL;
+use crate::ir::{BlockId, Inst, Table, Value, id, index, push_if};
+
 #[derive(Clone, Copy)]
 pub struct FarUse {
     pub block: BlockId,
     pub position: u32,
-    /// The value's use before this one.
+    value: Value,
+    /// The value's use before this one, once it is linked.
     earlier: u32,
 }
 
@@ -25,6 +28,8 @@ pub struct FarValue {
 pub struct FarUses {
     pub values: Vec<FarValue>,
     uses: Vec<FarUse>,
+    /// How many of `uses` are linked to their values.
+    linked_count: usize,
     /// Each value's place in `values`.
     indices: Table<Inst, u32>,
 }
@@ -33,24 +38,30 @@ impl FarUses {
     pub fn reset(&mut self, value_count: usize) {
         self.values.clear();
         self.uses.clear();
+        self.linked_count = 0;
         self.indices.reset(value_count, NIL);
     }
 
-    /// Uses come in order of position. `last_block` gives the last block that this one can keep `value` live in.
-    #[inline]
-    pub fn add(&mut self, value: Value, block: BlockId, position: u32, last_block: impl FnOnce() -> u32) {
-        if self.indices[value] == NIL {
-            self.indices[value] = self.values.len() as u32;
-            self.values.push(FarValue { value, last_use: NIL, last_block: 0 });
+    /// Uses come in order of position.
+    #[inline(always)]
+    pub fn add_if(&mut self, is_far: bool, value: u32, block: BlockId, position: u32) {
+        push_if(&mut self.uses, FarUse { block, position, value: id(value), earlier: NIL }, is_far);
+    }
+
+    /// Links the uses since the last call to their values. They all lie in just the loops that `nest` has open.
+    #[inline(never)]
+    pub fn link(&mut self, nest: &LoopNest, block_of: &[u32]) {
+        let FarUses { values, uses, linked_count, indices } = self;
+        for (at, far_use) in (*linked_count as u32..).zip(&mut uses[*linked_count..]) {
+            let FarUse { value, block, .. } = *far_use;
+            let (is_new, place) = (indices[value] == NIL, &mut indices[value]);
+            *place = select_unpredictable(is_new, values.len() as u32, *place);
+            push_if(values, FarValue { value, last_use: NIL, last_block: 0 }, is_new);
+            let far = &mut values[*place as usize];
+            far_use.earlier = std::mem::replace(&mut far.last_use, at);
+            far.last_block = nest.last_block_of_loop_after(block_of[index(value)]).unwrap_or(index(block) as u32);
         }
-        let far = &mut self.values[self.indices[value] as usize];
-        if let Some(same) = self.uses.get_mut(far.last_use as usize).filter(|last| last.block == block) {
-            same.position = position;
-            return;
-        }
-        self.uses.push(FarUse { block, position, earlier: far.last_use });
-        far.last_use = self.uses.len() as u32 - 1;
-        far.last_block = far.last_block.max(last_block());
+        *linked_count = uses.len();
     }
 
     /// Latest first.

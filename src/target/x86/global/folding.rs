@@ -1,8 +1,7 @@
 //! Finds the values that need no place, because their users make them: leaves, comparisons, addresses and loads.
 
-use std::hint::select_unpredictable;
-
-use crate::ir::{Function, Inst, Op, Table, Value, id, index};
+use super::web::spare_value;
+use crate::ir::{Function, Inst, Op, Table, Value, by_opcode, index};
 use crate::target::x86::allocation::displacement;
 use crate::target::x86::encode::encoder::{fits_i32, is_wide};
 use crate::target::x86::location::Location;
@@ -15,56 +14,70 @@ pub struct Uses {
     folding: u32,
 }
 
+/// What each opcode adds to the uses of its first operand.
+static FIRST_USE: [Uses; Op::ALL.len()] = by_opcode!(|op| Uses {
+    count: 1,
+    folding: op.is_among(&[Op::Branch, Op::Select, Op::LoadElement, Op::StoreElement]) as u32
+});
+
+/// Where the value of each opcode starts: if some user cannot take it folded in, and if all can.
+static FIRST_LOCATIONS: [[Location; 2]; Op::ALL.len()] = by_opcode!(|op| match op {
+    Op::Nop | Op::Const | Op::ArrayAddress | Op::FunctionAddress => [Location::LEAF; 2],
+    _ if op.is_comparison() => [Location::NONE, Location::FLAGS],
+    _ => [Location::NONE; 2],
+});
+
 #[inline(never)]
 pub fn count_uses(function: &Function, uses: &mut Table<Inst, Uses>) {
-    uses.reset(function.insts.len(), Uses::default());
-    for (value, inst) in function.insts.iter() {
+    let spare = spare_value(function);
+    uses.reset(spare as usize + 1, Uses::default());
+    let uses = uses.as_mut_slice();
+    for inst in function.all_insts() {
+        let (first, second) = inst.operand_pair(spare);
+        let (first, added) = (&mut uses[first as usize], FIRST_USE[inst.op as usize]);
+        *first = Uses { count: first.count + added.count, folding: first.folding + added.folding };
+        uses[second as usize].count += 1;
         if inst.op.has_more_operands() | (inst.op == Op::Phi) {
-            function.for_each_operand(*inst, |operand| uses[operand].count += 1);
-        } else {
-            // To take no branch, an operand that is absent adds zero to the instruction's own count.
-            let (first, second) = inst.operand_pair(index(value) as u32);
-            uses[id(first)].count += u32::from(first as usize != index(value));
-            uses[id(second)].count += u32::from(second as usize != index(value));
+            let mut in_pair = inst.op.value_count().min(2);
+            function.for_each_operand(*inst, |operand| match in_pair {
+                0 => uses[index(operand)].count += 1,
+                _ => in_pair -= 1,
+            });
         }
-        let folds = inst.op.is_among(&[Op::Branch, Op::Select, Op::LoadElement, Op::StoreElement]);
-        let condition_or_base = inst.first_operand();
-        uses[select_unpredictable(folds, condition_or_base, value)].folding += u32::from(folds);
     }
 }
 
 /// Starts `locations` with the leaves, and the comparisons and addresses that fold into all their users. Every other
 /// value is [`Location::NONE`].
 pub fn fold_values(function: &Function, uses: &Table<Inst, Uses>, locations: &mut Table<Inst, Location>) {
+    let all = || function.all_insts().iter().zip(uses.iter().map(|uses| uses.count == uses.folding));
     locations.clear();
-    locations.extend(function.insts.iter().map(|(value, inst)| {
-        let is_leaf = inst.op.is_among(&[Op::Nop, Op::Const, Op::ArrayAddress, Op::FunctionAddress]);
-        let can_fold = uses[value].count == uses[value].folding;
-        if inst.op == Op::Element && can_fold && displacement(function, *inst).is_some() {
-            return Location::FOLDED;
+    locations.extend(all().map(|(inst, can_fold)| FIRST_LOCATIONS[inst.op as usize][usize::from(can_fold)]));
+    if function.form.contents().may_have(&[Op::Element]) {
+        for ((inst, can_fold), location) in all().zip(locations.iter_mut()) {
+            if inst.op == Op::Element && can_fold && displacement(function, *inst).is_some() {
+                *location = Location::FOLDED;
+            }
         }
-        let other = select_unpredictable(inst.op.is_comparison() & can_fold, Location::FLAGS, Location::NONE);
-        select_unpredictable(is_leaf, Location::LEAF, other)
-    }));
+    }
+    // That of the spare value.
+    locations.push(Location::LEAF);
 }
 
 /// A narrower load must be extended first.
 const LEAST_FOLDED_BITS: u32 = 32;
 
-/// Whether `load`, the step just before `user`, is a load with no other use that can be a memory operand of it.
-#[inline(always)]
-pub fn can_fold_load(
-    function: &Function,
-    uses: &Table<Inst, Uses>,
-    locations: &Table<Inst, Location>,
-    load: Value,
-    mut user: Inst,
-) -> bool {
-    let Inst { op, ty, .. } = function.insts[load];
-    if !op.is_among(&[Op::LoadElement, Op::LoadGlobal]) || ty.bits() < LEAST_FOLDED_BITS || uses[load].count != 1 {
+/// Whether `load`, the step just before `user`, has no other use and can be a memory operand of it.
+#[inline]
+pub fn can_fold_load(function: &Function, uses: &[Uses], locations: &[Location], load: Value, mut user: Inst) -> bool {
+    let ty = function.ty(load);
+    if ty.bits() < LEAST_FOLDED_BITS || uses[index(load)].count != 1 {
         return false;
     }
-    if user.op == Op::Branch && locations[user.condition()] == Location::FLAGS && uses[user.condition()].count == 1 {
+    if user.op == Op::Branch
+        && locations[index(user.condition())] == Location::FLAGS
+        && uses[index(user.condition())].count == 1
+    {
         user = function.insts[user.condition()];
     }
     use Op::{Add, And, Mul, Or, Sub, Xor};

@@ -1,43 +1,40 @@
 //! Notes which register would save a move for each value.
 
+use std::hint::select_unpredictable;
+
 use super::folding::Uses;
-use super::web::Webs;
-use crate::ir::{Function, Inst, Op, Table, Value, id, index};
-use crate::target::x86::abi::{Argument, Arguments, result_register};
+use super::web::Web;
+use crate::ir::{Function, Inst, Value, id, index};
+use crate::target::x86::abi::{Argument, Arguments};
 use crate::target::x86::location::Location;
 
-/// A result is best in the register of the operand that it overwrites, or where a call leaves it.
+/// A result is best in the register of the operand that it overwrites: `first`, unless the two can change places and
+/// only `second` dies here.
 #[inline(always)]
 pub fn hint_result(
-    webs: &mut Webs,
-    uses: &Table<Inst, Uses>,
-    locations: &Table<Inst, Location>,
+    webs: &mut [Web],
+    uses: &[Uses],
+    locations: &[Location],
     value: Value,
-    inst: Inst,
+    operands: (u32, u32),
+    can_swap: bool,
 ) {
-    let is_select = inst.op == Op::Select;
-    if inst.op.is_binary() | inst.op.is_unary() | is_select {
-        // A unary operation is not commutative, so its `second` is never used.
-        let (first, second) =
-            if is_select { (inst.if_false(), inst.if_true()) } else { (inst.first_operand(), inst.right()) };
-        let is_second_better = (is_select || inst.op.swapped() == Some(inst.op))
-            && uses[first].count > 1
-            && uses[second].count == 1
-            && locations[second] == Location::NONE;
-        let overwritten = if is_second_better { second } else { first };
-        webs.webs[value].input_hint = index(overwritten) as u32;
-        webs.webs[overwritten].user_hint = index(value) as u32;
-    } else if inst.op == Op::Call {
-        webs.webs[value].abi_hint = result_register(inst.ty);
-    }
+    let (first, second) = operands;
+    let is_second_better = can_swap
+        & (uses[first as usize].count > 1)
+        & (uses[second as usize].count == 1)
+        & (locations[second as usize] == Location::NONE);
+    let overwritten = select_unpredictable(is_second_better, second, first);
+    webs[index(value)].input_hint = overwritten;
+    webs[overwritten as usize].user_hint = index(value) as u32;
 }
 
 #[inline]
-pub fn hint_arguments(webs: &mut Webs, function: &Function, call: Inst) {
+pub fn hint_arguments(webs: &mut [Web], function: &Function, call: Inst) {
     let mut places = Arguments::default();
     for &argument in &function.arguments[call.run()] {
         if let Argument::Register(register) = places.next(function.ty(argument)) {
-            webs.webs[argument].abi_hint = register;
+            webs[index(argument)].abi_hint = register;
         }
     }
 }
@@ -50,9 +47,9 @@ pub struct ParameterHints {
 }
 
 impl ParameterHints {
-    pub fn hint(&mut self, webs: &mut Webs, function: &Function, parameter: Value) {
+    pub fn hint(&mut self, webs: &mut [Web], function: &Function, parameter: Value) {
         while self.placed_count as usize <= index(function.insts[parameter].variable()) {
-            webs.webs[parameter].abi_hint = match self.places.next(function.variables[id(self.placed_count)].ty) {
+            webs[index(parameter)].abi_hint = match self.places.next(function.variables[id(self.placed_count)].ty) {
                 Argument::Register(register) => register,
                 Argument::Stack(_) => Location::NONE,
             };

@@ -4,10 +4,12 @@
 //! only while a budget lasts, and is otherwise taken to be live all the way to the end of its last loop. Its walk
 //! ends early at a block that all those since its definition lead to, such as the root of a model's next tree.
 
+use std::hint::select_unpredictable;
+
 use super::far_uses::FarValue;
 use super::schedule::Schedule;
 use super::web::Webs;
-use crate::ir::{Block, BlockId, Cfg, Function, Loops, Table, id, index};
+use crate::ir::{Block, BlockId, Cfg, Function, Loops, Table, id, index, push_if};
 
 const ALWAYS_EXACT_BLOCKS: u32 = 24;
 /// A value of the entry that lasts beyond this block is never exact. Holes in its life seldom help, as nothing before
@@ -55,10 +57,10 @@ impl Liveness {
         let (mut budget, mut has_lasted) = (BASE_BUDGET + BUDGET_PER_POSITION * schedule.position_count as usize, true);
         for &far in &schedule.far_uses.values {
             let is_short = far.last_block - schedule.block_of[far.value] <= ALWAYS_EXACT_BLOCKS;
-            if !is_short && self.funnels.is_empty() {
-                self.find_funnels(function, loops);
-            }
             if schedule.block_of[far.value] > 0 || far.last_block <= LAST_EXACT_BLOCK_FOR_ENTRY {
+                if !is_short && self.funnels.is_empty() {
+                    self.find_funnels(function, loops);
+                }
                 let mut steps = if is_short { usize::MAX } else { budget + ALLOWANCE };
                 let solid_end = self.walk_back(cfg, schedule, far, &mut steps);
                 budget = budget.min(steps);
@@ -95,8 +97,11 @@ impl Liveness {
         let (walk, definition) = (self.walk, schedule.block_of[far.value]);
         self.worklist.clear();
         for far_use in schedule.far_uses.of(far) {
-            self.visits[far_use.block] = Visit { walk, end: far_use.position };
-            self.worklist.push(far_use.block);
+            // Only the last use in each block counts.
+            let visit = &mut self.visits[far_use.block];
+            let is_last = std::mem::replace(&mut visit.walk, walk) != walk;
+            visit.end = select_unpredictable(is_last, far_use.position, visit.end);
+            push_if(&mut self.worklist, far_use.block, is_last);
         }
         // The last use goes first, as it may spare the others their walks.
         self.worklist.reverse();
@@ -111,9 +116,8 @@ impl Liveness {
             *steps = steps.checked_sub(cfg.predecessors(block).len())?;
             for &predecessor in cfg.predecessors(block) {
                 let visit = Visit { walk, end: schedule.blocks[predecessor].end };
-                if std::mem::replace(&mut self.visits[predecessor], visit).walk != walk {
-                    self.worklist.push(predecessor);
-                }
+                let is_new = std::mem::replace(&mut self.visits[predecessor], visit).walk != walk;
+                push_if(&mut self.worklist, predecessor, is_new);
             }
         }
         *steps = steps.checked_sub((far.last_block as usize + 1).saturating_sub(index(solid_end)))?;

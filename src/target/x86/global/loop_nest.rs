@@ -29,6 +29,12 @@ impl LoopNest {
         self.innermost_loops.clear();
     }
 
+    /// Whether a loop begins or ends just before `block`. `loop_end` is as for [`LoopNest::enter`].
+    #[inline]
+    pub fn changes_at(&self, block: BlockId, loop_end: u32) -> bool {
+        loop_end != 0 || self.open.last().is_some_and(|open| open.end as usize <= index(block))
+    }
+
     /// Moves on to `block`, and returns its frequency. `loop_end` is zero unless it is the header of a loop.
     #[inline]
     pub fn enter(&mut self, block: BlockId, kind: BlockKind, loop_end: u32) -> f32 {

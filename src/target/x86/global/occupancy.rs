@@ -13,7 +13,9 @@ const FAN_BITS: u32 = 5;
 /// A function gets no further level that would have fewer entries than two to this power.
 const LEAST_LEVEL_BITS: u32 = 4;
 
-/// Most ranges have at most this many positions, and take a few vector instructions and no loop.
+/// Most ranges have no positions but their first and last.
+const TINY: usize = 2;
+/// A run of this many positions takes a few vector instructions.
 const SHORT: usize = 8;
 /// For each length, a mask of that many full lanes.
 static LANES: [[RegisterSet; SHORT]; SHORT + 1] = {
@@ -25,6 +27,27 @@ static LANES: [[RegisterSet; SHORT]; SHORT + 1] = {
     }
     lanes
 };
+
+/// The union of the first `len` of `sets`, which go on for [`SHORT`] more.
+#[inline(always)]
+fn union(sets: &[RegisterSet], len: usize) -> RegisterSet {
+    let (chunks, whole_count) = (sets.as_chunks::<SHORT>().0, len.saturating_sub(1) / SHORT);
+    let (last, mask) = (&chunks[whole_count], &LANES[len - whole_count * SHORT]);
+    let mut lanes: [RegisterSet; SHORT] = std::array::from_fn(|lane| last[lane] & mask[lane]);
+    for chunk in &chunks[..whole_count] {
+        lanes = std::array::from_fn(|lane| lanes[lane] | chunk[lane]);
+    }
+    lanes.into_iter().fold(RegisterSet::EMPTY, RegisterSet::with)
+}
+
+/// Adds `set` to the first `len` of `sets`, which go on for [`SHORT`] more.
+#[inline(always)]
+fn add_to_each(sets: &mut [RegisterSet], len: usize, set: RegisterSet) {
+    let (chunks, whole_count) = (sets.as_chunks_mut::<SHORT>().0, len.saturating_sub(1) / SHORT);
+    let (last, mask) = (chunks[whole_count], &LANES[len - whole_count * SHORT]);
+    chunks[whole_count] = std::array::from_fn(|lane| last[lane] | set & mask[lane]);
+    chunks[..whole_count].iter_mut().for_each(|chunk| *chunk = chunk.map(|taken| taken | set));
+}
 
 #[derive(Default)]
 pub struct Occupancy {
@@ -39,7 +62,7 @@ impl Occupancy {
             (positions.max(1).ilog2().saturating_sub(LEAST_LEVEL_BITS) / FAN_BITS + 1).min(LEVELS as u32) as usize;
         for (level, sets) in (0..).zip(&mut self.levels[..self.level_count]) {
             sets.clear();
-            sets.resize((positions >> (FAN_BITS * level)) as usize + SHORT, RegisterSet::EMPTY);
+            sets.resize((positions >> (FAN_BITS * level)) as usize + 1 + SHORT, RegisterSet::EMPTY);
         }
     }
 
@@ -51,20 +74,23 @@ impl Occupancy {
     /// The registers that are taken anywhere in `start..end`.
     #[inline(always)]
     pub fn within(&self, start: u32, end: u32) -> RegisterSet {
-        match self.levels[0][start as usize..].first_chunk::<SHORT>().zip(LANES.get((end - start) as usize)) {
-            Some((sets, lanes)) => (0..SHORT).fold(RegisterSet::EMPTY, |all, lane| all | sets[lane] & lanes[lane]),
-            None => self.within_long(start as usize, end as usize),
+        let (start, end, finest) = (start as usize, end as usize, &self.levels[0]);
+        match end - start {
+            ..=TINY => finest[start] | finest[end - 1],
+            len @ ..=SHORT => union(&finest[start..], len),
+            _ => self.within_long(start, end),
         }
     }
 
+    #[inline(never)]
     fn within_long(&self, mut start: usize, mut end: usize) -> RegisterSet {
-        let union = |sets: &[RegisterSet]| sets.iter().fold(RegisterSet::EMPTY, |all, &set| all | set);
         let mut taken = RegisterSet::EMPTY;
         for (level, sets) in self.levels[..self.level_count].iter().enumerate() {
             if end - start <= 2 * FAN || level == self.level_count - 1 {
-                return taken | union(&sets[start..end]);
+                return taken | union(&sets[start..], end - start);
             }
-            taken |= union(&sets[start..start.next_multiple_of(FAN)]) | union(&sets[end / FAN * FAN..end]);
+            taken |=
+                union(&sets[start..], start.next_multiple_of(FAN) - start) | union(&sets[end / FAN * FAN..], end % FAN);
             (start, end) = (start.div_ceil(FAN), end / FAN);
         }
         taken
@@ -74,16 +100,18 @@ impl Occupancy {
     pub fn occupy(&mut self, start: u32, end: u32, register: Location) {
         let set = RegisterSet::of(register);
         let (mut first, mut last, [finest, coarser @ ..]) = (start as usize, end as usize - 1, &mut self.levels);
-        match finest[first..].first_chunk_mut::<SHORT>().zip(LANES.get((end - start) as usize)) {
-            Some((sets, lanes)) => (0..SHORT).for_each(|lane| sets[lane] |= set & lanes[lane]),
-            None => finest[first..=last].iter_mut().for_each(|taken| *taken |= set),
+        if last - first < TINY {
+            finest[first] |= set;
+            finest[last] |= set;
+        } else {
+            add_to_each(&mut finest[first..], last + 1 - first, set);
         }
         for sets in &mut coarser[..self.level_count - 1] {
             (first, last) = (first / FAN, last / FAN);
             sets[first] |= set;
             sets[last] |= set;
             if last > first + 1 {
-                sets[first..last].iter_mut().for_each(|taken| *taken |= set);
+                add_to_each(&mut sets[first..], last - first, set);
             }
         }
     }

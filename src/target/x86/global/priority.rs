@@ -4,7 +4,7 @@
 //! that only pass through and those that are merely short.
 
 use super::web::Webs;
-use crate::ir::{Value, id};
+use crate::ir::{Value, id, push_if};
 
 /// Webs are sorted only into buckets, by counting: four for each doubling of their density, and the densest first.
 type Bucket = u8;
@@ -31,21 +31,25 @@ pub struct Priorities {
 }
 
 impl Priorities {
+    #[inline(never)]
     pub fn sort(&mut self, webs: &Webs) {
-        let mut starts = [0u32; BUCKETS + 1];
         self.leaders.clear();
-        for (value, web) in
-            (0..).zip(webs.webs.iter()).filter(|(value, web)| web.range_count > 0 && web.leader == *value)
-        {
-            let bucket = bucket(web.weight, webs.ranges_of(id(value)).map(|range| range.end - range.start).sum());
-            starts[usize::from(bucket) + 1] += 1;
-            self.leaders.push((id(value), bucket));
+        for (value, web) in (0..).zip(webs.webs.iter()) {
+            push_if(&mut self.leaders, (id(value), 0), web.range_count > 0);
         }
-        self.densest_first.clear();
+        let (mut starts, mut first, mut last) = ([0u32; BUCKETS], Bucket::MAX, 0);
+        for (leader, own_bucket) in &mut self.leaders {
+            let mut length = 0;
+            webs.for_each_range(*leader, |range| length += range.end - range.start);
+            *own_bucket = bucket(webs.webs[*leader].weight, length);
+            starts[usize::from(*own_bucket)] += 1;
+            (first, last) = (first.min(*own_bucket), last.max(*own_bucket));
+        }
+        let mut total = 0;
+        for start in starts.iter_mut().take(usize::from(last) + 1).skip(first.into()) {
+            total += std::mem::replace(start, total);
+        }
         self.densest_first.resize(self.leaders.len(), id(0));
-        for bucket in 1..BUCKETS {
-            starts[bucket] += starts[bucket - 1];
-        }
         for &(value, bucket) in &self.leaders {
             self.densest_first[starts[usize::from(bucket)] as usize] = value;
             starts[usize::from(bucket)] += 1;

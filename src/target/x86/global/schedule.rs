@@ -7,12 +7,33 @@ use super::far_uses::FarUses;
 use super::folding::{Uses, can_fold_load, count_uses, fold_values};
 use super::hints::{ParameterHints, hint_arguments, hint_result};
 use super::loop_nest::{BASE_FREQUENCY, LoopNest};
-use super::web::{LiveRange, NIL, Webs};
-use crate::ir::{Block, BlockId, Function, Inst, Loops, Op, Part, Table, Value, index};
-use crate::target::x86::abi::stack_bytes;
+use super::web::{LiveRange, NIL, Web, Webs, spare_value};
+use crate::ir::{Block, BlockId, Function, Inst, Loops, Op, Part, Table, Value, by_opcode, index};
+use crate::target::x86::abi::{result_register, stack_bytes};
 use crate::target::x86::allocation::Allocation;
 use crate::target::x86::location::Location;
 use crate::target::x86::registers::scratch_register;
+
+/// How an opcode becomes a step.
+#[derive(Clone, Copy, PartialEq)]
+enum Shape {
+    /// It computes its result in the place of its first operand, and overwrites nothing else.
+    Ordered,
+    /// As `Ordered`, with either operand.
+    Commutative,
+    Other,
+}
+
+static SHAPES: [Shape; Op::ALL.len()] = by_opcode!(|op| match op {
+    Op::Div | Op::Rem | Op::MulHigh => Shape::Other,
+    _ if is_commutative(op) => Shape::Commutative,
+    _ if op.is_binary() || op.is_unary() => Shape::Ordered,
+    _ => Shape::Other,
+});
+
+const fn is_commutative(op: Op) -> bool {
+    matches!(op.swapped(), Some(swapped) if swapped as u8 == op as u8)
+}
 
 #[derive(Clone, Copy, Default)]
 pub struct ScheduledBlock {
@@ -23,6 +44,8 @@ pub struct ScheduledBlock {
     pub frequency: f32,
     /// If the block begins a loop, the block after the loop's last; otherwise zero.
     loop_end: u32,
+    /// How many of its predecessors have given its phis their inputs.
+    edges_read: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -36,7 +59,10 @@ pub struct CallSite {
 pub struct Schedule {
     pub steps: Vec<Value>,
     pub blocks: Table<Block, ScheduledBlock>,
+    /// Of each value that has a web.
     pub block_of: Table<Inst, u32>,
+    /// Those that are used.
+    pub phis: Vec<Value>,
     pub far_uses: FarUses,
     pub calls: Vec<CallSite>,
     /// The positions at which a division or a wide multiplication overwrites `rdx`.
@@ -45,19 +71,24 @@ pub struct Schedule {
     pub has_loops: bool,
     pub nest: LoopNest,
     uses: Table<Inst, Uses>,
-    /// The last block whose inputs to each block's phis have been read.
-    phis_read_from: Table<Block, Option<BlockId>>,
 }
 
+/// The tables of values are slices here, which the hot loop reaches with one load less.
 struct Walk<'a> {
     schedule: &'a mut Schedule,
     function: &'a Function,
-    webs: &'a mut Webs,
-    locations: &'a mut Table<Inst, Location>,
     allocation: &'a mut Allocation,
+    uses: &'a [Uses],
+    webs: &'a mut [Web],
+    ranges: &'a mut [LiveRange],
+    locations: &'a mut [Location],
     block: BlockId,
+    /// The block's first value. Any earlier one comes from another block.
+    first_value: u32,
     frequency: f32,
     position: u32,
+    /// Whether the last step reads a global or an element.
+    follows_load: bool,
 }
 
 impl Schedule {
@@ -73,81 +104,145 @@ impl Schedule {
         allocation: &mut Allocation,
     ) {
         let count = function.insts.len();
-        webs.reset(count);
+        webs.reset(spare_value(function));
         self.steps.clear();
-        self.block_of.reset(count, 0);
+        self.block_of.resize(count, 0);
+        self.phis.clear();
         self.far_uses.reset(count);
         self.calls.clear();
         self.rdx_clobbers.clear();
         self.blocks.reset(function.blocks.len(), ScheduledBlock::default());
-        self.phis_read_from.reset(function.blocks.len(), None);
         loops.all.iter().for_each(|found| self.blocks[found.header].loop_end = index(found.end) as u32);
         self.has_loops = !loops.all.is_empty();
         self.nest.clear();
-        count_uses(function, &mut self.uses);
-        fold_values(function, &self.uses, locations);
+        let mut uses = std::mem::take(&mut self.uses);
+        count_uses(function, &mut uses);
+        fold_values(function, &uses, locations);
 
-        let (block, frequency) = (Function::ENTRY, BASE_FREQUENCY);
-        let mut walk = Walk { schedule: self, function, webs, locations, allocation, block, frequency, position: 0 };
+        let mut walk = Walk {
+            schedule: self,
+            function,
+            allocation,
+            uses: &uses,
+            webs: &mut webs.webs,
+            ranges: &mut webs.ranges,
+            locations,
+            block: Function::ENTRY,
+            first_value: 0,
+            frequency: BASE_FREQUENCY,
+            position: 0,
+            follows_load: false,
+        };
         function.layout.iter().for_each(|&block| walk.block(block));
-        self.position_count = walk.position;
+        (self.position_count, self.uses) = (walk.position, uses);
+        self.far_uses.link(&self.nest, &self.block_of);
     }
 }
 
 impl Walk<'_> {
     fn block(&mut self, block: BlockId) {
-        let loop_end = self.schedule.blocks[block].loop_end;
-        self.frequency = self.schedule.nest.enter(block, self.function.blocks[block].kind, loop_end);
-        self.block = block;
-        let (start, first_step) = (self.position, self.schedule.steps.len());
+        let Schedule { blocks, nest, far_uses, block_of, steps, .. } = self.schedule;
+        let (range, loop_end) = (self.function.blocks[block], blocks[block].loop_end);
+        if nest.changes_at(block, loop_end) {
+            far_uses.link(nest, block_of);
+        }
+        (self.block, self.first_value, self.frequency) = (block, range.start, nest.enter(block, range.kind, loop_end));
+        let (start, first_step) = (self.position, steps.len());
         let mut parameters = ParameterHints::default();
-        for value in self.function.blocks[block].values() {
-            let inst = self.function.insts[value];
-            if self.locations[value] != Location::NONE {
+        let insts = &self.function.all_insts()[range.start as usize..range.end as usize - 1];
+        for (value, inst) in range.values().zip(insts) {
+            if self.locations[index(value)] != Location::NONE {
                 continue;
-            } else if inst.op.is_among(&[Op::Phi, Op::Param]) {
-                if self.schedule.uses[value].count > 0 {
-                    // The coalescer weighs a phi, by its edges.
-                    self.define(value, start, if inst.op == Op::Param { BASE_FREQUENCY } else { 0.0 });
-                }
-                if inst.op == Op::Param && self.function.region.part != Part::Later {
-                    parameters.hint(self.webs, self.function, value);
-                }
-            } else {
-                self.position += 1;
-                self.step(value, inst);
+            }
+            match SHAPES[inst.op as usize] {
+                Shape::Other if inst.op.is_among(&[Op::Phi, Op::Param]) => self.opening(value, start, &mut parameters),
+                shape if (shape == Shape::Other) | self.follows_load => self.other_step(value, inst),
+                shape => self.computation(value, inst, shape == Shape::Commutative),
             }
         }
+        self.terminator(range.terminator());
         self.position += 1;
-        let step_count = (self.schedule.steps.len() - first_step) as u32;
-        self.schedule.blocks[block] =
-            ScheduledBlock { start, end: self.position, step_count, frequency: self.frequency, loop_end };
-        self.read_phi_inputs();
+        let (scheduled, step_count) =
+            (&mut self.schedule.blocks[block], (self.schedule.steps.len() - first_step) as u32);
+        *scheduled = ScheduledBlock { start, end: self.position, step_count, frequency: self.frequency, ..*scheduled };
+        if !self.function.phi_inputs.is_empty() {
+            self.function.for_each_successor(block, |successor| self.read_phi_inputs(successor));
+        }
     }
 
-    #[inline]
-    fn step(&mut self, value: Value, inst: Inst) {
-        self.fold_previous_load(inst);
-        self.schedule.steps.push(value);
-        if inst.op.is_binary() {
-            self.read(inst.left());
-            self.read(inst.right());
-        } else {
-            self.read_operands(value);
+    /// A phi or a parameter, which is there at the `start` of its block.
+    fn opening(&mut self, value: Value, start: u32, parameters: &mut ParameterHints) {
+        let is_used = self.uses[index(value)].count > 0;
+        if self.function.insts[value].op == Op::Param {
+            if self.function.region.part != Part::Later {
+                parameters.hint(self.webs, self.function, value);
+            }
+            if is_used {
+                self.define(value, start, BASE_FREQUENCY);
+            }
+        } else if is_used {
+            // The coalescer weighs a phi, by its edges.
+            self.define(value, start, 0.0);
+            self.schedule.phis.push(value);
         }
+    }
+
+    /// The commonest step, whose operands are not folded. It takes no branch on what they are.
+    #[inline(always)]
+    fn computation(&mut self, value: Value, inst: &Inst, is_commutative: bool) {
+        self.add_step(value);
+        let (first, second) = inst.operand_pair(spare_value(self.function));
+        self.keep_until_here(first);
+        self.keep_until_here(second);
+        if self.define_result(value, inst, self.frequency) {
+            hint_result(self.webs, self.uses, self.locations, value, (first, second), is_commutative);
+        }
+    }
+
+    #[inline(always)]
+    fn terminator(&mut self, value: Value) {
+        let inst = &self.function.insts[value];
+        if (inst.op == Op::TailCall) | self.follows_load {
+            return self.other_step(value, inst);
+        }
+        self.add_step(value);
+        self.read(inst.operand_pair(spare_value(self.function)).0);
+        self.locations[index(value)] = scratch_register(inst.ty);
+    }
+
+    #[inline(never)]
+    fn other_step(&mut self, value: Value, inst: &Inst) {
+        if std::mem::replace(&mut self.follows_load, inst.op.is_among(&[Op::LoadElement, Op::LoadGlobal])) {
+            self.fold_previous_load(*inst);
+        }
+        self.add_step(value);
+        self.read_operands(inst);
         if inst.op.has_arguments() {
-            self.call(value, inst);
+            self.call(value, *inst);
         } else if inst.op.is_among(&[Op::Div, Op::Rem, Op::MulHigh]) && !inst.ty.is_float() {
             self.schedule.rdx_clobbers.push(self.position);
             self.position += 1;
         }
-        if self.schedule.uses[value].count == 0 {
-            self.locations[value] = scratch_register(inst.ty);
+        // An address that gets no register is not stored, but made again at each use, so its first use gains nothing.
+        if !self.define_result(value, inst, if inst.op.is_static_address() { -self.frequency } else { self.frequency })
+        {
             return;
         }
-        // An address that gets no register is not stored, but made again at each use, so its first use gains nothing.
-        self.define(value, self.position, if inst.op.is_static_address() { -self.frequency } else { self.frequency });
-        hint_result(self.webs, &self.schedule.uses, self.locations, value, inst);
+        let (operands, can_swap) = match inst.op {
+            Op::Select => ((index(inst.if_false()) as u32, index(inst.if_true()) as u32), true),
+            Op::Call => return self.webs[index(value)].abi_hint = result_register(inst.ty),
+            op if op.is_binary() || op.is_unary() => {
+                (inst.operand_pair(spare_value(self.function)), is_commutative(op))
+            }
+            _ => return,
+        };
+        hint_result(self.webs, self.uses, self.locations, value, operands, can_swap);
+    }
+
+    #[inline(always)]
+    fn add_step(&mut self, value: Value) {
+        self.position += 1;
+        self.schedule.steps.push(value);
     }
 
     fn call(&mut self, value: Value, inst: Inst) {
@@ -163,67 +258,73 @@ impl Walk<'_> {
 
     #[inline]
     fn fold_previous_load(&mut self, user: Inst) {
-        let Schedule { steps, uses, .. } = self.schedule;
-        if let Some(load) = steps.pop_if(|load| can_fold_load(self.function, uses, self.locations, *load, user)) {
-            self.locations[load] = Location::FOLDED;
-            self.webs.webs[load].range_count = 0;
+        let can_fold = |load: &mut Value| can_fold_load(self.function, self.uses, self.locations, *load, user);
+        if let Some(load) = self.schedule.steps.pop_if(can_fold) {
+            self.locations[index(load)] = Location::FOLDED;
+            self.webs[index(load)].range_count = 0;
         }
     }
 
-    #[inline]
+    /// Says whether anything uses the result of the current step.
+    #[inline(always)]
+    fn define_result(&mut self, value: Value, inst: &Inst, weight: f32) -> bool {
+        let is_used = self.uses[index(value)].count > 0;
+        if is_used {
+            self.define(value, self.position, weight);
+        } else {
+            self.locations[index(value)] = scratch_register(inst.ty);
+        }
+        is_used
+    }
+
+    #[inline(always)]
     fn define(&mut self, value: Value, position: u32, weight: f32) {
         self.schedule.block_of[value] = index(self.block) as u32;
-        self.webs.ranges[index(value)] = LiveRange { start: position, end: position + 1, next: NIL };
-        let web = &mut self.webs.webs[value];
+        self.ranges[index(value)] = LiveRange { start: position, end: position + 1, next: NIL };
+        let web = &mut self.webs[index(value)];
         (web.range_count, web.weight) = (1, weight);
     }
 
     /// A comparison's operand may be a load, whose base may be folded too, so this goes at most three levels down.
     #[inline(always)]
-    fn read(&mut self, operand: Value) {
-        match self.locations[operand] {
-            Location::LEAF => {}
-            Location::FLAGS | Location::FOLDED => self.read_operands(operand),
+    fn read(&mut self, operand: u32) {
+        match self.locations[operand as usize] {
+            Location::FLAGS | Location::FOLDED => self.read_operands(&self.function.all_insts()[operand as usize]),
             _ => self.keep_until_here(operand),
         }
     }
 
     #[inline(never)]
-    fn read_operands(&mut self, user: Value) {
-        self.function.for_each_operand(self.function.insts[user], |operand| self.read(operand));
-    }
-
-    #[inline(always)]
-    fn keep_until_here(&mut self, value: Value) {
-        self.webs.webs[value].weight += self.frequency;
-        if self.schedule.block_of[value] as usize == index(self.block) {
-            self.webs.ranges[index(value)].end = self.position;
-        } else {
-            self.note_far_use(value);
+    fn read_operands(&mut self, user: &Inst) {
+        if user.op.has_more_operands() {
+            return self.function.for_each_operand(*user, |operand| self.read(index(operand) as u32));
         }
+        let (first, second) = user.operand_pair(spare_value(self.function));
+        self.read(first);
+        self.read(second);
     }
 
-    #[inline(never)]
-    fn note_far_use(&mut self, value: Value) {
-        let Schedule { block_of, far_uses, nest, .. } = self.schedule;
-        let last_block = || nest.last_block_of_loop_after(block_of[value]).unwrap_or(index(self.block) as u32);
-        far_uses.add(value, self.block, self.position, last_block);
+    /// A leaf has no web, so what is written of it here is never read. Liveness finds the true end of a far value.
+    #[inline(always)]
+    fn keep_until_here(&mut self, value: u32) {
+        self.webs[value as usize].weight += self.frequency;
+        self.ranges[value as usize].end = self.position;
+        let is_far = (value < self.first_value) & (self.locations[value as usize] != Location::LEAF);
+        self.schedule.far_uses.add_if(is_far, value, self.block, self.position);
     }
 
     /// The inputs of phis live to the end of the block that they come from.
-    fn read_phi_inputs(&mut self) {
-        let (function, block) = (self.function, self.block);
-        function.for_each_successor(block, |successor| {
+    #[inline]
+    fn read_phi_inputs(&mut self, successor: BlockId) {
+        let (function, edge) = (self.function, self.schedule.blocks[successor].edges_read);
+        for phi in function.phis(successor) {
             // Many cases of a switch may lead to one block.
-            let read_from = &mut self.schedule.phis_read_from[successor];
-            if read_from.replace(block) == Some(block) {
-                return;
+            let input = function.phi_inputs[function.insts[phi].run()].get(edge as usize);
+            let Some(input) = input.filter(|input| input.from == self.block) else { return };
+            self.schedule.blocks[successor].edges_read = edge + 1;
+            if self.uses[index(phi)].count > 0 {
+                self.read(index(input.value) as u32);
             }
-            for phi in function.phis(successor) {
-                if self.schedule.uses[phi].count > 0 {
-                    self.read(function.phi_input(phi, block));
-                }
-            }
-        });
+        }
     }
 }

@@ -1,10 +1,17 @@
 //! What the allocator knows about each value: where it lives, and how much it matters.
 
-use crate::ir::{Inst, Table, Value, id, index};
+use crate::ir::{Function, Inst, Table, Value, id, index};
 use crate::target::x86::location::Location;
 
-/// The index of no value, range or use.
+/// The index of no range or use.
 pub const NIL: u32 = u32::MAX;
+
+/// The tables of values have one entry more than `function` needs, for a leaf that stands in for any operand or hint
+/// that is absent. That spares a branch.
+#[inline(always)]
+pub fn spare_value(function: &Function) -> u32 {
+    function.insts.len() as u32
+}
 
 /// The positions `start..end`, as a node of a sorted list.
 #[derive(Clone, Copy)]
@@ -18,11 +25,12 @@ pub struct LiveRange {
 pub struct Web {
     /// The web that this one has joined, or its own value. The other fields count only for a leader.
     pub leader: u32,
-    /// Zero if the value needs no location.
+    /// Zero if the value needs no location of its own.
     pub range_count: u32,
     /// What living in memory would cost it.
     pub weight: f32,
     /// Values whose register would save a move: one that it is made from, and one that is made from it.
+    /// Each is the [`spare_value`] if there is none.
     pub input_hint: u32,
     pub user_hint: u32,
     /// The register that the calling convention suggests.
@@ -34,16 +42,33 @@ pub struct Webs {
     pub webs: Table<Inst, Web>,
     /// A leader's list starts at its own index.
     pub ranges: Vec<LiveRange>,
+    /// The values that are no longer leaders.
+    pub joined: Vec<Value>,
 }
 
 impl Webs {
-    pub fn reset(&mut self, count: usize) {
-        let unplaced =
-            Web { leader: 0, range_count: 0, weight: 0.0, input_hint: NIL, user_hint: NIL, abi_hint: Location::NONE };
+    pub fn reset(&mut self, spare: u32) {
+        let unplaced = Web {
+            leader: 0,
+            range_count: 0,
+            weight: 0.0,
+            input_hint: spare,
+            user_hint: spare,
+            abi_hint: Location::NONE,
+        };
         self.webs.clear();
-        self.webs.extend((0..count as u32).map(|leader| Web { leader, ..unplaced }));
-        self.ranges.clear();
-        self.ranges.resize(count, LiveRange { start: 0, end: 0, next: NIL });
+        self.webs.extend((0..spare + 1).map(|leader| Web { leader, ..unplaced }));
+        // A range is written when its value is defined, so the old ones can stay.
+        self.ranges.resize(spare as usize + 1, LiveRange { start: 0, end: 0, next: NIL });
+        self.joined.clear();
+    }
+
+    /// Makes each value that has joined a web name its leader directly.
+    pub fn flatten(&mut self) {
+        // A value joins before its leader does.
+        for &value in self.joined.iter().rev() {
+            self.webs[value].leader = self.webs[id(self.webs[value].leader)].leader;
+        }
     }
 
     /// The find of a union-find.
@@ -60,6 +85,17 @@ impl Webs {
     #[inline]
     pub fn ranges_of(&self, leader: Value) -> impl Iterator<Item = LiveRange> {
         std::iter::successors(Some(self.ranges[index(leader)]), |range| self.ranges.get(range.next as usize).copied())
+    }
+
+    /// As [`Webs::ranges_of`], in fewer instructions for a web of one range.
+    #[inline(always)]
+    pub fn for_each_range(&self, leader: Value, mut visit: impl FnMut(LiveRange)) {
+        let mut range = self.ranges[index(leader)];
+        loop {
+            visit(range);
+            let Some(&next) = self.ranges.get(range.next as usize) else { return };
+            range = next;
+        }
     }
 
     /// Adds `start..end` after the range `last` of the web, and returns the range that is now last.
