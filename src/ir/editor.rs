@@ -14,6 +14,9 @@ use super::rebuild::{Insertion, Rebuilder};
 use super::reorder::Reorderer;
 use super::{Block, BlockId, BlockKind, Function, Inst, Op, Value};
 
+/// [`Editor::commit_replacements`] leaves at most one no-op for this many instructions.
+const INSTRUCTIONS_PER_NOP: usize = 8;
+
 #[derive(Default)]
 pub struct Editor {
     /// Each value that is gone, and what stands for it. That may have been replaced in turn.
@@ -105,20 +108,23 @@ impl Editor {
         current
     }
 
-    /// Brings the operands of `user` up to date, in a pass that never replaces a value once it stands for another.
-    /// It returns the instruction, since reading back what was just written in pieces is slow.
+    /// As [`Editor::resolve`], with no branch, in a pass that never replaces a value once it stands for another.
+    #[inline(always)]
+    pub fn follow(insts: &Arena<Inst>, value: Value) -> Value {
+        let definition = &insts[value];
+        select_unpredictable(definition.op == Op::Nop, definition.first_operand(), value)
+    }
+
+    /// Brings the operands of `user` up to date, with [`Editor::follow`]. It returns the instruction, since reading back
+    /// what was just written in pieces is slow.
     #[inline(always)]
     pub fn resolve_operands(function: &mut Function, user: Value) -> Inst {
-        let follow = |insts: &Arena<Inst>, operand: Value| {
-            let definition = &insts[operand];
-            select_unpredictable(definition.op == Op::Nop, definition.first_operand(), operand)
-        };
         let mut inst = function.insts[user];
         if inst.op.has_more_operands() | (inst.op == Op::Phi) {
-            function.map_operands(user, follow);
+            function.map_operands(user, Editor::follow);
             return function.insts[user];
         }
-        inst.map_operand_pair(|operand| follow(&function.insts, operand));
+        inst.map_operand_pair(|operand| Editor::follow(&function.insts, operand));
         function.insts[user] = inst;
         inst
     }
@@ -160,6 +166,18 @@ impl Editor {
         self.number_replaced(function);
         self.rebuilder.rebuild(function, None);
         self.insertions.clear();
+    }
+
+    /// As [`Editor::commit_instructions`], for a pass that has only replaced values, and has resolved the operands of
+    /// everything but phis. If few are gone they stay as no-ops, which cost later passes less than a copy would.
+    pub fn commit_replacements(&mut self, function: &mut Function) {
+        if self.replacements.len() * INSTRUCTIONS_PER_NOP > function.insts.len() {
+            return self.commit_instructions(function);
+        }
+        for input in &mut function.phi_inputs {
+            input.value = Editor::follow(&function.insts, input.value);
+        }
+        self.replacements.drain(..).for_each(|(old, _)| function.insts[old] = Inst::NOP);
     }
 
     pub fn commit(&mut self, function: &mut Function) {

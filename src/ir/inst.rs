@@ -14,6 +14,12 @@ pub type Value = Idx<Inst>;
 const FORWARDS: u32 = 1;
 
 static OPERAND_MASKS: [[u32; 2]; Op::ALL.len()] = by_opcode!(|op| op.operand_masks());
+/// For each of the last two arguments, all ones if it is a block and otherwise zero.
+static TARGET_MASKS: [[u32; 2]; Op::ALL.len()] = by_opcode!(|op| match op {
+    Op::Jump => [u32::MAX, 0],
+    Op::Branch => [u32::MAX; 2],
+    _ => [0; 2],
+});
 
 /// Arguments that an opcode does not use are zero, so equal instructions compare equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -388,6 +394,22 @@ impl Inst {
     #[inline(always)]
     pub const fn other_target(&self) -> BlockId {
         id(self.args[2])
+    }
+
+    /// The targets of a `Jump` or `Branch`, with `absent` for each that the opcode lacks. It takes no branch.
+    #[inline(always)]
+    pub fn target_pair(&self, absent: BlockId) -> [BlockId; 2] {
+        let masks = TARGET_MASKS[self.op as usize];
+        [0, 1].map(|at| id(raw(absent) ^ (raw(absent) ^ self.args[at + 1]) & masks[at]))
+    }
+
+    /// Replaces the targets of a `Jump` or `Branch`, with no branch. For each that the opcode lacks, `map` is given the
+    /// entry, and its answer is ignored.
+    #[inline(always)]
+    pub fn map_target_pair(&mut self, map: impl Fn(BlockId) -> BlockId) {
+        for (target, mask) in self.args[1..].iter_mut().zip(TARGET_MASKS[self.op as usize]) {
+            *target ^= (*target ^ raw(map(id(*target & mask)))) & mask;
+        }
     }
 
     /// The targets of a `Branch` as plain numbers, for the builder to link unfinished ones through.

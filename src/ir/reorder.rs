@@ -64,7 +64,7 @@ impl Reorderer {
         for at in 0..order_slice.len() {
             let block = order_slice[at];
             if fates[block].is_reached {
-                function.for_each_successor(block, |next| fates[next].is_reached = true);
+                function.for_each_successor_or(Function::ENTRY, block, |next| fates[next].is_reached = true);
                 order_slice[count] = block;
                 count += 1;
             } else {

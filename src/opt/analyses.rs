@@ -7,24 +7,27 @@ pub struct Analyses {
     pub cfg: Cfg,
     pub loops: Loops,
     pub dominators: Dominators,
-    /// The editor's generations for which the first two hold, and the third.
+    /// The editor's generation for which each holds.
     flow_generation: u64,
+    loops_generation: u64,
     dominators_generation: u64,
 }
 
 impl Analyses {
-    /// Brings the function to normal form, and the predecessors and loops up to date.
+    /// Brings the function to normal form, and the predecessors up to date.
     pub fn need_flow(&mut self, editor: &mut Editor, function: &mut Function) {
         editor.normalise(function);
         if std::mem::replace(&mut self.flow_generation, editor.generation()) != editor.generation() {
             self.cfg.compute_predecessors(function);
-            self.loops.compute(function, &self.cfg);
         }
     }
 
-    /// Says whether the function has a loop, and if so does as [`Analyses::need_dominators`].
+    /// As [`Analyses::need_flow`], and the loops too. It says whether there is one, and if so adds the dominators.
     pub fn need_loops(&mut self, editor: &mut Editor, function: &mut Function) -> bool {
         self.need_flow(editor, function);
+        if std::mem::replace(&mut self.loops_generation, editor.generation()) != editor.generation() {
+            self.loops.compute(function, &self.cfg);
+        }
         let has_loops = !self.loops.all.is_empty();
         if has_loops {
             self.need_dominators(editor, function);
@@ -52,7 +55,7 @@ impl Analyses {
             || blocks.clone().any(|block| self.cfg.predecessors(block) != fresh.cfg.predecessors(block))
         {
             return Some("predecessors");
-        } else if self.loops.all != fresh.loops.all {
+        } else if self.loops_generation == editor.generation() && self.loops.all != fresh.loops.all {
             return Some("loops");
         } else if self.dominators_generation != editor.generation() {
             return None;

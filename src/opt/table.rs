@@ -91,7 +91,7 @@ pub static PASSES: &[Pass] = &[
     pass("reuse-loads", O2, "Reuses a load or a stored value if no write can intervene",
         Shared(Parts::LOADS)),
     pass("propagate-constants", O2, "Propagates constants through joins, along edges that run",
-        Each(call!(propagate_constants: editor, analyses, propagate_constants))),
+        Each(call!(propagate_constants: editor, propagate_constants))),
     pass("dead-code", O2, "Removes what no effect depends on, phi cycles included",
         Each(call!(dead_code: dead_code))),
     pass("merge-blocks", O2, "Joins a block to its only predecessor",

@@ -24,15 +24,26 @@ impl Function {
         }
     }
 
-    /// Replaces each target of `terminator`.
-    #[inline]
+    /// As [`Function::for_each_successor`], but it visits `absent` in place of each edge that a jump or a return has
+    /// fewer than a branch. Those follow no pattern, so this is quicker if a visit takes no branch either.
+    #[inline(always)]
+    pub fn for_each_successor_or(&self, absent: BlockId, block: BlockId, mut visit: impl FnMut(BlockId)) {
+        let terminator = &self.insts[self.blocks[block].terminator()];
+        if terminator.op == Op::Switch {
+            self.cases[terminator.run()].iter().for_each(|case| visit(case.target));
+        } else {
+            terminator.target_pair(absent).into_iter().for_each(visit);
+        }
+    }
+
+    /// Replaces each target of `terminator`. `map` may also be given the entry.
+    #[inline(always)]
     pub fn redirect(&mut self, terminator: Value, map: impl Fn(BlockId) -> BlockId) {
         let inst = &mut self.insts[terminator];
-        match inst.op {
-            Op::Jump => *inst = Inst::jump(map(inst.target())),
-            Op::Branch => *inst = Inst::branch(inst.condition(), map(inst.target()), map(inst.other_target())),
-            Op::Switch => self.cases[inst.run()].iter_mut().for_each(|case| case.target = map(case.target)),
-            _ => {}
+        if inst.op == Op::Switch {
+            self.cases[inst.run()].iter_mut().for_each(|case| case.target = map(case.target));
+        } else {
+            inst.map_target_pair(map);
         }
     }
 

@@ -35,8 +35,9 @@ impl BackEdges {
         self.has_branch.reset(function.blocks.len(), false);
         self.sources.clear();
         for &block in &function.layout {
-            function.for_each_successor(block, |target| {
-                if function.blocks[target].start <= function.blocks[block].start {
+            // Nothing jumps to the entry.
+            function.for_each_successor_or(Function::ENTRY, block, |target| {
+                if (function.blocks[target].start <= function.blocks[block].start) & (target != Function::ENTRY) {
                     self.add(function, block, target);
                 }
             });

@@ -10,6 +10,7 @@ pub fn run(function: &mut Function, editor: &mut Editor, analyses: &mut Analyses
     if !function.has_any(&[Op::CheckIndex, Op::CheckBound]) {
         return Outcome::Done;
     }
+    analyses.need_loops(editor, function);
     analyses.need_dominators(editor, function);
     let (old_count, mut leftovers) = (function.insts.len(), 0);
     facts.begin(function);

@@ -5,13 +5,18 @@
 //!
 //! In a region, a variable that is live out keeps one store, in each block that leads to the next region.
 
-use crate::ir::{Block, BlockId, Editor, Function, Inst, Op, PhiInput, Table, Value, Variable, VariableId, id, index};
+use std::hint::select_unpredictable;
+
+use super::accesses::Accesses;
+use crate::ir::{
+    Block, BlockId, Editor, Function, Inst, Op, PhiInput, Table, Value, Variable, VariableId, id, index, push_if,
+};
 use crate::opt::analyses::Analyses;
 use crate::opt::outcome::Outcome;
 
 const NONE: u32 = u32::MAX;
 /// The steps that frontiers and phi inputs may take together. Variables beyond it stay in memory.
-const BUDGET_PER_INSTRUCTION: usize = 6;
+const BUDGET_PER_ACCESS: usize = 14;
 const BASE_BUDGET: usize = 200_000;
 
 /// Lists of blocks that share one pool.
@@ -35,35 +40,13 @@ impl Lists {
     }
 }
 
-/// What is known of one variable.
+/// How far the renaming of one variable has got.
 #[derive(Clone, Copy)]
-struct Accesses {
-    /// The list of blocks that store it.
-    stores: u32,
-    /// The last block that accessed it, and the block that dominates all that did.
-    last: u32,
-    top: BlockId,
-    crosses_blocks: bool,
-    is_loaded: bool,
+struct Renaming {
     is_promoted: bool,
-    /// Its value at this point of the renaming.
+    /// Its value at this point, and its latest store.
     current: u32,
-}
-
-impl Accesses {
-    #[inline(always)]
-    fn add(&mut self, function: &Function, analyses: &Analyses, variable: VariableId, block: BlockId, is_load: bool) {
-        if self.last != index(block) as u32 {
-            if self.last == NONE && !function.has_start_value(variable) {
-                self.top = block;
-            }
-            while !analyses.dominators.dominates(self.top, block) {
-                self.top = analyses.dominators.parent(self.top);
-            }
-            self.crosses_blocks |= is_load;
-            self.last = index(block) as u32;
-        }
-    }
+    last_store: u32,
 }
 
 /// What is known of one block.
@@ -81,7 +64,8 @@ struct Site {
 
 #[derive(Default)]
 pub struct Scratch {
-    variables: Table<Variable, Accesses>,
+    accesses: Accesses,
+    variables: Table<Variable, Renaming>,
     sites: Table<Block, Site>,
     lists: Lists,
     /// A phi, its variable, and the entry for the phi before it in the same block.
@@ -92,21 +76,24 @@ pub struct Scratch {
     undo: Vec<(VariableId, u32)>,
     /// The dominators of the current block, each with the length of `undo` before it.
     scopes: Vec<(BlockId, usize)>,
-    /// For each variable that is live out, its latest store in a block that leads to the next region.
-    last_stores: Table<Variable, u32>,
 }
 
 pub fn run(function: &mut Function, editor: &mut Editor, analyses: &mut Analyses, scratch: &mut Scratch) -> Outcome {
     editor.normalise_blocks(function);
     analyses.need_dominators(editor, function);
     let mut outcome = Outcome::Done;
-    scratch.find_accesses(function, analyses);
-    let mut budget = BASE_BUDGET + BUDGET_PER_INSTRUCTION * function.insts.len();
+    scratch.accesses.find(function, &analyses.dominators);
+    scratch.variables.reset(function.variables.len(), Renaming { is_promoted: true, current: NONE, last_store: NONE });
+    scratch.phis.clear();
+    if function.is_region() {
+        scratch.find_values_passed_on(function, analyses);
+    }
+    let mut budget = BASE_BUDGET + BUDGET_PER_ACCESS * scratch.accesses.count();
     let has_frontiers = scratch.find_frontiers(function, analyses, &mut budget).is_some();
     for variable in (0..function.variables.len() as u32).map(id) {
-        let Accesses { crosses_blocks, stores, is_promoted, .. } = scratch.variables[variable];
-        if crosses_blocks && stores != NONE && is_promoted {
-            if has_frontiers && scratch.find_joins(analyses, variable, &mut budget).is_some() {
+        let usage = &scratch.accesses.usages[variable];
+        if usage.crosses_blocks && usage.is_stored() && scratch.variables[variable].is_promoted {
+            if has_frontiers && scratch.find_joins(function, analyses, variable, &mut budget).is_some() {
                 scratch.add_phis(editor, function, analyses, variable);
             } else {
                 (scratch.variables[variable].is_promoted, outcome) = (false, Outcome::FellBack);
@@ -119,53 +106,20 @@ pub fn run(function: &mut Function, editor: &mut Editor, analyses: &mut Analyses
 }
 
 impl Scratch {
-    fn find_accesses(&mut self, function: &Function, analyses: &Analyses) {
-        let top = Function::ENTRY;
-        let untouched = Accesses {
-            stores: NONE,
-            last: NONE,
-            top,
-            crosses_blocks: false,
-            is_loaded: false,
-            is_promoted: true,
-            current: NONE,
-        };
-        self.variables.reset(function.variables.len(), untouched);
-        self.lists.0.clear();
-        self.phis.clear();
-        for &block in &function.layout {
-            let range = function.blocks[block];
-            for inst in function.all_insts()[range.start as usize..range.end as usize]
-                .iter()
-                .filter(|inst| inst.op.is_among(&[Op::Load, Op::Store]))
-            {
-                let variable = &mut self.variables[inst.variable()];
-                variable.add(function, analyses, inst.variable(), block, inst.op == Op::Load);
-                if inst.op == Op::Store {
-                    self.lists.push(&mut variable.stores, block);
-                }
-                variable.is_loaded |= inst.op == Op::Load;
-            }
-        }
-        if function.is_region() {
-            self.find_values_passed_on(function, analyses);
-        }
-    }
-
     /// Passing a variable on counts as a load. But one that is only written, in earlier blocks, stays in memory: its
     /// stores cost less than its phis would.
     fn find_values_passed_on(&mut self, function: &Function, analyses: &Analyses) {
-        self.last_stores.reset(function.variables.len(), NONE);
         for &exit in function.layout.iter().filter(|&&block| function.terminator(block).op == Op::NextRegion) {
             for (variable, _) in function.variables.iter().filter(|(_, variable)| variable.is_live_out) {
-                let accesses = &mut self.variables[variable];
-                accesses.is_promoted &= accesses.is_loaded || accesses.last == index(exit) as u32;
-                accesses.add(function, analyses, variable, exit, true);
+                let usage = &mut self.accesses.usages[variable];
+                self.variables[variable].is_promoted &= usage.is_loaded || usage.is_last_accessed_in(exit);
+                usage.add(&analyses.dominators, exit, true);
             }
         }
     }
 
     fn find_frontiers(&mut self, function: &Function, analyses: &Analyses, budget: &mut usize) -> Option<()> {
+        self.lists.0.clear();
         self.sites
             .reset(function.blocks.len(), Site { frontier: NONE, phis: NONE, marked_for: NONE, filled_from: NONE });
         for &join in function.layout.iter().filter(|&&block| analyses.cfg.predecessors(block).len() > 1) {
@@ -182,11 +136,17 @@ impl Scratch {
     }
 
     /// Fills `joins` with the blocks where `variable` needs a phi, unless the budget runs out.
-    fn find_joins(&mut self, analyses: &Analyses, variable: VariableId, budget: &mut usize) -> Option<()> {
-        let Accesses { stores, top, .. } = self.variables[variable];
+    fn find_joins(
+        &mut self,
+        function: &Function,
+        analyses: &Analyses,
+        variable: VariableId,
+        budget: &mut usize,
+    ) -> Option<()> {
+        let top = self.accesses.top(function, &analyses.dominators, variable);
         self.joins.clear();
         self.worklist.clear();
-        self.worklist.extend(self.lists.iter(stores));
+        self.worklist.extend(self.accesses.blocks_that_store(variable));
         while let Some(block) = self.worklist.pop() {
             for join in self.lists.iter(self.sites[block].frontier) {
                 *budget = budget.checked_sub(1)?;
@@ -220,12 +180,12 @@ impl Scratch {
         self.undo.clear();
         self.scopes.clear();
         for variable in (0..function.region.slots.len().max(function.parameter_count as usize) as u32).map(id) {
-            let accesses = &mut self.variables[variable];
-            if accesses.is_promoted && function.has_start_value(variable) {
+            let renaming = &mut self.variables[variable];
+            if renaming.is_promoted && function.has_start_value(variable) {
                 function.variables[variable].is_live_in = false;
-                if accesses.crosses_blocks {
+                if self.accesses.usages[variable].crosses_blocks {
                     let parameter = Inst::read(Op::Param, function.variables[variable].ty, variable);
-                    accesses.current = index(function.append(id(0), parameter)) as u32;
+                    renaming.current = index(function.append(id(0), parameter)) as u32;
                 }
             }
         }
@@ -240,27 +200,35 @@ impl Scratch {
                 self.set(variable, phi);
                 next = earlier;
             }
-            let is_exit = function.terminator(block).op == Op::NextRegion;
-            for value in function.blocks[block].values() {
-                let inst = function.insts[value];
-                if !inst.op.is_among(&[Op::Load, Op::Store]) || !self.variables[inst.variable()].is_promoted {
-                    continue;
-                }
-                if inst.op == Op::Load {
-                    let current = self.get(function, inst.variable());
-                    editor.replace(function, value, current);
-                } else {
-                    self.set(inst.variable(), Editor::resolve(function, inst.stored()));
-                    function.insts[value] = Inst::NOP;
-                    if is_exit {
-                        self.last_stores[inst.variable()] = index(value) as u32;
-                    }
-                }
-            }
-            if is_exit {
+            self.rename_accesses(editor, function, block);
+            if function.is_region() && function.terminator(block).op == Op::NextRegion {
                 self.pass_on(editor, function, function.blocks[block]);
             }
-            self.fill_phis(function, analyses, block);
+            if !self.phis.is_empty() {
+                self.fill_phis(function, analyses, block);
+            }
+        }
+    }
+
+    /// A load gives way to its variable's value. To spare a branch, a store gives way to the value that it stores.
+    #[inline(always)]
+    fn rename_accesses(&mut self, editor: &mut Editor, function: &mut Function, block: BlockId) {
+        for value in self.accesses.within(block) {
+            let inst = &function.insts[value];
+            let (variable, is_store, stored) = (inst.variable(), inst.op == Op::Store, inst.stored());
+            let renaming = &mut self.variables[variable];
+            let new =
+                select_unpredictable(is_store, index(Editor::follow(&function.insts, stored)) as u32, renaming.current);
+            if !renaming.is_promoted {
+                continue;
+            } else if new == NONE {
+                let any = self.get(function, variable);
+                editor.replace(function, value, any);
+                continue;
+            }
+            push_if(&mut self.undo, (variable, std::mem::replace(&mut renaming.current, new)), is_store);
+            renaming.last_store = select_unpredictable(is_store, index(value) as u32, renaming.last_store);
+            editor.replace(function, value, id(new));
         }
     }
 
@@ -269,7 +237,7 @@ impl Scratch {
         for variable in (0..function.region.slots.len() as u32).map(id) {
             if function.variables[variable].is_live_out && self.variables[variable].is_promoted {
                 let store = Inst::write(Op::Store, self.get(function, variable), variable);
-                match self.last_stores[variable] {
+                match self.variables[variable].last_store {
                     last if (exit.start..exit.end).contains(&last) => function.insts[id(last)] = store,
                     _ => _ = editor.insert(function, exit.terminator(), store),
                 }
@@ -293,12 +261,11 @@ impl Scratch {
 
     fn fill_phis(&mut self, function: &mut Function, analyses: &Analyses, block: BlockId) {
         self.joins.clear();
-        function.for_each_successor(block, |join| {
+        // The entry has no phis.
+        function.for_each_successor_or(Function::ENTRY, block, |join| {
             let site = &mut self.sites[join];
-            if site.phis != NONE && std::mem::replace(&mut site.filled_from, index(block) as u32) != index(block) as u32
-            {
-                self.joins.push(join);
-            }
+            let is_new = std::mem::replace(&mut site.filled_from, index(block) as u32) != index(block) as u32;
+            push_if(&mut self.joins, join, is_new & (site.phis != NONE));
         });
         for &join in &self.joins {
             let place = analyses.cfg.predecessors(join).partition_point(|&from| from < block);

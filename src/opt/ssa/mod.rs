@@ -1,5 +1,6 @@
 //! SSA construction, and the passes over SSA that need no loops.
 
+mod accesses;
 pub mod constant_operands;
 pub mod construct;
 pub mod dead_code;

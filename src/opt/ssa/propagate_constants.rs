@@ -3,8 +3,7 @@
 //! A value is assumed constant until a path that can run shows otherwise. Uses are recorded only for values that are
 //! constant when they are read, as only those can change.
 
-use crate::ir::{Block, BlockId, Editor, Function, Inst, Op, Table, Value, eval, id, index};
-use crate::opt::analyses::Analyses;
+use crate::ir::{Block, BlockId, Editor, Function, Inst, Op, PhiInput, Table, Value, eval, id, index};
 use crate::opt::quick::simplify_branches::fold_terminators;
 
 const NONE: u32 = u32::MAX;
@@ -51,8 +50,8 @@ pub struct Scratch {
     changed: Vec<u32>,
 }
 
-pub fn run(function: &mut Function, editor: &mut Editor, analyses: &mut Analyses, scratch: &mut Scratch) {
-    analyses.need_flow(editor, function);
+pub fn run(function: &mut Function, editor: &mut Editor, scratch: &mut Scratch) {
+    editor.normalise(function);
     if function.phi_inputs.is_empty() || !has_hopeful_phi(function) {
         return;
     }
@@ -66,15 +65,29 @@ pub fn run(function: &mut Function, editor: &mut Editor, analyses: &mut Analyses
     editor.normalise(function);
 }
 
-/// Whether every forward edge gives some phi one constant. What `simplify` cannot find begins with such a phi.
+/// Whether some phi may keep a constant that every forward edge gives it. What `simplify` cannot find begins with one.
 fn has_hopeful_phi(function: &Function) -> bool {
-    function.layout.iter().any(|&block| {
-        function.phis(block).any(|phi| {
-            let forward = function.phi_inputs[function.insts[phi].run()].iter().take_while(|input| input.from < block);
-            let mut constants = forward.map(|input| function.constant(input.value));
-            constants.next().is_some_and(|first| first.is_some() && constants.all(|other| other == first))
+    let is_hopeful = |block: BlockId, phi: Value| {
+        let inputs = &function.phi_inputs[function.insts[phi].run()];
+        let Some(first) = function.constant(inputs[0].value) else { return false };
+        inputs[1..].iter().all(|&input| match input.from < block {
+            true => function.constant(input.value) == Some(first),
+            false => !counts_on(function, block, phi, first, input),
         })
-    })
+    };
+    function.layout.iter().any(|&block| function.phis(block).any(|phi| is_hopeful(block, phi)))
+}
+
+/// Whether `back` adds a step to a `phi` of `header` that holds `first`, and its edge's test lets the loop go on.
+fn counts_on(function: &Function, header: BlockId, phi: Value, first: u64, back: PhiInput) -> bool {
+    let Some((test, tested, limit)) = function.edge_test(back.from, header) else { return false };
+    let next = function.insts[tested];
+    if tested != back.value || next.op != Op::Add || next.left() != phi {
+        return false;
+    }
+    let second = function.constant(next.right()).map_or(first, |step| next.ty.wrap(first.wrapping_add(step)));
+    second != first
+        && function.constant(limit).is_none_or(|limit| eval::binary(test, next.ty, second, limit) == Some(1))
 }
 
 impl Scratch {

@@ -54,6 +54,8 @@ struct Walk<'a> {
     history: &'a mut History,
     parts: Parts,
     changes_flow: bool,
+    /// Whether a constant lies outside the entry. Any block may reuse it, so a commit must move it there.
+    has_stray_constant: bool,
 }
 
 pub fn run(
@@ -68,13 +70,15 @@ pub fn run(
     let Scratch { table, history } = scratch;
     parts.loads = parts.loads && function.has_any(&[Op::LoadElement, Op::LoadGlobal]);
     if parts.loads {
+        analyses.need_loops(editor, function);
         history.begin(module, function, &analyses.loops);
     }
-    table.reset(function.insts.len(), may_recurse(module, function));
+    let old_count = function.insts.len();
+    table.reset(old_count, may_recurse(module, function));
     let (block, current) = (Function::ENTRY, function.blocks[Function::ENTRY].terminator());
     let (dominators, numbers_values) = (&analyses.dominators, parts.numbering);
     let out = Rewriter { function, editor, dominators, table, numbers_values, current, block };
-    let mut walk = Walk { out, module, history, parts, changes_flow: false };
+    let mut walk = Walk { out, module, history, parts, changes_flow: false, has_stray_constant: false };
     for at in 0..walk.out.function.layout.len() {
         let block = walk.out.function.layout[at];
         walk.out.block = block;
@@ -86,7 +90,13 @@ pub fn run(
             walk.history.leave(block);
         }
     }
-    if walk.changes_flow { editor.commit(function) } else { editor.commit_instructions(function) }
+    if walk.changes_flow {
+        editor.commit(function);
+    } else if walk.has_stray_constant || function.insts.len() > old_count {
+        editor.commit_instructions(function);
+    } else {
+        editor.commit_replacements(function);
+    }
 }
 
 /// Other bodies are out of sight, so any call of the program's own functions counts.
@@ -105,6 +115,7 @@ impl Walk<'_> {
             let same = if inst.op.is_binary() {
                 self.binary(value)
             } else if inst.op == Op::Const {
+                self.has_stray_constant |= block != Function::ENTRY;
                 self.out.table.find_or_add(inst, value, Function::ENTRY, self.out.dominators)
             } else {
                 self.other(value)

@@ -23,10 +23,23 @@ struct Entry {
     block: BlockId,
 }
 
+/// What a set knows of an entry. Most searches fail, and so read no more than this.
+#[derive(Clone, Copy)]
+struct Slot {
+    /// Some bits of the key's hash; zero if the slot is empty.
+    tag: u16,
+    entry: u16,
+}
+
+const _: () = assert!(2 * MOST_SETS <= 1 << u16::BITS);
+
 #[derive(Default)]
 pub struct ValueTable {
-    /// The newer entry of a set comes first.
-    sets: Vec<[Entry; 2]>,
+    /// The newer slot of a set comes first.
+    sets: Vec<[Slot; 2]>,
+    /// A ring, with room for two entries a set. A slot may name one that has since been overwritten.
+    entries: Vec<Entry>,
+    next_entry: usize,
     /// Leaves as many upper bits of a hash as choose a set.
     shift: u32,
     may_recurse: bool,
@@ -39,8 +52,9 @@ impl ValueTable {
         (self.may_recurse, self.far_reuses) = (may_recurse, 0);
         let size = instructions.next_power_of_two().clamp(FEWEST_SETS, MOST_SETS);
         self.sets.clear();
-        // No `Nop` is ever looked up.
-        self.sets.resize(size, [Entry { key: [0; 2], value: id(0), block: id(0) }; 2]);
+        self.sets.resize(size, [Slot { tag: 0, entry: 0 }; 2]);
+        self.entries.resize(self.entries.len().max(2 * size), Entry { key: [0; 2], value: id(0), block: id(0) });
+        self.next_entry = 0;
         self.shift = u64::BITS - size.trailing_zeros();
     }
 
@@ -58,14 +72,19 @@ impl ValueTable {
             u64::from(era) << 48 | third << 16 | (inst.op as u64) << 8 | inst.ty as u64,
         ];
         let hash = (key[0] ^ key[1].wrapping_mul(MIXERS[0])).wrapping_mul(MIXERS[1]);
+        let (ring_mask, tag) = (2 * self.sets.len() - 1, (hash >> u32::BITS) as u16 | 1);
         let set = &mut self.sets[(hash >> self.shift) as usize];
-        let is_equal = |entry: &Entry| (entry.key[0] ^ key[0]) | (entry.key[1] ^ key[1]) == 0;
-        if let Some(found) = set.iter().find(|entry| is_equal(entry) && dominators.dominates(entry.block, block)) {
-            let is_far = || index(value).abs_diff(index(found.value)) > NEAR;
-            self.far_reuses += u32::from(self.may_recurse && inst.takes_place() && is_far());
-            return Some(found.value);
+        for slot in set.iter().filter(|slot| slot.tag == tag) {
+            let found = &self.entries[usize::from(slot.entry)];
+            if (found.key[0] ^ key[0]) | (found.key[1] ^ key[1]) == 0 && dominators.dominates(found.block, block) {
+                let is_far = || index(value).abs_diff(index(found.value)) > NEAR;
+                self.far_reuses += u32::from(self.may_recurse && inst.takes_place() && is_far());
+                return Some(found.value);
+            }
         }
-        *set = [Entry { key, value, block }, set[0]];
+        *set = [Slot { tag, entry: self.next_entry as u16 }, set[0]];
+        self.entries[self.next_entry] = Entry { key, value, block };
+        self.next_entry = (self.next_entry + 1) & ring_mask;
         None
     }
 }
