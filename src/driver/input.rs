@@ -2,6 +2,7 @@
 
 use std::fs::{self, File, Metadata};
 use std::io;
+use std::ops::Range;
 use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
@@ -13,6 +14,7 @@ use super::failure::Failure;
 use super::signals;
 use crate::Source;
 use crate::support::file_loader::{open, read_all, with_canonical_identity};
+use crate::support::source::Text;
 
 /// The name of standard input in diagnostics.
 pub const STDIN_NAME: &str = "<stdin>";
@@ -23,6 +25,20 @@ const MIN_MAPPED_BYTES: u64 = 128 << 10;
 /// Whether `path` stands for standard input or output.
 pub fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
+}
+
+struct Mapped(memmap2::Mmap);
+
+impl Text for Mapped {
+    fn bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    #[expect(unsafe_code, reason = "giving back mapped pages")]
+    fn release(&self, bytes: Range<usize>) {
+        // SAFETY: the map is of a file, and is never written, so a page that is read again has the same bytes.
+        _ = unsafe { self.0.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, bytes.start, bytes.len()) };
+    }
 }
 
 /// The regular files that the command reads, by device and inode, so under any of their names.
@@ -51,7 +67,7 @@ impl Inputs {
             // SAFETY: the map is only read. It is unsound only if another process changes the file meanwhile, a
             // risk that every compiler which maps its input takes; copying 40 MB would cost 14 ms or more.
             if let Ok(map) = unsafe { memmap2::Mmap::map(&file) } {
-                return Ok(with_canonical_identity(Source::new(path, map)));
+                return Ok(with_canonical_identity(Source::of_text(path, Mapped(map))));
             }
         }
         Ok(with_canonical_identity(Source::new(path, read_all(file, metadata.len())?)))

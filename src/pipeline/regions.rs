@@ -14,7 +14,7 @@ use crate::support::timing::Meter;
 use crate::target::{Backend, CodeLocation};
 
 /// In operators and statements. A region's instructions, and what the passes know of them, then stay in cache.
-const REGION_SIZE: u32 = 16384;
+const REGION_SIZE: u32 = 8192;
 
 /// One function to compile.
 #[derive(Clone, Copy)]

@@ -160,6 +160,8 @@ impl Regions for CutBody<'_> {
             let tokens = self.lower_text(number, workspace, meter)?;
             self.count_towards_limits(tokens, workspace)?;
         }
+        // The function's code can then take the place of its text.
+        self.body.sources.release(self.regions[number].text);
         let function = workspace.builder.function_mut();
         (function.region.may_share_arrays, function.region.may_share_addresses) =
             (self.locals.has_arrays, self.locals.has_slices);

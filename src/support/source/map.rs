@@ -101,4 +101,11 @@ impl Sources {
     pub fn slice(&self, span: Span) -> &[u8] {
         self.file_at(span.start).slice(span)
     }
+
+    /// Lets the memory of `span` go, if it can be had again.
+    pub fn release(&self, span: Span) {
+        let index = self.index_at(span.start);
+        let start = (span.start - self.bases[index]) as usize;
+        self.files[index].release(start..start + span.len as usize);
+    }
 }

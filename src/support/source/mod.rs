@@ -6,6 +6,6 @@ mod text;
 
 pub use map::{File, Sources, Span};
 pub use problem::{MAX_PROBLEMS, Problem, excerpt};
-#[cfg(feature = "cli")]
-pub use text::without_dots;
 pub use text::{Loader, MAX_SOURCE_BYTES, Source};
+#[cfg(feature = "cli")]
+pub use text::{Text, without_dots};

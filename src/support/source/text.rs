@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::io;
+use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 
 /// The most text, over all its files, that one program may have. Positions then fit in 32 bits.
@@ -11,13 +12,31 @@ pub const MAX_SOURCE_BYTES: usize = 1 << 31;
 pub struct Source {
     name: PathBuf,
     identity: PathBuf,
-    text: Box<dyn AsRef<[u8]> + Send + Sync>,
+    text: Box<dyn Text>,
+}
+
+/// What holds a source's bytes.
+pub trait Text: Send + Sync {
+    fn bytes(&self) -> &[u8];
+
+    /// Says that these are unlikely to be read again, though they may be.
+    fn release(&self, _: Range<usize>) {}
+}
+
+impl<T: AsRef<[u8]> + Send + Sync> Text for T {
+    fn bytes(&self) -> &[u8] {
+        self.as_ref()
+    }
 }
 
 impl Source {
     /// A file of Si, or of IR text if `name` ends in `.sir`. The text may be a `String`, a `Vec<u8>`, a memory map
     /// or anything else that holds bytes.
     pub fn new(name: impl Into<PathBuf>, text: impl AsRef<[u8]> + Send + Sync + 'static) -> Self {
+        Source::of_text(name, text)
+    }
+
+    pub(crate) fn of_text(name: impl Into<PathBuf>, text: impl Text + 'static) -> Self {
         let name = name.into();
         Source { identity: without_dots(&name), name, text: Box::new(text) }
     }
@@ -40,7 +59,11 @@ impl Source {
     }
 
     pub(crate) fn text(&self) -> &[u8] {
-        (*self.text).as_ref()
+        (*self.text).bytes()
+    }
+
+    pub(super) fn release(&self, bytes: Range<usize>) {
+        (*self.text).release(bytes);
     }
 
     /// In a file with no LF, each CR ends a line. Making them LFs moves no byte, and leaves one line end to know.

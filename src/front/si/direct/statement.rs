@@ -5,9 +5,9 @@ use super::expression::expression;
 use super::operand;
 use super::term::Term;
 use crate::front::si::check::name_table::Key;
-use crate::front::si::check::{Checker, Context, Local, Scalar, element};
+use crate::front::si::check::{Checker, Context, Local, Meaning, Scalar, element};
 use crate::front::si::syntax::{Kind, Open, Token};
-use crate::ir::{Outcomes, Value};
+use crate::ir::{Builder, Inst, Op, Outcomes, Value};
 
 /// The first statement that the direct path leaves.
 pub struct Rest {
@@ -189,19 +189,7 @@ impl Walk<'_, '_> {
                 let value = self.update(left)?;
                 self.cx.builder.store(value, variable);
             }
-            // As with the parser, the variable is imported after those in its value.
-            Kind::Equal if self.cx.outer.earlier?.get(key).is_some() => {
-                self.cursor.at += 1;
-                let term = self.expression()?;
-                let Local::Scalar { ty, variable } =
-                    self.checker.scopes.resolve_target(self.cx.builder, &self.cx.outer, key)?
-                else {
-                    return None;
-                };
-                let value = operand::fit(self.cx.builder, &self.cursor, term, ty)?;
-                self.cursor.expect(Kind::Semicolon)?;
-                self.cx.builder.store(value, variable);
-            }
+            Kind::Equal => self.outer_assignment(key)?,
             Kind::LeftBracket => self.element_assignment(name)?,
             // This may be `break` or `continue`, even if a variable has that name.
             Kind::Semicolon => return None,
@@ -213,6 +201,25 @@ impl Walk<'_, '_> {
             }
         }
         Some(())
+    }
+
+    /// To a global, or to a variable of an earlier region. As with the parser, that is imported after those in its value.
+    fn outer_assignment(&mut self, target: Key) -> Option<()> {
+        self.cursor.at += 1;
+        let term = self.expression()?;
+        let mut value = |builder: &mut Builder, ty| {
+            let value = operand::fit(builder, &self.cursor, term, ty)?;
+            self.cursor.expect(Kind::Semicolon).map(|_| value)
+        };
+        let Context { builder, outer, .. } = &mut self.cx;
+        match self.checker.scopes.resolve_target(builder, outer, target) {
+            Some(Local::Scalar { ty, variable }) => value(builder, ty).map(|value| builder.store(value, variable)),
+            Some(_) => None,
+            None => {
+                let &Meaning::Global { id, ty } = outer.top_level.values.get(target)? else { return None };
+                value(builder, ty).map(|value| _ = builder.add(Inst::write(Op::StoreGlobal, value, id)))
+            }
+        }
     }
 
     fn element_assignment(&mut self, name: Token) -> Option<()> {
