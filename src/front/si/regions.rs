@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use super::body::Workspace;
 use super::check::earlier::{self, Earlier, SharedLocals};
 use super::check::name_table::Key;
-use super::check::{MAX_DATA_BYTES, Outer, Scalar, TopLevel, Type};
+use super::check::{MAX_DATA_BYTES, Outer, Scalar, TopLevel};
 use super::syntax::lexer::MAX_TOKENS;
 use super::syntax::survey::{Let, Survey};
 use crate::front::front_end::{Body, Regions, Scratch};
@@ -69,21 +69,21 @@ impl<'a> CutBody<'a> {
             array_bytes,
         };
         cut.locals.next_number = parameters as u32;
-        let mut start = body.text.start;
+        let (mut start, mut declared) = (body.text.start, Vec::new());
         while start < body.text.end() {
-            let (lap, known, first_number) = (meter.begin("survey", || 0), cut.locals.len(), cut.locals.next_number);
-            let mut has_all_types = true;
+            let (lap, mut has_all_types) = (meter.begin("survey", || 0), true);
+            declared.clear();
             let end = survey.next_cut(size, &mut |Let { name, written_type, has_initialiser }| {
-                cut.has_initialisers |= has_initialiser;
                 let ty = written_type.and_then(|token| Scalar::named(file, token)).filter(|ty| ty.is_value());
-                has_all_types =
-                    has_all_types && ty.is_some_and(|ty| cut.locals.add(Key::at(file, name), Type::Scalar(ty)));
+                declared.extend(ty.map(|ty| (Key::at(file, name), ty)));
+                has_all_types &= ty.is_some();
+                cut.has_initialisers |= has_initialiser;
             });
-            let text = Span { start, len: end.unwrap_or(body.text.end()) - start };
+            let text = Span::new(start, end.unwrap_or(body.text.end()));
+            cut.regions.push(Region { text, first_number: cut.locals.next_number, kept: Mutex::default() });
+            (!has_all_types || cut.locals.add_scalars(&declared)).then_some(())?;
             meter.end(lap.with_items_in(|| text.len as usize), || 1);
-            cut.regions.push(Region { text, first_number, kept: Mutex::default() });
             if !has_all_types {
-                cut.locals.truncate(known);
                 cut.lower_newest(scratch.get(), meter)?;
             }
             start = text.end();

@@ -10,6 +10,8 @@ use crate::ir::{Block, FirstUse, Function, Inst, Op, SharedVariable, Table, Vari
 const SETTLED: u32 = u32::MAX;
 const UNSEEN: u32 = SETTLED - 1;
 
+/// Sparing one slot is worth a walk over no more blocks than this.
+const BLOCKS_PER_SLOT: usize = 256;
 const GROUP: usize = u64::BITS as usize;
 /// The walks may meet each block, load and store this often. The variables beyond that count as live.
 const BUDGET_FACTOR: usize = 4;
@@ -42,17 +44,14 @@ pub struct LiveIn {
 impl LiveIn {
     /// Clears [`Variable::is_live_in`] where it does not hold.
     pub fn mark(&mut self, function: &mut Function) {
-        self.states.clear();
+        let mut doubtful_count = 0;
         for &SharedVariable { variable, first_use, .. } in &function.region.variables {
-            if first_use == FirstUse::ConditionalStore {
-                self.states.resize(function.variables.len(), SETTLED);
-                self.states[variable] = UNSEEN;
-            }
+            doubtful_count += usize::from(first_use == FirstUse::ConditionalStore);
             let variable = &mut function.variables[variable];
             let is_used = variable.loads > 0 || variable.is_live_out || !function.form.is_lowered();
             variable.is_live_in &= is_used && first_use != FirstUse::Store;
         }
-        if !self.states.is_empty() {
+        if doubtful_count * BLOCKS_PER_SLOT > function.layout.len() {
             self.settle_doubtful(function);
         }
     }
@@ -72,6 +71,10 @@ impl LiveIn {
     /// In the order of their first accesses.
     fn list_doubtful(&mut self, function: &Function) {
         self.doubtful.clear();
+        self.states.reset(function.variables.len(), SETTLED);
+        for shared in function.region.variables.iter().filter(|shared| shared.first_use == FirstUse::ConditionalStore) {
+            self.states[shared.variable] = UNSEEN;
+        }
         for (place, &block) in function.layout.iter().enumerate() {
             for variable in accesses(function, function.blocks[block]).map(Inst::variable) {
                 match self.states[variable] {

@@ -23,10 +23,6 @@ pub struct SharedLocals {
 }
 
 impl SharedLocals {
-    pub fn len(&self) -> usize {
-        self.names.len()
-    }
-
     /// Says whether the name is new.
     pub fn add(&mut self, key: Key, ty: Type) -> bool {
         let is_new = self.names.get(key).is_none();
@@ -39,10 +35,10 @@ impl SharedLocals {
         is_new
     }
 
-    /// Forgets the newest, which are scalars.
-    pub fn truncate(&mut self, len: usize) {
-        self.next_number -= (self.names.len() - len) as u32;
-        self.names.truncate(len);
+    /// As [`SharedLocals::add`] for each.
+    pub fn add_scalars(&mut self, locals: &[(Key, Scalar)]) -> bool {
+        self.names.warm(locals.iter().map(|&(key, _)| key));
+        locals.iter().all(|&(key, ty)| self.add(key, Type::Scalar(ty)))
     }
 }
 

@@ -153,6 +153,13 @@ impl<T> NameTable<T> {
         self.get(Key::new(text))
     }
 
+    /// Brings into cache what looking for `keys` reads. With no branch between them, the misses overlap.
+    pub fn warm<'a>(&self, keys: impl Iterator<Item = Key<'a>>) {
+        let Some(last) = self.entries.len().checked_sub(1) else { return };
+        let newest = |key: Key| &self.entries[last.min(self.buckets[self.bucket(key.words)] as usize)];
+        std::hint::black_box(keys.fold(0, |all, key| all | newest(key).next));
+    }
+
     pub fn value_mut(&mut self, index: usize) -> &mut T {
         &mut self.entries[index].value
     }

@@ -12,7 +12,7 @@ use crate::support::source::{File, Span};
 const MARKS: &[u8] = b"(),*-;";
 
 const WINDOW_BYTES: usize = u64::BITS as usize;
-/// How far one window takes the survey. What begins in its last byte depends on the next.
+/// How far one window takes the survey. It is one short, so that a shift can mask the bytes before any place.
 const STRIDE: u32 = u64::BITS - 1;
 
 /// One bit for each byte of a window.
@@ -20,7 +20,7 @@ struct Masks {
     opens: u64,
     closes: u64,
     marks: u64,
-    /// Where `le` begins.
+    /// Where `let` begins, perhaps within a name.
     lets: u64,
     /// Where a comment or a quoted literal may begin.
     breaks: u64,
@@ -36,7 +36,7 @@ impl Masks {
             opens: mask(|rest| rest[0] == b'{'),
             closes: mask(|rest| rest[0] == b'}'),
             marks: mask(|rest| MARKS.contains(&rest[0])),
-            lets: mask(|rest| rest.starts_with(b"le")),
+            lets: mask(|rest| rest.starts_with(b"let")),
             breaks: mask(|rest| matches!(rest, [b'"' | b'\'', ..] | [b'/', b'/' | b'*', ..])),
         }
     }
@@ -44,12 +44,13 @@ impl Masks {
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
     #[inline]
-    fn by_vectors(window: &[u8; WINDOW_BYTES + 1]) -> Masks {
+    fn by_vectors(window: &[u8; WINDOW_BYTES + 2]) -> Masks {
         use std::arch::x86_64::{_mm256_and_si256 as and, _mm256_or_si256 as or};
         use window::{among, by_low_nibble, equal, load, mask, prefetch};
         prefetch(window);
-        let (bytes, next) = (load(window), load(&window[1..]));
-        let lets = [0, 1].map(|half| and(equal(bytes[half], b'l'), equal(next[half], b'e')));
+        let (bytes, next, third) = (load(window), load(&window[1..]), load(&window[2..]));
+        let lets =
+            [0, 1].map(|half| and(and(equal(bytes[half], b'l'), equal(next[half], b'e')), equal(third[half], b't')));
         let breaks = [0, 1].map(|half| {
             let comments = and(equal(bytes[half], b'/'), among(next[half], const { by_low_nibble(b"/*") }));
             or(comments, among(bytes[half], const { by_low_nibble(b"\"'") }))
@@ -145,12 +146,12 @@ impl<'a> Survey<'a> {
     }
 
     fn read_let(&self, position: u32) -> Option<Let> {
-        let previous = self.file.from(position - 1)[0];
-        let (keyword, end) = scalar::next(self.file, position);
-        if keyword.kind != Kind::Let || previous.is_ascii_alphanumeric() || previous == b'_' {
+        let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+        let around = self.file.from(position - 1);
+        if is_in_word(&around[0]) || around.get(" let".len()).is_some_and(is_in_word) {
             return None;
         }
-        let (name, end) = scalar::next(self.file, end);
+        let (name, end) = scalar::next(self.file, position + "let".len() as u32);
         let (colon, end) = scalar::next(self.file, end);
         let written = (colon.kind == Kind::Colon).then(|| scalar::next(self.file, end));
         let next = written.map_or(colon, |(_, end)| scalar::next(self.file, end).0);
