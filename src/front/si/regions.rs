@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use super::body::Workspace;
 use super::check::earlier::{self, Earlier, SharedLocals};
 use super::check::name_table::Key;
-use super::check::{MAX_DATA_BYTES, Outer, Scalar, TopLevel};
+use super::check::{MAX_DATA_BYTES, Outer, Scalar, TopLevel, Type};
 use super::syntax::lexer::MAX_TOKENS;
 use super::syntax::survey::{Let, Survey};
 use crate::front::front_end::{Body, Regions, Scratch};
@@ -56,7 +56,7 @@ impl<'a> CutBody<'a> {
         }
         let file = body.sources.file_at(body.text.start);
         let mut survey = Survey::new(file, body.text);
-        survey.clone().next_cut(least, &mut |_| {})?;
+        survey.clone().next_cut(least, &mut |_| false)?;
 
         let (tokens, array_bytes) = Default::default();
         let mut cut = CutBody {
@@ -75,13 +75,16 @@ impl<'a> CutBody<'a> {
             declared.clear();
             let end = survey.next_cut(size, &mut |Let { name, written_type, has_initialiser }| {
                 let ty = written_type.and_then(|token| Scalar::named(file, token)).filter(|ty| ty.is_value());
-                declared.extend(ty.map(|ty| (Key::at(file, name), ty)));
+                declared.extend(ty.map(|ty| (Key::at(file, name), Type::Scalar(ty))));
                 has_all_types &= ty.is_some();
                 cut.has_initialisers |= has_initialiser;
+                has_all_types
             });
             let text = Span::new(start, end.unwrap_or(body.text.end()));
             cut.regions.push(Region { text, first_number: cut.locals.next_number, kept: Mutex::default() });
-            (!has_all_types || cut.locals.add_scalars(&declared)).then_some(())?;
+            if has_all_types {
+                cut.locals.add(declared.iter().copied())?;
+            }
             meter.end(lap.with_items_in(|| text.len as usize), || 1);
             if !has_all_types {
                 cut.lower_newest(scratch.get(), meter)?;
@@ -94,9 +97,7 @@ impl<'a> CutBody<'a> {
     fn lower_newest(&mut self, workspace: &mut Workspace, meter: &mut Meter) -> Option<()> {
         let tokens = self.lower_text(self.regions.len() - 1, workspace, meter)?;
         self.count_towards_limits(tokens, workspace)?;
-        for (key, local) in workspace.checker.scopes.outermost() {
-            self.locals.add(key, earlier::type_of(local)).then_some(())?;
-        }
+        self.locals.add(workspace.checker.scopes.outermost().map(|(key, local)| (key, earlier::type_of(local))))?;
         self.regions.last_mut()?.kept = Mutex::new(Some(workspace.builder.function().clone()));
         Some(())
     }

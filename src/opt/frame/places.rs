@@ -1,8 +1,5 @@
 //! Gives lives their places, by a linear scan. Those whose sizes are within a factor of two may share one.
 
-use std::cmp::Reverse;
-use std::collections::binary_heap::{BinaryHeap, PeekMut};
-
 use super::flow::Flow;
 
 /// A variable or an array, which is mentioned from the instruction or phase `first` to `last`.
@@ -20,8 +17,11 @@ pub struct Life {
 struct Place {
     bytes: u32,
     offset: u32,
+    /// The next place whose life ends with this one's.
+    next: u32,
 }
 
+const NONE: u32 = u32::MAX;
 const SIZE_CLASSES: usize = u32::BITS as usize;
 
 fn size_class(bytes: u32) -> usize {
@@ -34,8 +34,8 @@ pub struct Places {
     /// For each life, the index of its place.
     chosen: Vec<u32>,
     places: Vec<Place>,
-    /// The places that are taken, each after the end of its life. The soonest is on top.
-    taken: BinaryHeap<Reverse<(u32, u32)>>,
+    /// For each instruction or phase, the first of the places whose lives end there.
+    ending: Vec<u32>,
     /// The place that was freed last is taken first, so a few places get most of the work, and then the registers.
     free: [Vec<u32>; SIZE_CLASSES],
 }
@@ -60,22 +60,28 @@ impl Places {
     }
 
     fn scan(&mut self) {
-        let Places { lives, chosen, places, taken, free } = self;
+        let Places { lives, chosen, places, ending, free } = self;
         chosen.clear();
         places.clear();
-        taken.clear();
+        ending.clear();
+        ending.resize(lives.last().map_or(0, |latest| latest.first as usize), NONE);
         free.iter_mut().for_each(Vec::clear);
+        let mut passed = 0;
         for life in lives {
-            while let Some(soonest) = taken.peek_mut().filter(|soonest| soonest.0.0 < life.first) {
-                let Reverse((_, place)) = PeekMut::pop(soonest);
-                free[size_class(places[place as usize].bytes)].push(place);
+            for &(mut ended) in &ending[std::mem::replace(&mut passed, life.first as usize)..life.first as usize] {
+                while let Some(place) = places.get(ended as usize) {
+                    free[size_class(place.bytes)].push(ended);
+                    ended = place.next;
+                }
             }
             let place = free[size_class(life.bytes)].pop().unwrap_or_else(|| {
-                places.push(Place { bytes: 0, offset: 0 });
+                places.push(Place { bytes: 0, offset: 0, next: NONE });
                 places.len() as u32 - 1
             });
             places[place as usize].bytes = places[place as usize].bytes.max(life.bytes);
-            taken.push(Reverse((life.last, place)));
+            if let Some(first) = ending.get_mut(life.last as usize) {
+                places[place as usize].next = std::mem::replace(first, place);
+            }
             chosen.push(place);
         }
     }

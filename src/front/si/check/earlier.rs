@@ -23,22 +23,16 @@ pub struct SharedLocals {
 }
 
 impl SharedLocals {
-    /// Says whether the name is new.
-    pub fn add(&mut self, key: Key, ty: Type) -> bool {
-        let is_new = self.names.get(key).is_none();
-        if is_new {
-            self.names.push(key, Shared { ty, number: self.next_number });
+    /// It fails if a name is declared already.
+    pub fn add<'a>(&mut self, locals: impl Iterator<Item = (Key<'a>, Type)> + Clone) -> Option<()> {
+        self.names.warm(locals.clone().map(|(key, _)| key));
+        for (key, ty) in locals {
+            self.names.get(key).is_none().then(|| self.names.push(key, Shared { ty, number: self.next_number }))?;
             self.next_number += numbers_for(ty);
             self.has_arrays |= matches!(ty, Type::Array { .. });
             self.has_slices |= matches!(ty, Type::Slice { .. });
         }
-        is_new
-    }
-
-    /// As [`SharedLocals::add`] for each.
-    pub fn add_scalars(&mut self, locals: &[(Key, Scalar)]) -> bool {
-        self.names.warm(locals.iter().map(|&(key, _)| key));
-        locals.iter().all(|&(key, ty)| self.add(key, Type::Scalar(ty)))
+        Some(())
     }
 }
 

@@ -229,7 +229,7 @@ impl<T> NameTable<T> {
     }
 
     /// Oldest first.
-    pub fn iter(&self) -> impl Iterator<Item = (Key<'_>, &T)> {
+    pub fn iter(&self) -> impl Iterator<Item = (Key<'_>, &T)> + Clone {
         self.entries.iter().map(|entry| (self.key_of(entry), &entry.value))
     }
 

@@ -159,7 +159,7 @@ impl Scopes {
     }
 
     /// Outside every block: the locals that `let`s have declared, in order.
-    pub fn outermost(&self) -> impl Iterator<Item = (Key<'_>, Local)> {
+    pub fn outermost(&self) -> impl Iterator<Item = (Key<'_>, Local)> + Clone {
         let own = self.locals.table().iter().skip(self.parameter_count).filter(|(_, bound)| bound.depth == 0);
         own.map(|(key, bound)| (key, bound.local))
     }

@@ -56,7 +56,7 @@ pub fn next(file: File, position: u32) -> (Token, u32) {
 
 /// The length of the spaces and whole comments that open `text`.
 #[inline]
-fn trivia_length(text: &[u8]) -> usize {
+pub fn trivia_length(text: &[u8]) -> usize {
     let mut at = 0;
     loop {
         at += match &text[at..] {
@@ -137,7 +137,7 @@ static WITH_EQUAL: [Option<Kind>; Kind::COUNT] = Kind::table(
 );
 
 #[inline]
-fn word_end(text: &[u8], from: usize) -> usize {
+pub fn word_end(text: &[u8], from: usize) -> usize {
     let in_word = |byte: &&u8| matches!(FIRST_BYTE[**byte as usize], Kind::Name | Kind::Integer);
     from + text[from..].iter().take_while(in_word).count()
 }

@@ -87,8 +87,9 @@ impl<'a> Survey<'a> {
         Survey { file, position: body.start + "{".len() as u32, end: body.end() }
     }
 
-    /// Goes on to the first cut that is at least `marks` further, and visits the outermost `let`s on the way.
-    pub fn next_cut(&mut self, marks: u32, visit: &mut dyn FnMut(Let)) -> Option<u32> {
+    /// Goes on to the first cut that is at least `marks` further, and visits the outermost `let`s on the way, for as long as
+    /// `visit` says so.
+    pub fn next_cut(&mut self, marks: u32, visit: &mut dyn FnMut(Let) -> bool) -> Option<u32> {
         #[cfg(target_arch = "x86_64")]
         #[expect(unsafe_code, reason = "calling AVX2 code")]
         if window::is_available() {
@@ -100,7 +101,7 @@ impl<'a> Survey<'a> {
 
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-    fn scan_with_vectors(&mut self, marks: u32, visit: &mut dyn FnMut(Let)) -> Option<u32> {
+    fn scan_with_vectors(&mut self, marks: u32, visit: &mut dyn FnMut(Let) -> bool) -> Option<u32> {
         self.scan(marks, visit, |text| match text.first_chunk() {
             Some(window) => Masks::by_vectors(window),
             None => Masks::by_bytes(text),
@@ -108,11 +109,30 @@ impl<'a> Survey<'a> {
     }
 
     #[inline(always)]
-    fn scan(&mut self, wanted: u32, visit: &mut dyn FnMut(Let), classify: impl Fn(&[u8]) -> Masks) -> Option<u32> {
+    fn scan(
+        &mut self,
+        wanted: u32,
+        visit: &mut dyn FnMut(Let) -> bool,
+        classify: impl Fn(&[u8]) -> Masks,
+    ) -> Option<u32> {
         let (mut position, mut depth, mut passed) = (self.position, 0u32, 0);
+        let mut wanted_lets = u64::MAX;
         while position < self.end {
-            let text = self.file.from(position);
-            let Masks { opens, closes, marks, lets, breaks } = classify(text);
+            // Most windows hold nothing of note. This loop makes no call, and so keeps its constants in registers.
+            let (text, Masks { opens, closes, marks, lets, breaks }) = loop {
+                let text = self.file.from(position);
+                let masks = classify(text);
+                let count = |mask: u64| (mask << 1).count_ones();
+                if masks.lets & wanted_lets | masks.breaks != 0
+                    || passed + count(masks.marks) >= wanted
+                    || self.end - position <= STRIDE
+                {
+                    break (text, masks);
+                }
+                (depth, passed) =
+                    ((depth + count(masks.opens)).wrapping_sub(count(masks.closes)), passed + count(masks.marks));
+                position += STRIDE;
+            };
             let stop = breaks.trailing_zeros().min(STRIDE).min(self.end - position);
             let before = |mask: u64, end: u32| mask & !(u64::MAX << end);
             let count = |mask, end| before(mask, end).count_ones();
@@ -125,7 +145,9 @@ impl<'a> Survey<'a> {
                 events &= events - 1;
                 match text[at as usize] {
                     _ if depth_at(after) != 0 => {}
-                    b'l' => self.read_let(position + at).into_iter().for_each(&mut *visit),
+                    b'l' if wanted_lets != 0 => {
+                        wanted_lets = if self.read_let(position + at).is_none_or(&mut *visit) { u64::MAX } else { 0 };
+                    }
                     b';' | b'}' if passed + count(marks, after) >= wanted && self.may_cut_at(position + after) => {
                         self.position = position + after;
                         return Some(self.position);
@@ -145,17 +167,22 @@ impl<'a> Survey<'a> {
         None
     }
 
+    /// It takes any word for the name, and leaves errors to the parser.
     fn read_let(&self, position: u32) -> Option<Let> {
-        let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
-        let around = self.file.from(position - 1);
-        if is_in_word(&around[0]) || around.get(" let".len()).is_some_and(is_in_word) {
+        let (before, text) = (self.file.from(position - 1), self.file.from(position));
+        let after_trivia = |at: usize| at + scalar::trivia_length(&text[at..]);
+        let start = after_trivia("let".len());
+        if start == "let".len() || scalar::word_end(&before[..1], 0) > 0 {
             return None;
         }
-        let (name, end) = scalar::next(self.file, position + "let".len() as u32);
-        let (colon, end) = scalar::next(self.file, end);
-        let written = (colon.kind == Kind::Colon).then(|| scalar::next(self.file, end));
-        let next = written.map_or(colon, |(_, end)| scalar::next(self.file, end).0);
-        Some(Let { name, written_type: written.map(|(token, _)| token), has_initialiser: next.kind != Kind::Semicolon })
+        let end = scalar::word_end(text, start);
+        let (name, colon) = (Token::new(Kind::Name, position + start as u32, end - start), after_trivia(end));
+        if text.get(colon) != Some(&b':') {
+            return Some(Let { name, written_type: None, has_initialiser: true });
+        }
+        let (written, end) = scalar::next(self.file, position + colon as u32 + 1);
+        let has_initialiser = text.get(after_trivia((end - position) as usize)) != Some(&b';');
+        Some(Let { name, written_type: Some(written), has_initialiser })
     }
 
     /// Whether a statement begins after a `;` or `}`, and not an `else` or the length of an array. A `return` stays
@@ -179,7 +206,10 @@ mod tests {
         let file = File { text: text.as_bytes(), base: 0 };
         let (mut survey, mut names, mut cuts) =
             (Survey::new(file, Span { start: 0, len: body.len() as u32 }), String::new(), vec![0]);
-        let visit = &mut |declared: Let| names += str::from_utf8(declared.name.text(file)).unwrap();
+        let visit = &mut |declared: Let| {
+            names += str::from_utf8(declared.name.text(file)).unwrap();
+            true
+        };
         while let Some(cut) =
             if by_bytes { survey.scan(marks, visit, Masks::by_bytes) } else { survey.next_cut(marks, visit) }
         {
