@@ -8,11 +8,9 @@
 use std::hint::select_unpredictable;
 use std::slice;
 
-use la_arena::Arena;
-
 use super::rebuild::{Insertion, Rebuilder};
 use super::reorder::Reorderer;
-use super::{Block, BlockId, BlockKind, Function, Inst, Op, Value};
+use super::{Block, BlockId, BlockKind, Function, Inst, Op, Table, Value};
 
 /// [`Editor::commit_replacements`] leaves at most one no-op for this many instructions.
 const INSTRUCTIONS_PER_NOP: usize = 8;
@@ -110,7 +108,7 @@ impl Editor {
 
     /// As [`Editor::resolve`], with no branch, in a pass that never replaces a value once it stands for another.
     #[inline(always)]
-    pub fn follow(insts: &Arena<Inst>, value: Value) -> Value {
+    pub fn follow(insts: &Table<Inst, Inst>, value: Value) -> Value {
         let definition = &insts[value];
         select_unpredictable(definition.op == Op::Nop, definition.first_operand(), value)
     }

@@ -3,10 +3,8 @@
 
 use std::ops::Range;
 
-use la_arena::Arena;
-
 use super::reorder::Reorderer;
-use super::{Contents, Function, Inst, Op, PhiInput, Value, by_opcode, id, index};
+use super::{Contents, Function, Inst, Op, PhiInput, Table, Value, by_opcode, id, index};
 
 /// One for each opcode that keeps its place in its block. Parameters and constants go to the start of the entry.
 static STAYS: [usize; Op::ALL.len()] = by_opcode!(|op| !matches!(op, Op::Nop | Op::Param | Op::Const) as usize);
@@ -43,7 +41,7 @@ pub struct Rebuilder {
     count: usize,
     leading_count: usize,
     /// What is filled, and then exchanged with the function's own.
-    insts: Arena<Inst>,
+    insts: Table<Inst, Inst>,
     arguments: Vec<Value>,
     phi_inputs: Vec<PhiInput>,
     positions: Vec<u32>,
@@ -157,11 +155,8 @@ impl Rebuilder {
         contents.add_op(old[self.sources[0] as usize].op);
         insts.clear();
         arguments.clear();
-        // Not `extend`: passing each through an `Option` copies it in pieces, which takes twice as long.
-        for &at in &self.sources[..self.count] {
-            insts.alloc(old[at as usize]);
-        }
-        for inst in &mut insts.as_mut()[self.leading_count..] {
+        insts.extend(self.sources[..self.count].iter().map(|&at| old[at as usize]));
+        for inst in &mut insts.as_mut_slice()[self.leading_count..] {
             inst.map_operand_pair(new_value);
             contents.add_op(inst.op);
             if !inst.op.has_more_operands() {
@@ -184,7 +179,7 @@ impl Rebuilder {
     #[inline(never)]
     fn copy_phi_inputs(&mut self, function: &mut Function, reorderer: Option<&Reorderer>) {
         let Rebuilder { phi_inputs, numbers, .. } = self;
-        let insts = self.insts.as_mut();
+        let insts = self.insts.as_mut_slice();
         for block in (0..function.blocks.len() as u32).map(id) {
             let first = function.blocks[block].start as usize;
             let mut at = first;

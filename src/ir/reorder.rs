@@ -79,7 +79,7 @@ impl Reorderer {
     pub fn erase_dropped(&self, function: &mut Function) {
         for &block in &self.dropped {
             let Block { start, end, .. } = function.blocks[block];
-            function.insts.as_mut()[start as usize..end as usize].fill(Inst::NOP);
+            function.insts.as_mut_slice()[start as usize..end as usize].fill(Inst::NOP);
         }
     }
 

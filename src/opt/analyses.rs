@@ -76,7 +76,7 @@ mod tests {
         let mut function = Function::default();
         let condition = function.insts.alloc(Inst::constant(Type::Bool, 1));
         let branch = function.insts.alloc(Inst::branch(condition, id(1), id(2)));
-        function.insts.alloc_many([Inst::jump(id(2)), Inst::bare(Op::ReturnVoid)]);
+        function.insts.extend([Inst::jump(id(2)), Inst::bare(Op::ReturnVoid)]);
         for (start, end) in [(0, 2), (2, 3), (3, 4)] {
             function.layout.push(function.blocks.alloc(Block::new(start, end, BlockKind::Other)));
         }

@@ -59,6 +59,26 @@ impl<K, V: Clone> Table<K, V> {
     }
 }
 
+/// A table of things by their own ids serves as an arena. Unlike `la_arena::Arena` it can be filled in bulk.
+impl<T> Table<T, T> {
+    #[inline(always)]
+    pub fn alloc(&mut self, value: T) -> Idx<T> {
+        let new = id(self.values.len() as u32);
+        self.values.push(value);
+        new
+    }
+
+    #[inline(always)]
+    pub fn values(&self) -> std::slice::Iter<'_, T> {
+        self.values.iter()
+    }
+
+    #[inline(always)]
+    pub fn entries(&self) -> impl DoubleEndedIterator<Item = (Idx<T>, &T)> {
+        self.values.iter().enumerate().map(|(at, value)| (id(at as u32), value))
+    }
+}
+
 impl<K, V> Deref for Table<K, V> {
     type Target = Vec<V>;
 

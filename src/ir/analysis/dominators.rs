@@ -97,12 +97,6 @@ impl Dominators {
         self.nodes[block].depth
     }
 
-    /// Where `block` is in [`Dominators::preorder`].
-    #[inline]
-    pub fn place(&self, block: BlockId) -> u32 {
-        self.nodes[block].enter
-    }
-
     /// Every block dominates itself.
     #[inline]
     pub fn dominates(&self, above: BlockId, below: BlockId) -> bool {

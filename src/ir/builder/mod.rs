@@ -213,7 +213,7 @@ impl Builder {
         let Some(block) = self.current else { return };
         let Function { insts, blocks, variables, arguments, form, .. } = &mut self.function;
         let first = checkpoint.insts.max(blocks[block].start);
-        for inst in &mut insts.as_mut()[first as usize..] {
+        for inst in &mut insts.as_mut_slice()[first as usize..] {
             if inst.op == Op::Load {
                 let variable = &mut variables[inst.variable()];
                 (variable.loads, variable.weight) = (variable.loads - 1, variable.weight - self.weight);

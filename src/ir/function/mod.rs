@@ -7,16 +7,16 @@ mod region;
 mod variable;
 
 pub use block::{Block, BlockId, BlockKind, Case, PhiInput};
-use la_arena::{Arena, IdxRange};
+use la_arena::Arena;
 pub use region::{FirstUse, Part, Region, SharedArray, SharedVariable, Slots};
 pub use variable::{Variable, VariableId};
 
-use super::{Form, Inst, Name, Op, Type, Value, id, index};
+use super::{Form, Inst, Name, Op, Table, Type, Value, id, index};
 
 #[derive(Clone, Debug, Default)]
 pub struct Function {
     /// An instruction that is in no block of `layout` is a `Nop`, so a pass may walk these and ignore blocks.
-    pub insts: Arena<Inst>,
+    pub insts: Table<Inst, Inst>,
     pub blocks: Arena<Block>,
     /// The blocks in use, in the order of their instructions. The first is the entry, block 0, which nothing jumps
     /// to. Every definition comes before its uses in this order, phi inputs apart.
@@ -123,7 +123,7 @@ impl Function {
 
     #[inline(always)]
     pub fn all_insts(&self) -> &[Inst] {
-        &self.insts[IdxRange::new(id(0)..id(self.insts.len() as u32))]
+        &self.insts
     }
 
     /// Whether the function has a `Phi` or a `Param`.
@@ -180,7 +180,7 @@ impl Function {
 
     /// Replaces each value that the instruction `user` uses, those in pools included. `map` may read the instructions.
     #[inline]
-    pub fn map_operands(&mut self, user: Value, mut map: impl FnMut(&Arena<Inst>, Value) -> Value) {
+    pub fn map_operands(&mut self, user: Value, mut map: impl FnMut(&Table<Inst, Inst>, Value) -> Value) {
         let (inst, insts) = (self.insts[user], &mut self.insts);
         for position in 0..inst.op.value_count() {
             let operand = map(insts, inst.value(position));

@@ -41,7 +41,7 @@ impl Lowered {
         self.last_store.clear();
         self.last_store.resize(function.variable_bytes.div_ceil(WORD) as usize, id(0));
         let mut boundary = id(0);
-        for (at, &inst) in function.insts.iter() {
+        for (at, &inst) in function.insts.entries() {
             let name = inst.op.name();
             ensure!(!matches!(inst.op, Op::Phi | Op::Param | Op::TailCall), at, "lowered code has no `{name}`");
             if self.is_boundary[index(at)] {
@@ -65,7 +65,7 @@ impl Lowered {
 
     fn check_counts(&mut self, function: &Function) -> Verdict {
         self.accesses.reset(function.variables.len(), (0, 0));
-        for (at, inst) in function.insts.iter().filter(|(_, inst)| matches!(inst.op, Op::Load | Op::Store)) {
+        for (at, inst) in function.insts.entries().filter(|(_, inst)| matches!(inst.op, Op::Load | Op::Store)) {
             let (loads, stores) = &mut self.accesses[inst.variable()];
             *loads += u32::from(inst.op == Op::Load);
             *stores += u32::from(inst.op == Op::Store);
@@ -83,7 +83,7 @@ impl Lowered {
         // Each phase so far, and where it begins.
         self.phases.clear();
         self.phases.push((0, 0));
-        for (at, &inst) in function.insts.iter() {
+        for (at, &inst) in function.insts.entries() {
             let (phase, start) = self.phases[self.phases.len() - 1];
             let mut is_within = true;
             function.for_each_operand(inst, |operand| is_within &= index(operand) >= start);
@@ -115,7 +115,7 @@ impl Lowered {
         ensure!(candidates.is_sorted_by(|a, b| a < b), None, "the fold candidates are repeated or out of order");
         self.mark_listed(function, candidates, "a fold candidate")?;
         self.folds.reset(function.insts.len(), false);
-        for (at, &inst) in function.insts.iter() {
+        for (at, &inst) in function.insts.entries() {
             self.folds[at] = fold(function, inst) != Folded::Nothing;
             let is_test = matches!(inst.op, Op::Branch | Op::Switch);
             let mut changes = self.folds[at] || (is_test && function.constant(inst.condition()).is_some());
@@ -132,7 +132,7 @@ impl Lowered {
         for &inst in function.insts.values() {
             function.for_each_operand(inst, |operand| self.uses[operand] += 1);
         }
-        for (at, inst) in function.insts.iter().filter(|(_, inst)| inst.op != Op::Nop && inst.ty != Type::Void) {
+        for (at, inst) in function.insts.entries().filter(|(_, inst)| inst.op != Op::Nop && inst.ty != Type::Void) {
             let (uses, name) = (self.uses[at], inst.op.name());
             ensure!(uses <= 1, at, "in a tree, this `{name}` has {uses} uses");
             ensure!(uses == 1 || self.is_listed[at], at, "in a tree, this `{name}` is unused but not listed");

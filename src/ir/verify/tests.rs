@@ -11,7 +11,7 @@ fn function(blocks: &[&[Inst]]) -> Function {
     function.variables.alloc_many([Variable::new(Name::default(), Type::I32, 0); 2]);
     for insts in blocks {
         let start = function.insts.len() as u32;
-        function.insts.alloc_many(insts.iter().copied());
+        function.insts.extend(insts.iter().copied());
         let block = Block::new(start, function.insts.len() as u32, BlockKind::Other);
         function.layout.push(function.blocks.alloc(block));
     }

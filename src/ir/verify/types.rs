@@ -31,7 +31,7 @@ pub fn check(module: &Module, id: FunctionId, function: &Function) -> Verdict {
     );
 
     let in_runtime = module.functions[id].linkage == Linkage::Runtime;
-    for (at, &inst) in function.insts.iter() {
+    for (at, &inst) in function.insts.entries() {
         let name = inst.op.name();
         let is_runtime_only = matches!(inst.op, Op::Syscall | Op::CallAddress | Op::FunctionAddress);
         ensure!(in_runtime || !is_runtime_only, at, "`{name}` is the runtime's");

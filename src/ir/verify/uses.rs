@@ -23,7 +23,7 @@ impl Uses {
             let home = layout.block_of[value];
             !cfg.is_reachable(block) || (cfg.is_reachable(home) && dominators.dominates(home, block))
         };
-        for (at, &inst) in function.insts.iter() {
+        for (at, &inst) in function.insts.entries() {
             let (block, name) = (layout.block_of[at], inst.op.name());
             if inst.op == Op::Phi {
                 self.check_sources(function, at, block)?;

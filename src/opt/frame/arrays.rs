@@ -57,7 +57,7 @@ impl Arrays {
         self.of_value.reset(function.insts.len(), NONE);
         self.of_variable.reset(function.parameter_count as usize, NONE);
         self.of_variable.resize(function.variables.len(), UNSET);
-        for (value, &inst) in function.insts.iter() {
+        for (value, &inst) in function.insts.entries() {
             match inst.op {
                 Op::ArrayAddress if inst.shared_array_offset().is_none() => self.add_address(value, inst),
                 Op::Element => self.of_value[value] = self.of_value[inst.base()],

@@ -44,13 +44,16 @@ pub fn run(
 
 /// It goes backward, so that it meets a whole expression before its parts.
 fn replace_products(editor: &mut Editor, function: &mut Function, analyses: &Analyses, the_loop: &SimpleLoop) {
+    let is_worth_a_sum = |function: &Function, value| the_loop.affine_cost(function, value).unwrap_or(0) > 0;
+    // Each such expression has a product in it, and those are fewer.
+    if !the_loop.values().any(|value| function.insts[value].op == Op::Mul && is_worth_a_sum(function, value)) {
+        return;
+    }
     let mut sums = 0;
     for block in the_loop.whole.blocks().rev().filter(|&block| the_loop.always_runs(analyses, block)) {
         for value in function.blocks[block].values().rev() {
             let ty = function.ty(value);
-            if !function.insts[value].op.is_among(&[Op::Add, Op::Sub, Op::Mul])
-                || the_loop.affine_cost(function, value).unwrap_or(0) == 0
-            {
+            if !function.insts[value].op.is_among(&[Op::Add, Op::Sub, Op::Mul]) || !is_worth_a_sum(function, value) {
                 continue;
             }
             let anchor = the_loop.entrance(function);

@@ -1,10 +1,8 @@
 //! `constant-fold`: evaluates operations on constants and applies safe identities, in place, in one forward walk.
 //! The rules are in [`crate::ir::fold`]. In a lowered function only the fold candidates need a look.
 
-use la_arena::Arena;
-
 use crate::ir::fold::{Folded, fold};
-use crate::ir::{Function, Inst, Value, id};
+use crate::ir::{Function, Inst, Table, Value, id};
 
 #[derive(Default)]
 pub struct Scratch {
@@ -51,6 +49,6 @@ pub fn run(function: &mut Function, scratch: &mut Scratch) {
 }
 
 #[inline]
-fn follow(insts: &Arena<Inst>, value: Value) -> Value {
+fn follow(insts: &Table<Inst, Inst>, value: Value) -> Value {
     insts[value].forwarded().unwrap_or(value)
 }

@@ -56,7 +56,7 @@ fn remove_unreached(function: &mut Function, reached: &BitVec) {
     layout.retain(|&block| {
         let is_reached = reached[index(block)];
         if !is_reached {
-            for inst in &mut insts.as_mut()[blocks[block].start as usize..blocks[block].end as usize] {
+            for inst in &mut insts.as_mut_slice()[blocks[block].start as usize..blocks[block].end as usize] {
                 if form.is_lowered() && inst.op.is_among(&[Op::Load, Op::Store]) {
                     let variable = &mut variables[inst.variable()];
                     *if inst.op == Op::Load { &mut variable.loads } else { &mut variable.stores } -= 1;

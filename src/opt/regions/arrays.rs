@@ -61,7 +61,7 @@ impl Arrays {
             return;
         }
         values.reset(function.insts.len(), false);
-        for (value, &inst) in function.insts.iter().rev() {
+        for (value, &inst) in function.insts.entries().rev() {
             match inst.op {
                 Op::Store => values[inst.stored()] |= variables[inst.variable()],
                 _ if !values[value] || inst.ty != Type::Ptr => {}
@@ -89,7 +89,7 @@ impl Arrays {
         if self.moves.is_empty() {
             return;
         }
-        for inst in function.insts.values_mut().filter(|inst| inst.op == Op::ArrayAddress) {
+        for inst in function.insts.iter_mut().filter(|inst| inst.op == Op::ArrayAddress) {
             if let Some(&offset) = self.moves.get(&(inst.array_offset(), inst.array_size())) {
                 *inst = Inst::array_address(offset, inst.array_size());
             }

@@ -4,21 +4,25 @@
 
 use std::hint::select_unpredictable;
 
-use crate::ir::{Block, BlockId, Dominators, Function, Op, Table, Value, Variable, VariableId, id, index, push_if};
+use crate::ir::{BlockId, Function, Op, Table, Value, Variable, VariableId, id, index};
 
 const NONE: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+pub struct Access {
+    pub value: Value,
+    block: BlockId,
+    /// The place in the list of the last store to the same variable before this.
+    earlier_store: u32,
+}
 
 /// What is known of one variable.
 #[derive(Clone, Copy)]
 pub struct Usage {
-    /// The last block to access it, and the last to store it.
-    last: u32,
-    last_storing: u32,
-    /// Its latest entry in `storing`.
-    stores: u32,
-    /// Of the blocks that access it, the first and the last in the dominators' preorder, as places there.
-    least: u32,
-    greatest: u32,
+    /// The last block to access it.
+    last_block: u32,
+    /// The place in the list of its last store.
+    last_store: u32,
     /// Whether some block loads it before storing it.
     pub crosses_blocks: bool,
     pub is_loaded: bool,
@@ -26,96 +30,74 @@ pub struct Usage {
 
 impl Usage {
     pub fn is_stored(&self) -> bool {
-        self.stores != NONE
+        self.last_store != NONE
     }
 
     pub fn is_last_accessed_in(&self, block: BlockId) -> bool {
-        self.last == index(block) as u32
+        self.last_block == index(block) as u32
     }
 
     /// Blocks come in the order of the layout.
     #[inline(always)]
-    pub fn add(&mut self, dominators: &Dominators, block: BlockId, is_load: bool) {
+    pub fn add(&mut self, block: BlockId, is_load: bool) {
         self.crosses_blocks |= is_load & !self.is_last_accessed_in(block);
-        self.last = index(block) as u32;
-        (self.least, self.greatest) =
-            (self.least.min(dominators.place(block)), self.greatest.max(dominators.place(block)));
+        self.last_block = index(block) as u32;
     }
 }
 
 #[derive(Default)]
 pub struct Accesses {
     pub usages: Table<Variable, Usage>,
-    /// The first `count` are the loads and stores, in order, each with its block.
-    all: Vec<(Value, BlockId)>,
-    count: usize,
-    /// For each block, how many of them it has, and where those end.
-    runs: Table<Block, (u32, u32)>,
-    /// A block that stores a variable, and the entry for the one before.
-    storing: Vec<(BlockId, u32)>,
+    /// The loads and stores, in order. Entries after those are left over.
+    list: Vec<Access>,
+    /// A block's accesses are `list[starts[block]..starts[block + 1]]`.
+    starts: Vec<u32>,
 }
 
 impl Accesses {
+    /// Returns how many there are.
     #[inline(never)]
-    pub fn find(&mut self, function: &Function, dominators: &Dominators) {
-        self.list(function);
-        let (last, last_storing, stores) = (NONE, NONE, NONE);
-        let unused =
-            Usage { last, last_storing, stores, least: NONE, greatest: 0, crosses_blocks: false, is_loaded: false };
+    pub fn find(&mut self, function: &Function) -> usize {
+        let count = self.make_list(function);
+        let unused = Usage { last_block: NONE, last_store: NONE, crosses_blocks: false, is_loaded: false };
         self.usages.reset(function.variables.len(), unused);
-        self.runs.reset(function.blocks.len(), (0, 0));
-        self.storing.clear();
-        let (insts, usages, runs) = (function.all_insts(), self.usages.as_mut_slice(), self.runs.as_mut_slice());
-        for (end, &(value, block)) in (1..).zip(&self.all[..self.count]) {
-            let (inst, run) = (&insts[index(value)], &mut runs[index(block)]);
-            *run = (run.0 + 1, end);
+        let (insts, usages) = (function.all_insts(), self.usages.as_mut_slice());
+        for (at, access) in (0..).zip(&mut self.list[..count]) {
+            let inst = &insts[index(access.value)];
             let (usage, is_load) = (&mut usages[index(inst.variable())], inst.op == Op::Load);
-            usage.add(dominators, block, is_load);
+            usage.add(access.block, is_load);
             usage.is_loaded |= is_load;
-            let (is_new, entry) = (!is_load & (usage.last_storing != usage.last), self.storing.len() as u32);
-            push_if(&mut self.storing, (block, usage.stores), is_new);
-            usage.last_storing = select_unpredictable(is_new, usage.last, usage.last_storing);
-            usage.stores = select_unpredictable(is_new, entry, usage.stores);
+            access.earlier_store = usage.last_store;
+            usage.last_store = select_unpredictable(is_load, usage.last_store, at);
         }
+        count
     }
 
-    fn list(&mut self, function: &Function) {
-        self.all.resize(self.all.len().max(function.insts.len()), (id(0), Function::ENTRY));
-        let (all, mut count, mut block) = (&mut self.all[..], 0, 0);
+    #[inline(never)]
+    fn make_list(&mut self, function: &Function) -> usize {
+        let blank = Access { value: id(0), block: Function::ENTRY, earlier_store: NONE };
+        self.list.resize(self.list.len().max(function.insts.len()), blank);
+        // No-ops may follow the last block.
+        self.starts.resize(function.blocks.len() + 2, 0);
+        let (list, ends, mut count, mut block) = (&mut self.list[..], &mut self.starts[1..], 0, 0);
         for (at, inst) in (0..).zip(function.all_insts()) {
-            all[count] = (id(at), id(block));
+            let access = &mut list[count];
+            (access.value, access.block, ends[block]) = (id(at), id(block as u32), count as u32);
             count += usize::from(matches!(inst.op, Op::Load | Op::Store));
-            block += u32::from(inst.op.is_terminator());
+            block += usize::from(inst.op.is_terminator());
         }
-        self.count = count;
-    }
-
-    pub fn count(&self) -> usize {
-        self.count
+        count
     }
 
     #[inline]
-    pub fn within(&self, block: BlockId) -> impl Iterator<Item = Value> {
-        let (count, end) = self.runs[block];
-        self.all[(end - count) as usize..end as usize].iter().map(|&(value, _)| value)
+    pub fn within(&self, block: BlockId) -> &[Access] {
+        &self.list[self.starts[index(block)] as usize..self.starts[index(block) + 1] as usize]
     }
 
-    /// Latest first.
-    pub fn blocks_that_store(&self, variable: VariableId) -> impl Iterator<Item = BlockId> {
-        let entry = |at: u32| self.storing.get(at as usize);
-        std::iter::successors(entry(self.usages[variable].stores), move |&&(_, earlier)| entry(earlier)).map(|it| it.0)
-    }
-
-    /// The block that dominates all the accesses of `variable`, which has some, and any value that it starts with.
-    pub fn top(&self, function: &Function, dominators: &Dominators, variable: VariableId) -> BlockId {
-        if function.has_start_value(variable) {
-            return Function::ENTRY;
-        }
-        let Usage { least, greatest, .. } = self.usages[variable];
-        let (mut top, last) = (dominators.preorder[least as usize], dominators.preorder[greatest as usize]);
-        while !dominators.dominates(top, last) {
-            top = dominators.parent(top);
-        }
-        top
+    /// Latest first, each with its block.
+    #[inline]
+    pub fn stores_to(&self, variable: VariableId) -> impl Iterator<Item = (Value, BlockId)> {
+        let last = self.list.get(self.usages[variable].last_store as usize);
+        std::iter::successors(last, |store| self.list.get(store.earlier_store as usize)).map(|it| (it.value, it.block))
     }
 }

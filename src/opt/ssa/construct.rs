@@ -1,13 +1,13 @@
 //! `ssa`: promotes variables to values, with phis at the iterated dominance frontiers of their stores.
 //!
 //! A variable that is always stored before it is loaded within a block needs no phi. Any other needs phis only below
-//! the block that dominates all its accesses, which keeps the variables of nested scopes linear.
+//! the block that dominates all its stores, which keeps the variables of nested scopes linear.
 //!
 //! In a region, a variable that is live out keeps one store, in each block that leads to the next region.
 
 use std::hint::select_unpredictable;
 
-use super::accesses::Accesses;
+use super::accesses::{Access, Accesses};
 use crate::ir::{
     Block, BlockId, Editor, Function, Inst, Op, PhiInput, Table, Value, Variable, VariableId, id, index, push_if,
 };
@@ -44,9 +44,8 @@ impl Lists {
 #[derive(Clone, Copy)]
 struct Renaming {
     is_promoted: bool,
-    /// Its value at this point, and its latest store.
+    /// Its value at this point.
     current: u32,
-    last_store: u32,
 }
 
 /// What is known of one block.
@@ -82,13 +81,12 @@ pub fn run(function: &mut Function, editor: &mut Editor, analyses: &mut Analyses
     editor.normalise_blocks(function);
     analyses.need_dominators(editor, function);
     let mut outcome = Outcome::Done;
-    scratch.accesses.find(function, &analyses.dominators);
-    scratch.variables.reset(function.variables.len(), Renaming { is_promoted: true, current: NONE, last_store: NONE });
+    let mut budget = BASE_BUDGET + BUDGET_PER_ACCESS * scratch.accesses.find(function);
+    scratch.variables.reset(function.variables.len(), Renaming { is_promoted: true, current: NONE });
     scratch.phis.clear();
     if function.is_region() {
-        scratch.find_values_passed_on(function, analyses);
+        scratch.find_values_passed_on(function);
     }
-    let mut budget = BASE_BUDGET + BUDGET_PER_ACCESS * scratch.accesses.count();
     let has_frontiers = scratch.find_frontiers(function, analyses, &mut budget).is_some();
     for variable in (0..function.variables.len() as u32).map(id) {
         let usage = &scratch.accesses.usages[variable];
@@ -108,12 +106,12 @@ pub fn run(function: &mut Function, editor: &mut Editor, analyses: &mut Analyses
 impl Scratch {
     /// Passing a variable on counts as a load. But one that is only written, in earlier blocks, stays in memory: its
     /// stores cost less than its phis would.
-    fn find_values_passed_on(&mut self, function: &Function, analyses: &Analyses) {
+    fn find_values_passed_on(&mut self, function: &Function) {
         for &exit in function.layout.iter().filter(|&&block| function.terminator(block).op == Op::NextRegion) {
             for (variable, _) in function.variables.iter().filter(|(_, variable)| variable.is_live_out) {
                 let usage = &mut self.accesses.usages[variable];
                 self.variables[variable].is_promoted &= usage.is_loaded || usage.is_last_accessed_in(exit);
-                usage.add(&analyses.dominators, exit, true);
+                usage.add(exit, true);
             }
         }
     }
@@ -143,10 +141,19 @@ impl Scratch {
         variable: VariableId,
         budget: &mut usize,
     ) -> Option<()> {
-        let top = self.accesses.top(function, &analyses.dominators, variable);
         self.joins.clear();
         self.worklist.clear();
-        self.worklist.extend(self.accesses.blocks_that_store(variable));
+        for (_, block) in self.accesses.stores_to(variable) {
+            let is_new = self.worklist.last() != Some(&block);
+            push_if(&mut self.worklist, block, is_new);
+        }
+        // A store comes before each load on every path, so what dominates the stores dominates the loads.
+        let mut top = if function.has_start_value(variable) { Function::ENTRY } else { self.worklist[0] };
+        for &block in &self.worklist {
+            while !analyses.dominators.dominates(top, block) {
+                top = analyses.dominators.parent(top);
+            }
+        }
         while let Some(block) = self.worklist.pop() {
             for join in self.lists.iter(self.sites[block].frontier) {
                 *budget = budget.checked_sub(1)?;
@@ -202,7 +209,7 @@ impl Scratch {
             }
             self.rename_accesses(editor, function, block);
             if function.is_region() && function.terminator(block).op == Op::NextRegion {
-                self.pass_on(editor, function, function.blocks[block]);
+                self.pass_on(editor, function, block);
             }
             if !self.phis.is_empty() {
                 self.fill_phis(function, analyses, block);
@@ -213,7 +220,7 @@ impl Scratch {
     /// A load gives way to its variable's value. To spare a branch, a store gives way to the value that it stores.
     #[inline(always)]
     fn rename_accesses(&mut self, editor: &mut Editor, function: &mut Function, block: BlockId) {
-        for value in self.accesses.within(block) {
+        for &Access { value, .. } in self.accesses.within(block) {
             let inst = &function.insts[value];
             let (variable, is_store, stored) = (inst.variable(), inst.op == Op::Store, inst.stored());
             let renaming = &mut self.variables[variable];
@@ -227,19 +234,19 @@ impl Scratch {
                 continue;
             }
             push_if(&mut self.undo, (variable, std::mem::replace(&mut renaming.current, new)), is_store);
-            renaming.last_store = select_unpredictable(is_store, index(value) as u32, renaming.last_store);
             editor.replace(function, value, id(new));
         }
     }
 
-    /// Stores each variable that is live out: where `exit` last did, so that the value need live no longer, or at its end.
-    fn pass_on(&mut self, editor: &mut Editor, function: &mut Function, exit: Block) {
+    /// Stores each variable that is live out: in place of its last store if `exit` has that, so that the value need
+    /// live no longer, or else at the end of `exit`.
+    fn pass_on(&mut self, editor: &mut Editor, function: &mut Function, exit: BlockId) {
         for variable in (0..function.region.slots.len() as u32).map(id) {
             if function.variables[variable].is_live_out && self.variables[variable].is_promoted {
                 let store = Inst::write(Op::Store, self.get(function, variable), variable);
-                match self.variables[variable].last_store {
-                    last if (exit.start..exit.end).contains(&last) => function.insts[id(last)] = store,
-                    _ => _ = editor.insert(function, exit.terminator(), store),
+                match self.accesses.stores_to(variable).next() {
+                    Some((last, block)) if block == exit => function.insts[last] = store,
+                    _ => _ = editor.insert(function, function.blocks[exit].terminator(), store),
                 }
             }
         }

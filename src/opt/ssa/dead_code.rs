@@ -54,7 +54,7 @@ pub fn run(function: &mut Function, scratch: &mut Scratch) {
             }
         }
     }
-    for (inst, &is_live) in function.insts.values_mut().zip(is_live.iter()) {
+    for (inst, &is_live) in function.insts.iter_mut().zip(is_live.iter()) {
         *inst = *select_unpredictable(is_live, &*inst, &Inst::NOP);
     }
 }

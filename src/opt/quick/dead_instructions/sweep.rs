@@ -50,7 +50,7 @@ pub fn remove_unused(function: &mut Function, marks: &mut Vec<u8>) -> bool {
     while let Some(at) = mark_while_kept(function.all_insts(), end, marks) {
         let inst = function.all_insts()[at];
         if marks[FIRST_VALUE + at] == 0 && function.is_removable(inst) {
-            function.insts.as_mut()[at] = Inst::NOP;
+            function.insts.as_mut_slice()[at] = Inst::NOP;
         } else {
             function.for_each_operand(inst, |operand| marks[FIRST_VALUE + index(operand)] = 1);
         }

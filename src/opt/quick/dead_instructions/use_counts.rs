@@ -56,7 +56,7 @@ impl UseCounts {
     fn fill_worklist(&mut self, function: &Function) {
         self.last_store.reset(function.variables.len(), NONE);
         self.stores.clear();
-        for (value, inst) in function.insts.iter() {
+        for (value, inst) in function.insts.entries() {
             match inst.op {
                 Op::Store if self.loads[inst.variable()] == 0 => self.worklist.push(value),
                 Op::Store => {

@@ -105,7 +105,7 @@ fn place_variables(function: &Function, allocation: &mut Allocation) {
 }
 
 fn list_parameters(function: &Function, locations: &Table<Inst, Location>, allocation: &mut Allocation) {
-    for (value, inst) in function.insts.iter().take_while(|(_, inst)| matches!(inst.op, Op::Param | Op::Nop)) {
+    for (value, inst) in function.insts.entries().take_while(|(_, inst)| matches!(inst.op, Op::Param | Op::Nop)) {
         if locations[value].is_place() {
             allocation.parameters.push((inst.variable(), locations[value]));
         }

@@ -50,7 +50,7 @@ pub fn place(function: &Function, webs: &mut Webs, locations: &mut Table<Inst, L
 /// One that feeds a phi may share a web with values that would overwrite it.
 fn keep_imports_in_place(function: &Function, webs: &Webs, locations: &mut Table<Inst, Location>) {
     let is_import = |value: Value| function.insts[value].op == Op::Param;
-    for (value, inst) in function.insts.iter().take_while(|(_, inst)| matches!(inst.op, Op::Param | Op::Nop)) {
+    for (value, inst) in function.insts.entries().take_while(|(_, inst)| matches!(inst.op, Op::Param | Op::Nop)) {
         if is_import(value) && webs.webs[value].range_count > 0 && locations[value] == Location::NONE {
             locations[value] = Location::shared(function.region.slots[inst.variable()].before);
         }
