@@ -194,6 +194,14 @@ fn normal_phi_inputs_are_in_order() {
 }
 
 #[test]
+fn the_contents_allow_every_opcode() {
+    let mut function = function(&[&[ONE, Inst::NOP, RETURN]]);
+    function.survey();
+    function.insts[id(1)] = store(0, 0);
+    check_breach(function, "contents lack", |function| function.form.clear());
+}
+
+#[test]
 fn corrupt_functions_get_a_verdict() {
     let test = Inst::binary(Op::Less, Type::Bool, id(3), id(3));
     let valid = lowered(&[&[ONE, store(0, 0), jump(1)], &[LOAD, test, Inst::branch(id(4), id(1), id(2))], &[RETURN]]);

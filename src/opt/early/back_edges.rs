@@ -10,6 +10,8 @@ pub struct BackEdges {
     pub has_branch: Table<Block, bool>,
     /// The blocks that they leave.
     pub sources: Vec<BlockId>,
+    /// For each block but the entry, how many edges lead to it, forward ones included.
+    pub entry_counts: Table<Block, u32>,
     /// The editor's generation when they were found.
     generation: u64,
 }
@@ -33,10 +35,12 @@ impl BackEdges {
         self.generation = editor.generation();
         self.ends.reset(function.blocks.len(), 0);
         self.has_branch.reset(function.blocks.len(), false);
+        self.entry_counts.reset(function.blocks.len(), 0);
         self.sources.clear();
         for &block in &function.layout {
             // Nothing jumps to the entry.
             function.for_each_successor_or(Function::ENTRY, block, |target| {
+                self.entry_counts[target] += 1;
                 if (function.blocks[target].start <= function.blocks[block].start) & (target != Function::ENTRY) {
                     self.add(function, block, target);
                 }

@@ -13,4 +13,5 @@ pub mod unroll_recursion;
 pub mod back_edges;
 pub mod calls;
 pub mod copy_block;
+mod decide;
 mod splice;

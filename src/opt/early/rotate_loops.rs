@@ -1,8 +1,9 @@
 //! `rotate-loops`: copies a loop's test to its end. The first test then guards a loop whose body always runs, and
-//! an iteration takes one jump.
+//! an iteration takes one jump. A guard that is known to pass is left out.
 
 use super::back_edges::BackEdges;
 use super::copy_block::{Copyable, copy_over};
+use super::decide::destination_after;
 use crate::ir::{Block, BlockId, Editor, Function, Inst, Op, Table};
 
 #[derive(Default)]
@@ -50,10 +51,22 @@ pub fn run(
             continue;
         }
         let (guard, body) = (function.blocks[function.layout[at]].terminator(), function.layout[at + 1]);
+        // Of two edges to the old header, one was from a latch.
+        if back_edges.entry_counts[function.layout[at]] == 2 && is_sure_to_enter(function, at) {
+            function.insts[guard] = Inst::jump(body);
+            editor.merge(function.layout[at]);
+            continue;
+        }
         let start = function.insts.len();
         function.append(guard, Inst::jump(body));
         let preheader = editor.add_block(function, start, function.layout[at]);
         function.redirect(guard, |target| if target == body { preheader } else { target });
     }
     editor.commit_if_changed(function);
+}
+
+/// Whether the block before the header at `at` in the layout jumps there, with a constant that passes its test.
+fn is_sure_to_enter(function: &Function, at: usize) -> bool {
+    let &[before, header, body] = &function.layout[at - 1..at + 2] else { return false };
+    function.terminator(before) == Inst::jump(header) && destination_after(function, before) == Some(body)
 }

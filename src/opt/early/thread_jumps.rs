@@ -1,14 +1,13 @@
 //! `thread-jumps`: sends an edge straight to where it would end up, past empty blocks and past a test of a variable
 //! that was just given a constant. A loop keeps its one entry and the block before it.
-
-use smallvec::SmallVec;
+//!
+//! It also joins a block to the one before it, if only that one's jump leads there. That takes no commit here, and
+//! leaves every later pass fewer blocks.
 
 use super::back_edges::BackEdges;
 use super::copy_block::{Copyable, copy_over};
-use crate::ir::{Block, BlockId, Editor, Function, Inst, Op, Table, Value, VariableId, eval, index};
-
-/// The most instructions in a block whose branch is decided ahead of it.
-const LARGEST_TEST: usize = 16;
+use super::decide::destination_after;
+use crate::ir::{Block, BlockId, BlockKind, Editor, Function, Inst, Op, Table};
 
 #[derive(Default)]
 pub struct Scratch {
@@ -28,21 +27,16 @@ pub fn run(
     }
     back_edges.find(function, editor);
     skip_empty_blocks(function, back_edges, &mut scratch.destinations);
+    drop_blocks(function, back_edges, &scratch.destinations);
     copyable.begin();
     let mut has_threaded = false;
     for at in 0..function.layout.len() {
-        let (range, jump) = (function.blocks[function.layout[at]], function.terminator(function.layout[at]));
-        if jump.op != Op::Jump || range.end - range.start < 2 || back_edges.is_header(jump.target()) {
-            continue;
-        }
-        let store = function.all_insts()[range.end as usize - 2];
-        if store.op == Op::Store
-            && let Some(bits) = function.constant(store.stored())
-            && let Some(destination) = decide(function, jump.target(), store.variable(), bits)
-            && copyable.can_copy(function, jump.target())
-        {
-            copy_over(editor, function, range.terminator(), jump.target());
-            function.insts[range.terminator()] = Inst::jump(destination);
+        let block = function.layout[at];
+        let Some(destination) = destination_after(function, block) else { continue };
+        let (jump, test) = (function.blocks[block].terminator(), function.terminator(block).target());
+        if !back_edges.is_header(test) && copyable.can_copy(function, test) {
+            copy_over(editor, function, jump, test);
+            function.insts[jump] = Inst::jump(destination);
             has_threaded = true;
         }
     }
@@ -52,7 +46,7 @@ pub fn run(
     }
 }
 
-fn skip_empty_blocks(function: &mut Function, back_edges: &BackEdges, destinations: &mut Table<Block, BlockId>) {
+fn skip_empty_blocks(function: &mut Function, back_edges: &mut BackEdges, destinations: &mut Table<Block, BlockId>) {
     destinations.clear();
     destinations.extend(function.blocks.iter().map(|(block, _)| block));
     let mut skips_any = false;
@@ -69,54 +63,32 @@ fn skip_empty_blocks(function: &mut Function, back_edges: &BackEdges, destinatio
             && at > 0
         {
             destinations[block] = jump.target();
+            back_edges.entry_counts[jump.target()] += back_edges.entry_counts[block];
+            back_edges.entry_counts[jump.target()] -= 1;
             skips_any = true;
         }
     }
-    if skips_any {
-        let Function { layout, blocks, insts, .. } = function;
-        layout.retain(|&block| {
-            if destinations[block] != block {
-                insts[blocks[block].terminator()] = Inst::NOP;
-            }
-            destinations[block] == block
-        });
-        function.form.note_changed_edges();
-    }
 }
 
-/// Where `block` branches to if `variable` holds `bits` on entry, if that alone decides it.
-fn decide(function: &Function, block: BlockId, variable: VariableId, bits: u64) -> Option<BlockId> {
-    let (range, branch) = (function.blocks[block], function.terminator(block));
-    if branch.op != Op::Branch || range.values().len() > LARGEST_TEST {
-        return None;
+/// Takes the blocks that are skipped out of the layout, and those that can join the one before.
+fn drop_blocks(function: &mut Function, back_edges: &BackEdges, destinations: &Table<Block, BlockId>) {
+    let Function { layout, blocks, insts, form, .. } = function;
+    let (old_count, mut before) = (layout.len(), Function::ENTRY);
+    layout.retain(|&block| {
+        let (range, jump) = (blocks[block], blocks[before].terminator());
+        let is_only_entry =
+            (insts[jump].op == Op::Jump) & (insts[jump].target() == block) & (back_edges.entry_counts[block] == 1);
+        if destinations[block] != block {
+            insts[range.terminator()] = Inst::NOP;
+        } else if is_only_entry && range.kind != BlockKind::LoopBody {
+            // A frozen function's loops are known by that kind.
+            (insts[jump], blocks[before].end) = (Inst::NOP, range.end);
+        } else {
+            before = block;
+        }
+        before == block
+    });
+    if layout.len() < old_count {
+        form.note_changed_edges();
     }
-    // Most tests are of something that is computed.
-    let test = function.insts[branch.condition()];
-    let tested = if test.op.is_comparison() { function.insts[test.left()].op } else { test.op };
-    if !tested.is_among(&[Op::Load, Op::Const, Op::Not]) && !tested.is_comparison() {
-        return None;
-    }
-    let mut variables = SmallVec::<[(VariableId, Option<u64>); LARGEST_TEST]>::from_slice(&[(variable, Some(bits))]);
-    let mut values = [None; LARGEST_TEST];
-    let known = |values: &[Option<u64>], value: Value| {
-        let own = index(value).checked_sub(range.start as usize).and_then(|at| *values.get(at)?);
-        own.or(function.constant(value))
-    };
-    for (at, value) in range.values().enumerate() {
-        let inst = function.insts[value];
-        let bits_of = |operand| known(&values, operand);
-        values[at] = match inst.op {
-            Op::Load => variables.iter().rfind(|(held, _)| *held == inst.variable()).and_then(|&(_, bits)| bits),
-            Op::Store => {
-                variables.push((inst.variable(), bits_of(inst.stored())));
-                None
-            }
-            Op::Not => bits_of(inst.operand()).map(|bits| bits ^ 1),
-            op if op.is_comparison() => bits_of(inst.left())
-                .zip(bits_of(inst.right()))
-                .and_then(|(a, b)| eval::binary(op, function.ty(inst.left()), a, b)),
-            _ => None,
-        };
-    }
-    Some(function.target_for(branch, known(&values, branch.condition())?))
 }

@@ -16,10 +16,6 @@ pub fn run(function: &mut Function, editor: &mut Editor, capabilities: Capabilit
         if !inst.op.is_among(&[Op::Mul, Op::Div, Op::Rem]) || !inst.ty.is_integer() {
             continue;
         }
-        let right = &function.insts[inst.right()];
-        if (inst.op == Op::Mul) & !((right.op == Op::Nop) | right.bits().is_power_of_two() & (right.op == Op::Const)) {
-            continue;
-        }
         // An operand may be a quotient that has just been replaced.
         let inst = Editor::resolve_operands(function, anchor);
         let Some(bits) = function.constant(inst.right()) else { continue };
