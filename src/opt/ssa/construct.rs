@@ -147,8 +147,10 @@ impl Scratch {
             let is_new = self.worklist.last() != Some(&block);
             push_if(&mut self.worklist, block, is_new);
         }
-        // A store comes before each load on every path, so what dominates the stores dominates the loads.
-        let mut top = if function.has_start_value(variable) { Function::ENTRY } else { self.worklist[0] };
+        // A store comes before each load on every path, so what dominates the stores dominates the loads. That is mostly
+        // the first store's block, whereas the climb from a later one could be long.
+        let first = self.worklist.last().filter(|_| !function.has_start_value(variable));
+        let mut top = first.copied().unwrap_or(Function::ENTRY);
         for &block in &self.worklist {
             while !analyses.dominators.dominates(top, block) {
                 top = analyses.dominators.parent(top);
