@@ -11,7 +11,7 @@ fn function(blocks: &[&[Inst]]) -> Function {
     function.variables.alloc_many([Variable::new(Name::default(), Type::I32, 0); 2]);
     for insts in blocks {
         let start = function.insts.len() as u32;
-        function.insts.alloc_many(insts.iter().copied());
+        function.insts.extend(insts.iter().copied());
         let block = Block::new(start, function.insts.len() as u32, BlockKind::Other);
         function.layout.push(function.blocks.alloc(block));
     }
@@ -191,6 +191,14 @@ fn normal_phi_inputs_are_in_order() {
     let mut function = normal(&[&[ONE, jump(1)], &[Inst::phi(Type::I32, 0..2), jump(1)]]);
     function.phi_inputs.extend([1, 0].map(|from| PhiInput { from: id(from), value: id(0) }));
     check_breach(function, "inputs of a `phi`", |function| function.phi_inputs.reverse());
+}
+
+#[test]
+fn the_contents_allow_every_opcode() {
+    let mut function = function(&[&[ONE, Inst::NOP, RETURN]]);
+    function.survey();
+    function.insts[id(1)] = store(0, 0);
+    check_breach(function, "contents lack", |function| function.form.clear());
 }
 
 #[test]
