@@ -24,7 +24,6 @@ const TYPES: [Scalar; 16] = {
     while let &[ty, ref rest @ ..] = named {
         (types[ty as usize], named) = (ty, rest);
     }
-    types[Scalar::Void as usize] = Scalar::Void;
     types
 };
 
