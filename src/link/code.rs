@@ -65,19 +65,20 @@ pub struct Line {
     pub position: u32,
 }
 
-/// One function, as runs of the vectors in [`Code`]. Each run is in ascending order of offset.
-#[derive(Clone, Debug, Default)]
+/// One function, as runs of the vectors in [`Code`]. Each run is in ascending order of offset, and begins where that of
+/// the function before it ends, so only the ends are kept.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Extent {
-    pub bytes: Range<usize>,
+    pub bytes: usize,
     /// Where instructions end and jump tables begin. An entry of a table is the 32-bit distance from the start of
     /// that table to a label.
     pub tables_offset: u32,
     /// The function's address must be a multiple of this.
     pub alignment: u32,
-    pub relocations: Range<u32>,
-    pub labels: Range<u32>,
-    pub frame_events: Range<u32>,
-    pub lines: Range<u32>,
+    pub relocations: u32,
+    pub labels: u32,
+    pub frame_events: u32,
+    pub lines: u32,
 }
 
 /// The functions that one thread has compiled. Their bytes do not depend on where they are placed.
@@ -138,7 +139,7 @@ pub struct WholeFunction<Regions> {
 impl<'a> CompiledFunction<'a> {
     #[inline]
     pub fn size(&self) -> usize {
-        self.code.extents[self.number as usize].bytes.len()
+        self.code.size_of(self.number)
     }
 
     #[inline]
@@ -164,28 +165,41 @@ impl Code {
 
     /// How many of the bytes are in use.
     pub fn size(&self) -> usize {
-        self.extents.last().map_or(0, |extent| extent.bytes.end)
+        self.extents.last().map_or(0, |extent| extent.bytes)
     }
 
+    #[inline]
+    pub fn size_of(&self, body: u32) -> usize {
+        self.run(body, |extent| extent.bytes).len()
+    }
+
+    #[inline]
     pub fn relocations_of(&self, body: u32) -> &[Relocation] {
-        let run = &self.extents[body as usize].relocations;
-        &self.relocations[run.start as usize..run.end as usize]
+        &self.relocations[self.run(body, |extent| extent.relocations as usize)]
+    }
+
+    pub fn frame_events_mut(&mut self, body: u32) -> &mut [FrameEvent] {
+        let run = self.run(body, |extent| extent.frame_events as usize);
+        &mut self.frame_events[run]
     }
 
     #[inline]
     pub fn function(&self, body: u32) -> FunctionCode<'_> {
-        fn run<'a, T>(all: &'a [T], run: &Range<u32>) -> &'a [T] {
-            &all[run.start as usize..run.end as usize]
-        }
-        let extent = &self.extents[body as usize];
+        let Extent { tables_offset, alignment, .. } = self.extents[body as usize];
         FunctionCode {
-            bytes: &self.bytes[extent.bytes.clone()],
-            tables_offset: extent.tables_offset,
-            alignment: extent.alignment,
+            bytes: &self.bytes[self.run(body, |extent| extent.bytes)],
+            tables_offset,
+            alignment,
             relocations: self.relocations_of(body),
-            labels: run(&self.labels, &extent.labels),
-            frame_events: run(&self.frame_events, &extent.frame_events),
-            lines: run(&self.lines, &extent.lines),
+            labels: &self.labels[self.run(body, |extent| extent.labels as usize)],
+            frame_events: &self.frame_events[self.run(body, |extent| extent.frame_events as usize)],
+            lines: &self.lines[self.run(body, |extent| extent.lines as usize)],
         }
+    }
+
+    #[inline(always)]
+    fn run(&self, body: u32, end: impl Fn(&Extent) -> usize) -> Range<usize> {
+        let start = (body as usize).checked_sub(1).map_or(0, |previous| end(&self.extents[previous]));
+        start..end(&self.extents[body as usize])
     }
 }

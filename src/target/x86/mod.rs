@@ -100,8 +100,7 @@ impl Backend for Generator {
             let field = code.bytes[at..].first_chunk_mut().expect("the field is in the code");
             *field = (u32::from_le_bytes(*field) + added).to_le_bytes();
         }
-        let events = &code.extents[body as usize].frame_events;
-        for event in &mut code.frame_events[events.start as usize..events.end as usize] {
+        for event in code.frame_events_mut(body) {
             if let FrameChange::Depth(depth) | FrameChange::DepthFromRax(depth) = &mut event.change {
                 *depth += if *depth > DEPTH_ABOVE_SHARED { added } else { 0 };
             }
@@ -109,7 +108,7 @@ impl Backend for Generator {
     }
 
     fn size_of(&self, body: u32) -> usize {
-        self.code.extents[body as usize].bytes.len()
+        self.code.size_of(body)
     }
 
     fn for_each_reference(&self, body: u32, mut visit: impl FnMut(FunctionId)) {

@@ -165,8 +165,6 @@ impl Assembler {
         self.write_tables();
         std::mem::swap(&mut self.encoder.bytes, &mut code.bytes);
 
-        let run = |before: usize, after: usize| before as u32..after as u32;
-        let before = [code.relocations.len(), code.labels.len(), code.frame_events.len(), code.lines.len()];
         let (mut passed, start) = (0, self.start as u32);
         code.relocations.extend(self.encoder.relocations.iter().map(|&Relocation { offset, symbol }| {
             let is_before = |fixup: &&Fixup| fixup.offset.wrapping_sub(start) < offset.wrapping_sub(start);
@@ -181,13 +179,13 @@ impl Assembler {
         code.frame_events.extend(events.filter(|event| event.offset < tables_offset));
         code.lines.extend(self.lines.iter().map(|&(point, position)| Line { offset: self.offset_of(point), position }));
         code.extents.push(Extent {
-            bytes: self.start..self.encoder.len,
+            bytes: self.encoder.len,
             tables_offset,
             alignment: self.alignment,
-            relocations: run(before[0], code.relocations.len()),
-            labels: run(before[1], code.labels.len()),
-            frame_events: run(before[2], code.frame_events.len()),
-            lines: run(before[3], code.lines.len()),
+            relocations: code.relocations.len() as u32,
+            labels: code.labels.len() as u32,
+            frame_events: code.frame_events.len() as u32,
+            lines: code.lines.len() as u32,
         });
     }
 
