@@ -14,6 +14,9 @@ use crate::support::source::{File, Problem, Span};
 /// How many names are fetched from memory at once.
 const PREFETCHED_NAMES: usize = 16;
 
+/// Telling whether a name repeats compares every pair, so longer lists of parameters are not shared.
+const MOST_SHARED_PARAMETERS: usize = 32;
+
 /// The parameters and result of the function that was declared last.
 struct Header<'a> {
     types: Vec<Type>,
@@ -67,7 +70,8 @@ impl<'a> Header<'a> {
     /// Whether `item` can use the module's parameters as they are, although their names lie in an earlier function.
     fn fits(&mut self, file: File, outline: &Outline, item: &FunctionItem) -> bool {
         let names = || outline.parameters_of(item).map(|parameter| parameter.name.text(file));
-        let are_distinct = || names().collect::<foldhash::HashSet<_>>().len() == self.types.len();
+        let is_first = |(index, name)| names().take(index).all(|earlier| earlier != name);
+        let are_distinct = || self.types.len() <= MOST_SHARED_PARAMETERS && names().enumerate().all(is_first);
         self.shareable.is_some_and(|earlier| item.repeats_signature_of(earlier) && !item.is_extern())
             && *self.has_distinct_names.get_or_insert_with(are_distinct)
     }
