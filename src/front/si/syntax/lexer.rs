@@ -211,6 +211,17 @@ mod tests {
     }
 
     #[test]
+    fn the_lexers_agree_on_text_longer_than_a_batch() {
+        let (letters, digits, spaces) = ("n".repeat(70_000), "7".repeat(70_000), " ".repeat(70_000));
+        let dense = ";".repeat(5000);
+        let text =
+            format!("a {letters} {digits}.5 // {letters}\n{dense}\"{letters}\" /*{letters}*/ if{spaces}0.{digits} b");
+        let (file, mut tokens) = (File { text: text.as_bytes(), base: 0 }, Vec::new());
+        lex(file, 0, file.end(), &mut tokens);
+        assert_eq!(tokens, scalar_tokens(file));
+    }
+
+    #[test]
     fn skipping_agrees_with_the_tokens() {
         for seed in 0..5000 {
             let text = [b"{{{", &awkward_text(seed)[..]].concat();
