@@ -99,7 +99,12 @@ impl Optimizer {
         regions::mark_live_out(function, &frame);
         self.run_steps(during, request, function, meter);
         let lap = meter.begin(regions::NAME, || function.size());
-        regions::place(function, &mut frame, &mut self.regions, is_thorough);
+        if let Outcome::FellBack = regions::place(function, &mut frame, &mut self.regions, is_thorough) {
+            meter.fell_back.push(regions::NAME);
+        }
+        if frame.is_wasteful() {
+            return None;
+        }
         drop(frame);
         regions::finish(function, &self.regions);
         meter.end(lap, || function.size());

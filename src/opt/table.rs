@@ -75,7 +75,7 @@ pub static PASSES: &[Pass] = &[
     pass("duplicate-returns", O2, "Copies a return to the call that leads to it",
         BeforeSsa(call!(duplicate_returns: editor, copyable; id))),
     pass("tail-recursion", O2, "Turns self-recursion into a loop, with an accumulator",
-        BeforeSsa(call!(tail_recursion: editor; id))),
+        BeforeSsa(call!(tail_recursion: editor; module, id))),
     pass("unroll-recursion", O2, "Inlines a small recursive function into itself",
         BeforeSsa(call!(unroll_recursion: editor, unroll_recursion; id, inline_limits))),
     pass("mirror-globals", O2, "Keeps a copy of a global that a loop reads and writes",
@@ -115,7 +115,7 @@ pub static PASSES: &[Pass] = &[
     pass("constant-operands", O2, "Multiplies and divides by constants with shifts and products",
         Each(call!(constant_operands: editor; capabilities))),
     pass("tail-calls", O2, "Makes a call whose result is returned a jump",
-        Each(call!(tail_calls))),
+        Each(call!(tail_calls; module))),
     pass(DEAD_FUNCTIONS, O1, "Leaves out functions that no entry point reaches",
         Program),
 ];

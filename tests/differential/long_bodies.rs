@@ -95,8 +95,12 @@ impl Writer {
 }
 
 fn program(seed: u64) -> String {
-    let mut writer =
-        Writer { rng: Rng::with_seed(seed), declared: 0, has_slices: seed % 3 == 2, infers_types: seed % 3 > 0 };
+    let mut writer = Writer {
+        rng: Rng::with_seed(seed),
+        declared: 0,
+        has_slices: seed % 3 == 2,
+        infers_types: !seed.is_multiple_of(3),
+    };
     // Some of the parameters arrive on the stack.
     let scalars: Vec<_> = (0..8).map(|number| (format!("p{number}"), "long")).collect();
     let parameters: String = scalars.iter().map(|(name, ty)| format!("{name}: {ty}, ")).collect();

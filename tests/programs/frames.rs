@@ -47,6 +47,7 @@ fn variables_declared_at_the_top_share_slots() {
     expect_two(&format!("{} {} return t{MANY};", declarations(), chain("")));
     let copies = each(MANY, |i| format!("let t{} = x / -t0;\n", i + 1));
     expect_two(&format!("{copies} {} return t{MANY};", chain("")));
+    expect_two(&format!("{} for (i in 0..one + 1) {{ {} t0 = t{MANY}; }} return t0;", declarations(), chain("")));
     let arms = each(MANY, |i| format!("if (t{i} < 9.0) {{ t{0} = t{i} * 0.5 + x; }} else {{ t{0} = 0.0; }}\n", i + 1));
     expect_two(&format!("{} for (i in 0..one + 1) {{ {arms} t0 = t{MANY}; }} return t0;", declarations()));
 }
@@ -94,6 +95,15 @@ fn arrays_that_die_share_room() {
 }
 
 #[test]
+fn arrays_that_die_after_a_cut_share_room() {
+    let filler = "t0 = t0 * 0.5 + x; ".repeat(3000);
+    for (opening, growth) in [("let name = \"a slice\";", 0), ("", 2)] {
+        let step = |i| format!("let a{}: [double; {}]; a{0}[one] = a{i}[1]; {filler}\n", i + 1, 2000 + growth * i);
+        expect_two(&format!("{opening} let a0: [double; 2]; a0[1] = x; {} return t0 * a12[1];", each(12, step)));
+    }
+}
+
+#[test]
 fn an_array_lasts_while_a_loop_or_a_choice_may_read_it() {
     let (arrays, later) =
         ("let unread: [int; 999]; let a: [double; 99]; let b: [double; 99];", "let c: [double; 99]; c[one] = 7.0;");
@@ -112,7 +122,15 @@ fn an_array_lent_to_c_lasts_to_the_end_of_its_scope() {
     let keeper = "static int *kept; void keep(int *array) { kept = array; } int peek(void) { return kept[3]; }";
     let program = "extern fn keep(array: [int; 99]); extern fn peek(): int;
         fn pass_on(array: [int; 99]) { keep(array); }
+        fn overwrite(): int { let other: [int; 99]; other[peek() & 3] = 5; return peek() * 10 + other[3]; }
+        fn lend_and_leave(): int { let lent: [int; 99]; lent[3] = 7; keep(lent); return overwrite(); }
+        fn lend_and_recur(n: int): int {
+            let lent: [int; 99]; lent[3] = n;
+            if (n == 0) { return peek(); }
+            keep(lent); return lend_and_recur(n - 1);
+        }
         fn main(): int {
+            out(lend_and_leave()); out(lend_and_recur(3));
             let lent: [int; 99]; lent[3] = 7; pass_on(lent);
             let later: [int; 99]; later[3] = 5; out(peek() * 10 + later[peek() - 4]);
             return 0;
@@ -120,9 +138,10 @@ fn an_array_lent_to_c_lasts_to_the_end_of_its_scope() {
     write_file(&folder, "keeper.c", keeper);
     write_file(&folder, "test.si", program);
     run(Command::new("cc").current_dir(&folder).args(["-c", "keeper.c"])).expect_success();
-    for level in LEVELS {
-        let outcome = run(sic().current_dir(&folder).args([level, "--run", "test.si", "keeper.o"]));
-        assert_eq!(outcome.expect_success().stdout_text(), "75\n", "{level}");
+    for (level, size) in LEVELS.into_iter().flat_map(|level| [(level, "--region-size=1"), (level, "--region-size=999")])
+    {
+        let outcome = run(sic().current_dir(&folder).args([level, size, "--run", "test.si", "keeper.o"]));
+        assert_eq!(outcome.expect_success().stdout_text(), "75\n1\n75\n", "{level} {size}");
     }
 }
 

@@ -112,10 +112,10 @@ impl<'a> CutBody<'a> {
         };
         let tokens = workspace.lower_region(&self.body, outer, *text, meter)?;
         let Workspace { checker, builder, .. } = workspace;
-        checker
-            .scopes
-            .outermost()
-            .fold(*first_number, |number, (_, local)| earlier::export(builder, module, number, local));
+        let mut number = *first_number;
+        for (_, local) in checker.scopes.outermost() {
+            number = earlier::export(builder, module, number, local);
+        }
         builder.finish();
         Some(tokens)
     }

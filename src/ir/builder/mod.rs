@@ -72,9 +72,6 @@ impl Builder {
         if self.shared > 0 {
             self.function.form.leave_tree();
         }
-        if self.function.is_region() {
-            self.place_imports();
-        }
         &mut self.function
     }
 

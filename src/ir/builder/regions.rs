@@ -59,18 +59,6 @@ impl Builder {
             self.terminate(Inst::bare(Op::NextRegion));
         }
     }
-
-    /// An import may be live throughout, so its place lies above all that scopes have taken.
-    pub(super) fn place_imports(&mut self) {
-        let function = &mut self.function;
-        for shared in function.region.variables.iter().skip(function.parameter_count as usize) {
-            if shared.is_imported() {
-                let variable = &mut function.variables[shared.variable];
-                variable.offset = Variable::aligned(variable.ty, function.variable_bytes);
-                function.variable_bytes = variable.offset + Variable::size_for(variable.ty);
-            }
-        }
-    }
 }
 
 /// Where the import `number` is listed, if it is. Stale entries are harmless, so the table is never cleared.

@@ -73,6 +73,34 @@ impl Function {
         !shared.is_imported() || self.variables[shared.variable].stores > 0 || !self.form.is_lowered()
     }
 
+    /// Whether `variable` lies in the part of the frame that regions share. Its offset then means nothing.
+    #[inline(always)]
+    pub fn is_shared(&self, variable: &Variable) -> bool {
+        variable.is_live_out | (variable.is_live_in & (self.region.part == Part::Later))
+    }
+
+    /// Where it lies there, if it does.
+    #[inline]
+    pub fn shared_offset(&self, id: VariableId) -> Option<u32> {
+        let (variable, slots) = (&self.variables[id], &self.region.slots);
+        self.is_shared(variable).then(|| if variable.is_live_out { slots[id].after } else { slots[id].before })
+    }
+
+    /// Whether it loads or stores a variable that is not shared.
+    #[inline]
+    pub fn uses_own_variables(&self) -> bool {
+        const ACCESSES: &[Op] = &[Op::Load, Op::Store];
+        let is_own_access =
+            |inst: &Inst| inst.op.is_among(ACCESSES) && !self.is_shared(&self.variables[inst.variable()]);
+        self.form.contents().may_have(ACCESSES) && self.insts.values().any(is_own_access)
+    }
+
+    /// No variable from this many on has a value on entry.
+    #[inline]
+    pub fn most_start_values(&self) -> u32 {
+        self.parameter_count.max(self.region.slots.len() as u32)
+    }
+
     /// Whether `variable` may be loaded before it is stored.
     #[inline]
     pub fn has_start_value(&self, variable: VariableId) -> bool {

@@ -79,8 +79,6 @@ pub struct Region {
     /// Each region has the function's parameters as its first variables, and they come first here.
     pub variables: Vec<SharedVariable>,
     pub arrays: Vec<SharedArray>,
-    /// How much of the function's `variable_bytes` belongs to imports that have slots in the shared part too.
-    pub imported_bytes: u32,
     /// It has no entries for the variables that passes add.
     pub slots: Table<Variable, Slots>,
     /// The room that this region and the later ones share. For the first, that is all of it.
@@ -95,7 +93,7 @@ impl Region {
         self.variables.clear();
         self.arrays.clear();
         self.slots.clear();
-        (self.part, self.imported_bytes, self.shared_bytes) = (Part::Whole, 0, 0);
+        (self.part, self.shared_bytes) = (Part::Whole, 0);
         (self.may_share_arrays, self.may_share_addresses) = (false, false);
     }
 }

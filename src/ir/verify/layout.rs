@@ -49,9 +49,7 @@ impl Layout {
             check_operands(function, at)?;
             if inst.op == Op::Param {
                 let variable = index(inst.variable());
-                let given =
-                    if function.is_region() { function.region.slots.len() } else { function.parameter_count as usize };
-                let count = function.variables.len().min(given);
+                let count = function.variables.len().min(function.most_start_values() as usize);
                 ensure!(variable < count, at, "`param` names a variable that is not a parameter");
                 ensure!(!self.has_param.replace(variable, true), at, "this parameter already has a `param`");
             }

@@ -39,7 +39,7 @@ impl Lowered {
     fn check_lifetimes(&mut self, function: &Function) -> Verdict {
         self.find_loops(function);
         self.last_store.clear();
-        self.last_store.resize(function.variable_bytes.div_ceil(WORD) as usize, id(0));
+        self.last_store.resize(function.variable_bytes.div_ceil(WORD) as usize + function.variables.len(), id(0));
         let mut boundary = id(0);
         for (at, &inst) in function.insts.entries() {
             let name = inst.op.name();
@@ -165,8 +165,12 @@ impl Lowered {
     }
 }
 
-/// Where the variable of a load or a store lies, in words.
+/// Where the variable of a load or a store lies, in words. Each that is shared has one, beyond the rest.
 fn words(function: &Function, access: Inst) -> Range<usize> {
     let variable = function.variables[access.variable()];
+    if function.is_shared(&variable) {
+        let word = function.variable_bytes.div_ceil(WORD) as usize + index(access.variable());
+        return word..word + 1;
+    }
     (variable.offset / WORD) as usize..(variable.offset + variable.ty.size()).div_ceil(WORD) as usize
 }

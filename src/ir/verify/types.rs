@@ -183,7 +183,8 @@ impl Typing<'_> {
         let variable = function.variables[inst.variable()];
         let end = u64::from(variable.offset) + u64::from(variable.ty.size());
         let has_room = variable.offset.is_multiple_of(4) && end <= function.variable_bytes.into();
-        ensure!(has_room || inst.op == Op::Param, at, "this variable is misaligned or lies outside the frame");
+        let needs_room = inst.op != Op::Param && !function.is_shared(&variable);
+        ensure!(has_room || !needs_room, at, "this variable is misaligned or lies outside the frame");
         self.require(variable.ty, VALUE)
     }
 

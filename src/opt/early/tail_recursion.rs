@@ -6,7 +6,9 @@
 use smallvec::SmallVec;
 
 use super::calls::{is_recursive, last_call};
-use crate::ir::{Block, BlockId, BlockKind, Editor, Function, FunctionId, Inst, Op, Type, Value, VariableId, id};
+use crate::ir::{
+    Block, BlockId, BlockKind, Editor, Function, FunctionId, Inst, Module, Op, Type, Value, VariableId, id,
+};
 
 /// How a value depends on the call's result.
 #[derive(Clone, Copy, PartialEq)]
@@ -20,12 +22,13 @@ enum Taint {
 /// How many values, and how many stores, are followed after the call.
 const MOST_TAINTED: usize = 32;
 
-pub fn run(function: &mut Function, editor: &mut Editor, own_id: FunctionId) {
+pub fn run(function: &mut Function, editor: &mut Editor, module: &Module, own_id: FunctionId) {
     // The result of a `TailCall` would miss the accumulator.
     if function.is_region()
         || !is_recursive(function, own_id)
         || function.is_in_ssa()
         || function.has_any(&[Op::TailCall])
+        || function.may_lend_own_array(module)
     {
         return;
     }

@@ -14,7 +14,7 @@ use self::arrays::Arrays;
 use self::flow::Flow;
 use self::places::Places;
 use self::variables::Variables;
-use crate::ir::{Function, Inst, Module, Op};
+use crate::ir::{Function, Module};
 use crate::opt::outcome::Outcome;
 
 /// The row of `--time-passes`.
@@ -36,7 +36,7 @@ pub struct Scratch {
 
 #[inline]
 pub fn is_needed(function: &Function) -> bool {
-    let can_use_phases = bytes_to_pack(function) > NEVER_PACKED_BYTES && function.form.is_lowered();
+    let can_use_phases = function.variable_bytes > NEVER_PACKED_BYTES && function.form.is_lowered();
     can_use_phases || is_worth_a_walk(function, function.array_bytes) || has_large_variables(function)
 }
 
@@ -59,15 +59,7 @@ pub fn run(function: &mut Function, scratch: &mut Scratch, module: &Module) -> O
 /// After `ssa`, most functions use none of their variables.
 #[inline]
 fn has_large_variables(function: &Function) -> bool {
-    let is_own_access =
-        |inst: &Inst| inst.op.is_among(&[Op::Load, Op::Store]) && !function.variables[inst.variable()].is_live_out;
-    is_worth_a_walk(function, bytes_to_pack(function)) && function.insts.values().any(is_own_access)
-}
-
-/// Packing cannot shrink what passes between regions.
-#[inline]
-fn bytes_to_pack(function: &Function) -> u32 {
-    function.variable_bytes.saturating_sub(function.region.imported_bytes)
+    is_worth_a_walk(function, function.variable_bytes) && function.uses_own_variables()
 }
 
 #[inline]

@@ -96,7 +96,8 @@ impl StartValues {
         for (variable, &Accesses { first, second, stores_before: [earlier, later], .. }) in
             (0..).map(id).zip(accesses.iter())
         {
-            let is_own = !function.has_start_value(variable) && !function.variables[variable].is_live_out;
+            let is_own = index(variable) >= function.parameter_count as usize
+                && !function.is_shared(&function.variables[variable]);
             if later - earlier > FEWEST_STORES_BETWEEN && is_own && is_store(first) && is_store(second) {
                 self.candidates.push((Reverse(second), variable));
             }

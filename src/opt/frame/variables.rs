@@ -11,18 +11,9 @@ use crate::opt::outcome::Outcome;
 
 pub fn pack_by_phases(function: &mut Function, places: &mut Places) {
     places.lives.clear();
-    let life = |owner, variable: &Variable, first| {
-        let last = if variable.is_live_out { u32::MAX } else { variable.last_phase };
-        Life { first, last, bytes: Variable::size_for(variable.ty), owner }
-    };
-    let variables = || (0..).zip(function.variables.values());
-    let given = variables().take(function.region.slots.len().max(function.parameter_count as usize));
-    places
-        .lives
-        .extend(given.filter(|&(owner, _)| function.has_start_value(id(owner))).map(|(owner, it)| life(owner, it, 0)));
-    for ((owner, variable), first) in variables().zip(function.first_phases()) {
-        if variable.stores > 0 && !function.has_start_value(id(owner)) {
-            places.lives.push(life(owner, variable, first));
+    for ((owner, variable), first) in (0..).zip(function.variables.values()).zip(function.first_phases()) {
+        if (variable.stores > 0 || owner < function.parameter_count) && !function.is_shared(variable) {
+            places.lives.push(Life { first, last: variable.last_phase, bytes: Variable::size_for(variable.ty), owner });
         }
     }
     move_variables(function, places);
@@ -48,10 +39,10 @@ impl Variables {
         let outcome = self.start_values.remove_unread(function, flow, &mut self.accesses);
         places.lives.clear();
         for ((owner, variable), accesses) in (0..).zip(function.variables.values()).zip(self.accesses.iter()) {
-            if accesses.first != Accesses::NONE {
+            if accesses.first != Accesses::NONE && !function.is_shared(variable) {
                 places.lives.push(Life {
                     first: accesses.first,
-                    last: if variable.is_live_out { u32::MAX } else { accesses.last },
+                    last: accesses.last,
                     bytes: Variable::size_for(variable.ty),
                     owner,
                 });
@@ -64,11 +55,9 @@ impl Variables {
 
     fn find_accesses(&mut self, function: &Function) {
         self.accesses.reset(function.variables.len(), Accesses::UNMENTIONED);
-        // A value on entry counts as written by the first instruction.
+        // Each parameter counts as written by the first instruction.
         let start = function.insts.values().take_while(|inst| inst.op == Op::Nop).count() as u32;
-        for (variable, _) in function.variables.iter().filter(|&(variable, _)| function.has_start_value(variable)) {
-            self.accesses[variable].add(start, 0);
-        }
+        self.accesses.iter_mut().take(function.parameter_count as usize).for_each(|accesses| accesses.add(start, 0));
         let (mut last_store, mut store_count) = (0, 0);
         for (at, inst) in (0..).zip(function.all_insts()) {
             let (first, second) = inst.operand_pair(u32::MAX);

@@ -4,7 +4,10 @@
 //! store, to a load or to the next region. That frees a variable that is declared at the top and assigned in each leaf
 //! of a tree. One walk serves 64 variables.
 
+use std::ops::Range;
+
 use crate::ir::{Block, FirstUse, Function, Inst, Op, SharedVariable, Table, Variable, VariableId};
+use crate::opt::outcome::Outcome;
 
 /// In place of a variable's index among the doubtful.
 const SETTLED: u32 = u32::MAX;
@@ -15,13 +18,18 @@ const BLOCKS_PER_SLOT: usize = 256;
 const GROUP: usize = u64::BITS as usize;
 /// The walks may meet each block, load and store this often. The variables beyond that count as live.
 const BUDGET_FACTOR: usize = 4;
+const BASE_BUDGET: usize = 50_000;
 
-/// A variable whose first use is a store that may not run. The others are places in the layout.
+/// A variable whose first use is a store that may not run.
 #[derive(Clone, Copy)]
 struct Doubtful {
     variable: VariableId,
+    /// The places in the layout between which it matters.
     first: usize,
     last: usize,
+    /// The instructions from its first access to its last.
+    start: u32,
+    end: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -43,7 +51,7 @@ pub struct LiveIn {
 
 impl LiveIn {
     /// Clears [`Variable::is_live_in`] where it does not hold.
-    pub fn mark(&mut self, function: &mut Function) {
+    pub fn mark(&mut self, function: &mut Function) -> Outcome {
         let mut doubtful_count = 0;
         for &SharedVariable { variable, first_use, .. } in &function.region.variables {
             doubtful_count += usize::from(first_use == FirstUse::ConditionalStore);
@@ -52,20 +60,27 @@ impl LiveIn {
             variable.is_live_in &= is_used && first_use != FirstUse::Store;
         }
         if doubtful_count * BLOCKS_PER_SLOT > function.layout.len() {
-            self.settle_doubtful(function);
+            self.settle_doubtful(function)
+        } else {
+            Outcome::Done
         }
     }
 
-    fn settle_doubtful(&mut self, function: &mut Function) {
+    fn settle_doubtful(&mut self, function: &mut Function) -> Outcome {
+        let mut outcome = Outcome::Done;
         self.list_doubtful(function);
         self.find_entries(function);
-        let mut budget = BUDGET_FACTOR * (function.access_count() + function.layout.len());
+        let mut budget = BASE_BUDGET + BUDGET_FACTOR * (function.access_count() + function.layout.len());
         for group in 0..self.doubtful.len().div_ceil(GROUP) {
-            let live = self.find_live(function, group, &mut budget).unwrap_or(u64::MAX);
+            let live = self.find_live(function, group, &mut budget).unwrap_or_else(|| {
+                outcome = Outcome::FellBack;
+                u64::MAX
+            });
             for (bit, doubtful) in self.doubtful[group * GROUP..].iter().take(GROUP).enumerate() {
                 function.variables[doubtful.variable].is_live_in = live >> bit & 1 == 1;
             }
         }
+        outcome
     }
 
     /// In the order of their first accesses.
@@ -76,16 +91,21 @@ impl LiveIn {
             self.states[shared.variable] = UNSEEN;
         }
         for (place, &block) in function.layout.iter().enumerate() {
-            for variable in accesses(function, function.blocks[block]).map(Inst::variable) {
+            let Block { start, end, .. } = function.blocks[block];
+            for (at, inst) in accesses(function, start..end) {
+                let variable = inst.variable();
                 match self.states[variable] {
                     SETTLED => {}
                     UNSEEN => {
                         self.states[variable] = self.doubtful.len() as u32;
                         let last =
                             if function.variables[variable].is_live_out { function.layout.len() - 1 } else { place };
-                        self.doubtful.push(Doubtful { variable, first: place, last });
+                        self.doubtful.push(Doubtful { variable, first: place, last, start: at, end: at + 1 });
                     }
-                    known => self.doubtful[known as usize].last = self.doubtful[known as usize].last.max(place),
+                    known => {
+                        let known = &mut self.doubtful[known as usize];
+                        (known.last, known.end) = (known.last.max(place), at + 1);
+                    }
                 }
             }
         }
@@ -105,6 +125,7 @@ impl LiveIn {
     fn find_live(&mut self, function: &Function, group: usize, budget: &mut usize) -> Option<u64> {
         let members = self.doubtful.chunks(GROUP).nth(group)?;
         let (first, mut last) = (members[0].first, members.iter().map(|member| member.last).max()?);
+        let (start, end) = (members[0].start, members.iter().map(|member| member.end).max()?);
         let all = u64::MAX >> (GROUP - members.len());
         let is_passed_on = |member: &Doubtful| u64::from(function.variables[member.variable].is_live_out);
         let passed_on = members.iter().rfold(0, |set, member| set << 1 | is_passed_on(member));
@@ -115,7 +136,7 @@ impl LiveIn {
             entry.unwritten |= if entry.earliest < first || place == 0 { all } else { 0 };
             let mut unwritten = entry.unwritten;
             (last, place) = (last.max(entry.latest), place + 1);
-            for inst in accesses(function, range) {
+            for (_, inst) in accesses(function, range.start.max(start)..range.end.min(end)) {
                 *budget = budget.checked_sub(1)?;
                 let state = self.states[inst.variable()] as usize;
                 let bit = u64::from(state / GROUP == group) << (state % GROUP);
@@ -149,6 +170,6 @@ impl Entry {
     }
 }
 
-fn accesses(function: &Function, Block { start, end, .. }: Block) -> impl Iterator<Item = &Inst> {
-    function.all_insts()[start as usize..end as usize].iter().filter(|inst| inst.op.is_among(&[Op::Load, Op::Store]))
+fn accesses(function: &Function, range: Range<u32>) -> impl Iterator<Item = (u32, Inst)> {
+    range.map(|at| (at, function.all_insts()[at as usize])).filter(|(_, inst)| inst.op.is_among(&[Op::Load, Op::Store]))
 }

@@ -5,6 +5,8 @@ use rustc_hash::FxHashMap;
 use crate::ir::Variable;
 
 const NONE: u32 = u32::MAX;
+/// The frame may always exceed what is live by this much.
+const ALLOWED_WASTE: u32 = 64 << 10;
 
 #[derive(Default)]
 pub struct SharedFrame {
@@ -15,6 +17,9 @@ pub struct SharedFrame {
     /// The sizes and offsets that are free from the end of this turn. The current region still uses them.
     released: Vec<(u32, u32)>,
     end: u32,
+    /// How much of it is taken, and the most that any turn has needed.
+    taken: u32,
+    most_taken: u32,
 }
 
 impl SharedFrame {
@@ -27,7 +32,7 @@ impl SharedFrame {
     #[inline]
     pub(super) fn place(&mut self, number: u32, size: u32) -> u32 {
         self.place_of(number).unwrap_or_else(|| match self.free.get_mut(&size).and_then(Vec::pop) {
-            Some(offset) => self.set(number, offset),
+            Some(offset) => self.set(number, offset, size),
             None => self.place_apart(number, size),
         })
     }
@@ -37,11 +42,12 @@ impl SharedFrame {
         self.place_of(number).unwrap_or_else(|| {
             let offset = self.end.next_multiple_of(size.clamp(Variable::ALIGNMENT, Variable::MAX_SIZE));
             self.end = offset + size;
-            self.set(number, offset)
+            self.set(number, offset, size)
         })
     }
 
-    fn set(&mut self, number: u32, offset: u32) -> u32 {
+    fn set(&mut self, number: u32, offset: u32, size: u32) -> u32 {
+        self.taken += size;
         self.places.resize(self.places.len().max(number as usize + 1), NONE);
         self.places[number as usize] = offset;
         offset
@@ -55,7 +61,17 @@ impl SharedFrame {
 
     /// Returns the room that has been used so far.
     pub(super) fn end_turn(&mut self) -> u32 {
-        self.released.drain(..).for_each(|(size, offset)| self.free.entry(size).or_default().push(offset));
+        self.most_taken = self.most_taken.max(self.taken);
+        for (size, offset) in self.released.drain(..) {
+            self.free.entry(size).or_default().push(offset);
+            self.taken -= size;
+        }
         self.end
+    }
+
+    /// Whether the function would have a much smaller frame if it were whole. Here an array takes over only the place
+    /// of another of its size, and not even that if a slice may point into it.
+    pub fn is_wasteful(&self) -> bool {
+        self.end - self.most_taken > ALLOWED_WASTE.max(self.most_taken / 4)
     }
 }

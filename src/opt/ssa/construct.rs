@@ -188,7 +188,7 @@ impl Scratch {
     fn rename(&mut self, editor: &mut Editor, function: &mut Function, analyses: &Analyses) {
         self.undo.clear();
         self.scopes.clear();
-        for variable in (0..function.region.slots.len().max(function.parameter_count as usize) as u32).map(id) {
+        for variable in (0..function.most_start_values()).map(id) {
             let renaming = &mut self.variables[variable];
             if renaming.is_promoted && function.has_start_value(variable) {
                 function.variables[variable].is_live_in = false;

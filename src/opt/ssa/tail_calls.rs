@@ -1,8 +1,11 @@
 //! `tail-calls`: marks a call whose result is returned at once, so that a target can make it a jump.
 
-use crate::ir::{Function, Inst, Op, Type, index};
+use crate::ir::{Function, Inst, Module, Op, Type, index};
 
-pub fn run(function: &mut Function) {
+pub fn run(function: &mut Function, module: &Module) {
+    if function.may_lend_own_array(module) {
+        return;
+    }
     for at in 0..function.layout.len() {
         let (block, exit) = (function.blocks[function.layout[at]], function.terminator(function.layout[at]));
         if !matches!(exit.op, Op::Return | Op::ReturnVoid) {

@@ -44,15 +44,22 @@ impl Allocation {
         [saves, arrays, arrays + u64::from(function.array_bytes)]
     }
 
-    /// Once a region has all its slots, puts the shared part above its own, and returns what maps each location to its
-    /// final one. `rsp` is a word short of aligned at a cut, and aligned within a region.
-    pub fn place_shared(&mut self, function: &Function) -> impl Fn(&mut Location) + use<> {
+    /// Once a region has all its slots, puts the shared part above its own. `rsp` is a word short of aligned at a cut,
+    /// and aligned within a region.
+    pub fn place_shared(&mut self, function: &Function) {
         let [.., end] = self.areas(function);
         self.shared_start = end.next_multiple_of(STACK_ALIGNMENT.into()) + u64::from(STACK_WORD);
-        let first = self.shared_start - u64::from(self.outgoing_bytes);
-        move |location| {
-            *location = location.shared_offset().map_or(*location, |it| Location::clamped_slot(first + u64::from(it)))
+        for at in 0..self.homes.len() {
+            self.homes.as_mut_slice()[at] = self.settled(self.homes.as_slice()[at]);
         }
+        let live_in = function.region.variables.iter().filter(|shared| function.variables[shared.variable].is_live_in);
+        self.parameters.extend(live_in.map(|shared| (shared.variable, self.homes[shared.variable])));
+    }
+
+    /// What `location` stands for, if it is [`Location::shared`].
+    #[inline]
+    pub fn settled(&self, location: Location) -> Location {
+        location.shared_offset().map_or(location, |offset| self.shared_slot(offset))
     }
 
     pub fn shared_start(&self) -> u64 {

@@ -206,11 +206,10 @@ impl Walk<'_, '_> {
     /// To a global, or to a variable of an earlier region. As with the parser, that is imported after those in its value.
     fn outer_assignment(&mut self, target: Key) -> Option<()> {
         self.cursor.at += 1;
-        let term = self.expression()?;
-        let mut value = |builder: &mut Builder, ty| {
-            let value = operand::fit(builder, &self.cursor, term, ty)?;
-            self.cursor.expect(Kind::Semicolon).map(|_| value)
-        };
+        // An import cannot be undone, and this one says that the value has no load of the target.
+        let term = self.expression().filter(|_| self.cursor.peek().kind == Kind::Semicolon)?;
+        let mut value =
+            |builder: &mut Builder, ty| operand::fit(builder, &self.cursor, term, ty).inspect(|_| self.cursor.at += 1);
         let Context { builder, outer, .. } = &mut self.cx;
         match self.checker.scopes.resolve_target(builder, outer, target) {
             Some(Local::Scalar { ty, variable }) => value(builder, ty).map(|value| builder.store(value, variable)),

@@ -65,13 +65,8 @@ impl GlobalAllocator {
         }
         assigner.run(function, schedule, webs, locations, allocation);
         if function.is_region() {
-            let settle = allocation.place_shared(function);
-            let Allocation { homes, parameters, .. } = allocation;
-            locations
-                .iter_mut()
-                .chain(homes.iter_mut())
-                .chain(parameters.iter_mut().map(|(_, to)| to))
-                .for_each(|it| settle(it));
+            allocation.place_shared(function);
+            locations.iter_mut().for_each(|location| *location = allocation.settled(*location));
         }
         list_parameters(function, locations, allocation);
         order.skip_empty_blocks(function, locations, schedule);

@@ -8,19 +8,15 @@ use crate::target::x86::abi::CALLEE_SAVED;
 use crate::target::x86::allocation::Allocation;
 use crate::target::x86::location::Location;
 
-/// Those that are live out have their homes in the shared frame.
 pub fn place_variables(function: &Function, allocation: &mut Allocation) {
     // The first region has saved them all.
     allocation.used_registers = CALLEE_SAVED;
-    for (variable, &Variable { offset, is_live_in, is_live_out, .. }) in function.variables.iter() {
-        let home =
-            if is_live_out { Location::shared(function.region.slots[variable].after) } else { Location::slot(offset) };
-        allocation.homes.push(home);
-        allocation.parameters.extend(is_live_in.then_some((variable, home)));
-    }
-    let is_own_access =
-        |inst: &Inst| inst.op.is_among(&[Op::Load, Op::Store]) && !function.variables[inst.variable()].is_live_out;
-    if !allocation.parameters.is_empty() || function.insts.values().any(is_own_access) {
+    let home = |(id, variable): (_, &Variable)| {
+        function.shared_offset(id).map_or(Location::slot(variable.offset), Location::shared)
+    };
+    allocation.homes.extend(function.variables.iter().map(home));
+    let receives_own = function.variables.values().any(|variable| variable.is_live_in && !function.is_shared(variable));
+    if receives_own || function.uses_own_variables() {
         allocation.slot_bytes = function.variable_bytes.into();
     }
 }

@@ -17,7 +17,7 @@ pub use self::temporaries::Temporaries;
 use self::temporaries::Buffers;
 use self::variables::Ranking;
 use super::allocation::Allocation;
-use crate::ir::{Function, SharedVariable, Variable};
+use crate::ir::Function;
 
 /// A frame that is there anyway takes no more code for being this many slots larger.
 const FREE_SPARE_SLOTS: u32 = 2;
@@ -43,23 +43,8 @@ impl QuickAllocator {
         needs.slots = needs.slots.max(if allocation.slot_bytes > 0 { FREE_SPARE_SLOTS } else { 0 });
         let first_slot = allocation.add_slots(needs.slots);
         if function.is_region() {
-            place_shared(function, allocation);
+            allocation.place_shared(function);
         }
         (allocation, Temporaries::new(&mut self.buffers, function, allocation, first_slot, needs))
-    }
-}
-
-/// A variable that crosses a cut, and has no register, lives in its slot of the shared frame.
-fn place_shared(function: &Function, allocation: &mut Allocation) {
-    _ = allocation.place_shared(function);
-    for &shared @ SharedVariable { variable, .. } in &function.region.variables {
-        let (Variable { is_live_in, is_live_out, .. }, slots) =
-            (function.variables[variable], function.region.slots[variable]);
-        if allocation.homes[variable].is_slot() && (is_live_out || (is_live_in && shared.is_imported())) {
-            allocation.homes[variable] = allocation.shared_slot(if is_live_out { slots.after } else { slots.before });
-        }
-        if is_live_in {
-            allocation.parameters.push((variable, allocation.homes[variable]));
-        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::ir::{Function, Variable};
+use crate::ir::{Function, Variable, id};
 use crate::target::x86::abi::CALLEE_SAVED;
 use crate::target::x86::allocation::Allocation;
 use crate::target::x86::location::{Location, R9, R11, SLOT_ALIGNMENT};
@@ -48,15 +48,17 @@ impl Candidate {
 
 impl Ranking {
     pub fn place_variables(&mut self, function: &Function, allocation: &mut Allocation) {
-        let cells = function.variable_bytes / SLOT_ALIGNMENT;
+        let own_cells = function.variable_bytes / SLOT_ALIGNMENT;
+        let cells = own_cells + function.region.variables.len() as u32;
         self.weights.clear();
         self.weights.resize(cells as usize, [0; _]);
         self.homes.clear();
-        self.homes.extend((0..cells).map(|cell| [Location::slot(cell * SLOT_ALIGNMENT); _]));
-        let key = |variable: &Variable| ((variable.offset / SLOT_ALIGNMENT) as usize, RegisterClass::of(variable.ty));
+        self.homes.extend((0..own_cells).map(|cell| [Location::slot(cell * SLOT_ALIGNMENT); _]));
+        let shared_offsets =
+            (0..function.region.slots.len() as u32).filter_map(|variable| function.shared_offset(id(variable)));
+        self.homes.extend(shared_offsets.map(|offset| [Location::shared(offset); _]));
         let mut has_sse = false;
-        for variable in function.variables.values() {
-            let (cell, class) = key(variable);
+        for (variable, cell, class) in cells_of(function) {
             let weight = &mut self.weights[cell][class as usize];
             *weight = weight.saturating_add(variable.weight);
             has_sse |= class == RegisterClass::Sse;
@@ -68,8 +70,7 @@ impl Ranking {
                 self.give_registers(RegisterClass::Sse, CALLER_SAVED_SSE_HOMES, RegisterSet::EMPTY);
         }
         let mut has_slots = false;
-        allocation.homes.extend(function.variables.values().map(|variable| {
-            let (cell, class) = key(variable);
+        allocation.homes.extend(cells_of(function).map(|(_, cell, class)| {
             let home = self.homes[cell][class as usize];
             has_slots |= home.is_slot();
             home
@@ -117,4 +118,15 @@ impl Ranking {
         }
         all - caller_saved - callee_saved
     }
+}
+
+/// Each variable with its cell and class. Those that regions share have a cell each, after the others.
+#[inline(always)]
+fn cells_of(function: &Function) -> impl Iterator<Item = (&Variable, usize, RegisterClass)> {
+    function.variables.values().scan(function.variable_bytes / SLOT_ALIGNMENT, |next_shared, variable| {
+        let is_shared = function.is_shared(variable);
+        let cell = if is_shared { *next_shared } else { variable.offset / SLOT_ALIGNMENT };
+        *next_shared += u32::from(is_shared);
+        Some((variable, cell as usize, RegisterClass::of(variable.ty)))
+    })
 }
