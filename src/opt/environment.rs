@@ -10,6 +10,8 @@ pub struct Environment<'a> {
     pub id: FunctionId,
     pub capabilities: Capabilities,
     pub inline_limits: InlineLimits,
+    /// Whether `simplify` is among the passes, so that others can leave to it what it finds.
+    pub simplifies: bool,
     pub candidates: InlineCandidates<'a>,
 }
 

@@ -42,6 +42,7 @@ impl<'a> PassContext<'a> {
             id,
             capabilities: context.capabilities,
             inline_limits: passes.inline_limits,
+            simplifies: passes.simplifies,
             candidates,
         }
     }

@@ -1,7 +1,7 @@
 //! Which passes one compiler runs, and which it dumps or verifies.
 
 use super::environment::InlineLimits;
-use super::table::{DEAD_INSTRUCTIONS, INLINE, LAST_BEFORE_FREEZING, PASSES, Pass, REPEATS, SSA, Work};
+use super::table::{DEAD_INSTRUCTIONS, INLINE, LAST_BEFORE_FREEZING, PASSES, Pass, REPEATS, SIMPLIFY, SSA, Work};
 use crate::options::{OptLevel, Options};
 
 /// What `--inline-threshold` replaces.
@@ -19,6 +19,7 @@ pub struct ListedPass {
 pub struct PassList {
     pub steps: Vec<ListedPass>,
     pub drops_dead_functions: bool,
+    pub simplifies: bool,
     pub verifies: bool,
     pub dump_function: Option<String>,
     /// Zeros if nothing is inlined.
@@ -51,6 +52,7 @@ impl PassList {
         };
         for pass in passes {
             list.drops_dead_functions |= matches!(pass.work, Work::Program);
+            list.simplifies |= pass.name == SIMPLIFY;
             if pass.name == INLINE {
                 let threshold = options.inline_threshold.map(|size| size as usize);
                 list.inline_limits =

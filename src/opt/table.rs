@@ -18,6 +18,7 @@ use crate::options::OptLevel::{self, O1, O2};
 pub const DEAD_FUNCTIONS: &str = "dead-functions";
 pub const DEAD_INSTRUCTIONS: &str = "dead-instructions";
 pub const INLINE: &str = "inline";
+pub const SIMPLIFY: &str = "simplify";
 pub const SSA: &str = "ssa";
 
 pub type Run = fn(&mut Function, &mut Workspace, &Environment) -> Outcome;
@@ -84,14 +85,14 @@ pub static PASSES: &[Pass] = &[
         BeforeSsa(call!(rotate_loops: editor, back_edges, copyable, rotate_loops))),
     pass(SSA, O2, "Turns variables into values and phis",
         Each(call!(construct: editor, analyses, construct))),
-    pass("simplify", O2, "Propagates copies and applies algebraic identities",
+    pass(SIMPLIFY, O2, "Propagates copies and applies algebraic identities",
         Shared(Parts::ALGEBRA)),
     pass("number-values", O2, "Reuses an equal value that dominates",
         Shared(Parts::NUMBERING)),
     pass("reuse-loads", O2, "Reuses a load or a stored value if no write can intervene",
         Shared(Parts::LOADS)),
     pass("propagate-constants", O2, "Propagates constants through joins, along edges that run",
-        Each(call!(propagate_constants: editor, propagate_constants))),
+        Each(call!(propagate_constants: editor, propagate_constants; simplifies))),
     pass("dead-code", O2, "Removes what no effect depends on, phi cycles included",
         Each(call!(dead_code: dead_code))),
     pass("merge-blocks", O2, "Joins a block to its only predecessor",

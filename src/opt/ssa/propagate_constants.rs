@@ -50,9 +50,9 @@ pub struct Scratch {
     changed: Vec<u32>,
 }
 
-pub fn run(function: &mut Function, editor: &mut Editor, scratch: &mut Scratch) {
+pub fn run(function: &mut Function, editor: &mut Editor, scratch: &mut Scratch, simplifies: bool) {
     editor.normalise(function);
-    if function.phi_inputs.is_empty() || !has_hopeful_phi(function) {
+    if simplifies && (function.phi_inputs.is_empty() || !has_hopeful_phi(function)) {
         return;
     }
     scratch.solve(function);
