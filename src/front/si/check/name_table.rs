@@ -23,6 +23,9 @@ const FIRST_DEPTH_LIMIT: u32 = 16;
 /// Gives a long name its key. No change of multipliers could part names with one key, so this is always random.
 static LONG_HASH: LazyLock<RandomState> = LazyLock::new(RandomState::default);
 
+/// The width of an index of [`NameTable::guesses`].
+const GUESS_BITS: u32 = 8;
+
 /// A name of up to this many bytes is its own key, so comparing it reads no text.
 const INLINE_BYTES: usize = 16;
 
@@ -66,6 +69,7 @@ impl<'a> Key<'a> {
         Some(Key { words: [bytes as u64 & mask[0], (bytes >> 64) as u64 & mask[1]], long_text: &[] })
     }
 
+    #[inline(never)]
     pub fn new(text: &'a [u8]) -> Self {
         if text.len() > INLINE_BYTES {
             return Key { words: [LONG_HASH.hash_one(text), LONG | text.len() as u64], long_text: text };
@@ -73,6 +77,31 @@ impl<'a> Key<'a> {
         let bytes = text.iter().rev().fold(0, |bytes, &byte| bytes << 8 | u128::from(byte));
         Key { words: [bytes as u64, (bytes >> 64) as u64], long_text: &[] }
     }
+}
+
+/// Four runs of a long name that cover it, unless it is very long. They are compared with no loop or call.
+#[inline(always)]
+fn quarters(text: &[u8]) -> Option<[u128; 4]> {
+    const RUN: usize = size_of::<u128>();
+    let last = text.len().checked_sub(RUN).filter(|&last| last <= 3 * RUN)?;
+    let run = |start: usize| text[start..].first_chunk().copied().map(u128::from_le_bytes);
+    Some([run(0)?, run(RUN.min(last))?, run(last.saturating_sub(RUN))?, run(last)?])
+}
+
+#[inline(always)]
+fn starts_with(texts: &[u8], name: &[u8]) -> bool {
+    let known = &texts[..name.len()];
+    match quarters(known).zip(quarters(name)) {
+        Some((one, other)) => (0..one.len()).fold(0, |differences, at| differences | one[at] ^ other[at]) == 0,
+        None => known == name,
+    }
+}
+
+/// A weak hash, of only a name's ends. That is where generated names differ.
+#[inline(always)]
+fn guess_index(name: &[u8]) -> usize {
+    let [first, last] = [name.first_chunk(), name.last_chunk()].map(|end| end.copied().map_or(0, u64::from_le_bytes));
+    ((first.rotate_left(1) ^ last).wrapping_mul(FIRST_MULTIPLIERS[1]) >> (u64::BITS - GUESS_BITS)) as usize
 }
 
 struct Entry<T> {
@@ -96,6 +125,8 @@ pub struct NameTable<T> {
     /// It doubles with each change of multipliers, so there are few.
     depth_limit: u32,
     long_texts: Vec<u8>,
+    /// The newest entry of a long name with each [`guess_index`]. It may have gone since.
+    guesses: [u32; 1 << GUESS_BITS],
 }
 
 impl<T> Default for NameTable<T> {
@@ -107,6 +138,7 @@ impl<T> Default for NameTable<T> {
             multipliers: FIRST_MULTIPLIERS,
             depth_limit: FIRST_DEPTH_LIMIT,
             long_texts: Vec::new(),
+            guesses: [NONE; _],
         }
     }
 }
@@ -126,7 +158,7 @@ impl<T> NameTable<T> {
         loop {
             let entry = self.entries.get(index)?;
             if (entry.words[0] ^ key.words[0]) | (entry.words[1] ^ key.words[1]) == 0
-                && (key.long_text.is_empty() || self.long_texts[entry.text as usize..].starts_with(key.long_text))
+                && (key.long_text.is_empty() || starts_with(&self.long_texts[entry.text as usize..], key.long_text))
             {
                 return Some((index, &entry.value));
             }
@@ -150,6 +182,18 @@ impl<T> NameTable<T> {
 
     #[inline(never)]
     fn get_long(&self, text: &[u8]) -> Option<&T> {
+        // Hashing the whole name would take twice as long as the rest of the search.
+        if let Some(entry) = self.entries.get(self.guesses[guess_index(text)] as usize)
+            && entry.words[1] == LONG | text.len() as u64
+            && starts_with(&self.long_texts[entry.text as usize..], text)
+        {
+            return Some(&entry.value);
+        }
+        self.get_by_hash(text)
+    }
+
+    #[inline(never)]
+    fn get_by_hash(&self, text: &[u8]) -> Option<&T> {
         self.get(Key::new(text))
     }
 
@@ -179,6 +223,7 @@ impl<T> NameTable<T> {
         self.entries.push(Entry { words: key.words, next, text: self.long_texts.len() as u32, depth, value });
         if !key.long_text.is_empty() {
             self.long_texts.extend_from_slice(key.long_text);
+            self.guesses[guess_index(key.long_text)] = self.entries.len() as u32 - 1;
         }
         if u32::from(depth) > self.depth_limit {
             self.change_hash();
@@ -314,6 +359,34 @@ impl<T: Copy> ScopedTable<T> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn long_names_that_differ_in_one_byte_are_told_apart() {
+        for len in INLINE_BYTES + 1..80 {
+            let plain = vec![b'a'; len];
+            assert!(starts_with(&[b'a'; 80], &plain));
+            for at in 0..len {
+                let mut other = plain.clone();
+                other[at] = b'b';
+                assert!(!starts_with(&other, &plain), "byte {at} of {len}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_wrong_or_stale_guess_finds_no_other_name() {
+        let [one, other, absent] = ["one", "two", "six"].map(|middle| format!("long_start_{middle}_long_end"));
+        let mut table = NameTable::default();
+        table.push(Key::new(one.as_bytes()), 1);
+        table.push(Key::new(other.as_bytes()), 2);
+        let values =
+            |table: &NameTable<i32>| [&one, &other, &absent].map(|name| table.get_long(name.as_bytes()).copied());
+        assert_eq!(values(&table), [Some(1), Some(2), None]);
+        table.truncate(1);
+        assert_eq!(values(&table), [Some(1), None, None]);
+        table.push(Key::new(b"short"), 3);
+        assert_eq!(values(&table), [Some(1), None, None]);
+    }
 
     #[test]
     fn names_that_collide_are_spread_out_and_keep_their_values() {
