@@ -56,7 +56,7 @@ impl<'a> CutBody<'a> {
         }
         let file = body.sources.file_at(body.text.start);
         let mut survey = Survey::new(file, body.text);
-        survey.clone().next_cut(least, &mut |_| false)?;
+        survey.has_cut(least).then_some(())?;
 
         let (tokens, array_bytes) = Default::default();
         let mut cut = CutBody {

@@ -65,6 +65,21 @@ impl Masks {
     }
 }
 
+/// Whether `text` is sure to have fewer than `wanted`. Counting those in comments too is far quicker than a survey.
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+fn has_fewer_marks(text: &[u8], wanted: u32) -> bool {
+    use window::{among, by_low_nibble, load, mask, prefetch};
+    let (windows, rest) = text.as_chunks::<WINDOW_BYTES>();
+    let mut most = rest.len() as u32;
+    let is_short = windows.iter().all(|window| {
+        prefetch(window);
+        most += mask(load(window), |half| among(half, const { by_low_nibble(MARKS) })).count_ones();
+        most < wanted
+    });
+    is_short && most < wanted
+}
+
 /// The start of a `let` statement.
 pub struct Let {
     pub name: Token,
@@ -85,6 +100,19 @@ pub struct Survey<'a> {
 impl<'a> Survey<'a> {
     pub fn new(file: File<'a>, body: Span) -> Self {
         Survey { file, position: body.start + "{".len() as u32, end: body.end() }
+    }
+
+    /// Whether the rest has a cut at least `marks` further.
+    pub fn has_cut(mut self, marks: u32) -> bool {
+        #[cfg(target_arch = "x86_64")]
+        #[expect(unsafe_code, reason = "calling AVX2 code")]
+        if window::is_available() {
+            // SAFETY: the processor has the features that the function is compiled for.
+            if unsafe { has_fewer_marks(self.file.slice(Span::new(self.position, self.end)), marks) } {
+                return false;
+            }
+        }
+        self.next_cut(marks, &mut |_| false).is_some()
     }
 
     /// Goes on to the first cut that is at least `marks` further, and visits the outermost `let`s on the way, for as long as
@@ -232,6 +260,15 @@ mod tests {
             assert_eq!(found[0], "{ let a: [int; N];");
             assert!(found[1].ends_with(regions[1]));
             assert_eq!(found[2..], [regions[2], regions[3], "ab"]);
+        }
+    }
+
+    #[test]
+    fn a_quick_count_misses_no_cut() {
+        for (statements, gap) in (1..70).flat_map(|statements| [(statements, " "), (statements, " /* ; */ ")]) {
+            let text = format!("{{{}}}", format!("a = 1;{gap}").repeat(statements));
+            let survey = Survey::new(File { text: text.as_bytes(), base: 0 }, Span::new(0, text.len() as u32));
+            assert_eq!((1..80).filter(|&marks| survey.has_cut(marks)).count(), statements - 1);
         }
     }
 
