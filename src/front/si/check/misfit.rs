@@ -61,7 +61,7 @@ fn rounding(file: File, node: Node, ty: Scalar) -> String {
             // The first 30 digits are more than a `double` keeps.
             let (head, tail) = digits.split_at(digits.len().min(30));
             let head = u128::from_str_radix(head, radix).expect("30 hexadecimal digits fit");
-            if tail.is_empty() { head.to_string() } else { (head as f64 * 16f64.powf(tail.len() as f64)).to_string() }
+            if tail.is_empty() { head.to_string() } else { (head as f64 * 16f64.powi(tail.len() as i32)).to_string() }
         }
     };
     let nearest = match ty {
