@@ -10,6 +10,7 @@ use crate::pipeline::{Failure, Goal, Pipeline, Unit, refuse_imports};
 use crate::support::crew::Crew;
 use crate::support::diagnostic;
 use crate::support::guard::guard;
+use crate::support::helpers::Helpers;
 use crate::support::output::WriteError;
 use crate::support::source::Problem;
 use crate::support::timing::Meter;
@@ -39,6 +40,7 @@ pub struct Program<'c> {
     /// The last build that succeeded, and its back end.
     built: Option<(Goal, TypeId)>,
     has_foreign_code: bool,
+    helpers: Helpers,
 }
 
 type Sink<'a> = &'a mut (dyn Write + Send);
@@ -73,12 +75,12 @@ impl Compiler {
     pub fn open(&mut self, source: Source, loader: &mut dyn Loader) -> Result<Program<'_>, Error> {
         self.pipeline.dumps.clear();
         self.pipeline.meter().timings = self.options.timings.then(Timings::default);
-        let mut program = Program { compiler: self, built: None, has_foreign_code: false };
+        let mut program = Program { compiler: self, built: None, has_foreign_code: false, helpers: Helpers::default() };
         program.guarded(|program| {
             let Compiler { options, unit, pipeline, .. } = program.compiler;
             let (meter, start) = (pipeline.meter(), Instant::now());
             let lap = meter.begin("outline", || 0);
-            unit.load(source, loader, &mut Crew { threads: options.threads, meter });
+            unit.load(source, loader, &mut Crew { threads: options.threads, helpers: &mut program.helpers, meter });
             meter.end(lap.with_items_in(|| unit.sources.end() as usize), || unit.file_count);
             meter.add_event("outline", 0, start);
             Ok(())
@@ -196,10 +198,12 @@ impl Program<'_> {
         let wanted = Some((goal, TypeId::of::<B>()));
         if self.built.take() != wanted {
             let Compiler { options, unit, pipeline, backends } = self.compiler;
-            pipeline.build(unit, options, goal, pick(backends)).map_err(|failure| match failure {
-                Failure::Problems(problems) => self.invalid(problems),
-                Failure::Internal(place) => Error::Internal(place),
-            })?;
+            pipeline.build(unit, options, goal, &mut self.helpers, pick(backends)).map_err(
+                |failure| match failure {
+                    Failure::Problems(problems) => self.invalid(problems),
+                    Failure::Internal(place) => Error::Internal(place),
+                },
+            )?;
         }
         self.built = wanted;
         Ok(())
@@ -217,7 +221,11 @@ impl Program<'_> {
         let mut meter = std::mem::replace(pipeline.meter(), Meter { phase: "write", ..Meter::default() });
         let (lap, start) = (meter.begin("write", || 0), Instant::now());
         let compiled = pipeline.compiled(unit, pick(backends));
-        let written = write(&compiled, options, &mut Crew { threads: options.threads, meter: &mut meter });
+        let written = write(
+            &compiled,
+            options,
+            &mut Crew { threads: options.threads, helpers: &mut self.helpers, meter: &mut meter },
+        );
         meter.end(lap.with_items_in(|| compiled.bodies.len()), || compiled.bodies.len());
         meter.add_event("write", 0, start);
         *pipeline.meter() = meter;

@@ -8,8 +8,6 @@ use object::write::WritableBuffer;
 use super::Image;
 use super::elf::ElfFile;
 use super::stream::{self, Stream};
-use crate::support::crew::Crew;
-use crate::support::timing::Meter;
 
 const MAGIC: &[u8] = b"!<arch>\n";
 const MEMBER_HEADER_SIZE: usize = 60;
@@ -50,7 +48,7 @@ pub fn merge(archives: &[Vec<u8>], sink: &mut (dyn Write + Send)) -> io::Result<
             names.iter().map(move |name| Export { name_parts: [name, b""], member_offset })
         })
     };
-    stream::write(sink, size, &mut Crew { threads: 1, meter: &mut Meter::default() }, |stream| {
+    stream::write_alone(sink, size, |stream| {
         write_index(exports, stream);
         for (index, object) in objects.iter().enumerate() {
             write_object_header(index, object.len() as u64, stream);

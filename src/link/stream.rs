@@ -1,9 +1,9 @@
 //! Output through a buffer of bounded size.
 
 use std::io::{self, Write};
+use std::mem;
 use std::sync::mpsc;
 use std::time::Instant;
-use std::{mem, panic, thread};
 
 use object::write::WritableBuffer;
 
@@ -18,7 +18,7 @@ const CHUNK_BYTES: usize = 256 << 10;
 pub const CAPACITY: usize = 32 << 10;
 
 /// A smaller output is written before a second thread has paid for itself.
-const MIN_OVERLAPPED_BYTES: u64 = 6 << 20;
+const MIN_OVERLAPPED_BYTES: u64 = 2 << 20;
 
 type Sink<'a> = &'a mut (dyn Write + Send);
 
@@ -38,6 +38,45 @@ pub fn write(sink: Sink, size: u64, crew: &mut Crew, fill: impl Fn(&mut Stream))
     {
         return result;
     }
+    write_alone(sink, size, fill)
+}
+
+/// Fills one buffer while a second thread writes the other. More threads would not help, since a file takes one write
+/// at a time. `None` if the thread cannot start.
+fn write_overlapped(sink: Sink, size: u64, crew: &mut Crew, fill: &dyn Fn(&mut Stream)) -> Option<io::Result<()>> {
+    let ((give_full, take_full), (give_empty, take_empty)) = (mpsc::channel::<Vec<u8>>(), mpsc::channel());
+    let (mut result, mut stretch) = (Ok(()), None);
+    let write_each = |_: &_| {
+        let (start, give_empty) = (Instant::now(), give_empty);
+        _ = give_empty.send(Vec::with_capacity(CHUNK_BYTES + CAPACITY));
+        for mut chunk in take_full {
+            if result.is_ok() {
+                result = sink.write_all(&chunk);
+            }
+            chunk.clear();
+            _ = give_empty.send(chunk);
+        }
+        stretch = Some(start..Instant::now());
+    };
+    let filled = crew.helpers.scope(1, move |scope| {
+        scope.spawn(write_each);
+        let mut rest = Vec::new();
+        // A channel fails only if the sink has panicked, and the scope reports that.
+        Stream::run(size, fill, &mut |buffer, len| {
+            rest.extend(buffer.drain(len..));
+            _ = give_full.send(mem::take(buffer));
+            *buffer = take_empty.recv().unwrap_or_default();
+            buffer.append(&mut rest);
+        });
+        Instant::now()
+    })?;
+    crew.meter.add_past_event("write", 1, stretch.expect("the scope waits for the helper"));
+    crew.meter.add_event(IDLE, 0, filled);
+    Some(result)
+}
+
+/// As [`write`], on this thread alone.
+pub fn write_alone(sink: Sink, size: u64, fill: impl Fn(&mut Stream)) -> io::Result<()> {
     let mut result = Ok(());
     Stream::run(size, &fill, &mut |buffer, len| {
         if result.is_ok() {
@@ -46,38 +85,6 @@ pub fn write(sink: Sink, size: u64, crew: &mut Crew, fill: impl Fn(&mut Stream))
         buffer.drain(..len);
     });
     result
-}
-
-/// Fills one buffer while a second thread writes the other. More threads would not help, since a file takes one write
-/// at a time. `None` if the thread cannot start.
-fn write_overlapped(sink: Sink, size: u64, crew: &mut Crew, fill: &dyn Fn(&mut Stream)) -> Option<io::Result<()>> {
-    thread::scope(|scope| {
-        let ((give_full, take_full), (give_empty, take_empty)) = (mpsc::channel::<Vec<u8>>(), mpsc::channel());
-        let write_each = move || {
-            let (start, mut result) = (Instant::now(), Ok(()));
-            _ = give_empty.send(Vec::with_capacity(CHUNK_BYTES + CAPACITY));
-            for mut chunk in take_full {
-                result = result.and_then(|()| sink.write_all(&chunk));
-                chunk.clear();
-                _ = give_empty.send(chunk);
-            }
-            (start..Instant::now(), result)
-        };
-        let (writer, mut rest) = (thread::Builder::new().spawn_scoped(scope, write_each).ok()?, Vec::new());
-        // A channel fails only if the sink has panicked, and joining reports that.
-        Stream::run(size, fill, &mut |buffer, len| {
-            rest.extend(buffer.drain(len..));
-            _ = give_full.send(mem::take(buffer));
-            *buffer = take_empty.recv().unwrap_or_default();
-            buffer.append(&mut rest);
-        });
-        drop(give_full);
-        let filled = Instant::now();
-        let (stretch, result) = writer.join().unwrap_or_else(|reason| panic::resume_unwind(reason));
-        crew.meter.add_past_event("write", 1, stretch);
-        crew.meter.add_event(IDLE, 0, filled);
-        Some(result)
-    })
 }
 
 impl Stream<'_> {
@@ -141,16 +148,16 @@ impl WritableBuffer for Stream<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::support::timing::Meter;
 
     fn write_pieces(sink: Sink, threads: usize) -> (Vec<u8>, io::Result<()>) {
         let bytes: Vec<u8> = (0..MIN_OVERLAPPED_BYTES).map(|index| (index % 251) as u8).collect();
-        let result = write(sink, MIN_OVERLAPPED_BYTES, &mut Crew { threads, meter: &mut Meter::default() }, |stream| {
+        let fill = |stream: &mut Stream| {
             let mut random = fastrand::Rng::with_seed(1);
             while let rest @ [_, ..] = &bytes[stream.position() as usize..] {
                 stream.write_bytes(&rest[..rest.len().min(random.usize(..3 * CAPACITY))]);
             }
-        });
+        };
+        let result = Crew::unmetered(threads, |crew| write(sink, MIN_OVERLAPPED_BYTES, crew, fill));
         (bytes, result)
     }
 

@@ -4,8 +4,8 @@ use std::num::NonZeroU32;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use crate::support::helpers::Helpers;
 use crate::support::source::Span;
-use crate::support::threads;
 
 /// A batch has about this much text: enough to hide the cost of taking it, and to be worth a thread.
 const BATCH_BYTES: u32 = 64 * 1024;
@@ -65,9 +65,14 @@ impl Batches {
         self.next.store(self.ends.len(), Relaxed);
     }
 
-    /// Hands out the batches from the first, while [`threads::share`] runs `work` for each of `workers`.
-    pub fn share<W: Send>(&self, workers: impl Iterator<Item = W>, work: impl Fn(W) + Sync) {
+    /// Hands out the batches from the first, while `helpers` run `work` for each of `workers`.
+    pub fn share<W: Send>(
+        &self,
+        helpers: &mut Helpers,
+        workers: impl ExactSizeIterator<Item = W>,
+        work: impl Fn(W) + Sync,
+    ) {
         self.next.store(0, Relaxed);
-        threads::share(workers.take(self.ends.len()), work);
+        helpers.share(workers.take(self.ends.len()), work);
     }
 }

@@ -16,6 +16,7 @@ use crate::ir::{id, index};
 use crate::opt::{InlineCandidates, PassContext, PassList};
 use crate::options::{OptLevel, Options};
 use crate::support::crew::Crew;
+use crate::support::helpers::Helpers;
 use crate::support::source::{MAX_PROBLEMS, Problem, Span};
 use crate::support::timing::Meter;
 use crate::target::{Backend, Compiled, Context};
@@ -66,9 +67,10 @@ impl Pipeline {
         unit: &mut Unit,
         options: &Options,
         goal: Goal,
+        helpers: &mut Helpers,
         backends: &mut Vec<B>,
     ) -> Result<(), Failure> {
-        let declared = self.declare(unit, goal, options.threads);
+        let declared = self.declare(unit, goal, options.threads, helpers);
         self.batches.divide(&unit.bodies[..unit.function_count]);
         let threads = options.threads.clamp(1, self.batches.most_threads(options.region_size));
         self.workers.resize_with(threads.max(self.workers.len()), Worker::default);
@@ -86,7 +88,8 @@ impl Pipeline {
         };
         let thorough = options.opt_level >= OptLevel::O2;
         let has_all_code = loop {
-            let has_all_code = self.run_workers(unit, &context::<B>(unit, goal, thorough), options, depth, backends)?;
+            let has_all_code =
+                self.run_workers(unit, &context::<B>(unit, goal, thorough), options, depth, helpers, backends)?;
             match self.problems(&declared.problems)? {
                 (problems, _) if problems.is_empty() => break has_all_code,
                 (_, true) if depth != Depth::Syntax => depth = Depth::Syntax,
@@ -102,20 +105,19 @@ impl Pipeline {
         }
         let Pipeline { passes, freezer, workers, batches, reach, .. } = self;
         let context = &context::<B>(unit, goal, thorough);
-        let candidates = if has_all_code {
-            InlineCandidates::default()
-        } else {
-            freezer.freeze(unit, options, context, &passes.callees, batches, &mut workers[..threads])?
-        };
-        let found = reach.find_needed(&Program { unit, options, context, passes, candidates }, workers, backends);
+        let mut program = Program { unit, options, context, passes, candidates: InlineCandidates::default() };
+        if !has_all_code {
+            program.candidates = freezer.freeze(&program, batches, helpers, &mut workers[..threads])?;
+        }
+        let found = reach.find_needed(&program, workers, backends);
         self.collect_dumps();
         found
     }
 
-    fn declare(&mut self, unit: &mut Unit, goal: Goal, threads: usize) -> Declared {
+    fn declare(&mut self, unit: &mut Unit, goal: Goal, threads: usize, helpers: &mut Helpers) -> Declared {
         let Worker { scratch, meter, .. } = &mut self.workers[0];
         let (lap, start) = (meter.begin("declare", || unit.file_count), Instant::now());
-        let mut declared = unit.declare(goal.layer, scratch, &mut Crew { threads, meter });
+        let mut declared = unit.declare(goal.layer, scratch, &mut Crew { threads, helpers, meter });
         meter.end(lap, || unit.function_count + unit.module.globals.len());
         meter.add_event("declare", 0, start);
         if goal.needs_main && unit.module.main.is_none() && !declared.is_incomplete {
@@ -145,6 +147,7 @@ impl Pipeline {
         context: &Context,
         options: &Options,
         depth: Depth,
+        helpers: &mut Helpers,
         backends: &mut [B],
     ) -> Result<bool, Failure> {
         for (number, worker) in (0..).zip(&mut self.workers) {
@@ -155,12 +158,11 @@ impl Pipeline {
             }
         }
         let Pipeline { passes, freezer, batches, workers, .. } = self;
-        let candidates = match depth {
-            Depth::Code => {
-                freezer.freeze(unit, options, context, &passes.callees, batches, &mut workers[..backends.len()])?
-            }
-            _ => InlineCandidates::default(),
-        };
+        let mut candidates = InlineCandidates::default();
+        if depth == Depth::Code {
+            let program = Program { unit, options, context, passes, candidates };
+            candidates = freezer.freeze(&program, batches, helpers, &mut workers[..backends.len()])?;
+        }
         // The first error makes code needless. So does more code than an output can hold, until `Reach` has shown
         // which of it is dead.
         let (passes, needs_code) = (&passes.program, AtomicBool::new(depth == Depth::Code));
@@ -168,7 +170,7 @@ impl Pipeline {
         let task = |id| Task { unit, options, request: PassContext { context, passes, candidates, id } };
         // A function that is a large share of the work waits, once it is cut, until every thread is free for it.
         let (largest_alone, waiting) = (batches.largest_for_one_of(backends.len()), Mutex::new(Vec::new()));
-        batches.share(workers.iter_mut().zip(&mut *backends), |(worker, backend)| {
+        batches.share(helpers, workers.iter_mut().zip(&mut *backends), |(worker, backend)| {
             while let Some(batch) = batches.take() {
                 let (start, known) = (worker.meter.timings.is_some().then(Instant::now), worker.results.bodies.len());
                 for id in batch.clone().map(id).filter(|&id| unit.has_body(id)) {
@@ -202,7 +204,7 @@ impl Pipeline {
         });
         let mut waiting = waiting.into_inner().unwrap_or_else(PoisonError::into_inner);
         waiting.sort_unstable_by_key(|cut| cut.id);
-        waiting.into_iter().for_each(|cut| task(cut.id).compile_together(cut, workers, backends));
+        waiting.into_iter().for_each(|cut| task(cut.id).compile_together(cut, helpers, workers, backends));
         let (first, others) = workers.split_first_mut().expect("there is always a worker");
         if let Some(timings) = &mut first.meter.timings {
             others.iter_mut().filter_map(|worker| worker.meter.timings.take()).for_each(|other| timings.merge(other));

@@ -1,16 +1,17 @@
 //! The first of -O2's two rounds: optimises the small functions and freezes them, so that the second can inline them
 //! on any thread.
 
+use std::time::Instant;
+
 use bumpalo::Bump;
 use smallvec::SmallVec;
 
 use super::batches::Batches;
-use super::unit::Unit;
-use super::worker::{Failure, Worker};
+use super::reach::Program;
+use super::worker::{Failure, PassLists, Worker};
 use crate::ir::{Declaration, Frozen, Function, FunctionId, Table, id, index};
-use crate::opt::{InlineCandidates, PassContext, PassList};
-use crate::options::Options;
-use crate::target::Context;
+use crate::opt::{InlineCandidates, PassContext};
+use crate::support::helpers::Helpers;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Visit {
@@ -45,11 +46,9 @@ impl Freezer {
     /// A function with an error is left out, for the second round to report.
     pub fn freeze<'a>(
         &'a mut self,
-        unit: &Unit,
-        options: &Options,
-        context: &Context,
-        passes: &PassList,
+        &Program { unit, options, context, passes: PassLists { callees: passes, .. }, .. }: &Program,
         batches: &Batches,
+        helpers: &mut Helpers,
         workers: &mut [Worker],
     ) -> Result<InlineCandidates<'a>, Failure> {
         if passes.inline_limits.in_loop == 0 {
@@ -60,8 +59,8 @@ impl Freezer {
         self.bumps.iter_mut().for_each(Bump::reset);
         let (shared, bumps) = self.bumps.split_first_mut().expect("there is always a bump");
         let mut lists = SmallVec::<[Option<&Found>; 16]>::from_elem(None, workers.len());
-        batches.share(workers.iter_mut().zip(bumps).zip(&mut lists), |((worker, bump), list)| {
-            let bump: &'a Bump = bump;
+        batches.share(helpers, workers.iter_mut().zip(bumps).zip(&mut lists), |((worker, bump), list)| {
+            let (start, bump): (_, &'a Bump) = (Instant::now(), bump);
             for function in std::iter::from_fn(|| batches.take()).flatten().map(id) {
                 let request = PassContext { context, passes, candidates: InlineCandidates::default(), id: function };
                 worker.guarded(unit, function, |worker| {
@@ -70,6 +69,7 @@ impl Freezer {
                     }
                 });
             }
+            worker.meter.add_event("small functions", worker.number as usize, start);
         });
 
         let table = shared.alloc_slice_fill_copy(unit.function_count, None);

@@ -15,7 +15,7 @@ use crate::opt::{DEAD_FUNCTIONS, InlineCandidates, PassContext};
 use crate::options::Options;
 use crate::target::{Backend, CodeLocation, Context};
 
-/// A program that has no errors, and all that it takes to compile a function of it.
+/// A program that has been declared, and all that it takes to compile a function of it.
 pub struct Program<'a> {
     pub unit: &'a Unit,
     pub options: &'a Options,

@@ -9,7 +9,7 @@ use super::worker::Worker;
 use crate::ir::{FunctionId, Op, index};
 use crate::opt::PassContext;
 use crate::options::Options;
-use crate::support::threads;
+use crate::support::helpers::Helpers;
 use crate::support::timing::Meter;
 use crate::target::{Backend, CodeLocation};
 
@@ -55,12 +55,18 @@ impl<'a> Task<'a> {
     }
 
     /// Has every worker that has a back end take regions of `cut`.
-    pub fn compile_together<B: Backend>(&self, cut: CutFunction, workers: &mut [Worker], backends: &mut [B]) {
+    pub fn compile_together<B: Backend>(
+        &self,
+        cut: CutFunction,
+        helpers: &mut Helpers,
+        workers: &mut [Worker],
+        backends: &mut [B],
+    ) {
         let has_failed = |worker: &Worker| worker.results.internal_error.is_some();
         if workers.iter().any(has_failed) {
             return;
         }
-        threads::share(workers.iter_mut().zip(&mut *backends).take(cut.regions.count()), |(worker, backend)| {
+        helpers.share(workers.iter_mut().zip(&mut *backends).take(cut.regions.count()), |(worker, backend)| {
             let start = Instant::now();
             worker.guarded(self.unit, self.id(), |worker| self.take_regions(&cut, worker, backend));
             if has_failed(worker) {

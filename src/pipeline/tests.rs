@@ -43,11 +43,10 @@ fn build(last: &str, opt_level: OptLevel) -> (Result<usize, String>, usize) {
     let gap = " ".repeat(1 << 16);
     let functions: String = (0..100).map(|number| format!("fn f{number}() {{{gap}}}\n")).collect();
     let (mut unit, options) = (Unit::default(), Options { opt_level, threads: 1, ..Options::default() });
-    let crew = &mut Crew { threads: 1, meter: &mut Meter::default() };
-    unit.load(Source::new("test.si", functions + last), &mut refuse_imports, crew);
+    Crew::unmetered(1, |crew| unit.load(Source::new("test.si", functions + last), &mut refuse_imports, crew));
     let (mut pipeline, mut backends) = (Pipeline::new(&options).unwrap(), Vec::<Tiny>::new());
     let goal = Goal::of(Emit::Object, &unit, &options, false);
-    let result = match pipeline.build(&mut unit, &options, goal, &mut backends) {
+    let result = match pipeline.build(&mut unit, &options, goal, &mut Default::default(), &mut backends) {
         Ok(()) => Ok(pipeline.compiled(&unit, &backends).bodies.len()),
         Err(Failure::Problems(problems)) => Err(problems[0].message.to_string()),
         Err(Failure::Internal(place)) => Err(place),

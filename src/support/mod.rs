@@ -5,6 +5,7 @@ pub mod diagnostic;
 pub mod escape;
 pub mod file_loader;
 pub mod guard;
+pub mod helpers;
 pub mod output;
 pub mod source;
 pub mod suggestion;

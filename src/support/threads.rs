@@ -1,4 +1,4 @@
-//! How many threads may run, according to `-j`, the jobserver or the number of cores, and how they are started.
+//! How many threads may run, according to `-j`, the jobserver or the number of cores.
 
 use std::num::NonZeroUsize;
 use std::sync::OnceLock;
@@ -17,22 +17,6 @@ const BYTES_PER_THREAD: usize = 32 << 10;
 
 /// How much of a source is searched for `import`. A longer one is worth many threads anyway.
 const IMPORT_SEARCH_BYTES: usize = 1 << 20;
-
-/// Runs `work` for each of `workers`: the first on this thread, and each other on a thread of its own. A worker whose
-/// thread cannot start is left out, so each must take from a common stock of work until none is left.
-pub fn share<W: Send>(mut workers: impl Iterator<Item = W>, work: impl Fn(W) + Sync) {
-    let Some(first) = workers.next() else { return };
-    let mut others = workers.peekable();
-    if others.peek().is_none() {
-        return work(first);
-    }
-    std::thread::scope(|scope| {
-        for worker in others {
-            drop(std::thread::Builder::new().spawn_scoped(scope, || work(worker)));
-        }
-        work(first);
-    });
-}
 
 /// The jobserver of Make, Ninja or Cargo, if one is offered and its descriptors are open.
 /// Call this before opening any file, which could take the number of a descriptor that Make has closed.

@@ -62,7 +62,7 @@ impl FrontEnd for Si {
     ) -> Declared {
         self.outline.restore_functions(self.files.clone().map(|file| sources.file(file)), crew);
         let workspace = scratch.get::<Workspace>();
-        declare::declare(workspace, &mut self.outline, sources, module, &mut self.top_level, bodies, crew);
+        declare::declare(workspace, &mut self.outline, sources, module, &mut self.top_level, bodies);
 
         let is_incomplete = self.outline.is_broken() || !workspace.parser.problems.is_empty();
         if is_incomplete {

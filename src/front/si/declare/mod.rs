@@ -10,7 +10,6 @@ use super::body::Workspace;
 use super::check::{Meaning, TopLevel};
 use super::syntax::outline::{Outline, ValueItem};
 use crate::ir::Module;
-use crate::support::crew::Crew;
 use crate::support::source::{Sources, Span};
 
 /// Adds what `outline` declares to `module` and `top_level`, and the text of each new function to `bodies`. Problems
@@ -22,7 +21,6 @@ pub fn declare(
     module: &mut Module,
     top_level: &mut TopLevel,
     bodies: &mut Vec<Span>,
-    _: &mut Crew,
 ) {
     workspace.checker.clear();
     top_level.reset(module.functions.len());

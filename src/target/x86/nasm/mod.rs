@@ -44,12 +44,8 @@ pub fn write(image: &Image, crew: &mut Crew, sink: &mut (dyn Write + Send)) -> R
             }
         }
     };
-    Ok(write_pages(
-        n_code_pages,
-        &mut Crew { threads: crew.threads.min(MAX_THREADS), meter: crew.meter },
-        sink,
-        new_filler,
-    )?)
+    crew.threads = crew.threads.min(MAX_THREADS);
+    Ok(write_pages(n_code_pages, crew, sink, new_filler)?)
 }
 
 fn write_preamble(image: &Image, keeps_lengths: bool, page: &mut Page) {

@@ -97,7 +97,6 @@ pub fn write_pages<F: FnMut(usize, &mut Page)>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::support::timing::Meter;
 
     fn fill(number: usize, page: &mut Page) {
         for _ in 0..number % 4 {
@@ -109,15 +108,14 @@ mod tests {
     #[test]
     fn pages_come_out_whole_and_in_order() {
         let mut written = Vec::new();
-        write_pages(24, &mut Crew { threads: 4, meter: &mut Meter::default() }, &mut written, || fill).unwrap();
+        Crew::unmetered(4, |crew| write_pages(24, crew, &mut written, || fill)).unwrap();
         assert!(written.is_sorted());
         assert_eq!(written.len(), 36 * (MAX_HELD_BYTES * 2 / 3));
     }
 
     #[test]
     fn a_failed_write_stops_every_thread() {
-        let result =
-            write_pages(24, &mut Crew { threads: 4, meter: &mut Meter::default() }, &mut &mut [0; 1000][..], || fill);
+        let result = Crew::unmetered(4, |crew| write_pages(24, crew, &mut &mut [0; 1000][..], || fill));
         assert_eq!(result.unwrap_err().kind(), io::ErrorKind::WriteZero);
     }
 }

@@ -13,13 +13,12 @@ use super::errors;
 use super::token::Token;
 use crate::support::crew::Crew;
 use crate::support::source::{File, Problem, Sources, Span};
-use crate::support::timing::Meter;
 
 /// Threads take a file in parts of this size.
-const PART_BYTES: u32 = 1 << 20;
+const PART_BYTES: u32 = 1 << 19;
 
 /// A smaller file is read before another thread has paid for itself.
-const MIN_DIVIDED_BYTES: usize = 6 << 20;
+const MIN_DIVIDED_BYTES: usize = 2 << 20;
 
 /// The outlines of more functions than this are dropped once declared, as they would add a tenth to the peak memory.
 /// A second build of the same program reads them again.
@@ -94,7 +93,7 @@ impl Outline {
     /// The outline of one file, read on this thread.
     pub fn of(file: File) -> Outline {
         let mut outline = Outline::default();
-        outline.add(file, &mut Crew { threads: 1, meter: &mut Meter::default() });
+        Crew::unmetered(1, |crew| outline.add(file, crew));
         outline
     }
 

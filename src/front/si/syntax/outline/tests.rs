@@ -64,8 +64,8 @@ fn shortcuts_never_change_the_outline() {
         let alone = Outline::of(file);
         assert!(seed % 3 > 0 || !alone.is_broken(), "seed {seed}");
         for _ in 0..4 {
-            let crew = &mut Crew { threads: 2, meter: &mut Meter::default() };
-            let (shortcuts, mut divided) = (Shortcuts::find(file, random.u32(150..1500), crew), Outline::default());
+            let shortcuts = Crew::unmetered(2, |crew| Shortcuts::find(file, random.u32(150..1500), crew));
+            let mut divided = Outline::default();
             found += shortcuts.len();
             Reader::new(&mut divided, file, file.start(), shortcuts).read_all();
             assert!(describe(&divided) == describe(&alone), "seed {seed}");
@@ -80,7 +80,7 @@ fn shortcuts_are_taken() {
     let (functions, body) = ("pub fn f(a: int) { a; }\n".repeat(1000), "if (a) {\n a;\n}\n".repeat(2000));
     for (text, spoiled) in [(functions, b'@'), (format!("fn f() {{ {{ {body} }} }}"), b'}')] {
         let file = File { text: text.as_bytes(), base: 0 };
-        let shortcuts = Shortcuts::find(file, file.end() / 3, &mut Crew { threads: 2, meter: &mut Meter::default() });
+        let shortcuts = Crew::unmetered(2, |crew| Shortcuts::find(file, file.end() / 3, crew));
         let (mut other, mut divided) = (text.clone().into_bytes(), Outline::default());
         other[text.len() / 2..][..100].fill(spoiled);
         Reader::new(&mut divided, File { text: &other, base: 0 }, 0, shortcuts).read_all();
