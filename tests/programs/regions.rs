@@ -177,3 +177,13 @@ fn timings_show_one_function() {
         |list: &str, name: &str| json[list].as_array().unwrap().iter().filter(|row| row["name"] == name).count();
     assert_eq!((named("slowest_functions", "f"), named("passes", "join-regions")), (1, 1), "{json}");
 }
+
+#[test]
+fn many_variables_that_both_arms_store_stay_within_the_budget() {
+    let lets = each(8000, |i| format!("let v{i}: int;\n"));
+    let arms = each(8000, |i| format!("if (x > {i}) {{ v{i} = {i}; }} else {{ v{i} = x; }}\n"));
+    let source = format!("pub fn f(x: int): int {{ {lets} {arms} return {}0; }}", each(8000, |i| format!("v{i} + ")));
+    let (outcome, _) = build(&source, &["-c", "--time-passes=json"]);
+    let json: Value = serde_json::from_slice(&outcome.expect_success().stderr).unwrap();
+    assert!(json["passes"].to_string().contains("join-regions") && json["fallbacks"] == Value::Array(vec![]), "{json}");
+}

@@ -32,8 +32,11 @@ struct Doubtful {
     end: u32,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Entry {
+    place: usize,
+    /// The furthest place that any block before this one leads to.
+    reach_of_earlier: usize,
     /// The first and the last place in the layout that lead to the block.
     earliest: usize,
     latest: usize,
@@ -112,11 +115,15 @@ impl LiveIn {
     }
 
     fn find_entries(&mut self, function: &Function) {
-        self.entries.reset(function.blocks.len(), Entry { earliest: usize::MAX, latest: 0, group: 0, unwritten: 0 });
+        self.entries.reset(function.blocks.len(), Entry { earliest: usize::MAX, ..Entry::default() });
+        function.layout.iter().enumerate().for_each(|(place, &block)| self.entries[block].place = place);
+        let mut reach = 0;
         for (place, &block) in function.layout.iter().enumerate() {
+            self.entries[block].reach_of_earlier = reach;
             function.for_each_successor(block, |next| {
                 let entry = &mut self.entries[next];
                 (entry.earliest, entry.latest) = (entry.earliest.min(place), place);
+                reach = reach.max(entry.place);
             });
         }
     }
@@ -130,7 +137,9 @@ impl LiveIn {
         let is_passed_on = |member: &Doubtful| u64::from(function.variables[member.variable].is_live_out);
         let passed_on = members.iter().rfold(0, |set, member| set << 1 | is_passed_on(member));
         let (mut live, mut place) = (0, first);
-        while place <= last && live != all {
+        // Beyond this place, every path has stored every member.
+        let mut reach = self.entries[function.layout[first]].reach_of_earlier;
+        while place <= last.min(reach) && live != all {
             let (block, range) = (function.layout[place], function.blocks[function.layout[place]]);
             let entry = self.entries[block].in_group(group);
             entry.unwritten |= if entry.earliest < first || place == 0 { all } else { 0 };
@@ -153,6 +162,7 @@ impl LiveIn {
                     live |= unwritten & !entry.unwritten;
                 }
                 entry.unwritten |= unwritten;
+                reach = reach.max(if unwritten == 0 { 0 } else { entry.place });
                 *budget = budget.saturating_sub(1);
             });
             *budget = budget.checked_sub(1)?;
