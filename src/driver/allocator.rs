@@ -24,11 +24,18 @@ pub struct Allocator;
 
 /// Fixes glibc's threshold for mapping a block. Left alone, glibc raises it once such a block is freed, and growing
 /// vectors then leave holes in its heap that add 4% to the peak memory.
+///
+/// Under a limit on address space, threads share one heap, since glibc would reserve 64 MiB for each.
 pub fn keep_heap_small() {
-    // SAFETY: it changes only where later blocks come from.
+    // SAFETY: it changes only where later blocks come from, and the pointer is to a live limit.
     #[cfg(target_env = "gnu")]
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, MMAP_THRESHOLD);
+        let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+        libc::getrlimit(libc::RLIMIT_AS, &mut limit);
+        if limit.rlim_cur != libc::RLIM_INFINITY {
+            libc::mallopt(libc::M_ARENA_MAX, 1);
+        }
     }
 }
 

@@ -131,6 +131,15 @@ fn running_out_of_memory_leaves_the_old_file() {
 }
 
 #[test]
+fn threads_do_not_use_up_a_limited_address_space() {
+    let project = Project::new(&[("a.si", &large_program(100_000))]);
+    for kilobytes in [200_000, 260_000, 400_000] {
+        let script = format!("ulimit -v {kilobytes}; \"$SIC\" -j16 a.si && ./a");
+        assert_eq!(project.shell(&script).stdout_text(), "42\n");
+    }
+}
+
+#[test]
 fn a_path_need_not_be_utf8() {
     use std::os::unix::ffi::OsStrExt;
     let project = Project::new(&[]);
