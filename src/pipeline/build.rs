@@ -73,6 +73,7 @@ impl Pipeline {
         let declared = self.declare(unit, goal, options.threads, helpers);
         self.batches.divide(&unit.bodies[..unit.function_count]);
         let threads = options.threads.clamp(1, self.batches.most_threads(options.region_size));
+        helpers.expect(threads);
         self.workers.resize_with(threads.max(self.workers.len()), Worker::default);
         backends.resize_with(threads.max(backends.len()), B::default);
         backends.iter_mut().for_each(B::clear);

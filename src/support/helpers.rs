@@ -5,15 +5,23 @@ use rayon_core::{Scope, ThreadPool, ThreadPoolBuilder};
 /// They sleep between the steps of a compile, and end when this is dropped. Waking one takes microseconds, while a new
 /// thread may queue on its parent's core for milliseconds.
 #[derive(Default)]
-pub struct Helpers(Option<ThreadPool>);
+pub struct Helpers {
+    pool: Option<ThreadPool>,
+    expected: usize,
+}
 
 impl Helpers {
+    /// Says how many threads some step will use, the caller's included. A pool cannot grow, only be replaced.
+    pub fn expect(&mut self, threads: usize) {
+        self.expected = threads.saturating_sub(1);
+    }
+
     /// Runs `lead` on this thread, and waits for what it spawns, which has `count` helpers. `None` if they cannot start.
     pub fn scope<'a, T>(&mut self, count: usize, lead: impl FnOnce(&Scope<'a>) -> T) -> Option<T> {
-        if self.0.as_ref().is_none_or(|pool| pool.current_num_threads() < count) {
-            self.0 = ThreadPoolBuilder::new().num_threads(count).build().ok();
+        if self.pool.as_ref().is_none_or(|pool| pool.current_num_threads() < count) {
+            self.pool = Some(ThreadPoolBuilder::new().num_threads(count.max(self.expected)).build().ok()?);
         }
-        Some(self.0.as_ref()?.in_place_scope(lead))
+        Some(self.pool.as_ref()?.in_place_scope(lead))
     }
 
     /// Runs `work` for each of `workers`: the first on this thread, and each other on a helper. Those are left out if
@@ -52,10 +60,12 @@ mod tests {
     fn helpers_start_when_needed_and_serve_later_steps() {
         let mut helpers = Helpers::default();
         assert_eq!(threads_of(&mut helpers, 1), HashSet::from([thread::current().id()]));
-        assert!(helpers.0.is_none());
+        assert!(helpers.pool.is_none());
         assert_eq!(threads_of(&mut helpers, 2).len(), 2);
         let four = threads_of(&mut helpers, 4);
         assert_eq!(four.len(), 4);
         assert!(threads_of(&mut helpers, 3).is_subset(&four));
+        helpers.expect(8);
+        assert!(threads_of(&mut helpers, 5).is_subset(&threads_of(&mut helpers, 8)));
     }
 }

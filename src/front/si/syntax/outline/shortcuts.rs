@@ -41,6 +41,8 @@ impl Shortcuts {
         let count = file.text.len() / part_bytes as usize;
         let mut found: Vec<Option<Shortcut>> = (0..count).map(|_| None).collect();
         let bound = |part: usize| (part as u64 * file.text.len() as u64 / count as u64) as usize;
+        // A file this large keeps every thread busy later.
+        crew.helpers.expect(crew.threads);
         crew.run("outline", found.iter_mut().enumerate(), |(part, shortcut)| {
             let (start, end) = (bound(part), bound(part + 1));
             *shortcut = across(File { text: &file.text[start..end], base: file.base + start as u32 });
