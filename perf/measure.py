@@ -15,7 +15,7 @@ from typing import NamedTuple
 from paths import CACHE, PERF, is_fresh
 
 # A command that has used this much of a race is not run again.
-ENOUGH_SECONDS = 10.0
+ENOUGH_SECONDS = 30.0
 
 
 class CheckError(Exception):

@@ -10,6 +10,8 @@ from report import Goal, megabytes
 from workloads import generated, shapes, sizes, styles
 
 MILLION = 1_000_000
+# For the headline figures. On a shared machine, a median of seven runs can be 30% off.
+ROUNDS = 15
 LEVELS = ["-O1 -j1", "-O1 -j2", "-O2 -j1", "-O2 -j2"]
 
 
@@ -22,13 +24,14 @@ def six_programs(bench: Bench) -> None:
         si, c = shapes.twins(shape, lines)
         # One function of a million lines is more than a WebAssembly engine accepts.
         other_outputs = ["-S -j1"] if shape == "giant" else ["-S -j1", "--emit=wasm -j1"]
-        grid[shape] = bench.race_builds(shape, {"tcc": tcc(c), **bench.sic_jobs(si, LEVELS + other_outputs)})
+        builds = {"tcc": tcc(c), **bench.sic_jobs(si, LEVELS + other_outputs)}
+        grid[shape] = bench.race_builds(shape, builds, ROUNDS)
         n_fallbacks += bench.count_fallbacks(si)
     wasm = {shape: samples for shape, samples in grid.items() if shape != "giant"}
     real: Grid = {}
     for name in generated.CALLS:
         si, c = generated.twins(name, bench.size(generated.LINES))
-        real[name] = bench.race_builds(name, {"tcc": tcc(c, "-lm"), **bench.sic_jobs(si, LEVELS)}, rounds=21)
+        real[name] = bench.race_builds(name, {"tcc": tcc(c, "-lm"), **bench.sic_jobs(si, LEVELS)}, 3 * ROUNDS)
         n_fallbacks += bench.count_fallbacks(si)
 
     six = only(grid | real, ["tcc", *(f"sic {options}" for options in LEVELS)])
@@ -127,7 +130,7 @@ def layouts(bench: Bench) -> None:
     grid: Grid = {}
     for style in styles.STYLES:
         si, c = styles.twins(style, lines)
-        grid[style] = bench.race_builds(style, {"tcc": tcc(c), **bench.sic_jobs(si, ["-O1 -j1", "-O1 -j2"])})
+        grid[style] = bench.race_builds(style, {"tcc": tcc(c), **bench.sic_jobs(si, ["-O1 -j1", "-O1 -j2"])}, ROUNDS)
     bench.show_race(f"Source to executable, {lines:,} lines before the change.", grid, "tcc", speedup=True)
     worst = min(ratios(grid, "tcc", "sic -O1 -j1"))
     bench.judge(Goal("-O1, one thread: times faster than tcc, worst", worst, "at least", 2.5))
