@@ -168,6 +168,11 @@ impl Pipeline {
         // which of it is dead.
         let (passes, needs_code) = (&passes.program, AtomicBool::new(depth == Depth::Code));
         let code_bytes = AtomicU64::new(0);
+        let count_code = |added: u64| {
+            if B::CODE_LIMIT.is_some_and(|limit| code_bytes.fetch_add(added, Relaxed) + added > limit.bytes) {
+                needs_code.store(false, Relaxed);
+            }
+        };
         let task = |id| Task { unit, options, request: PassContext { context, passes, candidates, id } };
         // A function that is a large share of the work waits, once it is cut, until every thread is free for it.
         let (largest_alone, waiting) = (batches.largest_for_one_of(backends.len()), Mutex::new(Vec::new()));
@@ -193,10 +198,7 @@ impl Pipeline {
                         return batches.stop();
                     }
                 }
-                let added = worker.results.bodies[known..].iter().map(|body| backend.size_of(body.number) as u64).sum();
-                if B::CODE_LIMIT.is_some_and(|limit| code_bytes.fetch_add(added, Relaxed) + added > limit.bytes) {
-                    needs_code.store(false, Relaxed);
-                }
+                count_code(worker.results.bodies[known..].iter().map(|body| backend.size_of(body.number) as u64).sum());
                 if let Some(start) = start.filter(|_| !batch.is_empty()) {
                     let name = format!("{} functions from `{}`", batch.len(), unit.name_of(id(batch.start)));
                     worker.meter.add_event(name, worker.number as usize, start);
@@ -205,7 +207,16 @@ impl Pipeline {
         });
         let mut waiting = waiting.into_inner().unwrap_or_else(PoisonError::into_inner);
         waiting.sort_unstable_by_key(|cut| cut.id);
-        waiting.into_iter().for_each(|cut| task(cut.id).compile_together(cut, helpers, workers, backends));
+        for cut in waiting {
+            let (task, known) = (task(cut.id), workers[0].results.bodies.len());
+            if needs_code.load(Relaxed) {
+                task.compile_together(cut, helpers, workers, backends);
+            } else {
+                workers[0].guarded(unit, cut.id, |worker| worker.compile::<B>(unit, options, &task.request, None));
+            }
+            let added = workers[0].results.bodies[known..].iter();
+            count_code(added.map(|body| backends[body.backend as usize].size_of(body.number) as u64).sum());
+        }
         let (first, others) = workers.split_first_mut().expect("there is always a worker");
         if let Some(timings) = &mut first.meter.timings {
             others.iter_mut().filter_map(|worker| worker.meter.timings.take()).for_each(|other| timings.merge(other));

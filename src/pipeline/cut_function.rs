@@ -35,6 +35,7 @@ pub struct Progress {
     /// By region, if any are needed.
     summaries: Vec<Summary>,
     pub compiled: Vec<CompiledRegion>,
+    pub code_bytes: u64,
     /// Summed over the threads.
     pub time: Duration,
     pub fell_back: Vec<&'static str>,
