@@ -27,13 +27,11 @@ pub struct Allocator;
 ///
 /// Under a limit on address space, threads share one heap, since glibc would reserve 64 MiB for each.
 pub fn keep_heap_small() {
-    // SAFETY: it changes only where later blocks come from, and the pointer is to a live limit.
+    // SAFETY: it changes only where later blocks come from.
     #[cfg(target_env = "gnu")]
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, MMAP_THRESHOLD);
-        let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
-        libc::getrlimit(libc::RLIMIT_AS, &mut limit);
-        if limit.rlim_cur != libc::RLIM_INFINITY {
+        if rustix::process::getrlimit(rustix::process::Resource::As).current.is_some() {
             libc::mallopt(libc::M_ARENA_MAX, 1);
         }
     }

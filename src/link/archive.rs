@@ -8,6 +8,7 @@ use object::write::WritableBuffer;
 use super::Image;
 use super::elf::ElfFile;
 use super::stream::{self, Stream};
+use crate::support::crew::Crew;
 
 const MAGIC: &[u8] = b"!<arch>\n";
 const MEMBER_HEADER_SIZE: usize = 60;
@@ -48,13 +49,14 @@ pub fn merge(archives: &[Vec<u8>], sink: &mut (dyn Write + Send)) -> io::Result<
             names.iter().map(move |name| Export { name_parts: [name, b""], member_offset })
         })
     };
-    stream::write_alone(sink, size, |stream| {
+    let fill = |stream: &mut Stream| {
         write_index(exports, stream);
         for (index, object) in objects.iter().enumerate() {
             write_object_header(index, object.len() as u64, stream);
             stream.write_bytes(object);
         }
-    })
+    };
+    Crew::unmetered(1, |crew| stream::write(sink, size, crew, fill))
 }
 
 /// The exported names and the one object of an archive.

@@ -38,7 +38,14 @@ pub fn write(sink: Sink, size: u64, crew: &mut Crew, fill: impl Fn(&mut Stream))
     {
         return result;
     }
-    write_alone(sink, size, fill)
+    let mut result = Ok(());
+    Stream::run(size, &fill, &mut |buffer, len| {
+        if result.is_ok() {
+            result = sink.write_all(&buffer[..len]);
+        }
+        buffer.drain(..len);
+    });
+    result
 }
 
 /// Fills one buffer while a second thread writes the other. More threads would not help, since a file takes one write
@@ -46,6 +53,7 @@ pub fn write(sink: Sink, size: u64, crew: &mut Crew, fill: impl Fn(&mut Stream))
 fn write_overlapped(sink: Sink, size: u64, crew: &mut Crew, fill: &dyn Fn(&mut Stream)) -> Option<io::Result<()>> {
     let ((give_full, take_full), (give_empty, take_empty)) = (mpsc::channel::<Vec<u8>>(), mpsc::channel());
     let (mut result, mut stretch) = (Ok(()), None);
+    // Each side owns its sender, so the other stops waiting when it ends or panics.
     let write_each = |_: &_| {
         let (start, give_empty) = (Instant::now(), give_empty);
         _ = give_empty.send(Vec::with_capacity(CHUNK_BYTES + CAPACITY));
@@ -73,18 +81,6 @@ fn write_overlapped(sink: Sink, size: u64, crew: &mut Crew, fill: &dyn Fn(&mut S
     crew.meter.add_past_event("write", 1, stretch.expect("the scope waits for the helper"));
     crew.meter.add_event(IDLE, 0, filled);
     Some(result)
-}
-
-/// As [`write`], on this thread alone.
-pub fn write_alone(sink: Sink, size: u64, fill: impl Fn(&mut Stream)) -> io::Result<()> {
-    let mut result = Ok(());
-    Stream::run(size, &fill, &mut |buffer, len| {
-        if result.is_ok() {
-            result = sink.write_all(&buffer[..len]);
-        }
-        buffer.drain(..len);
-    });
-    result
 }
 
 impl Stream<'_> {

@@ -118,7 +118,7 @@ impl<'a> Task<'a> {
         optimizer.run_region(request, function, &cut.take_summary(number), meter, || cut.wait_for_turn(number))?;
         optimizer.pack_frame(request, function, meter);
         let body = backend.compile(request.context, cut.id, function, meter).ok()?;
-        // Compiled whole, such a function gets its error, and still has all its text checked.
+        // A function past the limit is compiled whole, which checks all its text and gives the error.
         let mut progress = cut.progress();
         progress.code_bytes += backend.size_of(body) as u64;
         if B::CODE_LIMIT.is_some_and(|limit| progress.code_bytes > limit.bytes) {

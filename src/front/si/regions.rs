@@ -56,7 +56,9 @@ impl<'a> CutBody<'a> {
         }
         let file = body.sources.file_at(body.text.start);
         let mut survey = Survey::new(file, body.text);
-        survey.has_cut(least).then_some(())?;
+        if !survey.has_cut(least) {
+            return None;
+        }
 
         let (tokens, array_bytes) = Default::default();
         let mut cut = CutBody {

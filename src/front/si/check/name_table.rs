@@ -182,7 +182,7 @@ impl<T> NameTable<T> {
 
     #[inline(never)]
     fn get_long(&self, text: &[u8]) -> Option<&T> {
-        // Hashing the whole name would take twice as long as the rest of the search.
+        // A right guess spares hashing the whole name.
         if let Some(entry) = self.entries.get(self.guesses[guess_index(text)] as usize)
             && entry.words[1] == LONG | text.len() as u64
             && starts_with(&self.long_texts[entry.text as usize..], text)
