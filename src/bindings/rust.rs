@@ -44,14 +44,17 @@ fn declare(NamedParameter { name, ty, kind }: &NamedParameter, locals: &mut Scop
     let pointer = if writable { "*mut" } else { "*const" };
     // A pointer's type cannot say how long its array must be.
     let len = len.map(|len| format!(" /* [{len}] */")).unwrap_or_default();
-    format!("{name}: {pointer} {}{len}", type_name(element))
+    format!("{name}: {pointer} {}{len}", type_name(element.scalar().unwrap_or_default()))
 }
 
 fn type_name(ty: Type) -> &'static str {
     match ty {
         Type::Void => "()",
         Type::Bool => "bool",
+        Type::I8 => "i8",
         Type::U8 => "u8",
+        Type::I16 => "i16",
+        Type::U16 => "u16",
         Type::I32 => "i32",
         Type::U32 => "u32",
         Type::I64 => "i64",

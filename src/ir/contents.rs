@@ -2,22 +2,26 @@
 
 use super::{FunctionId, Inst, Op, index};
 
-/// The opcodes that a pass may write in place. Any other is new to a function only with a commit.
-const ALWAYS_ALLOWED: u64 = {
-    let (mut set, mut at) = (0, 0);
+/// The bit of the opcodes that a pass may write in place. Any other is new to a function only with a commit.
+const ALWAYS_ALLOWED: u64 = 1;
+
+/// Each of the others has a bit of its own.
+const BITS: [u64; Op::ALL.len()] = {
+    let (mut bits, mut taken, mut at) = ([ALWAYS_ALLOWED; _], 1, 0);
     while at < Op::ALL.len() {
         let op = Op::ALL[at];
-        let is_allowed = op.is_unary() || op.is_binary() || op.is_terminator() || matches!(op, Op::Nop | Op::Const);
-        set |= (is_allowed as u64) << at;
+        if !(op.is_unary() || op.is_binary() || op.is_terminator() || matches!(op, Op::Nop | Op::Const)) {
+            (bits[at], taken) = (1 << taken, taken + 1);
+        }
         at += 1;
     }
-    set
+    bits
 };
 
 /// It may allow more than the function holds, but never less.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Contents {
-    /// A bit for each opcode.
+    /// The [`BITS`] of the opcodes.
     ops: u64,
     /// A bit for the function that each `Call` names. Many functions share each bit.
     callees: u64,
@@ -47,7 +51,7 @@ impl Contents {
 
     #[inline(always)]
     pub(super) fn add_op(&mut self, op: Op) {
-        self.ops |= 1 << op as u8;
+        self.ops |= BITS[op as usize];
     }
 
     #[inline(always)]
@@ -57,7 +61,7 @@ impl Contents {
 
     #[inline(always)]
     pub fn may_have(self, ops: &[Op]) -> bool {
-        self.ops & ops.iter().fold(0, |set, &op| set | 1 << op as u8) != 0
+        self.ops & ops.iter().fold(0, |set, &op| set | BITS[op as usize]) != 0
     }
 
     #[inline]

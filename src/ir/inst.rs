@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use la_arena::Idx;
 
-use super::{BlockId, FunctionId, GlobalId, Op, SharedArray, StringId, Type, VariableId, by_opcode, id};
+use super::{BlockId, FunctionId, GlobalId, Op, ShapeId, SharedArray, StringId, Type, VariableId, by_opcode, id};
 use crate::support::source::Span;
 
 /// An instruction, and the temporary that holds its result.
@@ -87,6 +87,17 @@ impl Inst {
     #[inline(always)]
     pub const fn array_address(offset: u32, size: u32) -> Inst {
         Inst { op: Op::ArrayAddress, ty: Type::Ptr, args: [0, offset, size] }
+    }
+
+    /// The same `ArrayAddress`, with the `number` that tells it from others at its offset.
+    #[inline(always)]
+    pub const fn with_array_number(self, number: u32) -> Inst {
+        Inst { args: [number, self.args[1], self.args[2]], ..self }
+    }
+
+    #[inline(always)]
+    pub const fn copy(base: Value, source: Value, record: ShapeId) -> Inst {
+        Inst { op: Op::Copy, ty: Type::Void, args: [raw(base), raw(source), record.0] }
     }
 
     #[inline(always)]
@@ -282,7 +293,7 @@ impl Inst {
         id(self.args[0])
     }
 
-    /// The address that an `Element`, `LoadElement`, `StoreElement` or `Zero` starts from.
+    /// The address that an `Element`, `LoadElement`, `StoreElement` or `Zero` starts from, or that a `Copy` writes.
     #[inline(always)]
     pub const fn base(&self) -> Value {
         id(self.args[0])
@@ -312,6 +323,18 @@ impl Inst {
         id(self.args[1])
     }
 
+    /// The address that a `Copy` reads.
+    #[inline(always)]
+    pub const fn source(&self) -> Value {
+        id(self.args[1])
+    }
+
+    /// Of the record that a `Copy` moves.
+    #[inline(always)]
+    pub const fn shape(&self) -> ShapeId {
+        ShapeId(self.args[2])
+    }
+
     /// The index or bound that a `CheckIndex` or `CheckBound` tests.
     #[inline(always)]
     pub const fn checked(&self) -> Value {
@@ -322,6 +345,12 @@ impl Inst {
     #[inline(always)]
     pub const fn length(&self) -> Value {
         id(self.args[1])
+    }
+
+    /// Of an `ArrayAddress`.
+    #[inline(always)]
+    pub const fn array_number(&self) -> u32 {
+        self.args[0]
     }
 
     /// Where the array of an `ArrayAddress` lies in the function's `array_bytes`.

@@ -3,6 +3,7 @@
 mod analysis;
 mod builder;
 mod contents;
+mod convention;
 mod editor;
 pub mod eval;
 pub mod fold;
@@ -16,14 +17,17 @@ mod op;
 mod rebuild;
 mod reorder;
 mod runtime;
+mod shapes;
+mod signature;
 mod strings;
 pub mod text;
 mod types;
 pub mod verify;
 
 pub use analysis::{Cfg, Dominators, Loop, Loops, loop_weight};
-pub use builder::{Builder, Exits, FrameMark, Outcomes};
+pub use builder::{Builder, Exits, FrameMark, LocalArray, Outcomes};
 pub use contents::Contents;
+pub use convention::{Convention, Piece};
 pub use editor::Editor;
 pub use form::Form;
 pub use frozen::Frozen;
@@ -32,11 +36,13 @@ pub use function::{
     VariableId,
 };
 pub use inst::{Inst, Value};
-pub use module::{Declaration, FunctionId, Global, GlobalId, Linkage, Module, ParameterKind};
+pub use module::{Declaration, FunctionId, Global, GlobalId, Linkage, Module};
 pub use name::Name;
 pub(crate) use op::by_opcode;
 pub use op::{Effect, Op};
 pub use runtime::RuntimeFunction;
+pub use shapes::{Field, Leaf, Shape, ShapeId, ShapeKind, Shapes};
+pub use signature::{Parameter, ParameterKind, Signature};
 pub use strings::{StringId, Strings};
 pub use types::Type;
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use la_arena::{Arena, Idx};
 
-use super::{Name, RuntimeFunction, Strings, Type};
+use super::{Convention, Name, Parameter, RuntimeFunction, ShapeId, Shapes, Strings, Type};
 
 pub type FunctionId = Idx<Declaration>;
 pub type GlobalId = Idx<Global>;
@@ -22,6 +22,13 @@ pub enum Linkage {
     RuntimeImport,
 }
 
+impl Linkage {
+    /// Whether another object defines the function, or may call it.
+    pub fn is_foreign(self) -> bool {
+        !matches!(self, Linkage::Private | Linkage::Runtime)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Declaration {
     pub name: Name,
@@ -29,6 +36,8 @@ pub struct Declaration {
     /// A run of [`Module::parameters`].
     pub parameters: Range<u32>,
     pub result: Type,
+    /// `Void`, unless a record comes back in two pieces.
+    pub second_result: Type,
 }
 
 impl Declaration {
@@ -37,33 +46,11 @@ impl Declaration {
     }
 }
 
-/// One argument of a function, as the machine passes it.
-#[derive(Clone, Copy, Debug)]
-pub struct Parameter {
-    pub name: Name,
-    pub ty: Type,
-    pub kind: ParameterKind,
-}
-
-/// What a parameter means to a caller. Declarations for other languages need this; code does not depend on it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ParameterKind {
-    Value,
-    /// The address of an array. Without a `len`, the next parameter is its `Length`.
-    Array {
-        element: Type,
-        writable: bool,
-        len: Option<u32>,
-    },
-    /// The number of elements of the array before it, whose name it shares.
-    Length,
-}
-
 /// Named data: a variable, or a read-only table.
 #[derive(Clone, Debug)]
 pub struct Global {
     pub name: Name,
-    /// The type of the scalar, or of each element.
+    /// The type of the scalar, or of each element. Records and nested arrays count as arrays of [words](Shapes::words).
     pub ty: Type,
     /// The number of elements, if it is an array.
     pub len: Option<u32>,
@@ -85,14 +72,19 @@ pub struct Module {
     /// The program's functions in source order, then the runtime's.
     pub functions: Arena<Declaration>,
     pub parameters: Vec<Parameter>,
+    /// The functions that return a record, in order. They are few, so a declaration has no room for it.
+    pub(super) returned_records: Vec<(FunctionId, ShapeId)>,
+    pub shapes: Shapes,
+    /// It is set before anything is declared.
+    pub convention: Convention,
     pub globals: Arena<Global>,
     pub data: Vec<u8>,
     pub strings: Strings,
     pub main: Option<FunctionId>,
     /// Whether no C library starts the program, so that the runtime does.
     pub is_freestanding: bool,
-    /// By type, whether an imported function takes an array of it. It may keep the address while the array is in scope.
-    pub lent_elements: [bool; Type::ALL.len()],
+    /// A bit for each type that an imported function takes by address; see [`Module::may_lend`].
+    pub lent_types: u32,
     /// By [`RuntimeFunction`]; `None` where the layer has no such function.
     pub runtime: [Option<FunctionId>; RuntimeFunction::ALL.len()],
 }
@@ -102,20 +94,13 @@ impl Module {
     pub fn clear(&mut self) {
         self.functions.clear();
         self.parameters.clear();
+        self.returned_records.clear();
+        self.shapes.clear();
         self.globals.clear();
         self.data.clear();
         self.strings.clear();
         self.main = None;
         self.runtime = Default::default();
-    }
-
-    /// Adds a parameter for the function that is declared next, and the length that follows an array without one.
-    #[inline]
-    pub fn add_parameter(&mut self, name: Name, ty: Type, kind: ParameterKind) {
-        self.parameters.push(Parameter { name, ty, kind });
-        if let ParameterKind::Array { len: None, .. } = kind {
-            self.parameters.push(Parameter { name, ty: Type::I32, kind: ParameterKind::Length });
-        }
     }
 
     /// Makes the data from `start` on the first value of `global`. Zeros take no room.
@@ -124,30 +109,6 @@ impl Module {
             self.data.truncate(start);
         }
         self.globals[global].data = start as u32..self.data.len() as u32;
-    }
-
-    #[inline]
-    pub fn parameters_of(&self, function: FunctionId) -> &[Parameter] {
-        let run = &self.functions[function].parameters;
-        &self.parameters[run.start as usize..run.end as usize]
-    }
-
-    /// The types of a call's arguments.
-    pub fn argument_types(&self, function: FunctionId) -> impl Iterator<Item = Type> {
-        self.parameters_of(function).iter().map(|parameter| parameter.ty)
-    }
-
-    /// Fills in `lent_elements`, once the program's functions are declared.
-    pub fn find_lent_elements(&mut self) {
-        let mut lent = [false; _];
-        for (function, _) in self.functions.iter().filter(|(_, function)| function.linkage == Linkage::Imported) {
-            for parameter in self.parameters_of(function) {
-                if let ParameterKind::Array { element, .. } = parameter.kind {
-                    lent[element as usize] = true;
-                }
-            }
-        }
-        self.lent_elements = lent;
     }
 
     /// The first value of `global`; empty for zeros.

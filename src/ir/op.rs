@@ -73,7 +73,7 @@ opcodes! {
     /// `value, variable`
     Store = "store", 1, Other, Writes;
 
-    /// `left, right`, of the result's type, as for all down to `Max`. Integers wrap; floats round to nearest.
+    /// `left, right`, of the result's type, as for all down to `CopySign`. Integers wrap; floats round to nearest.
     Add = "add", 2, Binary, Pure;
     Sub = "sub", 2, Binary, Pure;
     Mul = "mul", 2, Binary, Pure;
@@ -91,6 +91,8 @@ opcodes! {
     Min = "min", 2, Binary, Pure;
     /// `left > right ? left : right`, also for NaN and zeros.
     Max = "max", 2, Binary, Pure;
+    /// Floats: `left` with the sign of `right`, which counts as positive if it is a NaN.
+    CopySign = "copy_sign", 2, Binary, Pure;
     /// `value, count`. The count has any integer type, and is taken modulo the value's width.
     ShiftLeft = "shift_left", 2, Binary, Pure;
     /// As `ShiftLeft`; arithmetic on signed types.
@@ -115,13 +117,19 @@ opcodes! {
     Complement = "complement", 1, Unary, Pure;
     /// `float or signed integer`. The minimum stays as it is.
     Abs = "abs", 1, Unary, Pure;
-    /// `float`, as for `Floor` and `Ceil`.
+    /// `float`, as for all down to `Trunc`.
     Sqrt = "sqrt", 1, Unary, Pure;
     Floor = "floor", 1, Unary, Pure;
     Ceil = "ceil", 1, Unary, Pure;
-    /// `value`. Integers wrap, a float saturates to an integer and NaN gives zero. A `ptr` converts only to `ulong`.
+    Trunc = "trunc", 1, Unary, Pure;
+    /// `integer`, giving an `int`, as for the next two. Of zero, those give the type's width.
+    CountOnes = "count_ones", 1, Unary, Pure;
+    LeadingZeros = "leading_zeros", 1, Unary, Pure;
+    TrailingZeros = "trailing_zeros", 1, Unary, Pure;
+    /// `value`. Integers wrap, a float saturates to an integer and NaN gives zero. A `ptr` converts only to and from
+    /// `ulong`.
     Convert = "convert", 1, Unary, Pure;
-    /// `double`: its encoding, as a `ulong`.
+    /// `value`: the same bits, from a `double` to a `ulong` or a `float` to a `uint`, or back.
     FloatBits = "float_bits", 1, Unary, Pure;
     /// `condition, if_true, if_false`
     Select = "select", 3, Other, Pure;
@@ -140,15 +148,17 @@ opcodes! {
     StoreElement = "store_element", 3, Other, Writes;
     /// `base, bytes`: clears a `ulong` count of bytes.
     Zero = "zero", 2, Other, Writes;
+    /// `base, source, shape`: copies a record. The two places are the same, or do not overlap.
+    Copy = "copy", 2, Other, Writes;
     /// `_, global`, which is a scalar. No address refers to one.
     LoadGlobal = "load_global", 0, Other, Reads;
     /// `value, global`
     StoreGlobal = "store_global", 1, Other, Writes;
     /// `_, global`, which is an array.
     GlobalAddress = "global_address", 0, Other, Pure;
-    /// `_, offset, bytes`: a local array, in the function's `array_bytes`. Arrays whose scopes do not meet may
-    /// share an offset. As with a variable, each element is written before it is read, on every path. In a region, see
-    /// [`SharedArray::FLAG`](super::SharedArray::FLAG).
+    /// `number, offset, bytes`: a local array or record, in the function's `array_bytes`. Those whose scopes do not
+    /// meet may share an offset, and their numbers may then tell them apart. As with a variable, each element is
+    /// written before it is read, on every path. In a region, see [`SharedArray::FLAG`](super::SharedArray::FLAG).
     ArrayAddress = "array_address", 0, Other, Pure;
     /// `_, start, len`, which make a [`StringId`](super::StringId): the address of its bytes.
     StringAddress = "string_address", 0, Other, Pure;
@@ -161,6 +171,8 @@ opcodes! {
     Phi = "phi", 0, Other, Reads;
     /// `function, start, count` in `arguments`.
     Call = "call", 0, Other, Calls;
+    /// The second result of the last call before it, which is in the same block.
+    SecondResult = "second_result", 0, Other, Reads;
     /// `_, start, count` in `arguments`: a Linux system call's number and up to six `long`s. Runtime only.
     Syscall = "syscall", 0, Other, Calls;
     /// `_, start, count` in `arguments`: a C function's address and up to three `long`s. Runtime only.
@@ -177,6 +189,8 @@ opcodes! {
     ReturnVoid = "return", 0, Other, Terminates;
     /// As `Call`, then returns its result. No argument points into the caller's frame. A target may make it a jump.
     TailCall = "tail_call", 0, Other, Terminates;
+    /// `left, right`: the first result and the second. Only System V's [`Convention`](super::Convention) has two.
+    ReturnPair = "return", 2, Other, Terminates;
     /// Goes on to the next region of the function.
     NextRegion = "next_region", 0, Other, Terminates;
     /// Control never gets here, unless the runtime means to crash.
@@ -255,16 +269,22 @@ impl Op {
         self.is_among(&[Op::Select, Op::StoreElement, Op::Call, Op::Syscall, Op::CallAddress, Op::TailCall])
     }
 
-    /// For a constant list this is one test of a bit, where a `match` may become branches.
+    /// For a constant list this is a test of a bit, where a `match` may become branches.
     #[inline(always)]
     pub const fn is_among(self, ops: &[Op]) -> bool {
-        const { assert!(Op::ALL.len() <= u64::BITS as usize, "each opcode needs a bit of the set") };
-        let (mut set, mut at) = (0u64, 0);
+        const { assert!(Op::ALL.len() <= u128::BITS as usize, "each opcode needs a bit of the set") };
+        let (mut set, mut at) = (0u128, 0);
         while at < ops.len() {
             set |= 1 << ops[at] as u8;
             at += 1;
         }
-        set >> self as u8 & 1 != 0
+        // A shift of one word wraps. It will do unless that lets an opcode be taken for another.
+        const UNSHARED_BITS: u128 = (u64::MAX << Op::ALL.len().saturating_sub(u64::BITS as usize)) as u128;
+        if set & !UNSHARED_BITS == 0 {
+            (set as u64).wrapping_shr(self as u32) & 1 != 0
+        } else {
+            set >> self as u8 & 1 != 0
+        }
     }
 
     /// The opcode that gives the same result with the operands exchanged, for floats too.

@@ -21,7 +21,10 @@ macro_rules! runtime_functions {
 
 runtime_functions! {
     OutBool = "out_bool",
+    OutSbyte = "out_sbyte",
     OutByte = "out_byte",
+    OutShort = "out_short",
+    OutUshort = "out_ushort",
     OutInt = "out_int",
     OutUint = "out_uint",
     OutLong = "out_long",
@@ -32,6 +35,11 @@ runtime_functions! {
     Put = "put",
     Read = "read",
     Exit = "exit",
+    /// `count: int, size: int, previous: ulong`: the address, as a `ulong`, of that many zeroed elements. `previous` is
+    /// what the caller's newest unreleased call gave, if it has one.
+    Allocate = "allocate",
+    /// `newest: ulong, count: int`: frees that many allocations, going from each to its `previous`.
+    Release = "release",
     /// The traps take no arguments and never return.
     TrapDivideByZero = "trap_divide_by_zero",
     TrapDivideOverflow = "trap_divide_overflow",
@@ -48,7 +56,10 @@ impl RuntimeFunction {
     pub fn out(ty: Type) -> Option<Self> {
         Some(match ty {
             Type::Bool => Self::OutBool,
+            Type::I8 => Self::OutSbyte,
             Type::U8 => Self::OutByte,
+            Type::I16 => Self::OutShort,
+            Type::U16 => Self::OutUshort,
             Type::I32 => Self::OutInt,
             Type::U32 => Self::OutUint,
             Type::I64 => Self::OutLong,

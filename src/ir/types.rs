@@ -10,31 +10,35 @@ pub enum Type {
     #[default]
     Void,
     Bool,
+    I8,
     U8,
+    I16,
+    U16,
     I32,
     U32,
     I64,
     U64,
     F32,
     F64,
-    /// The address of an array's element: 64 bits natively, 32 in WebAssembly.
+    /// An address: 64 bits natively, 32 in WebAssembly.
     Ptr,
 }
 
 impl Type {
-    pub const ALL: [Type; 10] = {
+    pub const ALL: [Type; 13] = {
         use Type::*;
-        [Void, Bool, U8, I32, U32, I64, U64, F32, F64, Ptr]
+        [Void, Bool, I8, U8, I16, U16, I32, U32, I64, U64, F32, F64, Ptr]
     };
 
     pub const fn name(self) -> &'static str {
-        ["void", "bool", "byte", "int", "uint", "long", "ulong", "float", "double", "ptr"][self as usize]
+        ["void", "bool", "sbyte", "byte", "short", "ushort", "int", "uint", "long", "ulong", "float", "double", "ptr"]
+            [self as usize]
     }
 
     /// Bytes in memory, natively.
     #[inline]
     pub const fn size(self) -> u32 {
-        const SIZES: &[u8; Type::ALL.len()] = &[0, 1, 1, 4, 4, 8, 8, 4, 8, 8];
+        const SIZES: &[u8; Type::ALL.len()] = &[0, 1, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8, 8];
         SIZES[self as usize] as u32
     }
 
@@ -45,13 +49,13 @@ impl Type {
 
     #[inline]
     pub const fn is_integer(self) -> bool {
-        matches!(self, Type::U8 | Type::I32 | Type::U32 | Type::I64 | Type::U64)
+        matches!(self, Type::I8 | Type::U8 | Type::I16 | Type::U16 | Type::I32 | Type::U32 | Type::I64 | Type::U64)
     }
 
     /// Whether this is a signed integer type.
     #[inline]
     pub const fn is_signed(self) -> bool {
-        matches!(self, Type::I32 | Type::I64)
+        matches!(self, Type::I8 | Type::I16 | Type::I32 | Type::I64)
     }
 
     #[inline]
@@ -64,12 +68,40 @@ impl Type {
         self.is_integer() || self.is_float()
     }
 
+    /// The unsigned integer type of the same size.
+    pub const fn unsigned(self) -> Type {
+        match self.size() {
+            1 => Type::U8,
+            2 => Type::U16,
+            4 => Type::U32,
+            _ => Type::U64,
+        }
+    }
+
+    /// The type that `FloatBits` makes of this one.
+    pub const fn bits_twin(self) -> Option<Type> {
+        match self {
+            Type::F32 | Type::F64 => Some(self.unsigned()),
+            Type::U32 => Some(Type::F32),
+            Type::U64 => Some(Type::F64),
+            _ => None,
+        }
+    }
+
+    /// Its member of a set of types.
+    pub const fn bit(self) -> u32 {
+        1 << self as u32
+    }
+
     /// The constant of this integer type that has the low bits of `bits`.
     #[inline]
     pub const fn wrap(self, bits: u64) -> u64 {
         match self {
             Type::I32 => bits as i32 as u64,
             Type::U32 => bits as u32 as u64,
+            Type::I16 => bits as i16 as u64,
+            Type::U16 => bits as u16 as u64,
+            Type::I8 => bits as i8 as u64,
             Type::U8 => bits as u8 as u64,
             Type::Bool => bits & 1,
             _ => bits,

@@ -1,5 +1,6 @@
 //! The runtime's layers, whose sources are embedded in the compiler, and which of them a program needs.
 
+use crate::ir::Convention;
 use crate::support::source::Source;
 
 /// Functions of libm, which print nothing. A name may also end in `f`.
@@ -43,6 +44,11 @@ impl RuntimeLayer {
     /// Whether its `start` is where the process begins.
     pub fn is_freestanding(self) -> bool {
         matches!(self, RuntimeLayer::Standalone | RuntimeLayer::WasiCommand)
+    }
+
+    pub fn convention(self) -> Convention {
+        let is_wasm = matches!(self, RuntimeLayer::WasiCommand | RuntimeLayer::WasiLibrary);
+        if is_wasm { Convention::Wasm } else { Convention::SystemV }
     }
 
     pub fn sources(self) -> Vec<Source> {

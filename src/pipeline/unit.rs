@@ -64,13 +64,14 @@ impl Unit {
         sources.truncate(self.file_count);
         module.clear();
         bodies.clear();
+        module.convention = layer.convention();
         let mut declared = self.front_ends[self.language].declare(sources, module, bodies, scratch, crew);
         if self.is_too_large {
             declared = Declared { problems: vec![front::too_much_source(Span::default())], is_incomplete: true };
         }
         self.function_count = bodies.len();
 
-        module.find_lent_elements();
+        module.find_lent_types();
         module.is_freestanding = layer.is_freestanding();
         layer.sources().into_iter().for_each(|source| _ = sources.add(source));
         runtime.outline(sources, self.file_count, &mut refuse_imports, crew);

@@ -80,7 +80,7 @@ fn declare(NamedParameter { name, ty, kind }: &NamedParameter) -> String {
         ParameterKind::Array { element, writable, len } => {
             let qualifier = if writable { "" } else { "const " };
             let len = len.map(|len| format!("[{len}]")).unwrap_or_default();
-            format!("{qualifier}{} * /* {name}{len} */", type_name(element))
+            format!("{qualifier}{} * /* {name}{len} */", type_name(element.scalar().unwrap_or_default()))
         }
         _ => format!("{} /* {name} */", type_name(*ty)),
     }
@@ -90,7 +90,10 @@ fn type_name(ty: Type) -> &'static str {
     match ty {
         Type::Void => "void",
         Type::Bool => "bool",
+        Type::I8 => "int8_t",
         Type::U8 => "uint8_t",
+        Type::I16 => "int16_t",
+        Type::U16 => "uint16_t",
         Type::I32 => "int32_t",
         Type::U32 => "uint32_t",
         Type::I64 => "int64_t",

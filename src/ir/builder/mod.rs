@@ -4,11 +4,12 @@
 //! promises about the order of instructions, or else calls [`Builder::leave_lowered`].
 
 mod blocks;
+mod memory;
 mod regions;
 mod variables;
 
 pub use self::blocks::{Exits, Outcomes};
-pub use self::variables::FrameMark;
+pub use self::variables::{FrameMark, LocalArray};
 use super::{BlockId, BlockKind, Function, FunctionId, Inst, Module, Op, PhiInput, Type, Value, id, index};
 
 #[derive(Default)]
@@ -19,6 +20,9 @@ pub struct Builder {
     frame: FrameMark,
     /// The end of the current statement's temporaries, which lie above the declared variables.
     temporaries_end: u32,
+    /// The same for its temporary arrays.
+    temporary_arrays_end: u32,
+    array_count: u32,
     /// What one load or store adds to a variable's weight here.
     weight: u32,
     /// See [`Variable::begins_phase`](super::Variable::begins_phase).
@@ -42,7 +46,7 @@ impl Builder {
         self.function.clear();
         self.function.form.enter_lowered();
         (self.frame, self.temporaries_end, self.weight, self.shared) = (FrameMark::default(), 0, 1, 0);
-        self.phase = 0;
+        (self.phase, self.temporary_arrays_end, self.array_count) = (0, 0, 0);
         let entry = self.new_block(BlockKind::Entry);
         self.start(entry);
     }

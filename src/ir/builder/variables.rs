@@ -13,6 +13,21 @@ pub struct FrameMark {
     arrays: u32,
 }
 
+/// The place of a local array or record.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct LocalArray {
+    pub offset: u32,
+    /// See [`Op::ArrayAddress`].
+    pub number: u32,
+}
+
+impl LocalArray {
+    #[inline(always)]
+    pub fn address(self, size: u32) -> Inst {
+        Inst::array_address(self.offset, size).with_array_number(self.number)
+    }
+}
+
 impl Builder {
     #[inline(always)]
     pub fn frame_mark(&self) -> FrameMark {
@@ -64,11 +79,38 @@ impl Builder {
         (self.function.variables.alloc(Variable::new(name, ty, offset)), offset + size)
     }
 
-    /// The offset of a new local array.
-    pub fn declare_array(&mut self, size: u32) -> u32 {
-        let offset = self.frame.arrays;
-        self.frame.arrays = self.reserve_array(offset, size);
-        offset
+    /// A new local array or record, which lasts to the end of the scope.
+    pub fn declare_array(&mut self, size: u32) -> LocalArray {
+        let array = self.temporary_array(size);
+        self.keep_array(array, size);
+        array
+    }
+
+    /// One that lasts until [`Builder::release_temporary_arrays`].
+    pub fn temporary_array(&mut self, size: u32) -> LocalArray {
+        let offset = self.frame.arrays.max(self.temporary_arrays_end);
+        (self.temporary_arrays_end, self.array_count) = (self.reserve_array(offset, size), self.array_count + 1);
+        LocalArray { offset, number: self.array_count }
+    }
+
+    /// Makes a temporary array last to the end of the scope. So does the room of those before it.
+    pub fn keep_array(&mut self, array: LocalArray, size: u32) {
+        self.frame.arrays = self.reserve_array(array.offset, size);
+    }
+
+    /// Frees the temporary arrays that are newer than `array`.
+    pub fn release_arrays_after(&mut self, array: LocalArray, size: u32) {
+        self.temporary_arrays_end = self.reserve_array(array.offset, size);
+    }
+
+    #[inline(always)]
+    pub fn release_temporary_arrays(&mut self) {
+        self.temporary_arrays_end = 0;
+    }
+
+    /// The room that the arrays in use take.
+    pub fn array_bytes_in_use(&self) -> u32 {
+        self.frame.arrays.max(self.temporary_arrays_end)
     }
 
     /// Makes room for a local array at `offset`, and returns the offset that is free after it.

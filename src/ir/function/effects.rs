@@ -1,7 +1,7 @@
 //! What an instruction may do, given what its operands are.
 
 use super::Function;
-use crate::ir::{Effect, Inst, Linkage, Module, Op, ParameterKind, Type, eval, index};
+use crate::ir::{Effect, Inst, Linkage, Module, Op, Type, eval, index};
 
 impl Function {
     /// Whether `inst` is a division or a check that its constant operands do not show to be safe.
@@ -38,12 +38,11 @@ impl Function {
     /// Whether C may keep the address of an array in this function's frame, and read it during any later call.
     pub fn may_lend_own_array(&self, module: &Module) -> bool {
         let takes_lent = |call: &Inst| {
-            let mut kinds = module.parameters_of(call.callee()).iter().map(|parameter| parameter.kind);
-            module.functions[call.callee()].linkage != Linkage::Runtime
-                && kinds.any(|kind| matches!(kind, ParameterKind::Array { element, .. } if module.lent_elements[element as usize]))
+            let mut referents = module.parameters_of(call.callee()).iter().filter_map(|it| it.kind.referent());
+            module.functions[call.callee()].linkage != Linkage::Runtime && referents.any(|shape| module.may_lend(shape))
         };
         let lends = |inst: &Inst| inst.op == Op::Call && self.may_pass_own_array(*inst) && takes_lent(inst);
-        (self.region.may_share_arrays && module.lent_elements.contains(&true))
+        (self.region.may_share_arrays && module.lent_types != 0)
             || (self.array_bytes > 0 && self.insts.values().any(lends))
     }
 

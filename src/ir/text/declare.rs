@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::cursor::{Cursor, Parsed, Token};
-use crate::ir::{Declaration, FunctionId, Global, GlobalId, Linkage, Module, Name, ParameterKind, StringId, Type};
+use crate::ir::{FunctionId, Global, GlobalId, Linkage, Module, Name, ParameterKind, ShapeId, StringId, Type};
 use crate::support::escape::unescape;
 use crate::support::source::{File, Problem, Span};
 
@@ -48,7 +48,9 @@ impl TopLevel<'_, '_> {
         self.cursor.expect(":")?;
         let (ty, len) = match parameter_type(&mut self.cursor)? {
             (ty, ParameterKind::Value) if writable => (ty, None),
-            (_, ParameterKind::Array { element, writable: true, len: Some(len) }) => (element, Some(len)),
+            (_, ParameterKind::Array { element, writable: true, len: Some(len) }) => {
+                (element.scalar().unwrap_or_default(), Some(len))
+            }
             _ if writable => return Err(name.problem("the global ", " must be a scalar or a `[T; N]`")),
             _ => return Err(name.problem("the constant ", " must be a `[T; N]`")),
         };
@@ -93,9 +95,7 @@ impl TopLevel<'_, '_> {
         let is_extern = !is_public && self.cursor.eat("extern");
         self.cursor.expect("fn")?;
         let name = self.cursor.plain_name()?;
-        let first = self.module.parameters.len() as u32;
-        self.parameters(is_extern)?;
-        let parameters = first..self.module.parameters.len() as u32;
+        let parameters = self.parameters(is_extern)?;
         let has_result = self.cursor.eat(":") && !self.cursor.eat("void");
         let result = if has_result { self.cursor.scalar_type()? } else { Type::Void };
 
@@ -107,8 +107,11 @@ impl TopLevel<'_, '_> {
             (false, true) => Linkage::Exported,
             (false, false) => Linkage::Private,
         };
-        let id =
-            self.module.functions.alloc(Declaration { name: Name::borrowed(name.span), linkage, parameters, result });
+        let mut signature = self.module.begin_signature(ShapeId::of(result), linkage.is_foreign());
+        for (name, ty, kind) in parameters {
+            self.module.add_parameter(&mut signature, name, ty, kind);
+        }
+        let id = self.module.add_function(Name::borrowed(name.span), linkage, &signature);
         if self.names.functions.insert(name.text.into(), id).is_some() {
             return Err(redeclared(name));
         }
@@ -118,16 +121,17 @@ impl TopLevel<'_, '_> {
         if is_extern { Ok(Span::default()) } else { self.skip_body() }
     }
 
-    fn parameters(&mut self, may_repeat: bool) -> Parsed<()> {
-        let mut seen = HashSet::default();
+    fn parameters(&mut self, may_repeat: bool) -> Parsed<Vec<(Name, Type, ParameterKind)>> {
+        let (mut seen, mut parameters) = (HashSet::default(), Vec::new());
         self.cursor.expect("(")?;
         self.cursor.list(")", |cursor| {
             let name = cursor.plain_name()?;
             cursor.expect(":")?;
             let (ty, kind) = parameter_type(cursor)?;
-            self.module.add_parameter(Name::borrowed(name.span), ty, kind);
+            parameters.push((Name::borrowed(name.span), ty, kind));
             if seen.insert(name.text) || may_repeat { Ok(()) } else { Err(redeclared(name)) }
-        })
+        })?;
+        Ok(parameters)
     }
 
     fn skip_body(&mut self) -> Parsed<Span> {
@@ -147,7 +151,7 @@ fn parameter_type(cursor: &mut Cursor) -> Parsed<(Type, ParameterKind)> {
         return Ok((cursor.scalar_type()?, ParameterKind::Value));
     }
     let writable = !cursor.eat("const");
-    let element = cursor.scalar_type()?;
+    let element = ShapeId::of(cursor.scalar_type()?);
     let len = cursor.eat(";").then(|| cursor.count()).transpose()?;
     cursor.expect("]").map(|()| (Type::Ptr, ParameterKind::Array { element, writable, len }))
 }

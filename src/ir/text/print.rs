@@ -62,6 +62,7 @@ pub fn signature(module: &Module, sources: &Sources, id: FunctionId) -> impl Dis
         for (position, parameter) in written.enumerate() {
             write!(f, "{}{}: ", if position == 0 { "" } else { ", " }, parameter.name.text(sources))?;
             if let ParameterKind::Array { element, writable, len } = parameter.kind {
+                let element = element.scalar().unwrap_or_default();
                 write!(f, "[{}{element}", if writable { "" } else { "const " })?;
                 len.map_or(Ok(()), |len| write!(f, "; {len}"))?;
                 f.write_char(']')?;

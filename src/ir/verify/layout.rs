@@ -87,8 +87,8 @@ fn check_operands(function: &Function, at: Value) -> Verdict {
     ensure!(exist, at, "this `{}` uses a value that nothing defines", inst.op.name());
 
     let used_words = match inst.op {
-        Op::Nop | Op::Element | Op::Branch | Op::Switch | Op::Call | Op::TailCall => 0..3,
-        Op::Const | Op::ArrayAddress | Op::StringAddress | Op::Phi | Op::Syscall | Op::CallAddress => 1..3,
+        Op::Nop | Op::Element | Op::Copy | Op::ArrayAddress | Op::Branch | Op::Switch | Op::Call | Op::TailCall => 0..3,
+        Op::Const | Op::StringAddress | Op::Phi | Op::Syscall | Op::CallAddress => 1..3,
         Op::Load | Op::LoadGlobal | Op::GlobalAddress | Op::Param | Op::Jump => 1..2,
         Op::Store | Op::StoreGlobal => 0..2,
         Op::FunctionAddress => 0..1,

@@ -1,7 +1,7 @@
 //! The types of each opcode, and the variables, globals and functions that instructions name.
 
 use super::verdict::{Verdict, Violation, ensure};
-use crate::ir::{Function, FunctionId, Global, Inst, Linkage, Module, Op, Type, Value, index};
+use crate::ir::{Function, FunctionId, Global, Inst, Linkage, Module, Op, Shape, Type, Value, index};
 
 /// A kind of type, and how a message names it.
 #[derive(Clone, Copy)]
@@ -14,7 +14,7 @@ const INTEGER: Class = Class("an integer", Type::is_integer);
 const FLOAT: Class = Class("a `float` or a `double`", Type::is_float);
 const BITS: Class = Class("an integer or a bool", |ty| ty.is_integer() || ty == Type::Bool);
 const SIGNED: Class = Class("a signed number", |ty| ty.is_signed() || ty.is_float());
-const WORD: Class = Class("a 32-bit or 64-bit integer", |ty| ty.is_integer() && ty != Type::U8);
+const WORD: Class = Class("a 32-bit or 64-bit integer", |ty| ty.is_integer() && ty.size() >= 4);
 const LONG: Class = Class("a 64-bit integer", |ty| matches!(ty, Type::I64 | Type::U64));
 
 pub fn check(module: &Module, id: FunctionId, function: &Function) -> Verdict {
@@ -35,7 +35,7 @@ pub fn check(module: &Module, id: FunctionId, function: &Function) -> Verdict {
         let name = inst.op.name();
         let is_runtime_only = matches!(inst.op, Op::Syscall | Op::CallAddress | Op::FunctionAddress);
         ensure!(in_runtime || !is_runtime_only, at, "`{name}` is the runtime's");
-        let result = Typing { module, function, at, inst }.result()?;
+        let result = Typing { module, function, id, at, inst }.result()?;
         ensure!(inst.ty == result, at, "this `{name}` gives `{result}`, but is marked `{}`", inst.ty);
     }
     Ok(())
@@ -44,6 +44,7 @@ pub fn check(module: &Module, id: FunctionId, function: &Function) -> Verdict {
 struct Typing<'a> {
     module: &'a Module,
     function: &'a Function,
+    id: FunctionId,
     at: Value,
     inst: Inst,
 }
@@ -64,6 +65,7 @@ impl Typing<'_> {
             Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Min | Op::Max => self.pair(NUMBER)?,
             Op::Rem => self.pair(INTEGER)?,
             Op::And | Op::Or | Op::Xor => self.pair(BITS)?,
+            Op::CopySign => self.pair(FLOAT)?,
             Op::MulHigh => self.pair(LONG)?,
             Op::ShiftLeft | Op::ShiftRight => {
                 self.in_class(inst.right(), INTEGER).and(self.in_class(inst.left(), INTEGER))?
@@ -76,9 +78,15 @@ impl Typing<'_> {
             Op::Not => self.exactly(inst.operand(), Type::Bool)?,
             Op::Complement => self.in_class(inst.operand(), INTEGER)?,
             Op::Abs => self.in_class(inst.operand(), SIGNED)?,
-            Op::Sqrt | Op::Floor | Op::Ceil => self.in_class(inst.operand(), FLOAT)?,
+            Op::Sqrt | Op::Floor | Op::Ceil | Op::Trunc => self.in_class(inst.operand(), FLOAT)?,
+            Op::CountOnes | Op::LeadingZeros | Op::TrailingZeros => {
+                self.in_class(inst.operand(), INTEGER).and(Ok(Type::I32))?
+            }
             Op::Convert => self.convert()?,
-            Op::FloatBits => self.exactly(inst.operand(), Type::F64).and(Ok(Type::U64))?,
+            Op::FloatBits => {
+                let from = function.ty(inst.operand());
+                from.bits_twin().map_or_else(|| self.require(from, FLOAT), Ok)?
+            }
             Op::Select => self
                 .exactly(inst.condition(), Type::Bool)
                 .and(self.exactly(inst.if_false(), self.in_class(inst.if_true(), VALUE)?))?,
@@ -88,7 +96,11 @@ impl Typing<'_> {
                 .and(self.exactly(inst.length(), Type::I32))
                 .and(Ok(Type::Void))?,
             Op::Element => {
-                ensure!(matches!(inst.element_size(), 1 | 4 | 8), at, "an element's size is 1, 4 or 8");
+                ensure!(
+                    (1..=Shape::MAX_SIZE).contains(&inst.element_size()),
+                    at,
+                    "an element's size is 1 byte to 1 GiB"
+                );
                 self.element().and(Ok(Type::Ptr))?
             }
             Op::LoadElement => self.element().and(self.require(inst.ty, SCALAR))?,
@@ -97,6 +109,9 @@ impl Typing<'_> {
                 .exactly(inst.base(), Type::Ptr)
                 .and(self.exactly(inst.byte_count(), Type::U64))
                 .and(Ok(Type::Void))?,
+            Op::Copy => {
+                self.exactly(inst.base(), Type::Ptr).and(self.exactly(inst.source(), Type::Ptr)).and(Ok(Type::Void))?
+            }
             Op::LoadGlobal => self.global(false)?.ty,
             Op::StoreGlobal => {
                 ensure!(self.global(false)?.writable, at, "this global is read-only");
@@ -118,6 +133,7 @@ impl Typing<'_> {
                 self.require(inst.ty, VALUE)?
             }
             Op::Call => self.call()?,
+            Op::SecondResult => self.second_result()?,
             Op::Syscall | Op::CallAddress => {
                 let most = if inst.op == Op::Syscall { 7 } else { 4 };
                 ensure!((1..=most).contains(&inst.run().len()), at, "`{}` takes 1 to {most} values", inst.op.name());
@@ -132,9 +148,10 @@ impl Typing<'_> {
             }
             Op::Branch => self.exactly(inst.condition(), Type::Bool).and(Ok(Type::Void))?,
             Op::Switch => self.switch().and(Ok(Type::Void))?,
-            Op::Return => self.returns(self.in_class(inst.operand(), VALUE)?)?,
-            Op::ReturnVoid => self.returns(Type::Void)?,
-            Op::TailCall => self.returns(self.call()?)?,
+            Op::Return => self.returns(self.in_class(inst.operand(), VALUE)?, Type::Void)?,
+            Op::ReturnVoid => self.returns(Type::Void, Type::Void)?,
+            Op::ReturnPair => self.returns(function.ty(inst.left()), self.in_class(inst.right(), VALUE)?)?,
+            Op::TailCall => self.returns(self.call()?, Type::Void)?,
         })
     }
 
@@ -169,8 +186,8 @@ impl Typing<'_> {
     fn convert(&self) -> Result<Type, Violation> {
         let (from, to) = (self.in_class(self.inst.operand(), VALUE)?, self.inst.ty);
         let converts = match from {
-            Type::Bool => to.is_integer(),
             Type::Ptr => to == Type::U64,
+            Type::U64 if to == Type::Ptr => true,
             _ => to.is_number(),
         };
         ensure!(converts, self.at, "`{from}` does not convert to `{to}`");
@@ -210,6 +227,15 @@ impl Typing<'_> {
         Ok(self.module.functions[callee].result)
     }
 
+    fn second_result(&self) -> Result<Type, Violation> {
+        let mut earlier = self.function.all_insts()[..index(self.at)].iter().rev();
+        let last =
+            earlier.find(|inst| inst.op.has_arguments() || inst.op.is_terminator() || inst.op == Op::SecondResult);
+        let ty = last.filter(|last| last.op == Op::Call).map(|call| self.module.functions[call.callee()].second_result);
+        ensure!(ty.is_some_and(|ty| ty != Type::Void), self.at, "this does not follow a call that has two results");
+        Ok(ty.unwrap_or_default())
+    }
+
     fn switch(&self) -> Verdict {
         let (ty, cases) = (self.in_class(self.inst.condition(), INTEGER)?, &self.function.cases[self.inst.run()]);
         ensure!(!cases.is_empty(), self.at, "this `switch` has no default");
@@ -221,7 +247,9 @@ impl Typing<'_> {
     }
 
     /// Checks what a terminator returns. It has no result of its own.
-    fn returns(&self, found: Type) -> Result<Type, Violation> {
+    fn returns(&self, found: Type, second: Type) -> Result<Type, Violation> {
+        let wanted = self.module.functions[self.id].second_result;
+        ensure!(second == wanted, self.at, "the function's second result is `{wanted}`, not `{second}`");
         ensure!(
             found == self.function.result,
             self.at,

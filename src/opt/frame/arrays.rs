@@ -85,11 +85,11 @@ impl Arrays {
         let inst = function.insts[call];
         let is_built_in = module.functions[inst.callee()].linkage == Linkage::Runtime;
         for (&argument, parameter) in function.arguments[inst.run()].iter().zip(module.parameters_of(inst.callee())) {
-            match parameter.kind {
-                ParameterKind::Array { element, .. } if is_built_in || !module.lent_elements[element as usize] => {
-                    self.access(argument, call, true);
-                }
-                _ => self.lose_track(argument),
+            let may_be_kept = !is_built_in && parameter.kind.referent().is_some_and(|shape| module.may_lend(shape));
+            if may_be_kept || parameter.kind == ParameterKind::Value {
+                self.lose_track(argument);
+            } else {
+                self.access(argument, call, true);
             }
         }
     }

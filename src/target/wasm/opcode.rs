@@ -70,7 +70,15 @@ impl NumType {
             Type::I64 | Type::U64 => NumType::I64,
             Type::F32 => NumType::F32,
             Type::F64 => NumType::F64,
-            Type::Void | Type::Bool | Type::U8 | Type::I32 | Type::U32 | Type::Ptr => NumType::I32,
+            Type::Void
+            | Type::Bool
+            | Type::I8
+            | Type::U8
+            | Type::I16
+            | Type::U16
+            | Type::I32
+            | Type::U32
+            | Type::Ptr => NumType::I32,
         }
     }
 

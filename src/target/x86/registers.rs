@@ -24,9 +24,17 @@ impl RegisterClass {
     #[inline(always)]
     pub const fn of(ty: Type) -> RegisterClass {
         match ty {
-            Type::Void | Type::Bool | Type::U8 | Type::I32 | Type::U32 | Type::I64 | Type::U64 | Type::Ptr => {
-                RegisterClass::Integer
-            }
+            Type::Void
+            | Type::Bool
+            | Type::I8
+            | Type::U8
+            | Type::I16
+            | Type::U16
+            | Type::I32
+            | Type::U32
+            | Type::I64
+            | Type::U64
+            | Type::Ptr => RegisterClass::Integer,
             Type::F32 | Type::F64 => RegisterClass::Sse,
         }
     }

@@ -80,7 +80,7 @@ impl Declarations {
                 scopes.declare_scalar(cx, name, ty, zero);
             }
             Type::Array { element, len, .. } => {
-                let offset = cx.builder.declare_array(element.size() * len);
+                let offset = cx.builder.declare_array(element.size() * len).offset;
                 let base = cx.builder.add(local_array_address(offset, element, len));
                 let bytes = cx.builder.constant(ir::Type::U64, (element.size() * len).into());
                 cx.builder.add(Inst::binary(Op::Zero, ir::Type::Void, base, bytes));
@@ -105,7 +105,7 @@ impl Declarations {
                 (Scalar::Error, 0)
             }
         };
-        let offset = cx.builder.declare_array(element.size() * len);
+        let offset = cx.builder.declare_array(element.size() * len).offset;
         self.list = List { element, offset, len, listed: 0, bracket: cx.span(at) };
     }
 

@@ -101,5 +101,5 @@ fn numbers_for(ty: Type) -> u32 {
 }
 
 fn may_be_lent(module: &Module, element: Scalar) -> bool {
-    module.lent_elements[element.machine() as usize]
+    module.may_lend(crate::ir::ShapeId::of(element.machine()))
 }

@@ -20,8 +20,12 @@ const _: () = assert!(Scalar::COUNT <= u16::BITS as usize);
 impl TypeSet {
     const NONE: TypeSet = TypeSet(0);
     const BOOL: TypeSet = TypeSet::NONE.with(&[Scalar::Bool]);
-    const INTEGERS: TypeSet =
-        TypeSet::NONE.with(&[Scalar::Byte, Scalar::Int, Scalar::Uint, Scalar::Long, Scalar::Ulong]);
+    const INTEGERS: TypeSet = TypeSet::NONE.with(&[Scalar::Sbyte, Scalar::Short, Scalar::Int, Scalar::Long]).with(&[
+        Scalar::Byte,
+        Scalar::Ushort,
+        Scalar::Uint,
+        Scalar::Ulong,
+    ]);
     const NUMBERS: TypeSet = TypeSet::INTEGERS.with(&[Scalar::Float, Scalar::Double]);
     const SCALARS: TypeSet = TypeSet::NUMBERS.with(&[Scalar::Bool]);
 

@@ -13,7 +13,10 @@ pub enum Scalar {
     #[default]
     Void,
     Bool,
+    Sbyte,
     Byte,
+    Short,
+    Ushort,
     Int,
     Uint,
     Long,
@@ -44,14 +47,16 @@ impl Scalar {
     pub const COUNT: usize = Scalar::Error as usize + 1;
 
     /// Those that a program can name.
-    pub const NAMED: [Scalar; 9] = {
+    pub const NAMED: [Scalar; 12] = {
         use Scalar::*;
-        [Void, Bool, Byte, Int, Uint, Long, Ulong, Float, Double]
+        [Void, Bool, Sbyte, Byte, Short, Ushort, Int, Uint, Long, Ulong, Float, Double]
     };
 
     pub fn name(self) -> &'static str {
-        const NAMES: [&str; Scalar::COUNT] =
-            ["void", "bool", "byte", "int", "uint", "long", "ulong", "float", "double", "<error>"];
+        const NAMES: [&str; Scalar::COUNT] = [
+            "void", "bool", "sbyte", "byte", "short", "ushort", "int", "uint", "long", "ulong", "float", "double",
+            "<error>",
+        ];
         NAMES[self as usize]
     }
 
@@ -69,6 +74,9 @@ impl Scalar {
                 b"ulong" => Scalar::Ulong,
                 b"uint" => Scalar::Uint,
                 b"byte" => Scalar::Byte,
+                b"sbyte" => Scalar::Sbyte,
+                b"short" => Scalar::Short,
+                b"ushort" => Scalar::Ushort,
                 _ => return None,
             },
         })
@@ -90,7 +98,10 @@ impl Scalar {
         match self {
             Scalar::Void => ir::Type::Void,
             Scalar::Bool => ir::Type::Bool,
+            Scalar::Sbyte => ir::Type::I8,
             Scalar::Byte => ir::Type::U8,
+            Scalar::Short => ir::Type::I16,
+            Scalar::Ushort => ir::Type::U16,
             Scalar::Int => ir::Type::I32,
             Scalar::Uint => ir::Type::U32,
             Scalar::Long => ir::Type::I64,

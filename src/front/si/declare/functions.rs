@@ -1,14 +1,13 @@
 //! Functions: their signatures in Si, and those that the machine sees.
 
 use std::hint::black_box;
-use std::ops::Range;
 
 use super::declarer::Declarer;
 use crate::front::si::check::name_table::Key;
 use crate::front::si::check::{Callee, Scalar, Type};
 use crate::front::si::syntax::Kind;
 use crate::front::si::syntax::outline::{FunctionItem, Outline};
-use crate::ir::{self, Declaration, Linkage, Name, ParameterKind, RuntimeFunction};
+use crate::ir::{self, Linkage, Name, ParameterKind, RuntimeFunction};
 use crate::support::source::{File, Problem, Span};
 
 /// How many names are fetched from memory at once.
@@ -22,7 +21,7 @@ struct Header<'a> {
     types: Vec<Type>,
     result: Scalar,
     /// A run of the module's parameters.
-    run: Range<u32>,
+    run: ir::Signature,
     /// The function that it was read from, unless that is an `extern` or gave an error.
     shareable: Option<&'a FunctionItem>,
     /// Found when first needed. The error for a repeated name must point into each function's own text.
@@ -31,8 +30,13 @@ struct Header<'a> {
 
 pub fn declare(declarer: &mut Declarer, outline: &Outline, bodies: &mut Vec<Span>) {
     let sources = declarer.sources;
-    let mut header =
-        Header { types: Vec::new(), result: Scalar::Void, run: 0..0, shareable: None, has_distinct_names: None };
+    let mut header = Header {
+        types: Vec::new(),
+        result: Scalar::Void,
+        run: Default::default(),
+        shareable: None,
+        has_distinct_names: None,
+    };
     for items in outline.functions.chunks(PREFETCHED_NAMES) {
         // The names lie far apart. Reading some with no branch between lets their cache misses overlap.
         black_box(items.iter().fold(0, |all, item| all | sources.file_at(item.name.start).from(item.name.start)[0]));
@@ -50,19 +54,19 @@ pub fn declare(declarer: &mut Declarer, outline: &Outline, bodies: &mut Vec<Span
 
 impl<'a> Header<'a> {
     fn read(&mut self, declarer: &mut Declarer, file: File, outline: &Outline, item: &'a FunctionItem) {
-        let (first, known_problems) = (declarer.module.parameters.len(), declarer.workspace.problem_count());
+        let known_problems = declarer.workspace.problem_count();
+        self.result = match item.result {
+            Some(name) if name.kind != Kind::Void => declarer.scalar_type(file, name),
+            _ => Scalar::Void,
+        };
+        self.run = declarer.module.begin_signature(ir::ShapeId::of(self.result.machine()), false);
         self.types.clear();
         for parameter in outline.parameters_of(item) {
             let ty = declarer.ty(file, parameter.ty);
             self.types.push(ty);
             let (machine_type, kind) = passed_as(ty);
-            declarer.module.add_parameter(Name::borrowed(parameter.name.span(file)), machine_type, kind);
+            declarer.module.add_parameter(&mut self.run, Name::borrowed(parameter.name.span(file)), machine_type, kind);
         }
-        self.result = match item.result {
-            Some(name) if name.kind != Kind::Void => declarer.scalar_type(file, name),
-            _ => Scalar::Void,
-        };
-        self.run = first as u32..declarer.module.parameters.len() as u32;
         self.shareable = (declarer.workspace.problem_count() == known_problems && !item.is_extern()).then_some(item);
         self.has_distinct_names = None;
     }
@@ -95,7 +99,7 @@ fn function<'a>(declarer: &mut Declarer, outline: &Outline, item: &'a FunctionIt
             let text = Name::borrowed(name).text(declarer.sources);
             declarer.report(Problem::new(name, format!("`{text}` is already declared with other types")));
         }
-        declarer.module.parameters.truncate(header.run.start as usize);
+        declarer.module.parameters.truncate(header.run.parameters.start as usize);
         return false;
     }
 
@@ -108,9 +112,7 @@ fn function<'a>(declarer: &mut Declarer, outline: &Outline, item: &'a FunctionIt
         (false, false) if item.is_public || is_main => Linkage::Exported,
         (false, false) => Linkage::Private,
     };
-    let parameters = header.run.clone();
-    let declaration = Declaration { name: Name::borrowed(name), linkage, parameters, result: result.machine() };
-    let function = declarer.module.functions.alloc(declaration);
+    let function = declarer.module.add_function(Name::borrowed(name), linkage, &header.run);
     let signature = declarer.top_level.add_signature(types, result);
     if earlier.is_some() {
         declarer.redeclared(item.name);
@@ -129,8 +131,9 @@ fn function<'a>(declarer: &mut Declarer, outline: &Outline, item: &'a FunctionIt
 #[inline]
 fn passed_as(ty: Type) -> (ir::Type, ParameterKind) {
     let (element, writable) = (ty.scalar().machine(), ty.is_writable());
+    let (scalar, element) = (element, ir::ShapeId::of(element));
     match ty {
-        Type::Scalar(_) => (element, ParameterKind::Value),
+        Type::Scalar(_) => (scalar, ParameterKind::Value),
         Type::Slice { .. } => (ir::Type::Ptr, ParameterKind::Array { element, writable, len: None }),
         Type::Array { len, .. } => (ir::Type::Ptr, ParameterKind::Array { element, writable, len: Some(len) }),
     }

@@ -112,8 +112,8 @@ impl Term {
 #[derive(Clone, Copy)]
 #[repr(C, align(16))]
 pub struct Rule {
-    /// By the type of the operands; `Void` if it takes no such.
-    results: [Scalar; Scalar::COUNT],
+    /// By the type of the operands, from `Bool` on; `Void` if it takes no such.
+    results: [Scalar; Scalar::NAMED.len() - 1],
     op: Op,
     /// The loosest operators that it closes.
     pub binding: Binding,
@@ -146,7 +146,7 @@ impl Rule {
         let (mut results, mut named) = ([Scalar::Void; _], Scalar::NAMED.as_slice());
         while let &[ty, ref rest @ ..] = named {
             if types.holds(ty) {
-                results[ty as usize] = if op.is_comparison() { Scalar::Bool } else { ty };
+                results[ty as usize - Scalar::Bool as usize] = if op.is_comparison() { Scalar::Bool } else { ty };
             }
             named = rest;
         }
@@ -163,7 +163,7 @@ impl Rule {
     /// Adds the instruction, if the operands share a type that it takes.
     #[inline(always)]
     pub fn apply(&self, builder: &mut Builder, left: Term, right: Term) -> Option<Term> {
-        let ty = *self.results.get(usize::from(right.type_number()))?;
+        let ty = *self.results.get(usize::from(right.type_number()).wrapping_sub(Scalar::Bool as usize))?;
         if left.type_number() != right.type_number() || ty == Scalar::Void {
             return None;
         }

@@ -86,7 +86,9 @@ impl<P: Placement> Selector<'_, P> {
             Type::F32 | Type::F64 => {
                 self.encoder().op(by_precision(inst.ty, MOVSS, MOVSD), Width::NARROW, work, memory)
             }
-            Type::Bool | Type::U8 => self.encoder().op(MOVZX, Width::NARROW, work, memory),
+            Type::Bool | Type::I8 | Type::U8 | Type::I16 | Type::U16 => {
+                self.encoder().op(MOVZX, Width::NARROW, work, memory)
+            }
             Type::Void | Type::I32 | Type::U32 | Type::I64 | Type::U64 | Type::Ptr => {
                 self.encoder().op(MOV, Width::of(inst.ty), work, memory)
             }
