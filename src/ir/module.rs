@@ -85,6 +85,8 @@ pub struct Module {
     pub is_freestanding: bool,
     /// A bit for each type that an imported function takes by address; see [`Module::may_lend`].
     pub lent_types: u32,
+    /// Whether any parameter is [`OnStack`](super::ParameterKind::OnStack). If not, a back end need not look at their kinds.
+    pub has_stack_records: bool,
     /// By [`RuntimeFunction`]; `None` where the layer has no such function.
     pub runtime: [Option<FunctionId>; RuntimeFunction::ALL.len()],
 }
@@ -100,6 +102,7 @@ impl Module {
         self.data.clear();
         self.strings.clear();
         self.main = None;
+        self.has_stack_records = false;
         self.runtime = Default::default();
     }
 

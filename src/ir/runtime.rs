@@ -45,6 +45,10 @@ runtime_functions! {
     TrapDivideOverflow = "trap_divide_overflow",
     TrapIndex = "trap_index",
     TrapStackOverflow = "trap_stack_overflow",
+    /// Natively, the same with their place: `path`, which ends in a zero, and `line: uint`.
+    TrapDivideByZeroAt = "trap_divide_by_zero_at",
+    TrapDivideOverflowAt = "trap_divide_overflow_at",
+    TrapIndexAt = "trap_index_at",
     /// The entry point, or under libc a constructor. Only layers for executables have one.
     Start = "start",
     /// Under libc, a destructor.

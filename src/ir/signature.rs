@@ -107,6 +107,7 @@ impl Module {
         let pieces = self.convention.parameter_pieces(&self.shapes[record], signature.is_foreign, signature.taken);
         if pieces.is_empty() {
             let is_on_stack = signature.is_foreign && self.convention == Convention::SystemV;
+            self.has_stack_records |= is_on_stack;
             let kind = if is_on_stack { ParameterKind::OnStack(record) } else { ParameterKind::Copy(record) };
             self.add_parameter(signature, name, Type::Ptr, kind);
         }

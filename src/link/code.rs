@@ -13,6 +13,8 @@ pub enum Symbol {
     Got(FunctionId),
     Global(GlobalId),
     String(StringId),
+    /// The path of the source file with this index, and a zero.
+    Path(u32),
     /// Eight read-only bytes, as their low and high halves. A `float` is in the low half.
     Constant([u32; 2]),
     /// Sixteen aligned read-only bytes: these eight, twice.

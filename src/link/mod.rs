@@ -5,6 +5,7 @@ pub mod code;
 mod dwarf;
 pub mod elf;
 pub mod image;
+mod paths;
 pub mod section;
 pub mod stream;
 

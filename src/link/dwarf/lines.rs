@@ -1,6 +1,6 @@
 //! DWARF for `-g`: a line table, and an entry for each function.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use gimli::write::{AttributeValue, DwarfUnit, FileId, LineProgram, LineString, Sections, Unit};
 use gimli::{Encoding, Format, LineEncoding};
@@ -8,13 +8,11 @@ use gimli::{Encoding, Format, LineEncoding};
 use super::writer::{ADDRESS_SIZE, SectionWriter, code_address};
 use crate::ir::{Declaration, Linkage, Module};
 use crate::link::code::{PlacedFunction, WholeFunction};
+use crate::link::paths::{PrefixMap, recorded_path};
 use crate::link::section::{Section, SectionId};
 use crate::support::source::Sources;
 
 const ENCODING: Encoding = Encoding { format: Format::Dwarf32, version: 4, address_size: ADDRESS_SIZE };
-
-/// Pairs of an old prefix and a new one.
-type PrefixMap = [(PathBuf, PathBuf)];
 
 /// Describes `functions`, which open the text. Without any, there are no sections.
 pub fn debug_sections<'a>(
@@ -38,8 +36,7 @@ pub fn debug_sections<'a>(
     root.set(gimli::DW_AT_comp_dir, AttributeValue::String(folder));
     root.set(gimli::DW_AT_low_pc, AttributeValue::Address(code_address(0)));
 
-    let mut files = Files { sources, prefix_map, indexed: Vec::new() };
-    files.indexed.resize_with(sources.all().len(), || None);
+    let mut files = Files { sources, prefix_map, ids: vec![None; sources.all().len()] };
     unit.line_program.begin_sequence(Some(code_address(0)));
     let mut end = None;
     for function in functions {
@@ -103,51 +100,21 @@ fn add_row(program: &mut LineProgram, offset: u32, (file, line): (FileId, u64), 
     program.generate_row();
 }
 
-/// Turns positions into files and lines, indexing each file when it is first needed.
+/// Turns positions into files and lines, listing each file when it is first needed.
 struct Files<'a> {
     sources: &'a Sources,
     prefix_map: &'a PrefixMap,
-    /// For each file, its id in the line table and the positions of its line feeds.
-    indexed: Vec<Option<(FileId, Vec<u32>)>>,
+    /// For each file, its id in the line table.
+    ids: Vec<Option<FileId>>,
 }
 
 impl Files<'_> {
     fn locate(&mut self, position: u32, program: &mut LineProgram) -> (FileId, u64) {
-        let index = self.sources.index_at(position);
-        let (id, line_feeds) = self.indexed[index].get_or_insert_with(|| {
+        let (index, line) = self.sources.line_at(position);
+        let id = self.ids[index].get_or_insert_with(|| {
             let name = LineString::String(recorded_path(self.sources.all()[index].name(), self.prefix_map));
-            let file = self.sources.file(index);
-            let line_feeds = memchr::memchr_iter(b'\n', file.text).map(|at| file.base + at as u32).collect();
-            (program.add_file(name, program.default_directory(), None), line_feeds)
+            program.add_file(name, program.default_directory(), None)
         });
-        (*id, line_feeds.partition_point(|&at| at < position) as u64 + 1)
-    }
-}
-
-/// The path as given, after the last prefix map that matches, in a form that DWARF can hold.
-fn recorded_path(path: &Path, prefix_map: &PrefixMap) -> Vec<u8> {
-    let remap = |(old, new): &(PathBuf, PathBuf)| {
-        let rest = path.strip_prefix(old).ok()?;
-        Some(if rest.as_os_str().is_empty() { new.clone() } else { new.join(rest) })
-    };
-    let mapped = prefix_map.iter().rev().find_map(remap);
-    let mut bytes = mapped.as_deref().unwrap_or(path).as_os_str().as_encoded_bytes().to_vec();
-    bytes.retain(|&byte| byte != 0);
-    if bytes.is_empty() { b".".to_vec() } else { bytes }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_last_matching_prefix_counts() {
-        let maps = [("/src", "a"), ("/src/lib", "b"), ("/src/li", "c"), ("gone", "")];
-        let prefix_map = maps.map(|(old, new)| (old.into(), new.into()));
-        let recorded = |path: &str| String::from_utf8(recorded_path(Path::new(path), &prefix_map)).unwrap();
-        assert_eq!(recorded("/src/lib/x.si"), "b/x.si");
-        assert_eq!(recorded("/src/x.si"), "a/x.si");
-        assert_eq!(recorded("other/x\0.si"), "other/x.si");
-        assert_eq!(recorded("gone"), ".");
+        (*id, line.into())
     }
 }

@@ -4,6 +4,7 @@ use super::constants::Cursor;
 use super::literals::Literals;
 use crate::ir::{Declaration, FunctionId, Global, GlobalId, Linkage, Module, Table, Type};
 use crate::link::code::{CompiledFunction, PlacedFunction, Symbol, WholeFunction, join_halves};
+use crate::link::paths::PrefixMap;
 use crate::link::section::{BySection, Place, SectionId};
 use crate::support::source::{Problem, Sources, Span};
 
@@ -56,7 +57,12 @@ pub struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    pub fn new(module: &'a Module, sources: &'a Sources, compiled: Vec<CompiledFunction<'a>>) -> Result<Self, Problem> {
+    pub fn new(
+        module: &'a Module,
+        sources: &'a Sources,
+        compiled: Vec<CompiledFunction<'a>>,
+        prefix_map: &PrefixMap,
+    ) -> Result<Self, Problem> {
         let mut layout = Layout {
             module,
             sources,
@@ -73,7 +79,7 @@ impl<'a> Layout<'a> {
         layout.positions.reset(module.functions.len(), UNUSED);
         layout.globals.reset(module.globals.len(), None);
         layout.place_functions();
-        layout.sizes[SectionId::ReadOnlyData] = layout.literals.finish();
+        layout.sizes[SectionId::ReadOnlyData] = layout.literals.finish(prefix_map);
         layout.place_globals();
         let data_size: u64 = SectionId::DATA.iter().map(|&section| layout.sizes[section]).sum();
         if layout.sizes[SectionId::Text] + data_size > MAX_IMAGE_BYTES {
@@ -109,6 +115,7 @@ impl<'a> Layout<'a> {
                     Symbol::Constant(_) => {}
                     Symbol::Mask(halves) => self.literals.add_mask(join_halves(halves)),
                     Symbol::String(string) => self.literals.add_string(string),
+                    Symbol::Path(file) => self.literals.add_path(file),
                 }
                 self.text_relocation_count += 1;
             }
@@ -189,6 +196,7 @@ impl<'a> Layout<'a> {
             Symbol::Mask(halves) => self.literals.mask_offset(join_halves(halves)),
             Symbol::Constant(halves) => self.literals.constant_offset(join_halves(halves), cursor),
             Symbol::String(string) => self.literals.string_offset(string),
+            Symbol::Path(file) => self.literals.path_offset(file),
         };
         Resolved::Defined(Place { section: SectionId::ReadOnlyData, offset: offset as u32 })
     }

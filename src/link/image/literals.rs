@@ -1,4 +1,6 @@
-//! The nameless data that opens `.rodata`: masks, then constants, then strings. Equal ones are stored once.
+//! The nameless data that opens `.rodata`: masks, constants, strings, then paths. Equal ones are stored once.
+
+use std::collections::BTreeMap;
 
 use object::write::WritableBuffer;
 use rustc_hash::FxHashMap;
@@ -6,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::constants::{Constants, Cursor};
 use crate::ir::{StringId, Strings};
 use crate::link::code::{CompiledFunction, Relocation, Symbol, join_halves};
+use crate::link::paths::{PrefixMap, recorded_path};
 use crate::link::stream::Stream;
 use crate::support::source::Sources;
 
@@ -21,11 +24,14 @@ pub struct Literals<'a> {
     strings: Vec<StringId>,
     /// From the first string.
     string_offsets: FxHashMap<StringId, u32>,
+    /// By the index of a source file: its offset from the first string, and its bytes.
+    paths: BTreeMap<u32, (u32, Vec<u8>)>,
+    /// With the paths.
     strings_size: u32,
 }
 
 impl<'a> Literals<'a> {
-    /// Holds the constants of `functions`. Their masks and strings are still to be added.
+    /// Holds the constants of `functions`. The other literals are still to be added.
     pub(super) fn new(functions: &[CompiledFunction], table: &'a Strings, sources: &'a Sources) -> Self {
         let constant = |relocation: &Relocation| match relocation.symbol {
             Symbol::Constant(halves) => Some(join_halves(halves)),
@@ -33,8 +39,17 @@ impl<'a> Literals<'a> {
         };
         let uses = || functions.iter().flat_map(CompiledFunction::relocations).filter_map(constant);
         let constants = Constants::new(uses(), uses().count());
-        let string_offsets = FxHashMap::default();
-        Literals { masks: Vec::new(), constants, table, sources, strings: Vec::new(), string_offsets, strings_size: 0 }
+        let (string_offsets, paths) = (FxHashMap::default(), BTreeMap::new());
+        Literals {
+            masks: Vec::new(),
+            constants,
+            table,
+            sources,
+            strings: Vec::new(),
+            string_offsets,
+            paths,
+            strings_size: 0,
+        }
     }
 
     pub(super) fn add_mask(&mut self, bits: u64) {
@@ -50,8 +65,12 @@ impl<'a> Literals<'a> {
         }
     }
 
+    pub(super) fn add_path(&mut self, file: u32) {
+        self.paths.entry(file).or_default();
+    }
+
     /// Gives the strings their offsets, keeping the first of those that are equal. Returns the size of all literals.
-    pub(super) fn finish(&mut self) -> u64 {
+    pub(super) fn finish(&mut self, prefix_map: &PrefixMap) -> u64 {
         let table = self.table.read(self.sources);
         let mut by_bytes = foldhash::HashMap::default();
         self.strings.retain(|&string| {
@@ -63,6 +82,12 @@ impl<'a> Literals<'a> {
             }
             is_new
         });
+        for (&file, (offset, bytes)) in &mut self.paths {
+            (*offset, *bytes) =
+                (self.strings_size, recorded_path(self.sources.all()[file as usize].name(), prefix_map));
+            bytes.push(0);
+            self.strings_size += bytes.len() as u32;
+        }
         self.strings_start() as u64 + u64::from(self.strings_size)
     }
 
@@ -75,14 +100,21 @@ impl<'a> Literals<'a> {
         self.constants.values()
     }
 
+    /// The paths come last.
     pub fn for_each_string(&self, mut visit: impl FnMut(&[u8])) {
         let table = self.table.read(self.sources);
         self.strings.iter().for_each(|&string| visit(table.bytes(string)));
+        self.paths.values().for_each(|(_, bytes)| visit(bytes));
     }
 
     /// From the first string.
     pub fn offset_among_strings(&self, string: StringId) -> u32 {
         self.string_offsets[&string]
+    }
+
+    /// From the first string.
+    pub fn path_among_strings(&self, file: u32) -> u32 {
+        self.paths[&file].0
     }
 
     #[inline(always)]
@@ -98,6 +130,11 @@ impl<'a> Literals<'a> {
     #[inline(always)]
     pub(super) fn string_offset(&self, string: StringId) -> usize {
         self.strings_start() + self.offset_among_strings(string) as usize
+    }
+
+    #[inline(never)]
+    pub(super) fn path_offset(&self, file: u32) -> usize {
+        self.strings_start() + self.path_among_strings(file) as usize
     }
 
     pub(super) fn write(&self, stream: &mut Stream) {

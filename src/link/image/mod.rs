@@ -34,7 +34,7 @@ pub struct Input<'a> {
     /// entry for each region, in order.
     pub functions: Vec<CompiledFunction<'a>>,
     pub debug_info: bool,
-    /// Pairs of an old prefix and a new one, for the paths in debug information.
+    /// Pairs of an old prefix and a new one, for the paths in debug information and in traps.
     pub file_prefix_map: &'a [(PathBuf, PathBuf)],
 }
 
@@ -51,7 +51,7 @@ impl<'a> Image<'a> {
     /// # Errors
     /// The program is too large.
     pub fn new(input: Input<'a>) -> Result<Self, Problem> {
-        let layout = Layout::new(input.module, input.sources, input.functions)?;
+        let layout = Layout::new(input.module, input.sources, input.functions, input.file_prefix_map)?;
         let view = |id, alignment, contents| Section { id, size: layout.sizes[id], alignment, contents };
         let mut sections = vec![
             view(SectionId::Text, layout.text_alignment, Contents::Functions),

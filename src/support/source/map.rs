@@ -1,5 +1,7 @@
 //! The source map: byte positions that name a place in any of a program's files.
 
+use std::sync::OnceLock;
+
 use super::text::Source;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -56,6 +58,8 @@ pub struct Sources {
     files: Vec<Source>,
     /// The position of each file's first byte.
     bases: Vec<u32>,
+    /// The positions of each file's line feeds, found when a line of it is first asked for.
+    line_feeds: Vec<OnceLock<Vec<u32>>>,
     end: u32,
 }
 
@@ -63,6 +67,7 @@ impl Sources {
     /// Adds a file and returns its index. The caller keeps the total near `MAX_SOURCE_BYTES`.
     pub fn add(&mut self, source: Source) -> usize {
         self.bases.push(self.end);
+        self.line_feeds.push(OnceLock::new());
         // The gap gives the end of each file a position of its own.
         self.end += source.text().len() as u32 + 1;
         self.files.push(source.with_line_feeds());
@@ -74,6 +79,7 @@ impl Sources {
         self.end = self.bases.get(count).copied().unwrap_or(self.end);
         self.files.truncate(count);
         self.bases.truncate(count);
+        self.line_feeds.truncate(count);
     }
 
     pub fn all(&self) -> &[Source] {
@@ -92,6 +98,16 @@ impl Sources {
     /// The index of the file that holds `position`.
     pub fn index_at(&self, position: u32) -> usize {
         self.bases.partition_point(|&base| base <= position) - 1
+    }
+
+    /// The index of the file that holds `position`, and its line there, from 1.
+    pub fn line_at(&self, position: u32) -> (usize, u32) {
+        let index = self.index_at(position);
+        let line_feeds = self.line_feeds[index].get_or_init(|| {
+            let File { text, base } = self.file(index);
+            memchr::memchr_iter(b'\n', text).map(|at| base + at as u32).collect()
+        });
+        (index, line_feeds.partition_point(|&at| at < position) as u32 + 1)
     }
 
     pub fn file_at(&self, position: u32) -> File<'_> {

@@ -1,8 +1,8 @@
 //! The System V calling convention.
 
-use super::location::{Location, R8, R9, R10, R12, R15, RAX, RBP, RBX, RCX, RDI, RDX, RSI, XMM0};
+use super::location::{Location, R8, R9, R10, R12, R15, RAX, RBP, RBX, RCX, RDI, RDX, RSI, XMM0, XMM1};
 use super::registers::{RegisterClass, RegisterSet};
-use crate::ir::{Function, Inst, Type};
+use crate::ir::{FunctionId, Inst, Module, Op, Parameter, ParameterKind, Shapes, Type};
 
 pub const CALLEE_SAVED: RegisterSet = RegisterSet::from_list(&[RBX, RBP]).with(RegisterSet::range(R12, R15));
 pub const CALLER_SAVED: RegisterSet = RegisterSet::ALL.without(CALLEE_SAVED);
@@ -26,24 +26,54 @@ pub const fn result_register(ty: Type) -> Location {
     }
 }
 
+/// Where a function leaves its second result.
+pub fn second_result_register(first: Type, second: Type) -> Location {
+    match RegisterClass::of(second) {
+        class if class != RegisterClass::of(first) => result_register(second),
+        RegisterClass::Integer => RDX,
+        RegisterClass::Sse => XMM1,
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Argument {
     Register(Location),
     /// At this offset from the caller's stack pointer.
     Stack(u32),
+    /// The value is the address of a record, which itself lies on the stack.
+    Record {
+        offset: u32,
+        size: u32,
+    },
 }
 
-/// Places a call's arguments, in order.
+/// Places a call's arguments, in order. The default takes none of them for a record.
 #[derive(Default)]
-pub struct Arguments {
+pub struct Arguments<'a> {
+    /// The parameters that are still to be placed, if any may be a record on the stack.
+    records: Option<(std::slice::Iter<'a, Parameter>, &'a Shapes)>,
     integer_count: usize,
     pub sse_count: u32,
+    /// It saturates, at a size that no frame may have.
     pub stack_bytes: u32,
 }
 
-impl Arguments {
+impl<'a> Arguments<'a> {
+    #[inline(always)]
+    pub fn of(module: &'a Module, function: FunctionId) -> Self {
+        let records = module.has_stack_records.then(|| (module.parameters_of(function).iter(), &module.shapes));
+        Arguments { records, ..Arguments::default() }
+    }
+
     #[inline]
     pub fn next(&mut self, ty: Type) -> Argument {
+        if let Some((parameters, shapes)) = &mut self.records
+            && let Some(&Parameter { kind: ParameterKind::OnStack(record), .. }) = parameters.next()
+        {
+            std::hint::cold_path();
+            let size = shapes.size(record);
+            return Argument::Record { offset: self.take_stack(size.next_multiple_of(STACK_WORD)), size };
+        }
         match RegisterClass::of(ty) {
             RegisterClass::Integer if self.integer_count < INTEGER_ARGUMENTS.len() => {
                 self.integer_count += 1;
@@ -53,20 +83,31 @@ impl Arguments {
                 self.sse_count += 1;
                 Argument::Register(Location::xmm(self.sse_count - 1))
             }
-            RegisterClass::Integer | RegisterClass::Sse => {
-                self.stack_bytes += STACK_WORD;
-                Argument::Stack(self.stack_bytes - STACK_WORD)
-            }
+            RegisterClass::Integer | RegisterClass::Sse => Argument::Stack(self.take_stack(STACK_WORD)),
         }
+    }
+
+    #[inline]
+    fn take_stack(&mut self, bytes: u32) -> u32 {
+        let offset = self.stack_bytes;
+        self.stack_bytes = offset.saturating_add(bytes);
+        offset
     }
 }
 
 /// How much `call` passes on the stack.
 #[inline]
-pub fn stack_bytes(function: &Function, call: Inst) -> u32 {
-    let mut arguments = Arguments::default();
-    if call.run().len() > INTEGER_ARGUMENTS.len().min(SSE_ARGUMENT_COUNT as usize) {
-        function.arguments[call.run()].iter().for_each(|&argument| _ = arguments.next(function.ty(argument)));
+pub fn stack_bytes(module: &Module, call: Inst) -> u32 {
+    let fits_registers = call.run().len() <= INTEGER_ARGUMENTS.len().min(SSE_ARGUMENT_COUNT as usize);
+    if (fits_registers && !module.has_stack_records) || !matches!(call.op, Op::Call | Op::TailCall) {
+        return 0;
     }
+    incoming_bytes(module, call.callee())
+}
+
+/// How much `function` is passed on the stack.
+pub fn incoming_bytes(module: &Module, function: FunctionId) -> u32 {
+    let mut arguments = Arguments::of(module, function);
+    module.argument_types(function).for_each(|ty| _ = arguments.next(ty));
     arguments.stack_bytes
 }

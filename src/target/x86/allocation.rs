@@ -113,6 +113,13 @@ pub trait Placement {
 /// The bytes that an `Element` adds to its base, if that is a constant small enough to join any other displacement.
 /// Only such an `Element` may be [`Location::FOLDED`].
 pub fn displacement(function: &Function, element: Inst) -> Option<i32> {
-    let index = i16::try_from(function.constant(element.index())? as i64).ok()?;
-    Some(i32::from(index) * element.element_size() as i32)
+    near_offset(function.constant(element.index())?, element.element_size())
+}
+
+/// The offset of the element that has the constant `index`, if two such and an offset into the frame fit a displacement.
+#[inline(always)]
+pub fn near_offset(index: u64, size: u32) -> Option<i32> {
+    const LIMIT: u64 = 1 << 27;
+    let bytes = index.wrapping_mul(size.into()) as i64;
+    (bytes.unsigned_abs() < LIMIT).then_some(bytes as i32)
 }

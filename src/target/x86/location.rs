@@ -5,7 +5,8 @@ use crate::ir::Variable;
 /// A register, a slot of the frame, or the reason why a value has neither. The integer registers come first, as they
 /// are encoded, and then the SSE registers.
 ///
-/// A value of 32 bits or fewer is extended by zeros in a register, and takes four bytes in a slot.
+/// A value of fewer than 32 bits is extended to that many, by its sign if it has one. Any of 32 bits is extended by zeros
+/// in a register, and takes four bytes in a slot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Location(pub u32);
 
@@ -24,6 +25,7 @@ pub const R11: Location = Location(11);
 pub const R12: Location = Location(12);
 pub const R15: Location = Location(15);
 pub const XMM0: Location = Location::xmm(0);
+pub const XMM1: Location = Location::xmm(1);
 pub const XMM15: Location = Location::xmm(15);
 
 pub const REGISTERS_PER_CLASS: u32 = 16;

@@ -133,7 +133,7 @@ impl Generator {
         let mut needs = Needs::guess(function);
         loop {
             let lap = meter.begin(ALLOCATE, || function.size());
-            let (allocation, temporaries) = quick.allocate(function, needs, allocation);
+            let (allocation, temporaries) = quick.allocate(context.module, function, needs, allocation);
             meter.end(lap, || function.size());
 
             let lap = meter.begin(SELECT, || function.size());
@@ -155,7 +155,7 @@ impl Generator {
     ) -> Result<Lap, Problem> {
         let Generator { code, global, allocation, assembler, selection, .. } = self;
         let lap = meter.begin(ALLOCATE, || function.size());
-        global.allocate(function, allocation, meter);
+        global.allocate(context.module, function, allocation, meter);
         meter.end(lap, || function.size());
 
         let lap = meter.begin(SELECT, || function.size());

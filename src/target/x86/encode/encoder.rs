@@ -21,6 +21,12 @@ pub const fn is_wide(ty: Type) -> bool {
     ty.bits() == u64::BITS
 }
 
+/// Whether `ty` has 8 or 16 bits. Instructions work on 32, to which it is kept extended.
+#[inline(always)]
+pub const fn is_subword(ty: Type) -> bool {
+    matches!(ty, Type::Bool | Type::I8 | Type::U8 | Type::I16 | Type::U16)
+}
+
 /// Whether a wide instruction can have `bits` as its immediate, which it extends by its sign.
 #[inline(always)]
 pub const fn fits_i32(bits: u64) -> bool {

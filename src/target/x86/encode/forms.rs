@@ -7,6 +7,7 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Size {
     Byte,
+    Word,
     Dword,
     Qword,
     Oword,
@@ -150,16 +151,21 @@ forms! {
     MOV = "mov" [0x8B] (R, RM);
     MOV_STORE = "mov" [0x89] (RM, R);
     MOV_STORE_BYTE = "mov" [0x88] (Rm(Byte), Reg(Byte));
+    MOV_STORE_WORD = "mov" [0x66, 0x89] (Rm(Word), Reg(Word));
     MOV_IMM = "mov" [0xB8] (OpcodeReg(ByRex), ImmByRex);
     MOV_IMM32 = "mov" [0xC7] (RM, Imm32).digit(0);
     MOV_IMM_BYTE = "mov" [0xC6] (Rm(Byte), UnsignedImm8).digit(0);
     MOVZX = "movzx" [0x0F, 0xB6] (Reg(Dword), Rm(Byte));
+    MOVZX_WORD = "movzx" [0x0F, 0xB7] (Reg(Dword), Rm(Word));
+    MOVSX = "movsx" [0x0F, 0xBE] (Reg(Dword), Rm(Byte));
+    MOVSX_WORD = "movsx" [0x0F, 0xBF] (Reg(Dword), Rm(Word));
     MOVSXD = "movsxd" [0x63] (Reg(Qword), Rm(Dword)).wide();
     LEA = "lea" [0x8D] (R, Address);
     CMOV = "cmov" [0x0F, 0x40] (R, RM).conditional();
     SET = "set" [0x0F, 0x90] (Rm(Byte)).digit(0).conditional();
     PUSH = "push" [0x50] (OpcodeReg(Qword));
     POP = "pop" [0x58] (OpcodeReg(Qword));
+    REP_MOVSB = "rep movsb" [0xF3, 0xA4] ();
     REP_STOSB = "rep stosb" [0xF3, 0xAA] ();
 
     ADD = "add" [0x03] (R, RM);
@@ -199,6 +205,9 @@ forms! {
     IDIV = "idiv" [0xF7] (RM).digit(7);
     CDQ = "cdq" [0x99] ();
     CQO = "cqo" [0x99] ().wide();
+    POPCNT = "popcnt" [0xF3, 0x0F, 0xB8] (R, RM);
+    BSF = "bsf" [0x0F, 0xBC] (R, RM);
+    BSR = "bsr" [0x0F, 0xBD] (R, RM);
 
     ROL_IMM = "rol" [0xC1] (RM, UnsignedImm8).digit(0);
     SHL_IMM = "shl" [0xC1] (RM, UnsignedImm8).digit(4);
@@ -225,6 +234,7 @@ forms! {
     NOP_RM_2 = "o16 nop" [0x66, 0x0F, 0x1F] (Address).digit(0);
 
     MOVAPS = "movaps" [0x0F, 0x28] (Xmm, PS);
+    MOVUPS = "movups" [0x0F, 0x10] (Xmm, PS);
     MOVUPS_STORE = "movups" [0x0F, 0x11] (PS, Xmm);
     MOVSS = "movss" [0xF3, 0x0F, 0x10] (Xmm, SS);
     MOVSD = "movsd" [0xF2, 0x0F, 0x10] (Xmm, SD);

@@ -42,7 +42,7 @@ pub fn hint_arguments(webs: &mut [Web], function: &Function, call: Inst) {
 /// Follows where the parameters arrive. A `Param` that comes out of order gets no hint.
 #[derive(Default)]
 pub struct ParameterHints {
-    places: Arguments,
+    places: Arguments<'static>,
     placed_count: u32,
 }
 
@@ -51,7 +51,7 @@ impl ParameterHints {
         while self.placed_count as usize <= index(function.insts[parameter].variable()) {
             webs[index(parameter)].abi_hint = match self.places.next(function.variables[id(self.placed_count)].ty) {
                 Argument::Register(register) => register,
-                Argument::Stack(_) => Location::NONE,
+                Argument::Stack(_) | Argument::Record { .. } => Location::NONE,
             };
             self.placed_count += 1;
         }

@@ -28,7 +28,7 @@ use self::web::Webs;
 use super::allocation::{Allocation, Placement};
 use super::location::Location;
 use super::registers::RegisterSet;
-use crate::ir::{BlockId, Cfg, Editor, Function, Inst, Loops, Op, Table, Value, id, index};
+use crate::ir::{BlockId, Cfg, Editor, Function, Inst, Loops, Module, Op, Table, Value, id, index};
 use crate::support::timing::Meter;
 
 #[derive(Default)]
@@ -47,7 +47,13 @@ pub struct GlobalAllocator {
 
 impl GlobalAllocator {
     /// Puts `function` in the normal form, and places all of it. [`GlobalAllocator::assignment`] has the result.
-    pub fn allocate(&mut self, function: &mut Function, allocation: &mut Allocation, meter: &mut Meter) {
+    pub fn allocate(
+        &mut self,
+        module: &Module,
+        function: &mut Function,
+        allocation: &mut Allocation,
+        meter: &mut Meter,
+    ) {
         let GlobalAllocator { editor, cfg, loops, locations, schedule, webs, liveness, coalescer, assigner, order } =
             self;
         allocation.clear();
@@ -56,7 +62,7 @@ impl GlobalAllocator {
         cfg.compute_predecessors(function);
         loops.compute(function, cfg);
         place_variables(function, allocation);
-        schedule.build(function, loops, webs, locations, allocation);
+        schedule.build(module, function, loops, webs, locations, allocation);
         if !liveness.extend(function, cfg, loops, schedule, webs) {
             meter.fell_back.push("liveness");
         }

@@ -8,9 +8,10 @@ use super::folding::{Uses, can_fold_load, count_uses, fold_values};
 use super::hints::{ParameterHints, hint_arguments, hint_result};
 use super::loop_nest::{BASE_FREQUENCY, LoopNest};
 use super::web::{LiveRange, NIL, Web, Webs, spare_value};
-use crate::ir::{Block, BlockId, Function, Inst, Loops, Op, Part, Table, Value, by_opcode, index};
+use crate::ir::{Block, BlockId, Function, Inst, Loops, Module, Op, Part, Table, Value, by_opcode, index};
 use crate::target::x86::abi::{result_register, stack_bytes};
 use crate::target::x86::allocation::Allocation;
+use crate::target::x86::encode::encoder::is_subword;
 use crate::target::x86::location::Location;
 use crate::target::x86::registers::scratch_register;
 
@@ -76,6 +77,7 @@ pub struct Schedule {
 /// The tables of values are slices here, which the hot loop reaches with one load less.
 struct Walk<'a> {
     schedule: &'a mut Schedule,
+    module: &'a Module,
     function: &'a Function,
     allocation: &'a mut Allocation,
     uses: &'a [Uses],
@@ -97,6 +99,7 @@ impl Schedule {
     #[inline(never)]
     pub fn build(
         &mut self,
+        module: &Module,
         function: &Function,
         loops: &Loops,
         webs: &mut Webs,
@@ -121,6 +124,7 @@ impl Schedule {
 
         let mut walk = Walk {
             schedule: self,
+            module,
             function,
             allocation,
             uses: &uses,
@@ -202,7 +206,7 @@ impl Walk<'_> {
     #[inline(always)]
     fn terminator(&mut self, value: Value) {
         let inst = &self.function.insts[value];
-        if (inst.op == Op::TailCall) | self.follows_load {
+        if inst.op.is_among(&[Op::TailCall, Op::ReturnPair]) | self.follows_load {
             return self.other_step(value, inst);
         }
         self.add_step(value);
@@ -247,10 +251,10 @@ impl Walk<'_> {
 
     fn call(&mut self, value: Value, inst: Inst) {
         hint_arguments(self.webs, self.function, inst);
-        let on_stack = stack_bytes(self.function, inst);
+        let on_stack = stack_bytes(self.module, inst);
         self.allocation.outgoing_bytes = self.allocation.outgoing_bytes.max(on_stack);
-        // A tail call stays a call if it has stack arguments, and may if its result is one byte and must be extended.
-        let is_sure_to_jump = inst.op == Op::TailCall && on_stack == 0 && self.function.result.size() != 1;
+        // A tail call stays a call if it has stack arguments, and may if its result must be extended.
+        let is_sure_to_jump = inst.op == Op::TailCall && on_stack == 0 && !is_subword(self.function.result);
         self.allocation.has_calls |= !is_sure_to_jump;
         self.schedule.calls.push(CallSite { value, position: self.position, frequency: self.frequency });
         self.position += 1;

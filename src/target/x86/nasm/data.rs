@@ -100,6 +100,7 @@ fn write_elements(bytes: &[u8], ty: Type, page: &mut Page) {
     let size = ty.size() as usize;
     let directive = match size {
         1 => "\tdb ",
+        2 => "\tdw ",
         4 => "\tdd ",
         8 => "\tdq ",
         _ => unreachable!("no directive defines a `{ty}`"),
@@ -115,7 +116,7 @@ fn write_elements(bytes: &[u8], ty: Type, page: &mut Page) {
             match ty {
                 Type::F64 => text.put_hex64(value as u64),
                 Type::F32 => text.put_hex32(value as u32),
-                Type::I32 | Type::I64 => text.put_signed(value),
+                _ if ty.is_signed() => text.put_signed(value),
                 _ => text.put_unsigned(value as u64 & u64::MAX >> (64 - ty.bits())),
             }
         }

@@ -84,6 +84,7 @@ impl<'a> Names<'a> {
             Symbol::Function(function) | Symbol::Got(function) => self.put_function(function, text),
             Symbol::Global(global) => self.put_global(global, text),
             Symbol::String(literal) => put_string(self.image.literals().offset_among_strings(literal), text),
+            Symbol::Path(file) => put_string(self.image.literals().path_among_strings(file), text),
             Symbol::Constant(halves) => put_constant(join_halves(halves), text),
             Symbol::Mask(halves) => put_mask(join_halves(halves), text),
         }

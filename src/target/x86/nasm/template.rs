@@ -13,6 +13,8 @@ const DWORDS: [&str; 16] = [
     "eax", "ecx", "edx", "ebx", "esp", "ebp", "esi", "edi", "r8d", "r9d", "r10d", "r11d", "r12d", "r13d", "r14d",
     "r15d",
 ];
+const WORDS: [&str; 16] =
+    ["ax", "cx", "dx", "bx", "sp", "bp", "si", "di", "r8w", "r9w", "r10w", "r11w", "r12w", "r13w", "r14w", "r15w"];
 const BYTES: [&str; 16] =
     ["al", "cl", "dl", "bl", "spl", "bpl", "sil", "dil", "r8b", "r9b", "r10b", "r11b", "r12b", "r13b", "r14b", "r15b"];
 /// What 4 to 7 mean without a REX byte.
@@ -120,7 +122,7 @@ impl LineBuilder<'_> {
             (Operand::Xmm, _) => self.xmm(head.reg()),
             (Operand::XmmRm(_), RmOperand::Register(register)) => self.xmm(register),
             (Operand::Rm(size), _) if !form.operands.contains(&Operand::Reg(size)) => {
-                self.text.put(["byte ", "dword ", "qword ", "oword "][self.resolve(size) as usize]);
+                self.text.put(["byte ", "word ", "dword ", "qword ", "oword "][self.resolve(size) as usize]);
                 self.memory();
             }
             (Operand::Address, _) if form != forms::LEA => {
@@ -165,6 +167,7 @@ impl LineBuilder<'_> {
         self.text.put(match self.resolve(size) {
             Size::Byte if depends_on_rex && self.head.rex == 0 => HIGH_BYTES[number - HIGH_BYTE_NUMBERS.start],
             Size::Byte => BYTES[number],
+            Size::Word => WORDS[number],
             Size::Dword => DWORDS[number],
             _ => QWORDS[number],
         });

@@ -17,7 +17,7 @@ pub use self::temporaries::Temporaries;
 use self::temporaries::Buffers;
 use self::variables::Ranking;
 use super::allocation::Allocation;
-use crate::ir::Function;
+use crate::ir::{Function, Module};
 
 /// A frame that is there anyway takes no more code for being this many slots larger.
 const FREE_SPARE_SLOTS: u32 = 2;
@@ -32,6 +32,7 @@ impl QuickAllocator {
     /// Places the variables and sizes the frame, and returns what will place the temporaries.
     pub fn allocate<'a>(
         &'a mut self,
+        module: &'a Module,
         function: &'a Function,
         mut needs: Needs,
         allocation: &'a mut Allocation,
@@ -45,6 +46,6 @@ impl QuickAllocator {
         if function.is_region() {
             allocation.place_shared(function);
         }
-        (allocation, Temporaries::new(&mut self.buffers, function, allocation, first_slot, needs))
+        (allocation, Temporaries::new(&mut self.buffers, module, function, allocation, first_slot, needs))
     }
 }

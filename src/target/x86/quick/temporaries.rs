@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use super::marks::{Mark, MarkSet};
 use super::needs::Needs;
 use super::spills::Spills;
-use crate::ir::{Function, Inst, Op, Type, Value, id, index};
+use crate::ir::{Function, Inst, Module, Op, Type, Value, id, index};
 use crate::target::x86::abi::{CALLEE_SAVED, stack_bytes};
 use crate::target::x86::allocation::{Allocation, Placement};
 use crate::target::x86::encode::condition::Condition;
@@ -71,6 +71,7 @@ fn is_tree_without_dead_arithmetic(function: &Function) -> bool {
 
 /// The methods that take `IS_TREE` must be given what [`Temporaries::is_tree`] says.
 pub struct Temporaries<'a> {
+    module: &'a Module,
     function: &'a Function,
     insts: &'a [Inst],
     homes: &'a [Location],
@@ -107,7 +108,7 @@ impl Placement for Temporaries<'_> {
     fn saved_across(&mut self, call: Value, result: Location) -> RegisterSet {
         let (live, needs) = (self.registers - self.free.registers() - RegisterSet::of(result), &mut self.needs);
         needs.has_calls = true;
-        needs.outgoing_bytes = needs.outgoing_bytes.max(stack_bytes(self.function, self.insts[index(call)]));
+        needs.outgoing_bytes = needs.outgoing_bytes.max(stack_bytes(self.module, self.insts[index(call)]));
         if !live.is_empty() {
             needs.most_saved = needs.most_saved.max(live.len());
         }
@@ -119,6 +120,7 @@ impl<'a> Temporaries<'a> {
     #[inline]
     pub(super) fn new(
         buffers: &'a mut Buffers,
+        module: &'a Module,
         function: &'a Function,
         allocation: &'a Allocation,
         first_slot: u64,
@@ -129,6 +131,7 @@ impl<'a> Temporaries<'a> {
         buffers.spills.reset(first_slot);
         let Buffers { marks, last_uses, operands, spills } = buffers;
         Temporaries {
+            module,
             function,
             insts: function.all_insts(),
             homes: &allocation.homes,

@@ -1,11 +1,12 @@
 //! Calls, by the System V convention.
 
+use super::bulk::Start;
 use super::selector::Selector;
 use crate::ir::{Inst, Linkage, Op, Type, Value};
 use crate::link::code::Symbol;
 use crate::target::x86::abi::{Argument, Arguments, SYSCALL_ARGUMENTS, result_register, stack_bytes};
 use crate::target::x86::allocation::Placement;
-use crate::target::x86::encode::encoder::{Rm, Width};
+use crate::target::x86::encode::encoder::{Rm, Width, is_subword};
 use crate::target::x86::encode::forms::*;
 use crate::target::x86::location::{Location, RAX, RCX, RSP, SLOT_BYTES};
 use crate::target::x86::registers::{RegisterClass, RegisterSet};
@@ -14,10 +15,10 @@ impl<P: Placement> Selector<'_, P> {
     #[inline(always)]
     pub(super) fn call(&mut self, value: Value, inst: Inst, result: Location) {
         let saved = self.placement.saved_across(value, result);
-        self.call_saving(inst, result, saved);
+        self.call_saving(value, inst, result, saved);
     }
 
-    fn call_saving(&mut self, inst: Inst, result: Location, saved: RegisterSet) {
+    fn call_saving(&mut self, value: Value, inst: Inst, result: Location, saved: RegisterSet) {
         self.save_or_restore(saved, MOV_STORE, MOVSD_STORE);
         if matches!(inst.op, Op::Syscall | Op::CallAddress) {
             self.raw_call(inst);
@@ -26,20 +27,22 @@ impl<P: Placement> Selector<'_, P> {
             self.encoder().transfer(CALL, Symbol::Function(inst.callee()));
         }
         let ty = if inst.op == Op::TailCall { self.function.result } else { inst.ty };
-        if ty.size() == 1 && self.is_foreign(inst) {
-            self.extend_byte(RAX, RAX);
+        if is_subword(ty) && self.is_foreign(inst) {
+            self.extend(ty, RAX, RAX.into());
         }
-        if ty != Type::Void {
+        if inst.op == Op::Call && self.context.module.functions[inst.callee()].second_result != Type::Void {
+            self.receive_pair(value, inst, result);
+        } else if ty != Type::Void {
             self.copy(ty, result, result_register(ty));
         }
         self.save_or_restore(saved, MOV, MOVSD);
     }
 
-    /// It is a jump unless it needs this frame, or a foreign callee may leave stray bits above a byte.
-    pub(super) fn tail_call(&mut self, inst: Inst) {
+    /// It is a jump unless it needs this frame, or a foreign callee may leave stray bits above its result.
+    pub(super) fn tail_call(&mut self, value: Value, inst: Inst) {
         let result = self.function.result;
-        if stack_bytes(self.function, inst) > 0 || (result.size() == 1 && self.is_foreign(inst)) {
-            self.call_saving(inst, result_register(result), RegisterSet::EMPTY);
+        if stack_bytes(self.context.module, inst) > 0 || (is_subword(result) && self.is_foreign(inst)) {
+            self.call_saving(value, inst, result_register(result), RegisterSet::EMPTY);
             return self.leave();
         }
         self.pass_arguments(inst);
@@ -57,7 +60,7 @@ impl<P: Placement> Selector<'_, P> {
     }
 
     fn pass_arguments(&mut self, call: Inst) {
-        let mut places = Arguments::default();
+        let mut places = Arguments::of(self.context.module, call.callee());
         let mut in_rcx = None;
         for &argument in &self.function.arguments[call.run()] {
             let ty = self.inst(argument).ty;
@@ -65,6 +68,9 @@ impl<P: Placement> Selector<'_, P> {
                 Argument::Register(RCX) => in_rcx = Some(argument),
                 Argument::Register(register) => self.queue_move(register, argument),
                 Argument::Stack(offset) => self.store(Width::of(ty), Rm::at(RSP, offset as i32), argument, RAX),
+                Argument::Record { offset, size } => {
+                    self.copy_bytes(Start { base: RSP, offset: offset as i32 }, argument, size);
+                }
             }
         }
         // No value lives in `RCX`, and no move to a register needs it.

@@ -70,7 +70,7 @@ impl<P: Placement> Selector<'_, P> {
     pub(super) fn comparison(&mut self, inst: Inst, result: Location) {
         let (condition, work) = (self.compare(inst), self.work_register(Type::Bool, result));
         self.encoder().op_if(SET, condition, Width::NARROW, RAX, RAX);
-        self.extend_byte(work, RAX);
+        self.extend(Type::Bool, work, RAX.into());
         self.copy(Type::Bool, result, work);
     }
 

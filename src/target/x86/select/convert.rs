@@ -1,6 +1,6 @@
 //! Conversions between integers and floats of any size.
 
-use super::operand::by_precision;
+use super::operand::{by_precision, needs_wrapping};
 use super::selector::Selector;
 use crate::ir::{Inst, Type, Value};
 use crate::target::x86::allocation::Placement;
@@ -38,11 +38,11 @@ impl<P: Placement> Selector<'_, P> {
     }
 
     fn resize_integer(&mut self, operand: Value, from: Type, to: Type, work: Location) {
-        if to == Type::U8 {
+        if needs_wrapping(to) {
             let place =
                 if self.location(operand).is_slot() { self.location(operand) } else { self.in_register(operand, work) };
-            self.extend_byte(work, place);
-        } else if from == Type::I32 && is_wide(to) {
+            self.extend(to, work, place.into());
+        } else if from.is_signed() && !is_wide(from) && is_wide(to) {
             let operand = self.rm(operand);
             self.encoder().op(MOVSXD, WIDE, work, operand);
         } else if from.size() > to.size() {
@@ -56,7 +56,7 @@ impl<P: Placement> Selector<'_, P> {
     fn integer_to_float(&mut self, operand: Value, from: Type, to: Type, work: Location) {
         let (form, input) = (by_precision(to, CVTSI2SS, CVTSI2SD), self.in_register(operand, RAX));
         self.encoder().op(XORPS, NARROW, work, work);
-        self.encoder().op(form, if from == Type::I32 { NARROW } else { WIDE }, work, input);
+        self.encoder().op(form, if from.is_signed() { Width::of(from) } else { WIDE }, work, input);
         if from == Type::U64 {
             // A value with its top bit set is halved, keeping its lowest bit for the rounding, and then doubled.
             let done = self.assembler.new_label();
@@ -89,6 +89,13 @@ impl<P: Placement> Selector<'_, P> {
         self.assembler.bind(is_nan);
         self.encoder().op(XOR, NARROW, RAX, RAX);
         self.assembler.bind(done);
+        if needs_wrapping(to) {
+            for (limit, is_beyond) in [(to.min(), Condition::LESS), (to.max(), Condition::GREATER)] {
+                self.load_integer(RCX, to, limit as u64);
+                self.encoder().op(CMP, NARROW, RAX, RCX);
+                self.encoder().op_if(CMOV, is_beyond, NARROW, RAX, RCX);
+            }
+        }
     }
 
     fn float_to_unsigned(&mut self, operand: Value, from: Type, to: Type) {

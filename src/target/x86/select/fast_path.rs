@@ -27,7 +27,7 @@ use crate::target::x86::registers::RegisterClass::Integer;
 /// Whether the 32-bit integer templates can move and compare `ty`.
 #[inline(always)]
 fn is_narrow(ty: Type) -> bool {
-    matches!(ty, Type::Bool | Type::U8 | Type::I32 | Type::U32)
+    matches!(ty, Type::Bool | Type::I8 | Type::U8 | Type::I16 | Type::U16 | Type::I32 | Type::U32)
 }
 
 impl Selector<'_, Temporaries<'_>> {

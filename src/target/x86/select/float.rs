@@ -7,15 +7,17 @@ use super::selector::Selector;
 use crate::ir::{Inst, Op, Type, by_opcode};
 use crate::link::code::Symbol;
 use crate::target::x86::allocation::Placement;
+use crate::target::x86::encode::condition::Condition;
 use crate::target::x86::encode::encoder::{Rm, Width};
 use crate::target::x86::encode::forms::*;
 use crate::target::x86::encode::templates::Operation;
-use crate::target::x86::location::{Location, XMM15};
+use crate::target::x86::location::{Location, RAX, RCX, XMM15};
 use crate::target::x86::registers::RegisterClass::Sse;
 
 /// The immediates of `roundsd`, with no inexact exception.
 const ROUND_DOWN: i32 = 9;
 const ROUND_UP: i32 = 10;
+const ROUND_TO_ZERO: i32 = 11;
 /// The sign, in the upper half of a `double` or in a `float`.
 const SIGN_BIT: u32 = 1 << 31;
 
@@ -85,8 +87,12 @@ impl<P: Placement> Selector<'_, P> {
             Op::Negate => self.encoder().op(XORPS, Width::NARROW, work, mask(signs)),
             Op::Abs => self.encoder().op(ANDPS, Width::NARROW, work, mask(signs.map(|half| !half))),
             Op::Sqrt => self.encoder().op(by_precision(ty, SQRTSS, SQRTSD), Width::NARROW, work, work),
-            Op::Floor | Op::Ceil => {
-                let mode = if inst.op == Op::Floor { ROUND_DOWN } else { ROUND_UP };
+            Op::Floor | Op::Ceil | Op::Trunc => {
+                let mode = match inst.op {
+                    Op::Floor => ROUND_DOWN,
+                    Op::Ceil => ROUND_UP,
+                    _ => ROUND_TO_ZERO,
+                };
                 self.encoder().op_with(by_precision(ty, ROUNDSS, ROUNDSD), Width::NARROW, work, work, mode, 1);
             }
             op => unreachable!("`{}` is not a unary operation on floats", op.name()),
@@ -94,8 +100,40 @@ impl<P: Placement> Selector<'_, P> {
         self.copy(ty, result, work);
     }
 
+    /// It works on the bits, as there is only one SSE scratch register.
+    pub(super) fn copy_sign(&mut self, inst: Inst, result: Location) {
+        let (ty, width, top) = (inst.ty, Width::of(inst.ty), inst.ty.bits() as i32 - 1);
+        // This goes first, since it may be a folded load, which needs the integer scratch registers.
+        let sign = self.in_register(inst.right(), XMM15);
+        self.move_bits(MOVD_FROM_XMM, ty, sign, RAX);
+        self.encoder().op(XOR, Width::NARROW, RCX, RCX);
+        self.encoder().op(by_precision(ty, UCOMISS, UCOMISD), Width::NARROW, sign, sign);
+        self.encoder().op_if(CMOV, Condition::PARITY, width, RAX, RCX);
+        self.encoder().op_with(SHR_IMM, width, RAX, RAX, top, 1);
+
+        let magnitude = self.in_register(inst.left(), XMM15);
+        self.move_bits(MOVD_FROM_XMM, ty, magnitude, RCX);
+        // The old sign drops off the top, and the new one comes round from the bottom.
+        self.encoder().op(LEA, width, RAX, Rm::indexed(RAX, RCX, 2, 0));
+        self.encoder().op_with(ROL_IMM, width, RAX, RAX, top, 1);
+        let work = self.work_register(ty, result);
+        self.move_bits(MOVD_TO_XMM, ty, work, RAX);
+        self.copy(ty, result, work);
+    }
+
     pub(super) fn float_bits(&mut self, inst: Inst, result: Location) {
-        let from = self.in_register(inst.operand(), XMM15);
-        self.encoder().op(MOVQ_FROM_XMM, Width::WIDE, from, result);
+        if inst.ty.is_float() {
+            let (bits, work) = (self.in_register(inst.operand(), RAX), self.work_register(inst.ty, result));
+            self.move_bits(MOVD_TO_XMM, inst.ty, work, bits);
+            self.copy(inst.ty, result, work);
+        } else {
+            let float = self.in_register(inst.operand(), XMM15);
+            self.move_bits(MOVD_FROM_XMM, inst.ty, float, result);
+        }
+    }
+
+    /// Moves as many bits as `ty` has, in the direction of `movd`. Under REX.W, that form is `movq`.
+    fn move_bits(&mut self, movd: &Form, ty: Type, sse: Location, integer: Location) {
+        self.encoder().op(movd, Width::of(ty), sse, integer);
     }
 }

@@ -8,7 +8,7 @@
 
 use crate::ir::{Function, FunctionId, Inst, Part};
 use crate::target::Context;
-use crate::target::x86::abi::{CALLEE_SAVED, STACK_ALIGNMENT, STACK_WORD};
+use crate::target::x86::abi::{CALLEE_SAVED, STACK_ALIGNMENT, STACK_WORD, incoming_bytes};
 use crate::target::x86::allocation::Allocation;
 use crate::target::x86::location::SLOT_OFFSET_LIMIT;
 use crate::target::x86::registers::RegisterSet;
@@ -48,9 +48,19 @@ pub struct Frame {
 impl Frame {
     /// `None` if it is too large.
     pub fn new(context: &Context, id: FunctionId, function: &Function, allocation: &Allocation) -> Option<Frame> {
-        if function.is_region() {
-            return Frame::of_region(function, allocation);
-        }
+        let frame = if function.is_region() {
+            Frame::of_region(function, allocation)?
+        } else {
+            Frame::of_whole(context, id, function, allocation)?
+        };
+        // Only records can pass the room that is left for the caller's arguments.
+        let receives_records = context.module.has_stack_records && function.region.part != Part::Later;
+        let incoming = if receives_records { incoming_bytes(context.module, id) } else { 0 };
+        (frame.depth.saturating_add(incoming) <= i32::MAX as u32).then_some(frame)
+    }
+
+    #[inline(always)]
+    fn of_whole(context: &Context, id: FunctionId, function: &Function, allocation: &Allocation) -> Option<Frame> {
         let (pushed, [saves, arrays, end]) = (allocation.used_registers & CALLEE_SAVED, allocation.areas(function));
         let mut bytes = (end <= MAX_FRAME_BYTES).then_some(end as u32)?;
 

@@ -2,7 +2,9 @@
 
 use std::hint::select_unpredictable;
 
-use super::selector::{Selector, Trap};
+use super::operand::needs_wrapping;
+use super::selector::Selector;
+use super::trap::Trap;
 use crate::ir::{Inst, Op, Type, Value, by_opcode};
 use crate::target::x86::allocation::Placement;
 use crate::target::x86::encode::condition::Condition;
@@ -65,7 +67,7 @@ impl<P: Placement> Selector<'_, P> {
     ) -> bool {
         let (from, other, width) = (self.location(left), self.location(right), Width::of(inst.ty));
         let (immediate, digit) = (self.immediate(right), operation.form_for_place().opcode >> DIGIT_SHIFT);
-        if result.is_slot() && from == result && inst.op != Op::Mul && inst.ty != Type::U8 {
+        if result.is_slot() && from == result && inst.op != Op::Mul && !needs_wrapping(inst.ty) {
             if let Some(immediate) = immediate {
                 let short = Form { digit: Some(digit), ..*ADD_IMM8 };
                 self.encoder().op_immediate([&short, ADD_IMM32], width, RAX, result, immediate);
@@ -92,7 +94,7 @@ impl<P: Placement> Selector<'_, P> {
                 return true;
             }
             (Op::And, Some(0xFF)) => {
-                self.extend_byte(work, from);
+                self.extend(Type::U8, work, from.into());
                 self.copy(inst.ty, result, work);
                 return true;
             }
@@ -117,9 +119,11 @@ impl<P: Placement> Selector<'_, P> {
                 let safe = self.assembler.new_label();
                 self.encoder().op_immediate(CMP_IMM, width, RAX, divisor, -1);
                 self.assembler.jump_if(Condition::NOT_EQUAL, safe);
-                // Only the minimum overflows when it is decremented.
-                self.encoder().op_immediate(CMP_IMM, width, RAX, RAX, 1);
-                self.trap_if(Condition::OVERFLOW, Trap::DivideOverflow);
+                // As an `int` or a `long`, only the minimum overflows when it is decremented.
+                let (probe, overflows) =
+                    if needs_wrapping(ty) { (ty.min() as i32, Condition::EQUAL) } else { (1, Condition::OVERFLOW) };
+                self.encoder().op_immediate(CMP_IMM, width, RAX, RAX, probe);
+                self.trap_if(overflows, Trap::DivideOverflow);
                 self.assembler.bind(safe);
             }
             self.encoder().bare(CDQ, width, RAX);
@@ -161,13 +165,36 @@ impl<P: Placement> Selector<'_, P> {
             self.encoder().op_with(by_immediate, width, work, work, count as i32 & mask, 1);
         } else {
             self.assign(RCX, inst.right());
-            if inst.ty == Type::U8 {
+            if needs_wrapping(inst.ty) {
                 self.encoder().op_with(AND_IMM8, width, RCX, RCX, mask, 1);
             }
             self.assign(work, inst.left());
             self.encoder().op(by_cl, width, work, work);
         }
         self.write_result(inst.ty, result, work);
+    }
+
+    /// The baseline has no `lzcnt` or `tzcnt`. For zero, `bsr` and `bsf` give no number but set the zero flag.
+    pub(super) fn count_bits(&mut self, inst: Inst, result: Location) {
+        let ty = self.inst(inst.operand()).ty;
+        let (width, bits) = (Width::of(ty), ty.bits());
+        self.assign(RAX, inst.operand());
+        if needs_wrapping(ty) && ty.is_signed() {
+            self.extend(ty.unsigned(), RAX, RAX.into());
+        }
+        if inst.op == Op::CountOnes {
+            self.encoder().op(POPCNT, width, RAX, RAX);
+        } else {
+            // Flipping the number of the highest set bit counts from the top instead.
+            let (scan, flipped) = if inst.op == Op::LeadingZeros { (BSR, bits - 1) } else { (BSF, 0) };
+            self.load_integer(RCX, Type::I32, (bits ^ flipped).into());
+            self.encoder().op(scan, width, RAX, RAX);
+            self.encoder().op_if(CMOV, Condition::EQUAL, Width::NARROW, RAX, RCX);
+            if flipped != 0 {
+                self.encoder().op_with(XOR_IMM8, Width::NARROW, RAX, RAX, flipped as i32, 1);
+            }
+        }
+        self.copy(inst.ty, result, RAX);
     }
 
     pub(super) fn integer_unary(&mut self, inst: Inst, result: Location) {

@@ -6,6 +6,7 @@
 //!
 //! Four kinds of step are selected a second time, in `fast_path`, which the walk over lowered functions tries first.
 
+mod bulk;
 mod call;
 mod compare;
 mod control;
@@ -17,6 +18,7 @@ mod integer;
 mod lowered;
 mod memory;
 mod operand;
+mod pair;
 mod prologue;
 mod region;
 mod scheduled;

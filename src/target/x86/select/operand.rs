@@ -18,6 +18,12 @@ pub fn by_precision(ty: Type, single: &'static Form, double: &'static Form) -> &
     if ty == Type::F32 { single } else { double }
 }
 
+/// Whether a 32-bit operation can leave a result that is no `ty`.
+#[inline(always)]
+pub fn needs_wrapping(ty: Type) -> bool {
+    matches!(ty, Type::I8 | Type::U8 | Type::I16 | Type::U16)
+}
+
 impl<P: Placement> Selector<'_, P> {
     /// The register to compute `result` in.
     #[inline(always)]
@@ -192,18 +198,29 @@ impl<P: Placement> Selector<'_, P> {
         }
     }
 
-    /// Moves a result from the register that it was computed in, wrapping it if it is a byte.
+    /// Moves a result from the register that it was computed in, wrapping it to its type.
     #[inline(always)]
     pub(super) fn write_result(&mut self, ty: Type, result: Location, work: Location) {
-        if ty == Type::U8 {
-            self.extend_byte(work, work);
+        if needs_wrapping(ty) {
+            self.extend(ty, work, work.into());
         }
         self.copy(ty, result, work);
     }
 
+    /// Puts the low 8 or 16 bits of `from` in `register`, as a `ty`.
     #[inline(never)]
-    pub(super) fn extend_byte(&mut self, register: Location, from: Location) {
-        self.encoder().op(MOVZX, Width::byte_of(from), register, from);
+    pub(super) fn extend(&mut self, ty: Type, register: Location, from: Rm) {
+        let form = match ty {
+            Type::I8 => MOVSX,
+            Type::I16 => MOVSX_WORD,
+            Type::U16 => MOVZX_WORD,
+            _ => MOVZX,
+        };
+        let width = match from {
+            Rm::Place(place) if ty.size() == 1 => Width::byte_of(place),
+            _ => Width::NARROW,
+        };
+        self.encoder().op(form, width, register, from);
     }
 
     /// Adds a move of `value` to those that [`Selector::flush_moves`] makes.

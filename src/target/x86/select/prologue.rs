@@ -7,7 +7,7 @@ use crate::link::code::FrameChange;
 use crate::target::x86::abi::{Argument, Arguments, STACK_WORD};
 use crate::target::x86::allocation::Placement;
 use crate::target::x86::encode::condition::Condition;
-use crate::target::x86::encode::encoder::{Rm, Width};
+use crate::target::x86::encode::encoder::{Rm, Width, is_subword};
 use crate::target::x86::encode::forms::*;
 use crate::target::x86::location::{Location, RAX, RSP};
 
@@ -30,7 +30,7 @@ impl<P: Placement> Selector<'_, P> {
         if self.function.is_region() {
             self.touch_shared_frame();
         }
-        self.receive_parameters(self.context.module.functions[id].linkage != Linkage::Private);
+        self.receive_parameters(id);
     }
 
     /// Takes the last `bytes` of the frame, from `depth`.
@@ -60,9 +60,10 @@ impl<P: Placement> Selector<'_, P> {
     }
 
     /// A foreign caller may leave anything above an argument's own bits.
-    fn receive_parameters(&mut self, may_be_foreign: bool) {
-        let Selector { function, allocation, .. } = *self;
-        let mut places = Arguments::default();
+    fn receive_parameters(&mut self, id: FunctionId) {
+        let Selector { context, function, allocation, .. } = *self;
+        let may_be_foreign = context.module.functions[id].linkage != Linkage::Private;
+        let mut places = Arguments::of(context.module, id);
         let variables = function.variables.values().take(function.parameter_count as usize);
         self.scratch.parameters.clear();
         self.scratch.parameters.extend(variables.map(|variable| places.next(variable.ty)));
@@ -70,7 +71,7 @@ impl<P: Placement> Selector<'_, P> {
             if let Argument::Register(from) = self.scratch.parameters[index(variable)] {
                 let ty = function.variables[variable].ty;
                 match ty {
-                    Type::Bool | Type::U8 if may_be_foreign => self.extend_byte(from, from),
+                    _ if may_be_foreign && is_subword(ty) => self.extend(ty, from, from.into()),
                     Type::I32 | Type::U32 if may_be_foreign && to == from => {
                         self.encoder().op(MOV, Width::NARROW, to, to)
                     }
@@ -81,15 +82,23 @@ impl<P: Placement> Selector<'_, P> {
         }
         self.flush_moves();
         for &(variable, to) in allocation.parameters.iter().filter(|_| places.stack_bytes > 0) {
-            if let Argument::Stack(offset) = self.scratch.parameters[index(variable)] {
-                let ty = function.variables[variable].ty;
-                // Slots count from above the outgoing arguments.
-                let from = Location::slot(self.frame.depth + offset - allocation.outgoing_bytes);
-                if ty.size() == 1 {
-                    self.extend_byte(RAX, from);
+            let ty = function.variables[variable].ty;
+            // Slots count from above the outgoing arguments.
+            let slot_at = |offset| Location::slot(self.frame.depth + offset - allocation.outgoing_bytes);
+            let from = match self.scratch.parameters[index(variable)] {
+                Argument::Register(_) => continue,
+                Argument::Stack(offset) if is_subword(ty) => {
+                    self.extend(ty, RAX, slot_at(offset).into());
+                    RAX
                 }
-                self.copy(ty, to, if ty.size() == 1 { RAX } else { from });
-            }
+                Argument::Stack(offset) => slot_at(offset),
+                Argument::Record { offset, .. } => {
+                    let record = slot_at(offset);
+                    self.encoder().op(LEA, Width::WIDE, RAX, record);
+                    RAX
+                }
+            };
+            self.copy(ty, to, from);
         }
     }
 

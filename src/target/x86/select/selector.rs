@@ -1,7 +1,8 @@
 //! The state of selection within one function.
 
 use super::frame::Frame;
-use crate::ir::{Block, BlockId, Function, FunctionId, Inst, RuntimeFunction, Table, Value, index};
+use super::trap::{Site, Trap};
+use crate::ir::{Block, BlockId, Function, FunctionId, Inst, Table, Value, index};
 use crate::target::Context;
 use crate::target::x86::abi::Argument;
 use crate::target::x86::allocation::{Allocation, Placement};
@@ -21,6 +22,8 @@ pub struct Scratch {
     /// The label that the current switch jumps to for each of its targets, and a list of those.
     pub(super) case_labels: Table<Block, Option<Label>>,
     pub(super) case_targets: Vec<BlockId>,
+    /// The checks of a function that has positions.
+    pub(super) sites: Vec<Site>,
 }
 
 /// A function whose frame is settled.
@@ -30,25 +33,6 @@ pub struct FramedFunction<'a> {
     pub function: &'a Function,
     pub allocation: &'a Allocation,
     pub frame: Frame,
-}
-
-#[derive(Clone, Copy)]
-pub enum Trap {
-    DivideByZero,
-    DivideOverflow,
-    Index,
-}
-
-impl Trap {
-    pub const ALL: [Trap; 3] = [Trap::DivideByZero, Trap::DivideOverflow, Trap::Index];
-
-    pub fn handler(self) -> RuntimeFunction {
-        match self {
-            Trap::DivideByZero => RuntimeFunction::TrapDivideByZero,
-            Trap::DivideOverflow => RuntimeFunction::TrapDivideOverflow,
-            Trap::Index => RuntimeFunction::TrapIndex,
-        }
-    }
 }
 
 pub struct Selector<'a, P> {
@@ -64,7 +48,9 @@ pub struct Selector<'a, P> {
     /// The blocks that have code, and the place among them of the one being written.
     pub blocks: &'a [BlockId],
     pub block: usize,
-    /// The label of each kind of trap that the function has.
+    /// The position of the current step, if the function has positions.
+    pub position: Option<u32>,
+    /// The label of each kind of trap that the function has, or that this position has.
     pub traps: [Option<Label>; Trap::ALL.len()],
     /// The place that `XMM15` was copied to when the code had this length, within the current block.
     pub last_result: Location,
@@ -83,6 +69,7 @@ impl<'a, P: Placement> Selector<'a, P> {
         walk: impl FnOnce(&mut Self),
     ) -> P {
         scratch.case_labels.clear();
+        scratch.sites.clear();
         let mut selector = Selector {
             context,
             function,
@@ -94,6 +81,7 @@ impl<'a, P: Placement> Selector<'a, P> {
             scratch,
             blocks,
             block: 0,
+            position: None,
             traps: [None; _],
             last_result: Location::NONE,
             last_result_end: 0,
@@ -105,10 +93,11 @@ impl<'a, P: Placement> Selector<'a, P> {
         }
         selector.prologue(id);
         walk(&mut selector);
-        if has_lines && selector.traps.iter().any(Option::is_some) {
-            selector.assembler.note_line(name);
+        if has_lines {
+            selector.placed_trap_stubs(name)
+        } else {
+            selector.trap_stubs()
         }
-        selector.trap_stubs();
         *assembler = selector.assembler;
         selector.placement
     }
@@ -120,7 +109,11 @@ impl<'a, P: Placement> Selector<'a, P> {
             return write(self, steps);
         }
         for &value in steps {
-            self.assembler.note_line(self.function.positions[index(value)]);
+            let position = self.function.positions[index(value)];
+            if self.position.replace(position) != Some(position) {
+                self.assembler.note_line(position);
+                self.traps = [None; _];
+            }
             write(self, &[value]);
         }
     }

@@ -29,19 +29,22 @@ impl<P: Placement> Selector<'_, P> {
                 self.leave();
             }
             Op::ReturnVoid => self.leave(),
+            Op::ReturnPair => self.return_pair(inst),
             Op::Less | Op::LessEqual | Op::Greater | Op::GreaterEqual | Op::Equal | Op::NotEqual => {
                 self.comparison(inst, result);
             }
             Op::Div if inst.ty.is_float() => self.float_arithmetic(&inst, result),
+            Op::CopySign => self.copy_sign(inst, result),
             op if op.is_binary() && inst.ty.is_float() => self.float_binary(inst, result),
             Op::Convert => self.convert(inst, result),
+            Op::FloatBits => self.float_bits(inst, result),
             op if op.is_unary() && inst.ty.is_float() => self.float_unary(inst, result),
             Op::Div | Op::Rem => self.divide(inst, result),
             Op::MulHigh => self.multiply_high(inst, result),
             Op::Min | Op::Max => self.min_or_max(inst, result),
             Op::ShiftLeft | Op::ShiftRight | Op::RotateLeft => self.shift(inst, result),
             Op::Negate | Op::Not | Op::Complement | Op::Abs => self.integer_unary(inst, result),
-            Op::FloatBits => self.float_bits(inst, result),
+            Op::CountOnes | Op::LeadingZeros | Op::TrailingZeros => self.count_bits(inst, result),
             Op::Select => {
                 let condition = self.test(inst.condition());
                 self.choose(condition, result, inst.if_true(), inst.if_false());
@@ -52,13 +55,15 @@ impl<P: Placement> Selector<'_, P> {
             Op::LoadElement | Op::LoadGlobal => self.load_memory(inst, result),
             Op::StoreElement | Op::StoreGlobal => self.store_memory(inst),
             Op::Zero => self.zero(inst),
+            Op::Copy => self.copy_record(inst),
             Op::Const | Op::GlobalAddress | Op::ArrayAddress | Op::StringAddress | Op::FunctionAddress => {
                 let work = self.work_register(inst.ty, result);
                 self.materialise(work, inst);
                 self.copy(inst.ty, result, work);
             }
             Op::Call | Op::Syscall | Op::CallAddress => self.call(value, inst, result),
-            Op::TailCall => self.tail_call(inst),
+            Op::SecondResult => self.second_result(value, inst.ty, result),
+            Op::TailCall => self.tail_call(value, inst),
             Op::Switch => self.switch(inst),
             Op::NextRegion => self.next_region(),
             Op::Unreachable => self.unreachable(),
