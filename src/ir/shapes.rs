@@ -158,6 +158,25 @@ impl Shapes {
         (0..self.all.count() as u32).map(ShapeId).filter(|&id| matches!(self[id].kind, ShapeKind::Record { .. }))
     }
 
+    /// The records that `roots` are or hold, each once and after those that it holds.
+    pub fn records_within(&self, roots: impl Iterator<Item = ShapeId>) -> Vec<ShapeId> {
+        if self.records().next().is_none() {
+            return Vec::new();
+        }
+        let mut is_needed = vec![false; self.all.count()];
+        roots.for_each(|root| is_needed[root.0 as usize] = true);
+        for at in (0..is_needed.len()).rev() {
+            match &self.all[at].kind {
+                ShapeKind::Array { element, .. } if is_needed[at] => is_needed[element.0 as usize] = true,
+                ShapeKind::Record { fields, .. } if is_needed[at] => {
+                    fields.iter().for_each(|field| is_needed[field.shape.0 as usize] = true);
+                }
+                _ => {}
+            }
+        }
+        self.records().filter(|record| is_needed[record.0 as usize]).collect()
+    }
+
     /// The lengths of the arrays that `id` is, from the outermost, and what the innermost holds.
     pub fn dimensions(&self, mut id: ShapeId) -> (Vec<u32>, ShapeId) {
         let mut lengths = Vec::new();

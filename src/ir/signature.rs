@@ -53,6 +53,30 @@ impl ParameterKind {
             _ => None,
         }
     }
+
+    /// Whether this is one of the source's parameters, or the first part of one.
+    pub fn begins_source_parameter(self) -> bool {
+        match self {
+            ParameterKind::Length | ParameterKind::Result(_) => false,
+            ParameterKind::Piece { piece, .. } => piece.first == 0,
+            _ => true,
+        }
+    }
+}
+
+impl Parameter {
+    /// The scalar, the record or the array's element that this stands for in the source.
+    pub fn shape(&self) -> ShapeId {
+        match self.kind {
+            ParameterKind::Value | ParameterKind::Length => ShapeId::of(self.ty),
+            ParameterKind::Array { element: shape, .. }
+            | ParameterKind::Reference { record: shape, .. }
+            | ParameterKind::Piece { record: shape, .. }
+            | ParameterKind::Copy(shape)
+            | ParameterKind::OnStack(shape)
+            | ParameterKind::Result(shape) => shape,
+        }
+    }
 }
 
 /// What a declaration holds of a function's parameters and result. Neighbours may share one.
@@ -141,6 +165,11 @@ impl Module {
     pub fn parameters_of(&self, function: FunctionId) -> &[Parameter] {
         let run = &self.functions[function].parameters;
         &self.parameters[run.start as usize..run.end as usize]
+    }
+
+    /// The shapes that the signature of `function` names in its source.
+    pub fn shapes_named_by(&self, function: FunctionId) -> impl Iterator<Item = ShapeId> {
+        self.parameters_of(function).iter().map(Parameter::shape).chain([self.returned_by(function)])
     }
 
     /// The types of a call's arguments.
