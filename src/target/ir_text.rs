@@ -4,8 +4,8 @@ use std::io::{self, BufWriter, Write};
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::text::{Constant, print_function, quoted, signature};
-use crate::ir::{Function, FunctionId, GlobalId, Linkage, Module, Op, StringId};
+use crate::ir::text::{Constant, print_function, quoted, signature, struct_declaration};
+use crate::ir::{Function, FunctionId, GlobalId, Linkage, Module, Op, ShapeId, StringId};
 use crate::support::output::WriteError;
 use crate::support::source::{Problem, Sources};
 use crate::support::timing::Meter;
@@ -22,21 +22,30 @@ pub struct Generator {
     callees: Vec<FunctionId>,
     /// Each use of a long string, and the offset in its body's text where its name belongs.
     strings: Vec<(usize, StringId)>,
-    /// Where each body ends in those three.
-    ends: Vec<[usize; 3]>,
+    /// What each `copy` moves.
+    copied: Vec<ShapeId>,
+    /// Where each body ends in those four.
+    ends: Vec<[usize; 4]>,
 }
 
 struct Body<'a> {
     text: &'a str,
     callees: &'a [FunctionId],
     strings: &'a [(usize, StringId)],
+    copied: &'a [ShapeId],
 }
 
 impl Generator {
     fn body(&self, number: u32) -> Body<'_> {
-        let start = number.checked_sub(1).map_or([0; 3], |previous| self.ends[previous as usize]);
-        let [text, callees, strings] = std::array::from_fn(|part| start[part]..self.ends[number as usize][part]);
-        Body { text: &self.text[text], callees: &self.callees[callees], strings: &self.strings[strings] }
+        let start = number.checked_sub(1).map_or([0; 4], |previous| self.ends[previous as usize]);
+        let [text, callees, strings, copied] =
+            std::array::from_fn(|part| start[part]..self.ends[number as usize][part]);
+        Body {
+            text: &self.text[text],
+            callees: &self.callees[callees],
+            strings: &self.strings[strings],
+            copied: &self.copied[copied],
+        }
     }
 }
 
@@ -50,6 +59,7 @@ impl Backend for Generator {
         self.text.clear();
         self.callees.clear();
         self.strings.clear();
+        self.copied.clear();
         self.ends.clear();
     }
 
@@ -66,9 +76,10 @@ impl Backend for Generator {
             print_function(context.module, context.sources, id, function, &mut self.text, refer);
             let calls = function.insts.values().filter(|inst| matches!(inst.op, Op::Call | Op::TailCall));
             self.callees.extend(calls.map(|call| call.callee()));
+            self.copied.extend(function.insts.values().filter(|inst| inst.op == Op::Copy).map(|copy| copy.shape()));
             meter.end(lap, || self.text.len() - before);
         }
-        self.ends.push([self.text.len(), self.callees.len(), self.strings.len()]);
+        self.ends.push([self.text.len(), self.callees.len(), self.strings.len(), self.copied.len()]);
         Ok(self.ends.len() as u32 - 1)
     }
 
@@ -84,12 +95,20 @@ impl Backend for Generator {
 /// Writes the program's own declarations and functions, not the runtime's.
 pub fn write_program(compiled: &Compiled<Generator>, sink: &mut (dyn Write + Send)) -> Result<(), WriteError> {
     let (module, sources, mut sink) = (compiled.module, compiled.sources, BufWriter::new(sink));
+    let bodies = || compiled.bodies.iter().map(|body| compiled.backends[body.backend as usize].body(body.number));
+    let linkage = |id: FunctionId| module.functions[id].linkage;
+    let imports = || module.functions.iter().map(|(id, _)| id).filter(|&id| linkage(id) == Linkage::Imported);
+    let defined = compiled.bodies.iter().map(|body| body.function).filter(|&id| linkage(id) != Linkage::Runtime);
+    let in_signatures = imports().chain(defined).flat_map(|id| module.shapes_named_by(id));
     let mut gap = "";
+    for record in module.shapes.records_within(in_signatures.chain(bodies().flat_map(|body| body.copied).copied())) {
+        writeln!(sink, "{}", struct_declaration(module, sources, record))?;
+        gap = "\n";
+    }
     for (id, _) in module.globals.iter().filter(|(_, global)| !global.in_runtime) {
         write_global(module, sources, id, &mut sink)?;
         gap = "\n";
     }
-    let bodies = || compiled.bodies.iter().map(|body| compiled.backends[body.backend as usize].body(body.number));
     let (strings, mut numbers) = (module.strings.read(sources), FxHashMap::default());
     for &(_, string) in bodies().flat_map(|body| body.strings) {
         let number = numbers.len();
@@ -98,7 +117,7 @@ pub fn write_program(compiled: &Compiled<Generator>, sink: &mut (dyn Write + Sen
             gap = "\n";
         }
     }
-    for (id, _) in module.functions.iter().filter(|(_, function)| function.linkage == Linkage::Imported) {
+    for id in imports() {
         writeln!(sink, "{}", signature(module, sources, id))?;
         gap = "\n";
     }

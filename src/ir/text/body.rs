@@ -6,11 +6,10 @@ use foldhash::HashMap;
 
 use super::cursor::{Cursor, Parsed, Token};
 use super::declare::{Names, redeclared};
-use super::spelling::{BLOCK_KINDS, LENGTH};
+use super::spelling::{BLOCK_KINDS, MachineName};
 use crate::ir::verify::Verifier;
 use crate::ir::{
-    BlockId, BlockKind, Builder, Function, FunctionId, Inst, Module, Name, ParameterKind, Table, Type, Value,
-    VariableId, id,
+    BlockId, BlockKind, Builder, Function, FunctionId, Inst, Module, Name, Table, Type, Value, VariableId, id,
 };
 use crate::support::source::{File, Problem, Span};
 
@@ -46,6 +45,7 @@ impl Reader {
             variables: HashMap::default(),
             temporaries: HashMap::default(),
             phi_values: Vec::new(),
+            second_result: Type::Void,
         };
         parser.name_parameters(file, id);
         parser.declare_blocks(body.len.max(MOST_UNUSED_BLOCKS))?;
@@ -71,17 +71,16 @@ pub struct BodyParser<'a> {
     temporaries: HashMap<&'a [u8], Value>,
     /// Each phi input, and the name of its value, which may be defined further down.
     pub phi_values: Vec<(usize, Token<'a>)>,
+    /// That of the latest call.
+    pub second_result: Type,
 }
 
 impl<'a> BodyParser<'a> {
     fn name_parameters(&mut self, file: File<'a>, function: FunctionId) {
         for (variable, parameter) in (0..).map(id).zip(self.module.parameters_of(function)) {
-            let name = file.slice(parameter.name.span());
-            let key = if parameter.kind == ParameterKind::Length {
-                [name, LENGTH.as_bytes()].concat().into()
-            } else {
-                name.into()
-            };
+            let name = if parameter.name == Name::default() { &[] } else { file.slice(parameter.name.span()) };
+            let machine_name = MachineName::of(parameter.kind, str::from_utf8(name).unwrap_or_default());
+            let key = machine_name.map_or(name.into(), |name| name.to_string().into_bytes().into());
             self.variables.insert(key, variable);
         }
     }

@@ -29,6 +29,10 @@ impl<'a> Token<'a> {
             && self.text.iter().all(|&byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.'))
     }
 
+    pub fn is_plain_name(self) -> bool {
+        self.is_name() && !self.text.contains(&b'.')
+    }
+
     pub fn is_temporary(self) -> bool {
         matches!(self.text, [b'%', _, ..])
     }
@@ -104,16 +108,11 @@ impl<'a> Cursor<'a> {
 
     /// A name with no points, as symbols and headers need.
     pub fn plain_name(&mut self) -> Parsed<Token<'a>> {
-        self.accept("a name", |token| (token.is_name() && !token.text.contains(&b'.')).then_some(token))
+        self.accept("a name", |token| token.is_plain_name().then_some(token))
     }
 
     pub fn value_type(&mut self) -> Parsed<Type> {
         self.accept("a type", |token| named_type(token.as_str()).filter(|&ty| ty != Type::Void))
-    }
-
-    pub fn scalar_type(&mut self) -> Parsed<Type> {
-        let is_scalar = |ty: &Type| ty.is_number() || *ty == Type::Bool;
-        self.accept("a number type or `bool`", |token| named_type(token.as_str()).filter(is_scalar))
     }
 
     pub fn constant(&mut self, ty: Type) -> Parsed<u64> {

@@ -1,8 +1,9 @@
-//! Reads the top level of IR text: globals, strings, and the signatures of functions.
+//! Reads the top level of IR text: structs, globals, strings, and the signatures of functions.
 
 use foldhash::{HashMap, HashSet};
 
 use super::cursor::{Cursor, Parsed, Token};
+use super::types::{Passed, parameter_type, scalar_or_record, shape, struct_name};
 use crate::ir::{FunctionId, Global, GlobalId, Linkage, Module, Name, ParameterKind, ShapeId, StringId, Type};
 use crate::support::escape::unescape;
 use crate::support::source::{File, Problem, Span};
@@ -14,6 +15,7 @@ const MAX_GLOBAL_BYTES: u64 = 1 << 30;
 pub struct Names {
     pub(super) functions: HashMap<Box<[u8]>, FunctionId>,
     pub(super) globals: HashMap<Box<[u8]>, GlobalId>,
+    pub(super) records: HashMap<Box<[u8]>, ShapeId>,
     pub(super) strings: HashMap<Box<[u8]>, StringId>,
 }
 
@@ -26,9 +28,10 @@ pub fn declare(file: File, module: &mut Module, bodies: &mut Vec<Span>) -> Parse
         match top.cursor.next.text {
             [] => return Ok(top.names),
             b"let" | b"const" => top.global()?,
+            b"struct" => top.record()?,
             b"string" => top.string()?,
             b"fn" | b"pub" | b"extern" => bodies.push(top.function()?),
-            _ => return Err(top.cursor.expected("`fn`, `pub`, `extern`, `let`, `const` or `string`")),
+            _ => return Err(top.cursor.expected("`fn`, `pub`, `extern`, `let`, `const`, `struct` or `string`")),
         }
         top.cursor.end_line()?;
     }
@@ -42,18 +45,39 @@ struct TopLevel<'a, 'm> {
 }
 
 impl TopLevel<'_, '_> {
+    fn record(&mut self) -> Parsed<()> {
+        self.cursor.take();
+        let name = self.cursor.accept("a name that is not a type's", struct_name)?;
+        let (mut seen, mut fields) = (HashSet::default(), Vec::new());
+        self.cursor.expect("{")?;
+        self.cursor.list("}", |cursor| {
+            let name = cursor.plain_name()?;
+            cursor.expect(":")?;
+            fields.push((Name::borrowed(name.span), shape(cursor, &self.names, &self.module.shapes)?));
+            if seen.insert(name.text) { Ok(()) } else { Err(redeclared(name)) }
+        })?;
+        if fields.is_empty() {
+            return Err(name.problem("the struct ", " has no fields"));
+        }
+        let record = self.module.shapes.record(Name::borrowed(name.span), fields.into_iter());
+        let record = record.ok_or_else(|| name.problem("the struct ", " takes more than 1 GiB"))?;
+        self.names.records.insert(name.text.into(), record).map_or(Ok(()), |_| Err(redeclared(name)))
+    }
+
     fn global(&mut self) -> Parsed<()> {
         let writable = self.cursor.take().is("let");
         let name = self.cursor.plain_name()?;
         self.cursor.expect(":")?;
-        let (ty, len) = match parameter_type(&mut self.cursor)? {
-            (ty, ParameterKind::Value) if writable => (ty, None),
-            (_, ParameterKind::Array { element, writable: true, len: Some(len) }) => {
-                (element.scalar().unwrap_or_default(), Some(len))
-            }
+        let (shape, len) = match parameter_type(&mut self.cursor, &self.names, &self.module.shapes)? {
+            Passed::ByValue(shape) if writable => (shape, None),
+            Passed::ByAddress(ParameterKind::Array { element, writable: true, len: Some(len) }) => (element, Some(len)),
             _ if writable => return Err(name.problem("the global ", " must be a scalar or a `[T; N]`")),
             _ => return Err(name.problem("the constant ", " must be a `[T; N]`")),
         };
+        let ty = shape.scalar().ok_or_else(|| {
+            let problem = name.problem("", " must hold scalars");
+            problem.with_help("declare a struct or a nested array as a flat array of its size and alignment")
+        })?;
         self.global_bytes += u64::from(ty.size()) * u64::from(len.unwrap_or(1));
         if self.global_bytes > MAX_GLOBAL_BYTES {
             return Err(Problem::new(name.span, "the program's globals take more than 1 GiB"));
@@ -97,9 +121,10 @@ impl TopLevel<'_, '_> {
         let name = self.cursor.plain_name()?;
         let parameters = self.parameters(is_extern)?;
         let has_result = self.cursor.eat(":") && !self.cursor.eat("void");
-        let result = if has_result { self.cursor.scalar_type()? } else { Type::Void };
+        let result =
+            if has_result { scalar_or_record(&mut self.cursor, &self.names)? } else { ShapeId::of(Type::Void) };
 
-        if name.is("main") && (is_extern || !parameters.is_empty() || result != Type::I32) {
+        if name.is("main") && (is_extern || !parameters.is_empty() || result != ShapeId::of(Type::I32)) {
             return Err(Problem::new(name.span, "`main` must be declared as `fn main(): int`"));
         }
         let linkage = match (is_extern, is_public || name.is("main")) {
@@ -107,9 +132,15 @@ impl TopLevel<'_, '_> {
             (false, true) => Linkage::Exported,
             (false, false) => Linkage::Private,
         };
-        let mut signature = self.module.begin_signature(ShapeId::of(result), linkage.is_foreign());
-        for (name, ty, kind) in parameters {
-            self.module.add_parameter(&mut signature, name, ty, kind);
+        let mut signature = self.module.begin_signature(result, linkage.is_foreign());
+        for (name, passed) in parameters {
+            match passed {
+                Passed::ByAddress(kind) => self.module.add_parameter(&mut signature, name, Type::Ptr, kind),
+                Passed::ByValue(shape) => match shape.scalar() {
+                    Some(ty) => self.module.add_parameter(&mut signature, name, ty, ParameterKind::Value),
+                    None => self.module.add_record_parameter(&mut signature, name, shape),
+                },
+            }
         }
         let id = self.module.add_function(Name::borrowed(name.span), linkage, &signature);
         if self.names.functions.insert(name.text.into(), id).is_some() {
@@ -121,14 +152,13 @@ impl TopLevel<'_, '_> {
         if is_extern { Ok(Span::default()) } else { self.skip_body() }
     }
 
-    fn parameters(&mut self, may_repeat: bool) -> Parsed<Vec<(Name, Type, ParameterKind)>> {
+    fn parameters(&mut self, may_repeat: bool) -> Parsed<Vec<(Name, Passed)>> {
         let (mut seen, mut parameters) = (HashSet::default(), Vec::new());
         self.cursor.expect("(")?;
         self.cursor.list(")", |cursor| {
             let name = cursor.plain_name()?;
             cursor.expect(":")?;
-            let (ty, kind) = parameter_type(cursor)?;
-            parameters.push((Name::borrowed(name.span), ty, kind));
+            parameters.push((Name::borrowed(name.span), parameter_type(cursor, &self.names, &self.module.shapes)?));
             if seen.insert(name.text) || may_repeat { Ok(()) } else { Err(redeclared(name)) }
         })?;
         Ok(parameters)
@@ -143,17 +173,6 @@ impl TopLevel<'_, '_> {
         let end = self.cursor.next.span.end();
         self.cursor.expect("}").map(|()| Span::new(start, end))
     }
-}
-
-/// A scalar type, or a `ptr` and the array that it points to.
-fn parameter_type(cursor: &mut Cursor) -> Parsed<(Type, ParameterKind)> {
-    if !cursor.eat("[") {
-        return Ok((cursor.scalar_type()?, ParameterKind::Value));
-    }
-    let writable = !cursor.eat("const");
-    let element = ShapeId::of(cursor.scalar_type()?);
-    let len = cursor.eat(";").then(|| cursor.count()).transpose()?;
-    cursor.expect("]").map(|()| (Type::Ptr, ParameterKind::Array { element, writable, len }))
 }
 
 pub fn string_literal(cursor: &mut Cursor, module: &Module) -> Parsed<StringId> {

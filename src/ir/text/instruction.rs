@@ -4,6 +4,7 @@ use super::body::BodyParser;
 use super::cursor::Parsed;
 use super::declare::string_literal;
 use super::spelling::{built_in, named_type};
+use super::types::shape;
 use crate::ir::{BlockId, Case, Function, GlobalId, Inst, Op, StringId, Type, Value};
 use crate::support::source::Problem;
 
@@ -22,6 +23,9 @@ impl BodyParser<'_> {
                 return Err(opcode.problem("only the runtime may use ", ""));
             }
             Some(Op::Return) if self.cursor.is_at_line_end() => Op::ReturnVoid,
+            Some(Op::SecondResult) if self.second_result == Type::Void => {
+                return Err(Problem::new(opcode.span, "this does not follow a call that has two results"));
+            }
             Some(op) => op,
         };
         let mut inst = Inst::bare(op);
@@ -34,7 +38,7 @@ impl BodyParser<'_> {
             }
             inst.set_value(position, self.value()?);
         }
-        if matches!(op, Op::Store | Op::StoreGlobal | Op::Element | Op::Branch | Op::Switch) {
+        if matches!(op, Op::Store | Op::StoreGlobal | Op::Element | Op::Copy | Op::Branch | Op::Switch) {
             self.cursor.expect(",")?;
         }
         self.finish(inst)
@@ -53,11 +57,16 @@ impl BodyParser<'_> {
             Op::StoreGlobal => Inst::write(op, inst.stored(), self.global()?),
             Op::GlobalAddress => Inst::read(op, Type::Ptr, self.global()?),
             Op::Element => Inst::element(inst.base(), inst.index(), self.cursor.count()?),
+            Op::Copy => self.copy(inst.base(), inst.source())?,
             Op::ArrayAddress => self.array()?,
             Op::StringAddress => Inst::string_address(self.string()?),
             Op::Phi => self.phi(inst.ty)?,
             Op::Call => self.call()?,
             Op::TailCall => self.call()?.with_op(op).with_type(Type::Void),
+            Op::SecondResult => inst.with_type(self.second_result),
+            Op::Return if self.cursor.eat(",") => {
+                Inst::binary(Op::ReturnPair, Type::Void, inst.operand(), self.value()?)
+            }
             Op::Jump => Inst::jump(self.block()?),
             Op::Branch => {
                 let if_true = self.block()?;
@@ -66,7 +75,8 @@ impl BodyParser<'_> {
             }
             Op::Switch => self.switch(inst.condition())?,
             Op::Select => inst.with_type(self.ty(inst.if_true())),
-            Op::FloatBits => inst.with_type(Type::U64),
+            Op::FloatBits => inst.with_type(self.ty(inst.operand()).bits_twin().unwrap_or(Type::U64)),
+            Op::CountOnes | Op::LeadingZeros | Op::TrailingZeros => inst.with_type(Type::I32),
             Op::Convert => inst,
             _ if op.is_comparison() => inst.with_type(Type::Bool),
             _ if op.is_binary() => inst.with_type(self.ty(inst.left())),
@@ -84,6 +94,15 @@ impl BodyParser<'_> {
         self.names.globals.get(name.text).copied().ok_or_else(|| name.problem("unknown global ", ""))
     }
 
+    fn copy(&mut self, base: Value, source: Value) -> Parsed<Inst> {
+        let name = self.cursor.next;
+        let record = shape(&mut self.cursor, self.names, &self.module.shapes)?;
+        if record.scalar().is_some() {
+            return Err(name.problem("`copy` takes a struct, not ", ""));
+        }
+        Ok(Inst::copy(base, source, record))
+    }
+
     fn array(&mut self) -> Parsed<Inst> {
         let place = self.cursor.next.span;
         let offset = self.cursor.count()?;
@@ -98,7 +117,8 @@ impl BodyParser<'_> {
             return Err(Problem::new(place, "this function's locals take more than 1 GiB"));
         }
         self.builder.reserve_array(offset, size);
-        Ok(Inst::array_address(offset, size))
+        let number = if self.cursor.eat(",") { self.cursor.count()? } else { 0 };
+        Ok(Inst::array_address(offset, size).with_array_number(number))
     }
 
     fn string(&mut self) -> Parsed<StringId> {
@@ -136,6 +156,7 @@ impl BodyParser<'_> {
         let callee = self.names.functions.get(name.text).copied();
         let callee = callee.or_else(|| self.module.runtime(built_in(name.as_str(), first_type)?));
         let callee = callee.ok_or_else(|| name.problem("unknown function ", ""))?;
+        self.second_result = self.module.functions[callee].second_result;
         Ok(Inst::call(callee, self.module.functions[callee].result, self.builder.arguments(arguments.into_iter())))
     }
 

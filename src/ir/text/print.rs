@@ -4,10 +4,11 @@ use std::fmt::{self, Display, Write};
 
 use foldhash::HashMap;
 
-use super::spelling::{BLOCK_KINDS, Constant, LENGTH, built_in_name};
+use super::print_declarations::{shape, signature};
+use super::spelling::{BLOCK_KINDS, Constant, MachineName, built_in_name};
 use crate::ir::{
-    BlockId, Function, FunctionId, Inst, Linkage, Module, Name, Op, ParameterKind, RuntimeFunction, StringId, Table,
-    Type, Value, Variable, VariableId, index,
+    BlockId, Function, FunctionId, Inst, Module, Name, Op, RuntimeFunction, StringId, Table, Type, Value, Variable,
+    VariableId, index,
 };
 use crate::support::source::Sources;
 
@@ -48,37 +49,11 @@ pub fn print_function<'a>(
     printer.function(id, text).expect("a `String` takes any text");
 }
 
-/// All of a function's text up to its body.
-pub fn signature(module: &Module, sources: &Sources, id: FunctionId) -> impl Display {
-    fmt::from_fn(move |f| {
-        let declaration = &module.functions[id];
-        let prefix = match declaration.linkage {
-            Linkage::Exported if module.main != Some(id) => "pub ",
-            Linkage::Imported | Linkage::RuntimeImport => "extern ",
-            _ => "",
-        };
-        write!(f, "{prefix}fn {}(", declaration.name.text(sources))?;
-        let written = module.parameters_of(id).iter().filter(|parameter| parameter.kind != ParameterKind::Length);
-        for (position, parameter) in written.enumerate() {
-            write!(f, "{}{}: ", if position == 0 { "" } else { ", " }, parameter.name.text(sources))?;
-            if let ParameterKind::Array { element, writable, len } = parameter.kind {
-                let element = element.scalar().unwrap_or_default();
-                write!(f, "[{}{element}", if writable { "" } else { "const " })?;
-                len.map_or(Ok(()), |len| write!(f, "; {len}"))?;
-                f.write_char(']')?;
-            } else {
-                write!(f, "{}", parameter.ty)?;
-            }
-        }
-        if declaration.result == Type::Void { f.write_str(")") } else { write!(f, "): {}", declaration.result) }
-    })
-}
-
 #[derive(Clone, Copy)]
 enum VariableName<'a> {
     /// A name, and how many variables had it before.
     Numbered(&'a str, u32),
-    LengthOf(&'a str),
+    Machine(MachineName<'a>),
 }
 
 impl Display for VariableName<'_> {
@@ -86,7 +61,7 @@ impl Display for VariableName<'_> {
         match self {
             VariableName::Numbered(name, 0) => f.write_str(name),
             VariableName::Numbered(name, number) => write!(f, "{name}.{number}"),
-            VariableName::LengthOf(name) => write!(f, "{name}{LENGTH}"),
+            VariableName::Machine(name) => name.fmt(f),
         }
     }
 }
@@ -111,10 +86,8 @@ impl<'a> Printer<'a> {
 
     fn name_parameters(&mut self, id: FunctionId) {
         for parameter in self.module.parameters_of(id) {
-            let name = match parameter.kind {
-                ParameterKind::Length => VariableName::LengthOf(parameter.name.text(self.sources)),
-                _ => self.fresh_name(parameter.name),
-            };
+            let name = MachineName::of(parameter.kind, parameter.name.text(self.sources));
+            let name = name.map_or_else(|| self.fresh_name(parameter.name), VariableName::Machine);
             self.variables.push(Some(name));
         }
         self.variables.resize(self.function.variables.len(), None);
@@ -170,7 +143,12 @@ impl<'a> Printer<'a> {
                 list.add(self.module.globals[inst.global()].name.text(self.sources))
             }
             Op::Element => list.add(inst.element_size()),
-            Op::ArrayAddress => list.add(inst.array_offset()).and_then(|()| list.add(inst.array_size())),
+            Op::Copy => list.add(shape(self.module, self.sources, inst.shape())),
+            Op::ArrayAddress => {
+                list.add(inst.array_offset())?;
+                list.add(inst.array_size())?;
+                if inst.array_number() == 0 { Ok(()) } else { list.add(inst.array_number()) }
+            }
             Op::StringAddress => self.string(inst.string(), text),
             Op::FunctionAddress => list.add(self.callee(inst.callee())),
             Op::Phi => function.phi_inputs[inst.run()].iter().try_for_each(|input| {
