@@ -52,15 +52,16 @@ impl RuntimeLayer {
     }
 
     pub fn sources(self) -> Vec<Source> {
+        macro_rules! native {
+            ($($name:literal),*) => { files!("format.si", "linux.si", "allocate.si", $($name),*) };
+        }
         match self {
-            RuntimeLayer::Standalone => files!("format.si", "linux.si", "buffered.si", "overflow.si", "standalone.si"),
-            RuntimeLayer::Hosted => {
-                files!("format.si", "linux.si", "buffered.si", "overflow.si", "hosted_faults.si", "hosted.si")
-            }
+            RuntimeLayer::Standalone => native!("arena.si", "buffered.si", "overflow.si", "standalone.si"),
+            RuntimeLayer::Hosted => native!("heap.si", "buffered.si", "overflow.si", "hosted_faults.si", "hosted.si"),
             RuntimeLayer::HostedWithOutput => {
-                files!("format.si", "linux.si", "shared.si", "overflow.si", "hosted_faults.si", "hosted_with_output.si")
+                native!("heap.si", "shared.si", "overflow.si", "hosted_faults.si", "hosted_with_output.si")
             }
-            RuntimeLayer::Library => files!("format.si", "linux.si", "shared.si"),
+            RuntimeLayer::Library => native!("heap.si", "shared.si"),
             RuntimeLayer::WasiCommand => files!("format.si", "wasi.si", "wasi_command.si"),
             RuntimeLayer::WasiLibrary => files!("format.si", "wasi.si", "wasi_library.si"),
         }
