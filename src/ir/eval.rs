@@ -109,6 +109,12 @@ pub fn convert(from: Type, to: Type, bits: u64) -> u64 {
     }
 }
 
+/// The constant of type `ty` that lies at `offset` in `bytes`, if they reach so far.
+pub fn read(ty: Type, bytes: &[u8], offset: usize) -> Option<u64> {
+    let bytes = bytes.get(offset..)?.get(..ty.size() as usize)?;
+    Some(ty.wrap(bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))))
+}
+
 /// The number that a `float` or `double` constant stands for.
 pub fn float_value(ty: Type, bits: u64) -> f64 {
     if ty == Type::F32 { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits) }

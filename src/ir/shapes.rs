@@ -126,7 +126,7 @@ impl Shapes {
         (ty.expect("a leaf gives the alignment"), size / alignment)
     }
 
-    /// The shape of `len` elements, one at least. `None` if that passes [`Shape::MAX_SIZE`].
+    /// The shape of `len` elements. `None` if that passes [`Shape::MAX_SIZE`].
     pub fn array(&self, element: ShapeId, len: u32) -> Option<ShapeId> {
         let Shape { size: step, alignment, leaf_types, .. } = self[element];
         let size = step.checked_mul(len).filter(|&size| size <= Shape::MAX_SIZE)?;

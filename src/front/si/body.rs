@@ -23,17 +23,16 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn lower(&mut self, body: &Body, top_level: &TopLevel, meter: &mut Meter) -> Result<&mut Function, Invalid> {
-        let outer = Outer { module: body.module, top_level, earlier: None };
-        self.begin(body, outer);
+        let outer = Outer { module: body.module, sources: body.sources, top_level, earlier: None };
+        self.begin(body, outer, Part::Whole);
         self.lower_text(body, outer, body.text, meter);
         if self.problem_count() == 0 { Ok(self.builder.finish()) } else { Err(self.take_problems()) }
     }
 
     /// Lowers the statements in `text`, and returns how many tokens they have, unless they have an error.
     pub fn lower_region(&mut self, body: &Body, outer: Outer, text: Span, meter: &mut Meter) -> Option<usize> {
-        self.begin(body, outer);
         let is_first = text.start == body.text.start;
-        self.builder.begin_region(if is_first { Part::First } else { Part::Later });
+        self.begin(body, outer, if is_first { Part::First } else { Part::Later });
         self.parser.open.extend((!is_first).then_some(Open::Function));
         let token_count = self.lower_text(body, outer, text, meter);
         self.builder.end_region();
@@ -45,8 +44,11 @@ impl Workspace {
     }
 
     #[inline]
-    fn begin(&mut self, body: &Body, outer: Outer) {
+    fn begin(&mut self, body: &Body, outer: Outer, part: Part) {
         self.builder.begin_function(body.module, body.id);
+        if part != Part::Whole {
+            self.builder.begin_region(part);
+        }
         let file = body.sources.file_at(body.text.start);
         self.checker.begin_function(&mut Context::new(&mut self.builder, &mut self.problems, outer, file), body.id);
         self.parser.begin();

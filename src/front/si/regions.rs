@@ -9,9 +9,9 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::body::Workspace;
-use super::check::earlier::{self, Earlier, SharedLocals};
+use super::check::earlier::{self, Allocated, Declared, Earlier, SharedLocals};
 use super::check::name_table::Key;
-use super::check::{MAX_DATA_BYTES, Outer, Scalar, TopLevel, Type};
+use super::check::{MAX_DATA_BYTES, Outer, Scalar, TopLevel};
 use super::syntax::lexer::MAX_TOKENS;
 use super::syntax::survey::{Let, Survey};
 use crate::front::front_end::{Body, Regions, Scratch};
@@ -28,6 +28,8 @@ struct Region {
     text: Span,
     /// Of the first local that it declares for later regions.
     first_number: u32,
+    /// What the earlier ones leave to be released.
+    allocated: Allocated,
     kept: Mutex<Option<Function>>,
 }
 
@@ -71,21 +73,26 @@ impl<'a> CutBody<'a> {
             array_bytes,
         };
         cut.locals.next_number = parameters as u32;
+        let has_pieces =
+            body.module.parameters_of(body.id).iter().any(|it| matches!(it.kind, ParameterKind::Piece { .. }));
         let (mut start, mut declared) = (body.text.start, Vec::new());
         while start < body.text.end() {
-            let (lap, mut has_all_types) = (meter.begin("survey", || 0), true);
+            // A struct that comes in pieces is a local of the first region.
+            let (lap, mut has_all_types) = (meter.begin("survey", || 0), !(has_pieces && cut.regions.is_empty()));
             declared.clear();
             let end = survey.next_cut(size, &mut |Let { name, written_type, has_initialiser }| {
-                let ty = written_type.and_then(|token| Scalar::named(file, token)).filter(|ty| ty.is_value());
-                declared.extend(ty.map(|ty| (Key::at(file, name), Type::Scalar(ty))));
-                has_all_types &= ty.is_some();
+                let shape = written_type.and_then(|token| top_level.shape_named(file, token));
+                let shape = shape.filter(|&shape| Scalar::of_shape(shape).is_none_or(Scalar::is_value));
+                declared.extend(shape.map(|shape| (Key::at(file, name), Declared::Whole(shape))));
+                has_all_types &= shape.is_some();
                 cut.has_initialisers |= has_initialiser;
                 has_all_types
             });
             let text = Span::new(start, end.unwrap_or(body.text.end()));
-            cut.regions.push(Region { text, first_number: cut.locals.next_number, kept: Mutex::default() });
+            let (first_number, allocated) = (cut.locals.next_number, cut.locals.allocated);
+            cut.regions.push(Region { text, first_number, allocated, kept: Mutex::default() });
             if has_all_types {
-                cut.locals.add(declared.iter().copied())?;
+                cut.locals.add(&body.module.shapes, declared.iter().copied())?;
             }
             meter.end(lap.with_items_in(|| text.len as usize), || 1);
             if !has_all_types {
@@ -99,18 +106,20 @@ impl<'a> CutBody<'a> {
     fn lower_newest(&mut self, workspace: &mut Workspace, meter: &mut Meter) -> Option<()> {
         let tokens = self.lower_text(self.regions.len() - 1, workspace, meter)?;
         self.count_towards_limits(tokens, workspace)?;
-        self.locals.add(workspace.checker.scopes.outermost().map(|(key, local)| (key, earlier::type_of(local))))?;
+        let (shapes, locals) = (&self.body.module.shapes, workspace.checker.scopes.outermost());
+        self.locals.add(shapes, locals.map(|(key, local)| (key, Declared::of(shapes, local))))?;
         self.regions.last_mut()?.kept = Mutex::new(Some(workspace.builder.function().clone()));
         Some(())
     }
 
     /// Returns how many tokens the region has.
     fn lower_text(&self, number: usize, workspace: &mut Workspace, meter: &mut Meter) -> Option<usize> {
-        let (Region { text, first_number, .. }, module) = (&self.regions[number], self.body.module);
+        let (Region { text, first_number, allocated, .. }, module) = (&self.regions[number], self.body.module);
         let outer = Outer {
             module,
+            sources: self.body.sources,
             top_level: self.top_level,
-            earlier: Some(Earlier { locals: &self.locals, first_number: *first_number }),
+            earlier: Some(Earlier { locals: &self.locals, first_number: *first_number, allocated: *allocated }),
         };
         let tokens = workspace.lower_region(&self.body, outer, *text, meter)?;
         let Workspace { checker, builder, .. } = workspace;

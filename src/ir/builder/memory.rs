@@ -14,6 +14,30 @@ impl Builder {
         self.add(Inst::element(base, bytes, 1))
     }
 
+    /// The address of the element `index` from `base`, of elements of `size` bytes.
+    pub fn element(&mut self, base: Value, index: Value, size: u32) -> Value {
+        let Some(bytes) = self.constant_offset(index, size) else { return self.add(Inst::element(base, index, size)) };
+        self.share();
+        self.offset(base, bytes)
+    }
+
+    /// The base and the index by which a load or a store best reaches the element `index` from `base`.
+    #[inline]
+    pub fn fold_index(&mut self, base: Value, index: Value, ty: Type) -> (Value, Value) {
+        if self.function.insts[base].op == Op::Element
+            && let Some(bytes) = self.constant_offset(index, ty.size())
+        {
+            self.share();
+            return self.element_at(base, bytes, ty);
+        }
+        (base, index)
+    }
+
+    /// How far the element `index` lies from the first, if that is a constant `int`.
+    fn constant_offset(&self, index: Value, size: u32) -> Option<u32> {
+        i32::try_from(self.function.constant(index)?.checked_mul(size.into())?).ok().map(|bytes| bytes as u32)
+    }
+
     /// Loads the `ty` that lies `offset` bytes past `base`. That is a multiple of its size.
     pub fn load_at(&mut self, base: Value, offset: u32, ty: Type) -> Value {
         let (base, index) = self.element_at(base, offset, ty);
@@ -36,22 +60,22 @@ impl Builder {
 
     /// Adds the constant offset that `base` may be to `bytes`, so that a chain of fields costs one displacement.
     fn fold_offset(&mut self, base: Value, bytes: u32) -> (Value, u32) {
-        self.share();
         let outer = self.function.all_insts().get(index(base)).filter(|inst| inst.op == Op::Element);
         let folded = outer.and_then(|outer| {
-            let sum = self.function.constant(outer.index())?.checked_mul(outer.element_size().into())?;
-            Some((outer.base(), i32::try_from(sum.checked_add(bytes.into())?).ok()? as u32))
+            let sum = self.constant_offset(outer.index(), outer.element_size())?.checked_add(bytes)?;
+            (sum <= i32::MAX as u32).then_some((outer.base(), sum))
         });
-        folded.unwrap_or((base, bytes))
+        folded.inspect(|_| self.share()).unwrap_or((base, bytes))
     }
 
-    pub fn zero(&mut self, base: Value, bytes: u32) -> Value {
+    pub fn zero(&mut self, base: Value, bytes: u32) {
         let bytes = self.constant(Type::U64, bytes.into());
-        self.add(Inst::binary(Op::Zero, Type::Void, base, bytes))
+        self.add(Inst::binary(Op::Zero, Type::Void, base, bytes));
     }
 
     /// The value that carries `piece` of the `record` at `address`.
     pub fn load_piece(&mut self, module: &Module, address: Value, record: ShapeId, piece: Piece) -> Value {
+        self.share();
         let leaves = leaves_in(module, record, piece);
         if let [only] = leaves {
             return self.load_at(address, only.offset, only.ty);
@@ -69,6 +93,7 @@ impl Builder {
 
     /// The reverse of [`Builder::load_piece`].
     pub fn store_piece(&mut self, module: &Module, address: Value, record: ShapeId, piece: Piece, value: Value) {
+        self.share();
         let leaves = leaves_in(module, record, piece);
         if let [only] = leaves {
             return self.store_at(address, only.offset, only.ty, value);
@@ -106,7 +131,6 @@ impl Builder {
     pub fn store_results(&mut self, module: &Module, call: Value, record: ShapeId, address: Value) {
         let pieces = module.result_pieces(self.function.insts[call].callee(), record);
         let second = pieces.get(1).map(|piece| self.add(Inst::bare(Op::SecondResult).with_type(piece.ty)));
-        self.share();
         for (piece, value) in pieces.into_iter().zip([call].into_iter().chain(second)) {
             self.store_piece(module, address, record, piece, value);
         }

@@ -3,13 +3,15 @@
 //! The builder keeps the counts and worklists of the lowered [`Form`](super::Form). The front end keeps that form's
 //! promises about the order of instructions, or else calls [`Builder::leave_lowered`].
 
+mod arrays;
 mod blocks;
 mod memory;
 mod regions;
 mod variables;
 
+pub use self::arrays::LocalArray;
 pub use self::blocks::{Exits, Outcomes};
-pub use self::variables::{FrameMark, LocalArray};
+pub use self::variables::FrameMark;
 use super::{BlockId, BlockKind, Function, FunctionId, Inst, Module, Op, PhiInput, Type, Value, id, index};
 
 #[derive(Default)]
@@ -22,7 +24,8 @@ pub struct Builder {
     temporaries_end: u32,
     /// The same for its temporary arrays.
     temporary_arrays_end: u32,
-    array_count: u32,
+    /// The address of each [`LocalArray`].
+    arrays: Vec<Inst>,
     /// What one load or store adds to a variable's weight here.
     weight: u32,
     /// See [`Variable::begins_phase`](super::Variable::begins_phase).
@@ -46,7 +49,8 @@ impl Builder {
         self.function.clear();
         self.function.form.enter_lowered();
         (self.frame, self.temporaries_end, self.weight, self.shared) = (FrameMark::default(), 0, 1, 0);
-        (self.phase, self.temporary_arrays_end, self.array_count) = (0, 0, 0);
+        (self.phase, self.temporary_arrays_end) = (0, 0);
+        self.arrays.clear();
         let entry = self.new_block(BlockKind::Entry);
         self.start(entry);
     }

@@ -1,7 +1,7 @@
 //! Building one region of a function. The front end numbers what regions can share, starting with
 //! the parameters.
 
-use super::Builder;
+use super::{Builder, LocalArray};
 use crate::ir::{FirstUse, Inst, Name, Op, Part, SharedArray, SharedVariable, Type, Variable, VariableId, id};
 
 impl Builder {
@@ -32,15 +32,15 @@ impl Builder {
         variable
     }
 
-    /// As [`Builder::import`]. It returns the offset for the array's `ArrayAddress`.
-    pub fn import_array(&mut self, number: u32, size: u32, may_be_lent: bool) -> u32 {
+    /// As [`Builder::import`].
+    pub fn import_array(&mut self, number: u32, size: u32, may_be_lent: bool) -> LocalArray {
         let (arrays, offset) = (&mut self.function.region.arrays, SharedArray::FLAG | number);
         let place = place_of(&mut self.imports, number);
         if arrays.get(*place as usize).is_none_or(|known| known.number != number) {
             *place = arrays.len() as u32;
             arrays.push(SharedArray { number, offset, size, may_be_lent });
         }
-        offset
+        self.add_array(Inst::array_address(offset, size))
     }
 
     /// Lets later regions import a variable that is in scope at the end of this one.
@@ -49,8 +49,9 @@ impl Builder {
     }
 
     /// As [`Builder::export`].
-    pub fn export_array(&mut self, array: SharedArray) {
-        self.function.region.arrays.push(array);
+    pub fn export_array(&mut self, number: u32, array: LocalArray, may_be_lent: bool) {
+        let (offset, size) = (self.address_of(array).array_offset(), self.address_of(array).array_size());
+        self.function.region.arrays.push(SharedArray { number, offset, size, may_be_lent });
     }
 
     /// Lets control go on to the next region, if it can be here.

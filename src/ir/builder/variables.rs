@@ -1,7 +1,7 @@
-//! Variables and local arrays: their places in the frame, and how busy each variable is.
+//! Variables: their places in the frame, and how busy each is.
 
 use super::Builder;
-use crate::ir::{Function, Inst, Name, Op, Type, Value, Variable, VariableId, loop_weight};
+use crate::ir::{Inst, Name, Op, Type, Value, Variable, VariableId, loop_weight};
 
 /// Further loops add nothing to a use's weight.
 const DEEPEST_WEIGHED: usize = 6;
@@ -10,22 +10,7 @@ const DEEPEST_WEIGHED: usize = 6;
 #[derive(Clone, Copy, Default)]
 pub struct FrameMark {
     variables: u32,
-    arrays: u32,
-}
-
-/// The place of a local array or record.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct LocalArray {
-    pub offset: u32,
-    /// See [`Op::ArrayAddress`].
-    pub number: u32,
-}
-
-impl LocalArray {
-    #[inline(always)]
-    pub fn address(self, size: u32) -> Inst {
-        Inst::array_address(self.offset, size).with_array_number(self.number)
-    }
+    pub(super) arrays: u32,
 }
 
 impl Builder {
@@ -77,47 +62,6 @@ impl Builder {
         let (offset, size) = (Variable::aligned(ty, free), Variable::size_for(ty));
         self.function.variable_bytes = self.function.variable_bytes.max(offset + size);
         (self.function.variables.alloc(Variable::new(name, ty, offset)), offset + size)
-    }
-
-    /// A new local array or record, which lasts to the end of the scope.
-    pub fn declare_array(&mut self, size: u32) -> LocalArray {
-        let array = self.temporary_array(size);
-        self.keep_array(array, size);
-        array
-    }
-
-    /// One that lasts until [`Builder::release_temporary_arrays`].
-    pub fn temporary_array(&mut self, size: u32) -> LocalArray {
-        let offset = self.frame.arrays.max(self.temporary_arrays_end);
-        (self.temporary_arrays_end, self.array_count) = (self.reserve_array(offset, size), self.array_count + 1);
-        LocalArray { offset, number: self.array_count }
-    }
-
-    /// Makes a temporary array last to the end of the scope. So does the room of those before it.
-    pub fn keep_array(&mut self, array: LocalArray, size: u32) {
-        self.frame.arrays = self.reserve_array(array.offset, size);
-    }
-
-    /// Frees the temporary arrays that are newer than `array`.
-    pub fn release_arrays_after(&mut self, array: LocalArray, size: u32) {
-        self.temporary_arrays_end = self.reserve_array(array.offset, size);
-    }
-
-    #[inline(always)]
-    pub fn release_temporary_arrays(&mut self) {
-        self.temporary_arrays_end = 0;
-    }
-
-    /// The room that the arrays in use take.
-    pub fn array_bytes_in_use(&self) -> u32 {
-        self.frame.arrays.max(self.temporary_arrays_end)
-    }
-
-    /// Makes room for a local array at `offset`, and returns the offset that is free after it.
-    pub fn reserve_array(&mut self, offset: u32, size: u32) -> u32 {
-        let end = offset + size.next_multiple_of(Function::ARRAY_ALIGNMENT);
-        self.function.array_bytes = self.function.array_bytes.max(end);
-        end
     }
 
     /// Says how many loops are around the code that follows. Only within one may an edge lead back.

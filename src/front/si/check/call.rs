@@ -1,4 +1,4 @@
-//! Calls: of functions, of built-ins, and of the runtime's intrinsics.
+//! Calls of functions and of built-ins.
 
 use super::arguments::{self, Arguments};
 use super::context::Context;
@@ -8,12 +8,10 @@ use super::operands::Operands;
 use super::scopes::Scopes;
 use super::top_level::Callee;
 use super::types::{Scalar, Type};
+use super::{intrinsic, temporary};
 use crate::front::si::syntax::Node;
-use crate::ir::{self, FunctionId, Inst, Op, RuntimeFunction};
+use crate::ir::{FunctionId, Inst, Op, ParameterKind, RuntimeFunction, ShapeId};
 use crate::support::suggestion::suggestion;
-
-/// A system call's number or a function's address, and the arguments.
-const RAW_CALL_PARAMETERS: [Type; 7] = [Type::Scalar(Scalar::Long); _];
 
 #[derive(Clone, Copy)]
 enum BuiltIn {
@@ -23,12 +21,14 @@ enum BuiltIn {
     Len,
     OfFloat(Op),
     Abs,
+    /// It counts bits.
+    Count(Op),
     OfPair(Op),
 }
 
-const BUFFER: Type = Type::Slice { element: Scalar::Byte, writable: true };
+const BUFFER: Type = Type::Slice { element: Scalar::Byte.shape(), writable: true };
 
-const BUILT_INS: [(&str, BuiltIn); 12] = [
+const BUILT_INS: [(&str, BuiltIn); 17] = [
     ("out", BuiltIn::Out),
     ("len", BuiltIn::Len),
     ("print", BuiltIn::Runtime(RuntimeFunction::Print, Type::STRING, Scalar::Void)),
@@ -38,6 +38,11 @@ const BUILT_INS: [(&str, BuiltIn); 12] = [
     ("sqrt", BuiltIn::OfFloat(Op::Sqrt)),
     ("floor", BuiltIn::OfFloat(Op::Floor)),
     ("ceil", BuiltIn::OfFloat(Op::Ceil)),
+    ("trunc", BuiltIn::OfFloat(Op::Trunc)),
+    ("copysign", BuiltIn::OfPair(Op::CopySign)),
+    ("popcount", BuiltIn::Count(Op::CountOnes)),
+    ("clz", BuiltIn::Count(Op::LeadingZeros)),
+    ("ctz", BuiltIn::Count(Op::TrailingZeros)),
     ("abs", BuiltIn::Abs),
     ("min", BuiltIn::OfPair(Op::Min)),
     ("max", BuiltIn::OfPair(Op::Max)),
@@ -63,7 +68,7 @@ pub fn call(
     let name = node.token().text(cx.file);
     if let Some(&(_, built_in)) = BUILT_INS.iter().find(|(known, _)| known.as_bytes() == name) {
         call.built_in(cx, built_in);
-    } else if !(top_level.is_runtime && call.intrinsic(cx, name)) {
+    } else if !(top_level.is_runtime && intrinsic::call(cx, operands, arguments, at, count)) {
         unknown_function(cx, scopes, at, key);
         arguments::abandon(operands, at, count);
     }
@@ -78,16 +83,30 @@ struct Call<'a> {
 }
 
 impl Call<'_> {
-    fn function(&mut self, cx: &mut Context, function: FunctionId, parameters: &[Type], result: Scalar) {
-        if arguments::check_count(cx, self.operands, self.at, parameters.len(), self.count) {
-            let run = self.arguments.pass(cx, self.operands, parameters);
-            self.operands.push_result(cx, self.at, result, Inst::call(function, result.machine(), run));
+    fn function(&mut self, cx: &mut Context, function: FunctionId, parameters: &[Type], result: ShapeId) {
+        if !arguments::check_count(cx, self.operands, self.at, parameters.len(), self.count) {
+            return;
         }
+        let Some(result) = Scalar::of_shape(result) else {
+            return self.giving_struct(cx, function, parameters, result);
+        };
+        let run = self.arguments.pass(cx, self.operands, (parameters, cx.outer.module.parameters_of(function)), None);
+        self.operands.push_result(cx, self.at, result, Inst::call(function, result.machine(), run));
+    }
+
+    fn giving_struct(&mut self, cx: &mut Context, function: FunctionId, parameters: &[Type], record: ShapeId) {
+        let (module, room) = (cx.outer.module, temporary::make_room(cx, self.at, record));
+        let (lowered, result) = (module.parameters_of(function), temporary::operand(cx, room, record));
+        let is_in_memory = lowered.first().is_some_and(|first| first.kind == ParameterKind::Result(record));
+        let run = self.arguments.pass(cx, self.operands, (parameters, lowered), is_in_memory.then_some(result.value));
+        let call = cx.builder.add(Inst::call(function, module.functions[function].result, run));
+        cx.builder.store_results(module, call, record, result.value);
+        self.operands.push(self.at, result);
     }
 
     fn runtime(&mut self, cx: &mut Context, function: RuntimeFunction, parameter: Type, result: Scalar) {
         let function = cx.outer.module.runtime(function).expect("every layer has the built-ins");
-        self.function(cx, function, &[parameter], result);
+        self.function(cx, function, &[parameter], result.shape());
     }
 
     fn built_in(&mut self, cx: &mut Context, built_in: BuiltIn) {
@@ -104,7 +123,8 @@ impl Call<'_> {
                 sequence => operands.push(at, Operand::scalar(Scalar::Int, sequence.length)),
             },
             BuiltIn::OfFloat(op) => {
-                let mut argument = operands.pop_settled(cx);
+                let argument = operands.pop();
+                let mut argument = operands.settle(cx, argument, Some(Scalar::Double));
                 if !argument.is(Scalar::is_float) {
                     let wanted = format!("a `float` or a `double` for `{}`", cx.text(at));
                     let help = argument.is(Scalar::is_integer).then(|| "convert it with `as double`".to_owned());
@@ -116,10 +136,22 @@ impl Call<'_> {
                 let argument = operands.pop_required(cx, "a signed number", |ty| ty.is_float() || ty.is_signed());
                 operands.push_unary(cx, at, Op::Abs, argument);
             }
-            BuiltIn::OfPair(op) => match operands.pop_pair(cx, at, "a number", Scalar::is_number) {
-                Some((left, right)) => operands.push_binary(cx, at, op, left, right),
-                None => operands.push_error(at),
+            BuiltIn::Count(op) => match operands.pop_required(cx, "an integer", Scalar::is_integer) {
+                argument if argument.is_error() => operands.push_error(at),
+                argument => {
+                    operands.push_result(cx, at, Scalar::Int, Inst::unary(op, Scalar::Int.machine(), argument.value))
+                }
             },
+            BuiltIn::OfPair(op) => {
+                let pair = match op {
+                    Op::CopySign => operands.pop_pair(cx, at, "a `float` or a `double`", Scalar::is_float),
+                    _ => operands.pop_pair(cx, at, "a number", Scalar::is_number),
+                };
+                match pair {
+                    Some((left, right)) => operands.push_binary(cx, at, op, left, right),
+                    None => operands.push_error(at),
+                }
+            }
         }
     }
 
@@ -131,39 +163,12 @@ impl Call<'_> {
             self.operands.put_back(argument);
             return self.runtime(cx, function, argument.ty, Scalar::Void);
         }
-        let help = (argument.ty.scalar() == Scalar::Byte).then(|| "`print` writes a string".to_owned());
-        self.operands.reject(cx, argument, "a number or a bool", help);
+        let help = match argument.ty {
+            Type::Struct { .. } => Some("print its fields one at a time, as in `out(p.x)`"),
+            ty => (ty.element() == Some(Scalar::Byte.shape())).then_some("`print` writes a string"),
+        };
+        self.operands.reject(cx, argument, "a number or a bool", help.map(str::to_owned));
         self.operands.push_error(self.at);
-    }
-
-    /// Lowers the call if `name` is an intrinsic. Only the runtime calls these, so their arguments are trusted.
-    fn intrinsic(&mut self, cx: &mut Context, name: &[u8]) -> bool {
-        let (at, operands) = (self.at, &mut *self.operands);
-        match (name, self.count) {
-            (b"__syscall" | b"__call", count @ 1..) if count <= RAW_CALL_PARAMETERS.len() => {
-                let op = if name == b"__call" { Op::CallAddress } else { Op::Syscall };
-                let run = self.arguments.pass(cx, operands, &RAW_CALL_PARAMETERS[..count]);
-                operands.push_result(cx, at, Scalar::Long, Inst::raw_call(op, run));
-            }
-            (b"__address", 1) => {
-                let address = operands.pop_sequence(cx).value;
-                operands.push_result(cx, at, Scalar::Ulong, Inst::unary(Op::Convert, ir::Type::U64, address));
-            }
-            (b"__bits", 1) => {
-                let value = operands.pop_as(cx, Scalar::Double);
-                operands.push_result(cx, at, Scalar::Ulong, Inst::unary(Op::FloatBits, ir::Type::U64, value));
-            }
-            // In the runtime, a function's name already stands for its address.
-            (b"__function", 1) => {}
-            (b"__main", 0) if let Some(main) = cx.outer.module.main => self.function(cx, main, &[], Scalar::Int),
-            (b"__unreachable", 0) => {
-                let value = cx.builder.terminate(Inst::bare(Op::Unreachable));
-                cx.builder.start_unreachable();
-                operands.push(at, Operand::scalar(Scalar::Void, value));
-            }
-            _ => return false,
-        }
-        true
     }
 }
 
@@ -174,6 +179,8 @@ fn unknown_function(cx: &mut Context, scopes: &Scopes, at: u32, key: Key) {
         None
     } else if scopes.get(key).is_some() || top_level.values.get(key).is_some() {
         Some(format!("`{text}` is a variable, and variables cannot be called"))
+    } else if top_level.structs.names.get(key).is_some() {
+        Some(format!("`{text}` is a struct; a literal is written `{text} {{ field: value }}`"))
     } else if Scalar::NAMED.iter().any(|ty| ty.is_number() && ty.name() == text) {
         Some(format!("a conversion is written `x as {text}`"))
     } else {

@@ -5,7 +5,8 @@ use super::branches::Branches;
 use super::condition::Conditions;
 use super::constant::Constants;
 use super::context::Context;
-use super::declaration::{Declarations, bind_parameters};
+use super::declaration::Declarations;
+use super::initialiser::Initialisers;
 use super::loops::Loops;
 use super::operand::{Class, Operand};
 use super::operands::Operands;
@@ -13,9 +14,10 @@ use super::returns::Returns;
 use super::scopes::Scopes;
 use super::switch::Switches;
 use super::types::{Scalar, Type};
-use super::{call, element, literal, operator, variable};
+use super::written::{Written, is_constant_length};
+use super::{call, element, field, literal, operator, parameters, place, variable};
 use crate::front::si::syntax::{Kind, Node, Role};
-use crate::ir::{self, FunctionId, Inst};
+use crate::ir::{self, FunctionId, Inst, Part, ShapeId};
 
 /// What lasts from one piece of a body to the next. The direct path shares the parts that outlive a statement.
 #[derive(Default)]
@@ -26,6 +28,7 @@ pub struct Checker {
     pub returns: Returns,
     switches: Switches,
     declarations: Declarations,
+    initialisers: Initialisers,
     operands: Operands,
     conditions: Conditions,
     arguments: Arguments,
@@ -42,6 +45,7 @@ impl Checker {
         self.loops.clear();
         self.switches.clear();
         self.declarations.clear();
+        self.initialisers.clear();
         self.operands.clear();
         self.conditions.clear();
         self.arguments.clear();
@@ -49,11 +53,14 @@ impl Checker {
 
     pub fn begin_function(&mut self, cx: &mut Context, function: FunctionId) {
         self.clear();
-        let (name, top_level) = (cx.outer.module.functions[function].name, cx.outer.top_level);
+        let top_level = cx.outer.top_level;
         let signature = top_level.signature(function);
-        self.returns = Returns::new(name.span(), signature.result);
-        bind_parameters(cx, &mut self.scopes, function, top_level.parameters(signature));
+        self.returns = Returns::new(function, signature.result);
+        let has_pieces = parameters::bind(cx, &mut self.scopes, function, top_level.parameters(signature));
         self.scopes.end_parameters();
+        if has_pieces && cx.builder.function().region.part != Part::Later {
+            parameters::gather_pieces(cx, &mut self.scopes, function);
+        }
     }
 
     /// The size of all the arrays that have been declared since the function began.
@@ -69,19 +76,34 @@ impl Checker {
 
     /// The bits of the constant expression of type `ty` that the context's nodes are, unless it has an error.
     pub fn constant(&mut self, cx: &mut Context, ty: Scalar) -> Option<u64> {
-        self.lower_constant(cx);
+        self.constants.begin(cx, &self.operands);
+        self.walk(cx, false);
         self.constants.end(cx, &mut self.operands, ty)
     }
 
-    /// As [`Checker::constant`], for the length of an array.
-    pub fn array_length(&mut self, cx: &mut Context) -> Option<u32> {
-        self.lower_constant(cx);
-        self.constants.end_length(cx, &mut self.operands)
+    /// As [`Checker::constant`], for a value or a list of any `shape`. It says whether there is a result.
+    pub fn evaluate(&mut self, cx: &mut Context, shape: ShapeId) -> bool {
+        self.constants.begin(cx, &self.operands);
+        // The result is the one element of a list, which begins the frame.
+        self.initialisers.begin_list(cx.builder.temporary_array(cx.shapes().size(shape)), shape, 1);
+        self.walk(cx, false);
+        let last = cx.nodes.len() as u32 - 1;
+        if cx.nodes[last as usize].role != Role::EndList {
+            self.initialisers.store_part(cx, &mut self.operands);
+        }
+        self.initialisers.end_list(cx, last);
+        self.constants.run(cx, &self.operands, last).is_some()
     }
 
-    fn lower_constant(&mut self, cx: &mut Context) {
-        self.constants.begin(cx, &self.operands);
+    /// The bytes of that result, and perhaps more.
+    pub fn evaluated(&self) -> &[u8] {
+        &self.constants.machine.frame
+    }
+
+    /// The type that the context's nodes are.
+    pub fn written_type(&mut self, cx: &mut Context) -> Written {
         self.walk(cx, false);
+        self.declarations.take_written()
     }
 
     #[inline(never)]
@@ -90,6 +112,9 @@ impl Checker {
             self.node(cx, at, node);
             if cx.in_constant {
                 continue;
+            }
+            if node.role.ends_expressions() {
+                cx.builder.release_temporary_arrays();
             }
             if with_positions {
                 cx.builder.set_position(node.start);
@@ -104,7 +129,7 @@ impl Checker {
     #[inline(always)]
     fn node(&mut self, cx: &mut Context, at: u32, node: Node) {
         let Checker { scopes, branches, loops, returns, switches, declarations, .. } = self;
-        let Checker { operands, conditions, arguments, constants, string, .. } = self;
+        let Checker { initialisers, operands, conditions, arguments, constants, string, .. } = self;
         let token = node.token();
         match node.role {
             Role::Variable => variable::read(cx, operands, scopes, at, token),
@@ -123,35 +148,64 @@ impl Checker {
             Role::LogicalLeft => conditions.logical_left(cx, operands, node),
             Role::Logical => conditions.logical(cx, operands, at, node),
             Role::Question => conditions.begin_first_arm(cx, operands),
-            Role::Otherwise => conditions.begin_second_arm(cx.builder, operands),
+            Role::Otherwise => conditions.begin_second_arm(cx, operands),
             Role::Conditional => conditions.end_conditional(cx, operands, at),
-            Role::Arguments => arguments.open(operands),
+            Role::Arguments => arguments.open(operands, at),
+            Role::Argument => arguments.end_argument(cx, operands, at),
             Role::Call => call::call(cx, operands, arguments, scopes, at, node),
-            Role::Index => element::read(cx, operands, at),
+            Role::Index => {
+                let element = element::pop_element(cx, operands, at);
+                place::read(cx, operands, at, element);
+            }
+            Role::Field => {
+                let field = field::pop_field(cx, operands, at);
+                place::read(cx, operands, at, field);
+            }
             Role::OpenBound => element::open_bound(operands, at),
             Role::Slice => element::slice(cx, operands, at),
 
-            Role::TypeName => declarations.type_name(cx, token),
-            Role::SliceType => declarations.slice_type(node),
-            Role::Constant => constants.begin(cx, operands),
-            Role::ArrayType => declarations.array_type(cx, operands, constants, at, node),
-            Role::List => declarations.begin_list(cx, at),
-            Role::Element => declarations.list_element(cx, operands),
+            Role::Struct | Role::InnerStruct => {
+                initialisers.begin_struct(cx, operands, at, node.role == Role::InnerStruct)
+            }
+            Role::FieldName => initialisers.name_field(cx, at),
+            Role::EndStruct => initialisers.end_struct(cx, operands, at),
+            Role::List if initialisers.is_any_open() => initialisers.begin_inner_list(cx, at),
+            Role::List => declarations.begin_list(cx, initialisers, at),
+            Role::EndList => initialisers.end_list(cx, at),
+            Role::Element => initialisers.store_part(cx, operands),
+
+            Role::TypeName => declarations.written = Some(Written::named(cx, at, token)),
+            Role::SliceType => declarations.written = Some(declarations.take_written().slice(cx, at, node)),
+            Role::Length if !is_constant_length(cx, scopes, at) => {}
+            Role::Constant | Role::Length => constants.begin(cx, operands),
+            Role::ArrayType => {
+                declarations.written = Some(declarations.take_written().array(cx, operands, constants, at, node));
+            }
             Role::Let => declarations.let_value(cx, operands, scopes, at, token),
             Role::LetZero => declarations.let_zero(cx, scopes, at, token),
             Role::LetList => declarations.let_list(cx, scopes, token),
             Role::Assign => variable::assign(cx, operands, scopes, at, token),
-            Role::Place | Role::ReadPlace => element::begin_assignment(cx, operands, at, node.role == Role::ReadPlace),
-            Role::AssignElement => element::end_assignment(cx, operands),
+            Role::Place | Role::ReadPlace => {
+                let element = element::pop_element(cx, operands, at);
+                place::begin_assignment(cx, operands, at, element, node.role == Role::ReadPlace);
+            }
+            Role::FieldPlace | Role::ReadFieldPlace => {
+                let field = field::pop_field(cx, operands, at);
+                place::begin_assignment(cx, operands, at, field, node.role == Role::ReadFieldPlace);
+            }
+            Role::AssignElement => place::end_assignment(cx, operands),
             Role::Discard => {
                 let value = operands.pop_settled(cx).value;
                 cx.builder.discard(value);
             }
             Role::Return => {
-                let value = returns.pop_value(cx, operands, at);
-                returns.leave(cx, scopes, at, Some(value));
+                let terminator = returns.pop_value(cx, operands, at);
+                Returns::leave(cx, scopes, at, terminator);
             }
-            Role::ReturnVoid => returns.leave(cx, scopes, at, None),
+            Role::ReturnVoid => {
+                let terminator = returns.no_value(cx, at);
+                Returns::leave(cx, scopes, at, terminator);
+            }
             Role::Label => loops.set_label(token),
             Role::Break | Role::Continue => loops.leave_iteration(cx, scopes, switches, at, node),
 
@@ -165,7 +219,7 @@ impl Checker {
                 let test = conditions.pop_test(cx, operands);
                 branches.begin_else_if(cx.builder, test);
             }
-            Role::While => loops.begin_while(cx),
+            Role::While => loops.begin_while(cx, scopes),
             Role::WhileBody => {
                 let test = conditions.pop_test(cx, operands);
                 loops.begin_while_body(cx.builder, scopes, test);

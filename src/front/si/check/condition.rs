@@ -3,10 +3,11 @@
 use super::context::Context;
 use super::operand::{Class, Operand, SliceVariables};
 use super::operands::{Operands, share_type};
+use super::temporary;
 use super::types::{Scalar, Type};
 
 use crate::front::si::syntax::{Kind, Node, Role};
-use crate::ir::{self, BlockId, BlockKind, Builder, Exits, Inst, Op, Outcomes, VariableId, id};
+use crate::ir::{self, BlockId, BlockKind, Builder, Exits, Inst, LocalArray, Op, Outcomes, VariableId, id};
 
 #[derive(Default)]
 pub struct Conditions {
@@ -29,6 +30,7 @@ struct Conditional {
 enum Destination {
     Scalar(VariableId),
     Slice(SliceVariables),
+    Struct(LocalArray),
 }
 
 impl Conditions {
@@ -116,18 +118,19 @@ impl Conditions {
     }
 
     /// The first arm stays on the stack, since the second may give it its type.
-    pub fn begin_second_arm(&mut self, builder: &mut Builder, operands: &Operands) {
+    pub fn begin_second_arm(&mut self, cx: &mut Context, operands: &Operands) {
         let (arm, open) = (*operands.top(), self.conditionals.last_mut().expect("a `?` is open"));
         let result = match arm.ty {
             // A literal needs room for whichever type it takes.
-            Type::Scalar(_) if arm.is_literal() => Destination::Scalar(builder.temporary(ir::Type::I64)),
-            Type::Scalar(ty) => Destination::Scalar(builder.temporary(ty.machine())),
-            _ => Destination::Slice(SliceVariables::new(|ty| builder.temporary(ty))),
+            Type::Scalar(_) if arm.is_literal() => Destination::Scalar(cx.builder.temporary(ir::Type::I64)),
+            Type::Scalar(ty) => Destination::Scalar(cx.builder.temporary(ty.machine())),
+            Type::Struct { record, .. } => Destination::Struct(temporary::make_room(cx, arm.node, record)),
+            _ => Destination::Slice(SliceVariables::new(|ty| cx.builder.temporary(ty))),
         };
         open.result = Some(result);
-        result.store(builder, arm);
-        builder.jump(open.end);
-        builder.start_at(open.if_false, BlockKind::IfElse);
+        result.store(cx, arm);
+        cx.builder.jump(open.end);
+        cx.builder.start_at(open.if_false, BlockKind::IfElse);
     }
 
     pub fn end_conditional(&mut self, cx: &mut Context, operands: &mut Operands, at: u32) {
@@ -141,14 +144,16 @@ impl Conditions {
             cx.builder.fall_into(end);
             return operands.push_error(at);
         }
-        result.store(cx.builder, second);
+        result.store(cx, second);
         cx.builder.fall_into(end);
-        let ty = first.ty.scalar();
+        let (ty, shape) = (first.ty.scalar(), first.ty.element().or(first.ty.record()).unwrap_or_default());
         match result {
             Destination::Slice(variables) => {
                 let writable = first.ty.is_writable() && second.ty.is_writable();
-                operands.push(at, variables.load(cx.builder, Type::Slice { element: ty, writable }));
+                let slice = variables.load(cx.builder, Type::Slice { element: shape, writable });
+                operands.push(at, Operand { is_temporary: first.is_temporary || second.is_temporary, ..slice });
             }
+            Destination::Struct(room) => operands.push(at, temporary::operand(cx, room, shape)),
             Destination::Scalar(variable) if first.is_literal() => {
                 let value = cx.builder.unweighed_load(variable, ty.machine());
                 cx.builder.retype(value, ty.machine());
@@ -164,10 +169,11 @@ impl Conditions {
 }
 
 impl Destination {
-    fn store(self, builder: &mut Builder, arm: Operand) {
+    fn store(self, cx: &mut Context, arm: Operand) {
         match self {
-            Destination::Scalar(variable) => builder.store(arm.value, variable),
-            Destination::Slice(variables) => variables.store(builder, arm),
+            Destination::Scalar(variable) => cx.builder.store(arm.value, variable),
+            Destination::Slice(variables) => variables.store(cx.builder, arm),
+            Destination::Struct(room) => temporary::fill(cx, room, arm),
         }
     }
 }

@@ -1,40 +1,45 @@
 //! Constant expressions: lowered like any other, into a function of their own, which is then run.
 
 use super::context::Context;
+use super::evaluate::Machine;
 use super::operands::Operands;
 use super::types::{Scalar, Type};
-use crate::ir::{BlockId, Builder, Function, Op, Value, eval, index};
+use crate::ir::Builder;
 
 #[derive(Default)]
 pub struct Constants {
     /// Changes places with the body's builder while a constant expression is lowered.
     builder: Builder,
-    /// The operands' count of errors when it began.
-    errors_before: usize,
-    /// The bits of each value and variable while it runs.
-    memory: Vec<u64>,
+    /// The operands' count of errors when it began, and the context's.
+    errors_before: (usize, usize),
+    pub machine: Machine,
 }
 
 impl Constants {
     pub fn begin(&mut self, cx: &mut Context, operands: &Operands) {
         std::mem::swap(cx.builder, &mut self.builder);
         cx.builder.begin();
-        (cx.in_constant, self.errors_before) = (true, operands.error_count());
+        (cx.in_constant, self.errors_before) = (true, (operands.error_count(), cx.problems.len()));
+    }
+
+    /// Runs what has been lowered, unless it had an error. A trap is reported at the node `at`.
+    pub fn run(&mut self, cx: &mut Context, operands: &Operands, at: u32) -> Option<&Machine> {
+        std::mem::swap(cx.builder, &mut self.builder);
+        cx.in_constant = false;
+        if (operands.error_count(), cx.problems.len()) != self.errors_before || cx.has_enough_problems() {
+            return None;
+        }
+        if self.machine.run(self.builder.function(), cx.outer.module).is_none() {
+            cx.error(at, "this constant expression traps: it divides by zero, or a minimum by -1");
+            return None;
+        }
+        Some(&self.machine)
     }
 
     /// Pops the constant expression as a `ty`, and returns its bits unless it had an error.
     pub fn end(&mut self, cx: &mut Context, operands: &mut Operands, ty: Scalar) -> Option<u64> {
         let operand = operands.pop_fitted(cx, Type::Scalar(ty));
-        std::mem::swap(cx.builder, &mut self.builder);
-        cx.in_constant = false;
-        if operands.error_count() != self.errors_before {
-            return None;
-        }
-        let bits = evaluate(self.builder.function(), operand.value, &mut self.memory);
-        if bits.is_none() {
-            cx.error(operand.node, "this constant expression traps: it divides by zero, or a minimum by -1");
-        }
-        bits
+        self.run(cx, operands, operand.node).map(|machine| machine.bits(operand.value))
     }
 
     /// Pops the constant expression as the length of an array.
@@ -46,29 +51,4 @@ impl Constants {
         }
         len.try_into().ok()
     }
-}
-
-/// Runs the function, which has no loop, to the end of its instructions. `None` means that it trapped.
-fn evaluate(function: &Function, result: Value, memory: &mut Vec<u64>) -> Option<u64> {
-    memory.clear();
-    memory.resize(function.insts.len() + function.variables.len(), 0);
-    let (values, variables) = memory.split_at_mut(function.insts.len());
-    let start_of = |block: BlockId| function.blocks[block].start as usize;
-    let mut next = 0;
-    while let Some(&inst) = function.all_insts().get(next) {
-        let (at, bits) = (next, |value: Value| values[index(value)]);
-        next += 1;
-        match inst.op {
-            Op::Const => values[at] = inst.bits(),
-            Op::Load => values[at] = variables[index(inst.variable())],
-            Op::Store => variables[index(inst.variable())] = bits(inst.stored()),
-            Op::Jump => next = start_of(inst.target()),
-            Op::Branch => next = start_of(function.target_for(inst, bits(inst.condition()))),
-            op if op.is_binary() => {
-                values[at] = eval::binary(op, function.ty(inst.left()), bits(inst.left()), bits(inst.right()))?;
-            }
-            op => values[at] = eval::unary(op, function.ty(inst.operand()), inst.ty, bits(inst.operand())),
-        }
-    }
-    Some(values[index(result)])
 }

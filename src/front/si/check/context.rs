@@ -3,15 +3,17 @@
 use super::earlier::Earlier;
 use super::top_level::TopLevel;
 use crate::front::si::syntax::Node;
-use crate::ir::{Builder, Module};
-use crate::support::source::{File, MAX_PROBLEMS, Problem, Span, excerpt};
+use crate::ir::{Builder, Module, Shapes};
+use crate::support::source::{File, MAX_PROBLEMS, Problem, Sources, Span, excerpt};
 
-pub const CONSTANT_RULE: &str = "a constant expression is made of literals, scalar constants, operators and `as`";
+pub const CONSTANT_RULE: &str =
+    "a constant expression is made of literals, scalar and struct constants, operators and `as`";
 
 /// Everything outside a body that the body can refer to.
 #[derive(Clone, Copy)]
 pub struct Outer<'a> {
     pub module: &'a Module,
+    pub sources: &'a Sources,
     pub top_level: &'a TopLevel,
     /// For a region.
     pub earlier: Option<Earlier<'a>>,
@@ -33,6 +35,11 @@ impl<'a> Context<'a> {
     #[inline]
     pub fn new(builder: &'a mut Builder, problems: &'a mut Vec<Problem>, outer: Outer<'a>, file: File<'a>) -> Self {
         Context { builder, problems, outer, file, nodes: &[], in_constant: false }
+    }
+
+    #[inline(always)]
+    pub fn shapes(&self) -> &'a Shapes {
+        &self.outer.module.shapes
     }
 
     pub fn span(&self, at: u32) -> Span {

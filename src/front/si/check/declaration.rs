@@ -1,34 +1,25 @@
-//! `let`, with its type and its initialiser, and parameters.
+//! `let`, with its type and its initialiser.
 
-use super::constant::Constants;
 use super::context::Context;
-use super::element::{self, local_array_address};
+use super::initialiser::{Initialisers, NOT_A_LIST, refuse_list};
 use super::operand::{Operand, SliceVariables};
 use super::operands::Operands;
 use super::scopes::{Local, Scopes};
+use super::temporary;
 use super::top_level::MAX_DATA_BYTES;
 use super::types::{Scalar, Type};
-use crate::front::si::syntax::{Kind, Node, Token};
-use crate::ir::{self, FunctionId, Inst, Name, Op, id};
-use crate::support::source::{Problem, Span};
+use super::written::Written;
+use crate::front::si::syntax::Token;
+use crate::ir::{LocalArray, Name, ShapeId, Value};
 
 #[derive(Default)]
 pub struct Declarations {
     /// The type that is written in the current `let`.
-    written: Option<Type>,
-    list: List,
-    /// The size of all the function's arrays so far.
+    pub written: Option<Written>,
+    /// The array whose elements are being listed.
+    listed: Option<Local>,
+    /// The size of all the function's arrays and structs so far.
     pub array_bytes: u64,
-}
-
-/// The local array whose elements are being listed.
-#[derive(Clone, Copy, Default)]
-struct List {
-    element: Scalar,
-    offset: u32,
-    len: u32,
-    listed: u32,
-    bracket: Span,
 }
 
 impl Declarations {
@@ -36,167 +27,171 @@ impl Declarations {
         (self.written, self.array_bytes) = (None, 0);
     }
 
-    fn take_written(&mut self) -> Type {
+    #[inline]
+    pub fn take_written(&mut self) -> Written {
         self.written.take().expect("the parser puts a type first")
     }
 
+    /// The written type, if a local can have it.
     #[inline]
-    pub fn type_name(&mut self, cx: &mut Context, name: Token) {
-        self.written = Some(Type::Scalar(Scalar::of_value(cx.file, name, cx.problems)));
+    fn take_type(&mut self, cx: &mut Context, has_initialiser: bool) -> Written {
+        let written = self.take_written();
+        let is_array = matches!(written.ty, Type::Array { .. }) || (written.length.is_some() && !written.ty.is_error());
+        let (message, help) = match written.length {
+            _ if !is_array => return written,
+            _ if !written.ty.is_writable() => {
+                ("a local array cannot be `const`", "declare a constant at the top level")
+            }
+            Some(_) if has_initialiser => (
+                "an array whose length is not constant cannot have an initialiser",
+                "it starts as zeros; assign its elements afterwards, or make the length a constant",
+            ),
+            _ => return written,
+        };
+        cx.error_with_help(written.at, message, Some(help));
+        Written { ty: Type::ERROR, ..written }
     }
 
-    pub fn slice_type(&mut self, node: Node) {
-        let element = self.take_written().scalar();
-        self.written = Some(Type::Slice { element, writable: node.kind == Kind::LeftBracket });
-    }
-
-    pub fn array_type(
-        &mut self,
-        cx: &mut Context,
-        operands: &mut Operands,
-        constants: &mut Constants,
-        at: u32,
-        node: Node,
-    ) {
-        let mut element = self.take_written().scalar();
-        let len = constants.end_length(cx, operands);
-        if node.kind != Kind::LeftBracket {
-            cx.error_with_help(at, "a local array cannot be `const`", Some("declare a constant at the top level"));
-            element = Scalar::Error;
-        } else if self.array_bytes + u64::from(len.unwrap_or(0)) * u64::from(element.size()) > MAX_DATA_BYTES {
-            cx.error(at, "this function's locals take more than 1 GiB");
-            element = Scalar::Error;
+    /// Counts `len` of `element` towards the function's limit, and gives their size if they fit.
+    fn claim(&mut self, cx: &mut Context, at: u32, element: ShapeId, len: u32) -> Option<u32> {
+        let size = u64::from(cx.shapes().size(element)) * u64::from(len);
+        if self.array_bytes + size > MAX_DATA_BYTES {
+            temporary::too_many_locals(cx, at);
+            return None;
         }
-        let (element, len) = len.filter(|_| element != Scalar::Error).map_or((Scalar::Error, 0), |len| (element, len));
-        self.array_bytes += u64::from(element.size() * len);
-        self.written = Some(Type::Array { element, writable: true, len });
+        self.array_bytes += size;
+        Some(size as u32)
+    }
+
+    /// Room for a new array or struct of the `written` type, its size, and what its name will stand for.
+    fn declare_room(&mut self, cx: &mut Context, written: Written) -> Option<(LocalArray, u32, Local)> {
+        let (element, len) = match written.ty {
+            Type::Array { element, len, .. } => (element, len),
+            Type::Struct { record, .. } => (record, 1),
+            _ => return None,
+        };
+        let size = self.claim(cx, written.at, element, len)?;
+        let room = cx.builder.declare_array(size);
+        Some((room, size, Local::in_frame(written.ty, room)))
     }
 
     /// A `let` with no initialiser.
     pub fn let_zero(&mut self, cx: &mut Context, scopes: &mut Scopes, at: u32, name: Token) {
-        match self.take_written() {
-            Type::Scalar(ty) => {
+        let written = self.take_type(cx, false);
+        let local = match (written.ty, written.length) {
+            (Type::Scalar(ty), _) => {
                 let zero = cx.builder.constant(ty.machine(), 0);
-                scopes.declare_scalar(cx, name, ty, zero);
+                return scopes.declare_scalar(cx, name, ty, zero);
             }
-            Type::Array { element, len, .. } => {
-                let offset = cx.builder.declare_array(element.size() * len).offset;
-                let base = cx.builder.add(local_array_address(offset, element, len));
-                let bytes = cx.builder.constant(ir::Type::U64, (element.size() * len).into());
-                cx.builder.add(Inst::binary(Op::Zero, ir::Type::Void, base, bytes));
-                scopes.bind(cx, name, element, Local::Array { element, len, offset });
-            }
-            Type::Slice { .. } => {
+            (Type::Slice { element, .. }, Some(length)) => return allocate(cx, scopes, name, element, length),
+            (Type::Slice { .. }, None) => {
                 let help = "to declare an array, give its length, as in `[int; 10]`";
                 cx.error_with_help(at, "a slice needs an initialiser", Some(help));
-                scopes.bind(cx, name, Scalar::Error, Local::Error);
+                Local::Error
             }
-        }
+            _ => self.declare_room(cx, written).map_or(Local::Error, |(room, size, local)| {
+                let base = cx.builder.array_address(room);
+                cx.builder.zero(base, size);
+                local
+            }),
+        };
+        scopes.bind(cx, name, local);
     }
 
-    pub fn begin_list(&mut self, cx: &mut Context, at: u32) {
-        let (element, len) = match self.take_written() {
-            Type::Array { element, len, .. } => (element, len),
+    pub fn begin_list(&mut self, cx: &mut Context, initialisers: &mut Initialisers, at: u32) {
+        let written = self.take_type(cx, true);
+        self.listed = match written.ty {
+            Type::Array { .. } => self.declare_room(cx, written).map(|(.., local)| local),
             other => {
-                if !other.is_error() {
-                    let help = format!("give the length in the type, as in `[{}; 3]`", other.scalar());
-                    cx.error_with_help(at, "a list of elements initialises an array", Some(help));
-                }
-                (Scalar::Error, 0)
+                refuse_list(cx, at, other);
+                None
             }
         };
-        let offset = cx.builder.declare_array(element.size() * len).offset;
-        self.list = List { element, offset, len, listed: 0, bracket: cx.span(at) };
-    }
-
-    pub fn list_element(&mut self, cx: &mut Context, operands: &mut Operands) {
-        let List { element, offset, len, listed, .. } = self.list;
-        let value = operands.pop_as(cx, element);
-        let (base, index) = (cx.builder.add(local_array_address(offset, element, len)), cx.builder.int(listed));
-        element::store(cx.builder, base, index, value);
-        self.list.listed += 1;
+        match self.listed {
+            Some(Local::Array { element, len, room }) => initialisers.begin_list(room, element, len),
+            _ => initialisers.begin_list(cx.builder.temporary_array(0), Scalar::Error.shape(), 0),
+        }
     }
 
     pub fn let_list(&self, cx: &mut Context, scopes: &mut Scopes, name: Token) {
-        let List { element, offset, len, listed, bracket } = self.list;
-        if listed != len && element != Scalar::Error {
-            cx.report(wrong_count(bracket, len, listed));
-        }
-        scopes.bind(cx, name, element, Local::Array { element, len, offset });
+        scopes.bind(cx, name, self.listed.unwrap_or(Local::Error));
     }
 
     /// A `let` whose initialiser is an expression.
     #[inline]
     pub fn let_value(&mut self, cx: &mut Context, operands: &mut Operands, scopes: &mut Scopes, at: u32, name: Token) {
-        match self.written.take() {
-            Some(Type::Scalar(ty)) => {
-                let value = operands.pop_as(cx, ty);
-                scopes.declare_scalar(cx, name, ty, value);
-            }
-            written => {
-                let initialiser = pop_initialiser(cx, operands, at, written);
-                declare(cx, scopes, name, initialiser);
-            }
+        let written = self.written.is_some().then(|| self.take_type(cx, true).ty);
+        if let Some(Type::Scalar(ty)) = written {
+            let value = operands.pop_as(cx, ty);
+            return scopes.declare_scalar(cx, name, ty, value);
         }
+        let initialiser = pop_initialiser(cx, operands, at, written);
+        let local = match initialiser.ty {
+            Type::Scalar(ty) => return scopes.declare_scalar(cx, name, ty, initialiser.value),
+            Type::Slice { writable, element } | Type::Array { writable, element, .. } => {
+                Local::Slice { element, writable, variables: store_slice(cx, name, initialiser), is_allocated: false }
+            }
+            Type::Struct { record, .. } | Type::Reference { record, .. } => self
+                .keep_struct(cx, at, record, initialiser)
+                .map_or(Local::Error, |room| Local::Struct { record, room }),
+        };
+        scopes.bind(cx, name, local);
+    }
+
+    /// A temporary becomes the variable where it lies. Any other struct is copied.
+    fn keep_struct(&mut self, cx: &mut Context, at: u32, record: ShapeId, value: Operand) -> Option<LocalArray> {
+        let size = self.claim(cx, at, record, 1)?;
+        let own = cx.builder.whole_array_at(value.value, size).filter(|_| value.is_temporary);
+        let room = own.unwrap_or_else(|| {
+            let room = temporary::make_room(cx, at, record);
+            temporary::fill(cx, room, value);
+            room
+        });
+        cx.builder.keep_array(room);
+        Some(room)
     }
 }
 
-/// Pops the initialiser of a `let` that has no type written, or that of an array or slice.
+/// Pops the initialiser of a `let` that has no type written, or any but a scalar's.
 fn pop_initialiser(cx: &mut Context, operands: &mut Operands, at: u32, written: Option<Type>) -> Operand {
-    match written {
+    let operand = match written {
         None => match operands.pop_settled(cx) {
             void if void.ty == Type::Scalar(Scalar::Void) => operands.reject(cx, void, "a value", None),
             operand => operand,
         },
-        Some(ty @ Type::Slice { .. }) => match operands.pop_fitted(cx, ty) {
+        Some(Type::Array { .. }) => {
+            let help = "arrays are not copied; a slice, as in `let s = array;`, refers to one";
+            cx.error_with_help(at, NOT_A_LIST, Some(help));
+            operands.pop_fitted(cx, Type::ERROR)
+        }
+        Some(ty) => match operands.pop_fitted(cx, ty) {
             error if error.is_error() => error,
             operand => Operand { ty, ..operand },
         },
-        Some(ty) => {
-            if !ty.is_error() {
-                let help = "arrays are not copied; a slice, as in `let s = array;`, refers to one";
-                cx.error_with_help(at, "an array's initialiser is a list of its elements", Some(help));
-            }
-            operands.pop_fitted(cx, Type::ERROR)
-        }
+    };
+    if operand.is_temporary && operand.ty.is_sequence() {
+        let help = "keep the struct in a variable with `let`, and take the slice from that";
+        cx.error_with_help(
+            operand.node,
+            "a slice cannot refer to a temporary, which ends with its statement",
+            Some(help),
+        );
+        return operands.abandon(operand);
     }
+    operand
 }
 
-/// Declares a scalar, or a slice of the array or slice that `initialiser` is.
-fn declare(cx: &mut Context, scopes: &mut Scopes, name: Token, initialiser: Operand) {
-    if let Type::Scalar(ty) = initialiser.ty {
-        return scopes.declare_scalar(cx, name, ty, initialiser.value);
-    }
+fn store_slice(cx: &mut Context, name: Token, sequence: Operand) -> SliceVariables {
     let variables = SliceVariables::new(|ty| cx.builder.declare_among_others(Name::borrowed(name.span(cx.file)), ty));
-    variables.store(cx.builder, initialiser);
-    let (element, writable) = (initialiser.ty.scalar(), initialiser.ty.is_writable());
-    scopes.bind(cx, name, element, Local::Slice { element, writable, variables });
+    variables.store(cx.builder, sequence);
+    variables
 }
 
-/// Names the variables that the builder has made for the parameters of `function`, whose types are `types`.
-pub fn bind_parameters(cx: &mut Context, scopes: &mut Scopes, function: FunctionId, types: &[Type]) {
-    let (lowered, mut taken) = (cx.outer.module.parameters_of(function), 0);
-    for &ty in types {
-        let name = lowered[taken as usize].name.span();
-        let mut next_variable = || {
-            taken += 1;
-            id(taken - 1)
-        };
-        let local = match ty {
-            Type::Scalar(ty) => Local::Scalar { ty, variable: next_variable() },
-            Type::Array { element, writable, len } => {
-                Local::ArrayParameter { element, writable, len, address: next_variable() }
-            }
-            Type::Slice { element, writable } => {
-                Local::Slice { element, writable, variables: SliceVariables::new(|_| next_variable()) }
-            }
-        };
-        scopes.bind(cx, Token::new(Kind::Name, name.start, name.len as usize), ty.scalar(), local);
-    }
-}
-
-#[cold]
-pub fn wrong_count(list: Span, len: u32, listed: u32) -> Problem {
-    let elements = if len == 1 { "element" } else { "elements" };
-    Problem::new(list, format!("the array has {len} {elements}, but its initialiser lists {listed}"))
+/// Declares an array whose length is not constant.
+fn allocate(cx: &mut Context, scopes: &mut Scopes, name: Token, element: ShapeId, length: Value) {
+    let (ty, address) = (Type::Slice { writable: true, element }, scopes.allocations.allocate(cx, element, length));
+    let elements = Operand::sequence(cx.builder, ty, address, length);
+    let variables = store_slice(cx, name, elements);
+    scopes.add_allocation(cx, variables.address);
+    scopes.bind(cx, name, Local::Slice { element, writable: true, variables, is_allocated: true });
 }

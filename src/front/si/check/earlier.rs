@@ -3,14 +3,30 @@
 use super::name_table::{Key, NameTable};
 use super::operand::SliceVariables;
 use super::scopes::Local;
+use super::top_level::MAX_DATA_BYTES;
 use super::types::{Scalar, Type};
-use crate::ir::{Builder, FirstUse, Module, SharedArray};
+use crate::ir::{Builder, FirstUse, Module, ShapeId, Shapes};
+
+/// What a `let` has declared. There may be a million, so it is smaller than a [`Type`].
+#[derive(Clone, Copy)]
+pub enum Declared {
+    Whole(ShapeId),
+    Slice { element: ShapeId, writable: bool, is_allocated: bool },
+}
 
 #[derive(Clone, Copy)]
 pub struct Shared {
-    ty: Type,
+    declared: Declared,
     /// Of its variable or array in the IR. A slice has the next one too.
     number: u32,
+}
+
+/// The arrays of a run-time length that regions have left in scope.
+#[derive(Clone, Copy, Default)]
+pub struct Allocated {
+    pub count: u32,
+    /// The number of the variable that holds the newest one's address.
+    pub newest: u32,
 }
 
 /// The shared locals of a whole function, in the order of their declarations.
@@ -18,21 +34,38 @@ pub struct Shared {
 pub struct SharedLocals {
     names: NameTable<Shared>,
     pub next_number: u32,
+    pub allocated: Allocated,
+    array_bytes: u64,
     pub has_arrays: bool,
     pub has_slices: bool,
 }
 
 impl SharedLocals {
-    /// It fails if a name is declared already.
-    pub fn add<'a>(&mut self, locals: impl Iterator<Item = (Key<'a>, Type)> + Clone) -> Option<()> {
+    /// It fails if a name is declared already, or the function passes its limit.
+    pub fn add<'a>(
+        &mut self,
+        shapes: &Shapes,
+        locals: impl Iterator<Item = (Key<'a>, Declared)> + Clone,
+    ) -> Option<()> {
         self.names.warm(locals.clone().map(|(key, _)| key));
-        for (key, ty) in locals {
-            self.names.get(key).is_none().then(|| self.names.push(key, Shared { ty, number: self.next_number }))?;
-            self.next_number += numbers_for(ty);
-            self.has_arrays |= matches!(ty, Type::Array { .. });
-            self.has_slices |= matches!(ty, Type::Slice { .. });
+        for (key, declared) in locals {
+            let number = self.next_number;
+            self.names.get(key).is_none().then(|| self.names.push(key, Shared { declared, number }))?;
+            self.next_number += 1;
+            match declared {
+                Declared::Whole(shape) if shape.scalar().is_some() => {}
+                Declared::Whole(shape) => {
+                    (self.has_arrays, self.array_bytes) = (true, self.array_bytes + u64::from(shapes.size(shape)));
+                }
+                Declared::Slice { is_allocated, .. } => {
+                    (self.has_slices, self.next_number) = (true, self.next_number + 1);
+                    if is_allocated {
+                        self.allocated = Allocated { count: self.allocated.count + 1, newest: number };
+                    }
+                }
+            }
         }
-        Some(())
+        (self.array_bytes <= MAX_DATA_BYTES).then_some(())
     }
 }
 
@@ -42,6 +75,7 @@ pub struct Earlier<'a> {
     pub locals: &'a SharedLocals,
     /// Of the first that the region itself declares.
     pub first_number: u32,
+    pub allocated: Allocated,
 }
 
 impl Earlier<'_> {
@@ -54,29 +88,36 @@ impl Earlier<'_> {
 impl Shared {
     #[inline]
     pub fn import(self, builder: &mut Builder, module: &Module, first_use: FirstUse) -> Local {
-        match self.ty {
-            Type::Scalar(ty) => Local::Scalar { ty, variable: builder.import(self.number, ty.machine(), first_use) },
-            Type::Slice { element, writable } => {
+        match self.declared {
+            Declared::Whole(shape) if let Some(ty) = Scalar::of_shape(shape) => {
+                Local::Scalar { ty, variable: builder.import(self.number, ty.machine(), first_use) }
+            }
+            Declared::Whole(shape) => {
+                let room = builder.import_array(self.number, module.shapes.size(shape), module.may_lend(shape));
+                Local::in_frame(Type::of(&module.shapes, shape, true), room)
+            }
+            Declared::Slice { element, writable, is_allocated } => {
                 let mut numbers = self.number..;
                 let variables =
                     SliceVariables::new(|ty| builder.import(numbers.next().unwrap_or(0), ty, FirstUse::Load));
-                Local::Slice { element, writable, variables }
-            }
-            Type::Array { element, len, .. } => {
-                let offset = builder.import_array(self.number, element.size() * len, may_be_lent(module, element));
-                Local::Array { element, len, offset }
+                Local::Slice { element, writable, variables, is_allocated }
             }
         }
     }
 }
 
-/// The type of what a `let` has declared.
-pub fn type_of(local: Local) -> Type {
-    match local {
-        Local::Scalar { ty, .. } => Type::Scalar(ty),
-        Local::Slice { element, writable, .. } => Type::Slice { element, writable },
-        Local::Array { element, len, .. } => Type::Array { element, writable: true, len },
-        Local::Counter { .. } | Local::ArrayParameter { .. } | Local::Error => Type::ERROR,
+impl Declared {
+    pub fn of(shapes: &Shapes, local: Local) -> Declared {
+        let shape = match local {
+            Local::Slice { element, writable, is_allocated, .. } => {
+                return Declared::Slice { element, writable, is_allocated };
+            }
+            Local::Scalar { ty, .. } => Some(ty.shape()),
+            Local::Array { element, len, .. } => shapes.array(element, len),
+            Local::Struct { record, .. } => Some(record),
+            Local::Counter { .. } | Local::ArrayParameter { .. } | Local::StructParameter { .. } | Local::Error => None,
+        };
+        Declared::Whole(shape.unwrap_or(Scalar::Error.shape()))
     }
 }
 
@@ -85,21 +126,14 @@ pub fn export(builder: &mut Builder, module: &Module, number: u32, local: Local)
     match local {
         Local::Scalar { variable, .. } => builder.export(number, variable),
         Local::Slice { variables, .. } => {
-            (number..).zip(variables.both()).for_each(|(number, it)| builder.export(number, it))
+            builder.export(number, variables.address);
+            builder.export(number + 1, variables.length);
+            return number + 2;
         }
-        Local::Array { element, len, offset } => {
-            let (size, may_be_lent) = (element.size() * len, may_be_lent(module, element));
-            builder.export_array(SharedArray { number, offset, size, may_be_lent });
+        Local::Array { element: shape, room, .. } | Local::Struct { record: shape, room } => {
+            builder.export_array(number, room, module.may_lend(shape));
         }
-        Local::Counter { .. } | Local::ArrayParameter { .. } | Local::Error => {}
+        Local::Counter { .. } | Local::ArrayParameter { .. } | Local::StructParameter { .. } | Local::Error => {}
     }
-    number + numbers_for(type_of(local))
-}
-
-fn numbers_for(ty: Type) -> u32 {
-    if matches!(ty, Type::Slice { .. }) { 2 } else { 1 }
-}
-
-fn may_be_lent(module: &Module, element: Scalar) -> bool {
-    module.may_lend(crate::ir::ShapeId::of(element.machine()))
+    number + 1
 }

@@ -1,7 +1,7 @@
 //! The values of literals, once their type is known.
 
 use super::types::Scalar;
-use crate::front::si::syntax::{Kind, Token, literal};
+use crate::front::si::syntax::{Kind, Token, hex_float, literal};
 use crate::ir::{Module, StringId, eval};
 use crate::support::escape::unescape;
 use crate::support::source::{File, Problem, Span};
@@ -53,15 +53,27 @@ pub fn magnitude(file: File, token: Token) -> Option<i128> {
     }
 }
 
+/// Whether `name` counts as a float literal, unless the program declares it.
+pub fn is_named_float(file: File, name: Token) -> bool {
+    matches!(name.text(file), b"inf" | b"nan")
+}
+
 /// The constant of type `ty` that a numeric literal is, if that type can hold it.
 #[inline]
 pub fn number_bits(file: File, token: Token, negative: bool, ty: Scalar) -> Option<u64> {
     let float = if token.kind == Kind::Float {
+        let text = token.text(file);
         match ty {
-            Scalar::Double => fast_float2::parse(token.text(file)).ok()?,
-            Scalar::Float => fast_float2::parse::<f32, _>(token.text(file)).ok()?.into(),
+            Scalar::Double => fast_float2::parse(text).ok().or_else(|| hex_float::value(text, hex_float::DOUBLE))?,
+            Scalar::Float => {
+                let hexadecimal = || Some(hex_float::value(text, hex_float::SINGLE)? as f32);
+                fast_float2::parse(text).ok().or_else(hexadecimal)?.into()
+            }
             _ => return None,
         }
+    } else if token.kind == Kind::Name {
+        let float = if token.is_word(file, "inf") { f64::INFINITY } else { f64::NAN };
+        return ty.is_float().then(|| eval::float_bits(ty.machine(), if negative { -float } else { float }));
     } else if ty.is_float() {
         let exact = exact_double(file, token).filter(|&x| ty == Scalar::Double || f64::from(x as f32) == x)?;
         if exact == 0.0 {

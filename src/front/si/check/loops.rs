@@ -31,6 +31,8 @@ struct Loop {
     /// Whether it is a `while (true)` with no `break` so far.
     is_endless: bool,
     labels: Mark,
+    /// How many arrays with a run-time length are in scope around it.
+    allocations: usize,
 }
 
 impl Loops {
@@ -45,7 +47,7 @@ impl Loops {
     }
 
     /// Starts the loop's first block, of that `kind`.
-    fn begin(&mut self, cx: &mut Context, kind: BlockKind, counter: Option<VariableId>) {
+    fn begin(&mut self, cx: &mut Context, scopes: &Scopes, kind: BlockKind, counter: Option<VariableId>) {
         let (builder, labels) = (&mut *cx.builder, self.labels.mark());
         if let Some(label) = self.label.take() {
             self.labels.bind(Key::at(cx.file, label), self.open.len());
@@ -54,7 +56,8 @@ impl Loops {
         let next = if counter.is_some() { builder.new_block(BlockKind::LoopStep) } else { start };
         let end = builder.new_block(BlockKind::LoopEnd);
         builder.fall_into(start);
-        self.open.push(Loop { start, next, end, counter, is_endless: kind == BlockKind::LoopBody, labels });
+        let (is_endless, allocations) = (kind == BlockKind::LoopBody, scopes.allocations.count());
+        self.open.push(Loop { start, next, end, counter, is_endless, labels, allocations });
         builder.set_loop_depth(self.open.len());
     }
 
@@ -63,8 +66,8 @@ impl Loops {
         builder.start_at(test.if_true, BlockKind::LoopBody);
     }
 
-    pub fn begin_while(&mut self, cx: &mut Context) {
-        self.begin(cx, BlockKind::LoopTest, None);
+    pub fn begin_while(&mut self, cx: &mut Context, scopes: &Scopes) {
+        self.begin(cx, scopes, BlockKind::LoopTest, None);
     }
 
     pub fn begin_while_body(&self, builder: &mut Builder, scopes: &mut Scopes, test: Outcomes) {
@@ -73,7 +76,7 @@ impl Loops {
     }
 
     pub fn begin_forever(&mut self, cx: &mut Context, scopes: &mut Scopes) {
-        self.begin(cx, BlockKind::LoopBody, None);
+        self.begin(cx, scopes, BlockKind::LoopBody, None);
         scopes.open(cx.builder);
     }
 
@@ -91,10 +94,10 @@ impl Loops {
             Some(variable) => builder.store(limit.value, variable),
             None => builder.discard(limit.value),
         }
-        scopes.bind(cx, name, scalar, Local::Counter { ty: scalar, variable: counter });
+        scopes.bind(cx, name, bounds.map_or(Local::Error, |_| Local::Counter { ty: scalar, variable: counter }));
 
         // No value may live into a loop, so the limit is loaded or written again.
-        self.begin(cx, BlockKind::LoopTest, Some(counter));
+        self.begin(cx, scopes, BlockKind::LoopTest, Some(counter));
         let builder = &mut *cx.builder;
         let current = builder.load(counter, ty);
         let limit = match saved_limit {
@@ -139,6 +142,7 @@ impl Loops {
         };
         let open = &mut self.open[depth];
         open.is_endless &= node.role != Role::Break;
+        scopes.allocations.release_after(cx.builder, open.allocations);
         cx.builder.jump(if node.role == Role::Break { open.end } else { open.next });
         scopes.resume(cx, at + 1);
     }

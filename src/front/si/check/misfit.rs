@@ -29,7 +29,7 @@ pub fn misfit(file: File, node: Node, ty: Scalar, origin: Origin) -> Problem {
         Kind::Float if ty.is_float() => {
             problem(format!("the literal `{text}` is too large for `{ty}`")).with_help(INFINITY)
         }
-        Kind::Float => problem(format!("expected `{ty}`, found the float literal `{text}`"))
+        Kind::Float | Kind::Name => problem(format!("expected `{ty}`, found the float literal `{text}`"))
             .with_help(format!("nothing converts implicitly; write `{text} as {ty}`, or an integer literal")),
         _ if ty.is_float() => {
             problem(format!("`{ty}` cannot hold the literal `{text}` exactly")).with_help(rounding(file, node, ty))
@@ -50,7 +50,7 @@ pub fn misfit(file: File, node: Node, ty: Scalar, origin: Origin) -> Problem {
     }
 }
 
-const INFINITY: &str = "write infinity as `1.0 / 0.0`";
+const INFINITY: &str = "write infinity as `inf`";
 
 /// Help that gives the float literal nearest to the integer literal `node`.
 fn rounding(file: File, node: Node, ty: Scalar) -> String {

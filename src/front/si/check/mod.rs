@@ -3,6 +3,7 @@
 //! The [`Checker`] is made of parts, each of which owns the stack that stands in for recursion over one construct. A
 //! part is handed the [`Context`] and the other parts that it needs.
 
+mod allocations;
 mod arguments;
 mod branches;
 mod call;
@@ -13,6 +14,10 @@ mod context;
 mod declaration;
 pub mod earlier;
 pub mod element;
+mod evaluate;
+mod field;
+mod initialiser;
+mod intrinsic;
 pub mod literal;
 mod loops;
 mod misfit;
@@ -20,17 +25,25 @@ pub mod name_table;
 mod operand;
 mod operands;
 pub mod operator;
+mod parameters;
+mod place;
 mod returns;
 mod scopes;
+mod spelling;
+mod structs;
 mod switch;
+mod temporary;
 mod top_level;
 mod types;
 pub mod variable;
+mod written;
 
 pub use checker::Checker;
 pub use context::{Context, Outer};
-pub use declaration::wrong_count;
+pub use initialiser::{NOT_A_LIST, wrong_count};
 pub use operand::Operand;
+pub use returns::Returns;
 pub use scopes::{Local, Scopes};
 pub use top_level::{Callee, MAX_DATA_BYTES, Meaning, TopLevel};
 pub use types::{Scalar, Type};
+pub use written::SLICE_AS_PART;

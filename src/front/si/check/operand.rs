@@ -25,7 +25,7 @@ pub enum Class {
 pub struct Operand {
     /// A literal expression counts as an `int` until its place gives it a type.
     pub ty: Type,
-    /// The scalar, or the address of the array or slice.
+    /// The scalar, or the address of anything else.
     pub value: Value,
     /// The length of the array or slice.
     pub length: Value,
@@ -34,16 +34,26 @@ pub struct Operand {
     /// How many untyped instructions belong to the operands below it.
     pub(super) first_untyped: u32,
     pub(super) class: Class,
+    /// Whether it may lie in a struct that lasts only to the end of the statement.
+    pub(super) is_temporary: bool,
 }
 
-const _: () = assert!(size_of::<Operand>() == 28);
+const _: () = assert!(size_of::<Operand>() == 32);
 
 impl Operand {
     pub const ERROR: Operand = Operand::scalar(Scalar::Error, id(0));
 
     #[inline(always)]
     pub const fn scalar(ty: Scalar, value: Value) -> Operand {
-        Operand { ty: Type::Scalar(ty), value, length: id(0), node: 0, first_untyped: 0, class: Class::Typed }
+        Operand {
+            ty: Type::Scalar(ty),
+            value,
+            length: id(0),
+            node: 0,
+            first_untyped: 0,
+            class: Class::Typed,
+            is_temporary: false,
+        }
     }
 
     /// An array or a slice. Its address and length may get any number of uses.
@@ -51,6 +61,20 @@ impl Operand {
     pub fn sequence(builder: &mut Builder, ty: Type, address: Value, length: Value) -> Operand {
         builder.share();
         Operand { ty, value: address, length, ..Operand::ERROR }
+    }
+
+    /// A struct. Its address may get any number of uses.
+    #[inline]
+    pub fn record(builder: &mut Builder, ty: Type, address: Value) -> Operand {
+        Operand::sequence(builder, ty, address, address)
+    }
+
+    /// The array or struct at `address`.
+    #[inline(always)]
+    pub fn at(builder: &mut Builder, ty: Type, address: Value) -> Operand {
+        let Type::Array { len, .. } = ty else { return Operand::record(builder, ty, address) };
+        let length = builder.int(len);
+        Operand::sequence(builder, ty, address, length)
     }
 
     /// An array or slice whose length is known.
@@ -94,8 +118,8 @@ impl Operand {
 /// The two variables that hold a slice.
 #[derive(Clone, Copy)]
 pub struct SliceVariables {
-    address: VariableId,
-    length: VariableId,
+    pub address: VariableId,
+    pub length: VariableId,
 }
 
 impl SliceVariables {
@@ -109,10 +133,6 @@ impl SliceVariables {
     pub fn load(self, builder: &mut Builder, ty: Type) -> Operand {
         let (address, length) = (builder.load(self.address, ir::Type::Ptr), builder.load(self.length, ir::Type::I32));
         Operand::sequence(builder, ty, address, length)
-    }
-
-    pub fn both(self) -> [VariableId; 2] {
-        [self.address, self.length]
     }
 
     pub fn store(self, builder: &mut Builder, sequence: Operand) {

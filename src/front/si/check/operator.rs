@@ -5,8 +5,9 @@ use std::hint::select_unpredictable;
 use super::context::Context;
 use super::literal::magnitude;
 use super::misfit::{Origin, misfit};
+use super::name_table::Key;
 use super::operand::{Class, Operand};
-use super::operands::{Operands, bool_to_float};
+use super::operands::Operands;
 use super::types::{Scalar, Type};
 use crate::front::si::syntax::{Kind, Node, Role};
 use crate::ir::{self, Inst, Op, eval};
@@ -144,9 +145,13 @@ pub(super) fn unary(cx: &mut Context, operands: &mut Operands, at: u32, operator
 }
 
 pub(super) fn cast(cx: &mut Context, operands: &mut Operands, at: u32, node: Node) {
-    let (to, operand) = (Scalar::of_value(cx.file, node.token(), cx.problems), operands.pop());
+    let (top_level, operand) = (cx.outer.top_level, operands.pop());
+    let to = Scalar::of_shape(top_level.shape_of_value(cx.file, node.token(), cx.problems)).unwrap_or(Scalar::Error);
     if !to.is_number() {
-        if to == Scalar::Bool {
+        if top_level.structs.names.get(Key::at(cx.file, node.token())).is_some() {
+            let help = format!("write a literal, as in `{} {{ field: value }}`", cx.text(at));
+            cx.error_with_help(at, "nothing converts to a struct", Some(help));
+        } else if to == Scalar::Bool {
             let help = match operand.ty {
                 Type::Scalar(Scalar::Bool) => Some("it is a `bool` already; leave out `as bool`"),
                 Type::Scalar(ty) if ty.is_number() => Some("compare with zero, as in `x != 0`"),
@@ -164,11 +169,11 @@ pub(super) fn cast(cx: &mut Context, operands: &mut Operands, at: u32, node: Nod
         _ => matches!(to, Scalar::Long | Scalar::Ulong).then_some(to),
     };
     let operand = operands.settle(cx, operand, place);
-    if operand.is(|from| from.is_number() || (from == Scalar::Bool && to.is_integer())) {
+    if operand.is(Scalar::is_value) {
         let value = cx.builder.convert(operand.value, operand.ty.scalar().machine(), to.machine());
         return operands.push(at, Operand::scalar(to, value));
     }
-    let help = operand.is(|from| from == Scalar::Bool).then(|| bool_to_float(to));
+    let help = operand.ty.record().map(|_| "convert one of its fields, as in `p.x as long`".to_owned());
     operands.reject(cx, operand, &format!("a number to convert to `{to}`"), help);
     operands.push_error(at);
 }

@@ -1,12 +1,13 @@
 //! The open blocks of a body: the locals that each declares, and whether control can leave it by its end.
 
+use super::allocations::Allocations;
 use super::context::{Context, Outer};
 use super::earlier::Shared;
 use super::name_table::{Key, Mark, ScopedTable};
 use super::operand::SliceVariables;
-use super::types::Scalar;
+use super::types::{Scalar, Type};
 use crate::front::si::syntax::Token;
-use crate::ir::{Builder, FirstUse, FrameMark, Name, Value, VariableId};
+use crate::ir::{Builder, FirstUse, FrameMark, LocalArray, Name, ShapeId, Value, VariableId};
 use crate::support::source::{File, Problem, Span, excerpt};
 
 #[derive(Clone, Copy)]
@@ -21,23 +22,46 @@ pub enum Local {
         variable: VariableId,
     },
     Slice {
-        element: Scalar,
+        element: ShapeId,
         writable: bool,
         variables: SliceVariables,
+        /// Whether it is an array with a run-time length.
+        is_allocated: bool,
     },
     ArrayParameter {
-        element: Scalar,
+        element: ShapeId,
         writable: bool,
         len: u32,
         address: VariableId,
     },
+    /// A reference, or a copy that the caller has made.
+    StructParameter {
+        record: ShapeId,
+        writable: bool,
+        address: VariableId,
+    },
     Array {
-        element: Scalar,
+        element: ShapeId,
         len: u32,
-        offset: u32,
+        room: LocalArray,
+    },
+    Struct {
+        record: ShapeId,
+        room: LocalArray,
     },
     /// Its declaration had an error.
     Error,
+}
+
+impl Local {
+    /// The array or struct of type `ty` that lies in `room`.
+    pub fn in_frame(ty: Type, room: LocalArray) -> Local {
+        match ty {
+            Type::Array { element, len, .. } => Local::Array { element, len, room },
+            Type::Struct { record, .. } => Local::Struct { record, room },
+            _ => Local::Error,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -62,6 +86,7 @@ pub struct Scopes {
     locals: ScopedTable<Bound>,
     parameter_count: usize,
     open: Vec<Scope>,
+    pub(super) allocations: Allocations,
     /// Whether the innermost block holds a final statement: one that the language says control cannot pass.
     is_final: bool,
     /// Whether [`Scopes::resume`] came at the end of the nodes, so that the next ones may begin with dead code.
@@ -72,6 +97,7 @@ impl Scopes {
     pub fn clear(&mut self) {
         self.locals.restore(Mark::default());
         self.open.clear();
+        self.allocations.clear();
         (self.is_final, self.must_resume) = (false, false);
     }
 
@@ -85,6 +111,7 @@ impl Scopes {
     #[inline(always)]
     pub fn close(&mut self, builder: &mut Builder) -> bool {
         let scope = self.open.pop().expect("the parser matches braces");
+        self.allocations.close_scope(builder, self.open.len());
         self.locals.restore(scope.locals);
         builder.restore_frame(scope.frame);
         std::mem::replace(&mut self.is_final, scope.was_final)
@@ -174,10 +201,15 @@ impl Scopes {
         self.locals.table().candidates()
     }
 
-    /// Makes `name` a local of the innermost scope, whose type is `scalar` or is made of that.
+    /// Has the innermost scope release the array that was allocated last, whose `address` is stored.
+    pub(super) fn add_allocation(&mut self, cx: &Context, address: VariableId) {
+        self.allocations.add(cx, address, self.open.len());
+    }
+
+    /// Makes `name` a local of the innermost scope.
     #[inline]
-    pub fn bind(&mut self, cx: &mut Context, name: Token, scalar: Scalar, local: Local) {
-        let (local, depth) = (if scalar == Scalar::Error { Local::Error } else { local }, self.open.len() as u32);
+    pub fn bind(&mut self, cx: &mut Context, name: Token, local: Local) {
+        let depth = self.open.len() as u32;
         let hidden = self.locals.bind(Key::at(cx.file, name), Bound { local, depth });
         if hidden.is_some_and(|hidden| hidden.depth == depth) {
             redeclared(cx, name.span(cx.file));
@@ -189,7 +221,7 @@ impl Scopes {
     pub fn declare_scalar(&mut self, cx: &mut Context, name: Token, ty: Scalar, value: Value) {
         let variable = cx.builder.declare(Name::borrowed(name.span(cx.file)), ty.machine());
         cx.builder.store(value, variable);
-        self.bind(cx, name, ty, Local::Scalar { ty, variable });
+        self.bind(cx, name, if ty == Scalar::Error { Local::Error } else { Local::Scalar { ty, variable } });
     }
 }
 

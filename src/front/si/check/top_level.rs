@@ -1,8 +1,12 @@
 //! What the top-level names of a program mean.
 
-use super::name_table::NameTable;
+use super::name_table::{Key, NameTable};
+use super::structs::Structs;
 use super::types::{Scalar, Type};
-use crate::ir::{FunctionId, GlobalId, StringId, index};
+use crate::front::si::syntax::{Kind, Token};
+use crate::ir::{FunctionId, GlobalId, ShapeId, StringId, index};
+use crate::support::source::{File, MAX_PROBLEMS, Problem, excerpt};
+use crate::support::suggestion::suggestion;
 
 /// The most that a program's globals, or one function's arrays, may take.
 pub const MAX_DATA_BYTES: u64 = 1 << 30;
@@ -25,6 +29,11 @@ pub enum Meaning {
         ty: Type,
         len: u32,
     },
+    Struct {
+        id: GlobalId,
+        record: ShapeId,
+        writable: bool,
+    },
     String {
         id: StringId,
         len: u32,
@@ -33,12 +42,21 @@ pub enum Meaning {
     Error,
 }
 
+impl Meaning {
+    /// Whether a constant expression may name it.
+    #[inline]
+    pub fn is_constant(&self) -> bool {
+        matches!(self, Meaning::Constant { .. } | Meaning::Struct { writable: false, .. } | Meaning::Error)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Signature {
     /// A run of the top level's parameter types.
     first: u32,
     count: u32,
-    pub result: Scalar,
+    /// A scalar, a struct or `void`.
+    pub result: ShapeId,
 }
 
 /// A function's id and signature, stored together so that checking a call takes one cache miss.
@@ -53,6 +71,7 @@ pub struct Callee {
 pub struct TopLevel {
     pub functions: NameTable<Callee>,
     pub values: NameTable<Meaning>,
+    pub structs: Structs,
     /// By function id less `first_function`. A function whose name was already taken has one too.
     signatures: Vec<Signature>,
     first_function: usize,
@@ -65,6 +84,7 @@ impl TopLevel {
     pub fn reset(&mut self, first_function: usize) {
         self.functions.truncate(0);
         self.values.truncate(0);
+        self.structs.clear();
         self.signatures.clear();
         self.parameter_types.clear();
         self.first_function = first_function;
@@ -75,9 +95,48 @@ impl TopLevel {
         *self = TopLevel { is_runtime: self.is_runtime, ..TopLevel::default() };
     }
 
+    /// The scalar, the struct or the `void` that `name` stands for.
+    #[inline]
+    pub fn shape_named(&self, file: File, name: Token) -> Option<ShapeId> {
+        match Scalar::named(file, name) {
+            Some(ty) if !ty.may_be_hidden() => Some(ty.shape()),
+            built_in => self.structs.names.get(Key::at(file, name)).copied().or(built_in.map(Scalar::shape)),
+        }
+    }
+
+    /// As [`TopLevel::shape_named`], for a number or a bool.
+    #[inline]
+    pub fn scalar_named(&self, file: File, name: Token) -> Option<Scalar> {
+        Scalar::of_shape(self.shape_named(file, name)?).filter(|ty| ty.is_value())
+    }
+
+    /// As [`TopLevel::shape_named`], for anything but a result. If there is none, it is the error type's.
+    #[inline]
+    pub fn shape_of_value(&self, file: File, name: Token, problems: &mut Vec<Problem>) -> ShapeId {
+        self.shape_named(file, name).filter(|_| name.kind != Kind::Void).unwrap_or_else(|| {
+            if problems.len() <= MAX_PROBLEMS {
+                problems.push(self.bad_type(file, name));
+            }
+            Scalar::Error.shape()
+        })
+    }
+
+    #[cold]
+    fn bad_type(&self, file: File, name: Token) -> Problem {
+        const TYPES: &str = "the types are `bool`, `sbyte`, `byte`, `short`, `ushort`, `int`, `uint`, `long`, `ulong`, \
+            `float`, `double`, and those declared with `struct`";
+        let span = name.span(file);
+        if name.kind == Kind::Void {
+            return Problem::new(span, "no value has type `void`").with_help("only a function's result may be `void`");
+        }
+        let (name, built_ins) = (excerpt(file.slice(span)), Scalar::NAMED.into_iter().map(|ty| ty.name().to_owned()));
+        let help = suggestion(&name, self.structs.names.candidates().chain(built_ins)).unwrap_or_else(|| TYPES.into());
+        Problem::new(span, format!("unknown type `{name}`")).with_help(help)
+    }
+
     /// Gives the next function its signature. Neighbours with equal parameters share them, which keeps them in cache.
     #[inline]
-    pub fn add_signature(&mut self, parameters: &[Type], result: Scalar) -> Signature {
+    pub fn add_signature(&mut self, parameters: &[Type], result: ShapeId) -> Signature {
         if !self.parameter_types.ends_with(parameters) {
             self.parameter_types.extend_from_slice(parameters);
         }

@@ -3,9 +3,8 @@
 use std::fmt;
 
 use crate::front::si::syntax::{Kind, Token};
-use crate::ir;
-use crate::support::source::{File, MAX_PROBLEMS, Problem, excerpt};
-use crate::support::suggestion::suggestion;
+use crate::ir::{self, ShapeId, ShapeKind, Shapes};
+use crate::support::source::File;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(u8)]
@@ -33,13 +32,23 @@ pub enum Type {
     Scalar(Scalar),
     /// In the IR, an address and an `int` length.
     Slice {
-        element: Scalar,
         writable: bool,
+        element: ShapeId,
     },
     Array {
-        element: Scalar,
         writable: bool,
+        element: ShapeId,
         len: u32,
+    },
+    /// In the IR, the address of the value.
+    Struct {
+        writable: bool,
+        record: ShapeId,
+    },
+    /// Only a parameter has this type. Its name stands for a `Struct`.
+    Reference {
+        writable: bool,
+        record: ShapeId,
     },
 }
 
@@ -60,7 +69,7 @@ impl Scalar {
         NAMES[self as usize]
     }
 
-    /// The type, or `void`, that `token` names.
+    /// The built-in type, or `void`, that `token` names, even if a struct hides it.
     #[inline]
     pub fn named(file: File, token: Token) -> Option<Scalar> {
         Some(match token.kind {
@@ -82,15 +91,26 @@ impl Scalar {
         })
     }
 
-    /// The type of a variable, a parameter or an element that `token` names, or else the error type.
+    /// Whether a struct may have its name.
     #[inline]
-    pub fn of_value(file: File, token: Token, problems: &mut Vec<Problem>) -> Scalar {
-        Scalar::named(file, token).filter(|&ty| ty != Scalar::Void).unwrap_or_else(|| {
-            if problems.len() <= MAX_PROBLEMS {
-                problems.push(bad_type(file, token));
-            }
-            Scalar::Error
-        })
+    pub fn may_be_hidden(self) -> bool {
+        matches!(self, Scalar::Sbyte | Scalar::Short | Scalar::Ushort)
+    }
+
+    /// The reverse of [`Scalar::machine`].
+    #[inline(always)]
+    pub fn of(ty: ir::Type) -> Scalar {
+        Scalar::NAMED.get(ty as usize).copied().unwrap_or(Scalar::Error)
+    }
+
+    #[inline(always)]
+    pub fn of_shape(shape: ShapeId) -> Option<Scalar> {
+        shape.scalar().map(Scalar::of)
+    }
+
+    #[inline(always)]
+    pub const fn shape(self) -> ShapeId {
+        ShapeId::of(self.machine())
     }
 
     #[inline(always)]
@@ -154,43 +174,75 @@ impl Scalar {
 }
 
 impl Type {
+    /// No other type is made of the error type.
     pub const ERROR: Type = Type::Scalar(Scalar::Error);
-    pub const STRING: Type = Type::Slice { element: Scalar::Byte, writable: false };
+    pub const STRING: Type = Type::Slice { element: Scalar::Byte.shape(), writable: false };
 
-    /// The scalar that this is, or that its elements are.
-    #[inline(always)]
-    pub fn scalar(self) -> Scalar {
-        match self {
-            Type::Scalar(scalar) | Type::Slice { element: scalar, .. } | Type::Array { element: scalar, .. } => scalar,
+    /// The type of a place that has this `shape`.
+    #[inline]
+    pub fn of(shapes: &Shapes, shape: ShapeId, writable: bool) -> Type {
+        if let Some(scalar) = Scalar::of_shape(shape) {
+            return Type::Scalar(scalar);
+        }
+        match shapes[shape].kind {
+            ShapeKind::Array { element, len } => Type::Array { writable, element, len },
+            _ => Type::Struct { writable, record: shape },
         }
     }
 
-    /// Whether this is the error type, or is made of it.
+    /// The scalar that this is, or else the error type.
+    #[inline(always)]
+    pub fn scalar(self) -> Scalar {
+        if let Type::Scalar(scalar) = self { scalar } else { Scalar::Error }
+    }
+
+    /// Of an array or a slice.
+    #[inline(always)]
+    pub fn element(self) -> Option<ShapeId> {
+        if let Type::Slice { element, .. } | Type::Array { element, .. } = self { Some(element) } else { None }
+    }
+
+    /// Of a struct or a reference.
+    #[inline]
+    pub fn record(self) -> Option<ShapeId> {
+        if let Type::Struct { record, .. } | Type::Reference { record, .. } = self { Some(record) } else { None }
+    }
+
     #[inline]
     pub fn is_error(self) -> bool {
-        self.scalar() == Scalar::Error
+        matches!(self, Type::ERROR)
     }
 
     /// Whether this is an array or a slice.
     #[inline]
     pub fn is_sequence(self) -> bool {
-        !matches!(self, Type::Scalar(_))
+        self.element().is_some()
     }
 
-    /// Whether this has elements that may be assigned.
+    /// Whether this has elements or fields that may be assigned.
     #[inline]
     pub fn is_writable(self) -> bool {
-        matches!(self, Type::Slice { writable: true, .. } | Type::Array { writable: true, .. })
+        match self {
+            Type::Scalar(_) => false,
+            Type::Slice { writable, .. } | Type::Array { writable, .. } => writable,
+            Type::Struct { writable, .. } | Type::Reference { writable, .. } => writable,
+        }
     }
 
-    /// Whether a value of type `found` can stand where this is wanted.
+    /// Whether both are one scalar, one struct, or sequences of one type.
+    #[inline]
+    pub fn is_like(self, other: Type) -> bool {
+        (self.scalar(), self.element(), self.record()) == (other.scalar(), other.element(), other.record())
+    }
+
+    /// Whether a value of type `found` can stand where this is wanted. A slice's length is checked when it runs.
     pub fn accepts(self, found: Type) -> bool {
-        let has_shape = match (self, found) {
-            (Type::Scalar(_), Type::Scalar(_)) | (Type::Slice { .. }, Type::Slice { .. } | Type::Array { .. }) => true,
-            (Type::Array { len, .. }, Type::Array { len: found, .. }) => len == found,
-            _ => false,
-        };
-        has_shape && self.scalar() == found.scalar() && (found.is_writable() || !self.is_writable())
+        self.is_like(found)
+            && match (self, found) {
+                (Type::Struct { .. }, _) => true,
+                (Type::Array { len, .. }, Type::Array { len: found, .. }) if len != found => false,
+                _ => found.is_writable() || !self.is_writable(),
+            }
     }
 }
 
@@ -198,27 +250,4 @@ impl fmt::Display for Scalar {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.name())
     }
-}
-
-impl fmt::Display for Type {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let access = if self.is_writable() { "" } else { "const " };
-        match self {
-            Type::Scalar(scalar) => write!(f, "{scalar}"),
-            Type::Slice { element, .. } => write!(f, "[{access}{element}]"),
-            Type::Array { element, len, .. } => write!(f, "[{access}{element}; {len}]"),
-        }
-    }
-}
-
-#[cold]
-fn bad_type(file: File, token: Token) -> Problem {
-    let span = token.span(file);
-    if token.kind == Kind::Void {
-        return Problem::new(span, "no value has type `void`").with_help("only a function's result may be `void`");
-    }
-    let name = excerpt(file.slice(span));
-    let help = suggestion(&name, Scalar::NAMED.into_iter().map(|ty| ty.name().to_owned()))
-        .unwrap_or_else(|| "the types are `bool`, `byte`, `int`, `uint`, `long`, `ulong`, `float` and `double`".into());
-    Problem::new(span, format!("unknown type `{name}`")).with_help(help)
 }

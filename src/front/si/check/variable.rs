@@ -1,10 +1,11 @@
 //! Reading and assigning what a name stands for.
 
 use super::context::{CONSTANT_RULE, Context};
-use super::element::local_array_address;
+use super::literal::is_named_float;
 use super::name_table::Key;
-use super::operand::Operand;
+use super::operand::{Class, Operand};
 use super::operands::Operands;
+use super::place::{self, ARRAY_HELP};
 use super::scopes::{Local, Scopes};
 use super::top_level::Meaning;
 use super::types::{Scalar, Type};
@@ -19,14 +20,22 @@ pub fn load_local(builder: &mut Builder, local: &Local) -> Option<Operand> {
         Local::Scalar { ty, variable } | Local::Counter { ty, variable } => {
             Operand::scalar(ty, builder.load(variable, ty.machine()))
         }
-        Local::Slice { element, writable, variables } => variables.load(builder, Type::Slice { element, writable }),
+        Local::Slice { element, writable, variables, .. } => variables.load(builder, Type::Slice { element, writable }),
         Local::ArrayParameter { element, writable, len, address } => {
-            let (address, length) = (builder.load(address, ir::Type::Ptr), builder.int(len));
-            Operand::sequence(builder, Type::Array { element, writable, len }, address, length)
+            let address = builder.load(address, ir::Type::Ptr);
+            Operand::at(builder, Type::Array { element, writable, len }, address)
         }
-        Local::Array { element, len, offset } => {
-            let ty = Type::Array { element, writable: true, len };
-            Operand::with_known_length(builder, ty, local_array_address(offset, element, len), len)
+        Local::StructParameter { record, writable, address } => {
+            let address = builder.load(address, ir::Type::Ptr);
+            Operand::record(builder, Type::Struct { record, writable }, address)
+        }
+        Local::Array { element, len, room } => {
+            let address = builder.array_address(room);
+            Operand::at(builder, Type::Array { element, writable: true, len }, address)
+        }
+        Local::Struct { record, room } => {
+            let address = builder.array_address(room);
+            Operand::record(builder, Type::Struct { record, writable: true }, address)
         }
         Local::Error => return None,
     })
@@ -40,6 +49,10 @@ pub fn load_top_level(builder: &mut Builder, meaning: &Meaning) -> Option<Operan
         Meaning::Global { id, ty } => Operand::scalar(ty, builder.add(Inst::read(Op::LoadGlobal, ty.machine(), id))),
         Meaning::Table { id, ty, len } => {
             Operand::with_known_length(builder, ty, Inst::read(Op::GlobalAddress, ir::Type::Ptr, id), len)
+        }
+        Meaning::Struct { id, record, writable } => {
+            let address = builder.add(Inst::read(Op::GlobalAddress, ir::Type::Ptr, id));
+            Operand::record(builder, Type::Struct { record, writable }, address)
         }
         Meaning::String { id, len } => Operand::with_known_length(builder, Type::STRING, Inst::string_address(id), len),
         Meaning::Error => return None,
@@ -65,9 +78,11 @@ pub(super) fn read(cx: &mut Context, operands: &mut Operands, scopes: &mut Scope
 fn read_top_level(cx: &mut Context, operands: &mut Operands, scopes: &Scopes, at: u32, key: Key) {
     let top_level = cx.outer.top_level;
     let operand = match top_level.values.get(key) {
-        Some(meaning @ (Meaning::Constant { .. } | Meaning::Error)) => load_top_level(cx.builder, meaning),
-        Some(_) if cx.in_constant => not_constant(cx, at),
+        Some(meaning) if cx.in_constant && !meaning.is_constant() => not_constant(cx, at),
         Some(meaning) => load_top_level(cx.builder, meaning),
+        None if is_named_float(cx.file, cx.nodes[at as usize].token()) => {
+            return operands.push_literal(cx, at, Class::FloatLiteral);
+        }
         None => match top_level.functions.get(key) {
             Some(callee) if top_level.is_runtime => {
                 Some(Operand::scalar(Scalar::Ulong, cx.builder.add(Inst::function_address(callee.function))))
@@ -86,7 +101,7 @@ fn read_top_level(cx: &mut Context, operands: &mut Operands, scopes: &Scopes, at
 
 #[inline(never)]
 pub(super) fn assign(cx: &mut Context, operands: &mut Operands, scopes: &mut Scopes, at: u32, name: Token) {
-    const ARRAY: (&str, &str) = ("an array", "assign its elements one at a time, as in `a[i] = x;`");
+    const ARRAY: (&str, &str) = ("an array", ARRAY_HELP);
     const COPY: &str = "copy its elements to an array declared with `let`, and assign those";
     let key = Key::at(cx.file, name);
     let refusal = match scopes.resolve_target(cx.builder, &cx.outer, key) {
@@ -94,6 +109,14 @@ pub(super) fn assign(cx: &mut Context, operands: &mut Operands, scopes: &mut Sco
             let value = operands.pop_as(cx, ty);
             return cx.builder.store(value, variable);
         }
+        Some(local @ (Local::Struct { .. } | Local::StructParameter { writable: true, .. })) => {
+            let target = load_local(cx.builder, &local).expect("it has no error");
+            return place::assign_struct(cx, operands, target.ty, target.value);
+        }
+        Some(Local::StructParameter { .. }) => {
+            Some(("a read-only reference", "assign to a copy made with `let`, or leave the `const` out of its type"))
+        }
+        Some(Local::Slice { is_allocated: true, .. }) => Some(ARRAY),
         Some(Local::Counter { .. }) => Some(("the counter of a `for` loop", "use a `while` loop for other steps")),
         Some(Local::Slice { .. }) => Some(("a slice", "declare a new one with `let`")),
         Some(Local::ArrayParameter { writable: false, .. }) => Some(("a read-only array", COPY)),
@@ -104,6 +127,10 @@ pub(super) fn assign(cx: &mut Context, operands: &mut Operands, scopes: &mut Sco
                 let value = operands.pop_as(cx, ty);
                 cx.builder.add(Inst::write(Op::StoreGlobal, value, id));
                 return;
+            }
+            Some(meaning @ Meaning::Struct { writable: true, .. }) => {
+                let target = load_top_level(cx.builder, meaning).expect("it has no error");
+                return place::assign_struct(cx, operands, target.ty, target.value);
             }
             Some(Meaning::Table { ty, .. }) if ty.is_writable() => Some(ARRAY),
             Some(Meaning::Table { ty: Type::Array { .. }, .. }) => Some(("a read-only array", COPY)),
@@ -124,7 +151,7 @@ pub(super) fn assign(cx: &mut Context, operands: &mut Operands, scopes: &mut Sco
 
 #[cold]
 fn not_constant(cx: &mut Context, at: u32) -> Option<Operand> {
-    cx.error_with_help(at, format!("`{}` is not a scalar constant", cx.text(at)), Some(CONSTANT_RULE));
+    cx.error_with_help(at, format!("`{}` is not a scalar or struct constant", cx.text(at)), Some(CONSTANT_RULE));
     None
 }
 
@@ -136,6 +163,8 @@ fn unknown_variable(cx: &mut Context, scopes: &Scopes, at: u32, key: Key) {
     } else if top_level.functions.get(key).is_some() {
         let mend = if cx.in_constant { CONSTANT_RULE.to_owned() } else { format!("call it with `{text}(...)`") };
         Some(format!("`{text}` is a function; {mend}"))
+    } else if top_level.structs.names.get(key).is_some() {
+        Some(format!("`{text}` is a struct; a literal is `{text} {{ field: value }}`, in parentheses after `case`"))
     } else {
         let variables = scopes.candidates().chain(top_level.values.candidates());
         suggestion(&text, variables.chain(["true", "false"].map(String::from)))

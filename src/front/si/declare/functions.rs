@@ -7,7 +7,7 @@ use crate::front::si::check::name_table::Key;
 use crate::front::si::check::{Callee, Scalar, Type};
 use crate::front::si::syntax::Kind;
 use crate::front::si::syntax::outline::{FunctionItem, Outline};
-use crate::ir::{self, Linkage, Name, ParameterKind, RuntimeFunction};
+use crate::ir::{self, Linkage, Name, ParameterKind, RuntimeFunction, ShapeId};
 use crate::support::source::{File, Problem, Span};
 
 /// How many names are fetched from memory at once.
@@ -17,11 +17,12 @@ const PREFETCHED_NAMES: usize = 16;
 const MOST_SHARED_PARAMETERS: usize = 32;
 
 /// The parameters and result of the function that was declared last.
+#[derive(Default)]
 struct Header<'a> {
     types: Vec<Type>,
-    result: Scalar,
-    /// A run of the module's parameters.
-    run: ir::Signature,
+    result: ShapeId,
+    /// What the machine sees of them.
+    lowered: ir::Signature,
     /// The function that it was read from, unless that is an `extern` or gave an error.
     shareable: Option<&'a FunctionItem>,
     /// Found when first needed. The error for a repeated name must point into each function's own text.
@@ -30,13 +31,7 @@ struct Header<'a> {
 
 pub fn declare(declarer: &mut Declarer, outline: &Outline, bodies: &mut Vec<Span>) {
     let sources = declarer.sources;
-    let mut header = Header {
-        types: Vec::new(),
-        result: Scalar::Void,
-        run: Default::default(),
-        shareable: None,
-        has_distinct_names: None,
-    };
+    let mut header = Header::default();
     for items in outline.functions.chunks(PREFETCHED_NAMES) {
         // The names lie far apart. Reading some with no branch between lets their cache misses overlap.
         black_box(items.iter().fold(0, |all, item| all | sources.file_at(item.name.start).from(item.name.start)[0]));
@@ -56,16 +51,15 @@ impl<'a> Header<'a> {
     fn read(&mut self, declarer: &mut Declarer, file: File, outline: &Outline, item: &'a FunctionItem) {
         let known_problems = declarer.workspace.problem_count();
         self.result = match item.result {
-            Some(name) if name.kind != Kind::Void => declarer.scalar_type(file, name),
-            _ => Scalar::Void,
+            Some(name) if name.kind != Kind::Void => declarer.shape(file, name),
+            _ => Scalar::Void.shape(),
         };
-        self.run = declarer.module.begin_signature(ir::ShapeId::of(self.result.machine()), false);
+        self.lowered = declarer.module.begin_signature(self.result, item.is_public || item.is_extern());
         self.types.clear();
         for parameter in outline.parameters_of(item) {
             let ty = declarer.ty(file, parameter.ty);
             self.types.push(ty);
-            let (machine_type, kind) = passed_as(ty);
-            declarer.module.add_parameter(&mut self.run, Name::borrowed(parameter.name.span(file)), machine_type, kind);
+            add_parameter(declarer.module, &mut self.lowered, Name::borrowed(parameter.name.span(file)), ty);
         }
         self.shareable = (declarer.workspace.problem_count() == known_problems && !item.is_extern()).then_some(item);
         self.has_distinct_names = None;
@@ -76,7 +70,11 @@ impl<'a> Header<'a> {
         let names = || outline.parameters_of(item).map(|parameter| parameter.name.text(file));
         let is_first = |(index, name)| names().take(index).all(|earlier| earlier != name);
         let are_distinct = || self.types.len() <= MOST_SHARED_PARAMETERS && names().enumerate().all(is_first);
-        self.shareable.is_some_and(|earlier| item.repeats_signature_of(earlier) && !item.is_extern())
+        // A `pub` function may take a struct in another way.
+        let is_alike =
+            |earlier: &FunctionItem| item.repeats_signature_of(earlier) && item.is_public == earlier.is_public;
+        self.shareable.is_some_and(is_alike)
+            && !item.is_extern()
             && *self.has_distinct_names.get_or_insert_with(are_distinct)
     }
 }
@@ -99,7 +97,7 @@ fn function<'a>(declarer: &mut Declarer, outline: &Outline, item: &'a FunctionIt
             let text = Name::borrowed(name).text(declarer.sources);
             declarer.report(Problem::new(name, format!("`{text}` is already declared with other types")));
         }
-        declarer.module.parameters.truncate(header.run.parameters.start as usize);
+        declarer.module.parameters.truncate(header.lowered.parameters.start as usize);
         return false;
     }
 
@@ -112,7 +110,7 @@ fn function<'a>(declarer: &mut Declarer, outline: &Outline, item: &'a FunctionIt
         (false, false) if item.is_public || is_main => Linkage::Exported,
         (false, false) => Linkage::Private,
     };
-    let function = declarer.module.add_function(Name::borrowed(name), linkage, &header.run);
+    let function = declarer.module.add_function(Name::borrowed(name), linkage, &header.lowered);
     let signature = declarer.top_level.add_signature(types, result);
     if earlier.is_some() {
         declarer.redeclared(item.name);
@@ -121,7 +119,7 @@ fn function<'a>(declarer: &mut Declarer, outline: &Outline, item: &'a FunctionIt
     declarer.top_level.functions.push(key, Callee { function, signature });
     if is_main {
         declarer.module.main = Some(function);
-        if is_extern || !types.is_empty() || !matches!(result, Scalar::Int | Scalar::Error) {
+        if is_extern || !types.is_empty() || !matches!(Scalar::of_shape(result), Some(Scalar::Int | Scalar::Error)) {
             declarer.report(Problem::new(name, "`main` must be declared as `fn main(): int`"));
         }
     }
@@ -129,12 +127,13 @@ fn function<'a>(declarer: &mut Declarer, outline: &Outline, item: &'a FunctionIt
 }
 
 #[inline]
-fn passed_as(ty: Type) -> (ir::Type, ParameterKind) {
-    let (element, writable) = (ty.scalar().machine(), ty.is_writable());
-    let (scalar, element) = (element, ir::ShapeId::of(element));
-    match ty {
-        Type::Scalar(_) => (scalar, ParameterKind::Value),
-        Type::Slice { .. } => (ir::Type::Ptr, ParameterKind::Array { element, writable, len: None }),
-        Type::Array { len, .. } => (ir::Type::Ptr, ParameterKind::Array { element, writable, len: Some(len) }),
-    }
+fn add_parameter(module: &mut ir::Module, signature: &mut ir::Signature, name: Name, ty: Type) {
+    let kind = match ty {
+        Type::Scalar(ty) => return module.add_parameter(signature, name, ty.machine(), ParameterKind::Value),
+        Type::Struct { record, .. } => return module.add_record_parameter(signature, name, record),
+        Type::Slice { element, writable } => ParameterKind::Array { element, writable, len: None },
+        Type::Array { element, writable, len } => ParameterKind::Array { element, writable, len: Some(len) },
+        Type::Reference { record, writable } => ParameterKind::Reference { record, writable },
+    };
+    module.add_parameter(signature, name, ir::Type::Ptr, kind);
 }

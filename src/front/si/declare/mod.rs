@@ -1,9 +1,12 @@
 //! From an outline to the meaning of each top-level name, and to the module's functions and globals.
 
-mod constants;
+mod data;
 mod declarer;
 mod functions;
 mod globals;
+mod order;
+mod plain;
+mod structs;
 
 use self::declarer::Declarer;
 use super::body::Workspace;
@@ -24,9 +27,10 @@ pub fn declare(
 ) {
     workspace.checker.clear();
     top_level.reset(module.functions.len());
-    let declarer = &mut Declarer { workspace, sources, module, top_level };
+    let declarer = &mut Declarer { workspace, sources, module, top_level, global_bytes: 0 };
     name_values(declarer, &outline.values);
-    constants::declare(declarer, &outline.values);
+    let structs = structs::name_all(declarer, &outline.structs);
+    order::declare(declarer, &outline.values, &structs);
     globals::declare(declarer, &outline.values);
     functions::declare(declarer, outline, bodies);
     outline.drop_functions_if_many();

@@ -62,10 +62,10 @@ fn other_name(builder: &mut Builder, scopes: &mut Scopes, cursor: &mut Cursor, n
         }
         local => load_resolved(builder, cursor, key, local)?,
     };
-    let term = Term::computed(operand.value, operand.ty.scalar());
-    if !operand.ty.is_sequence() {
-        return Some(Step::Operand(term.with_flags(MAY_FOLD)));
+    if let Type::Scalar(ty) = operand.ty {
+        return Some(Step::Operand(Term::computed(operand.value, ty).with_flags(MAY_FOLD)));
     }
+    let term = Term::computed(operand.value, Scalar::of_shape(operand.ty.element()?)?);
     cursor.expect(Kind::LeftBracket)?;
     cursor.stacks.lengths.push(operand.length);
     Some(Step::Wait(term, Binding::Brackets))
@@ -84,7 +84,7 @@ fn open_call(builder: &mut Builder, cursor: &mut Cursor, name: Token) -> Option<
 
 fn close_call(builder: &mut Builder, cursor: &mut Cursor) -> Option<Step> {
     let (callee, first) = cursor.stacks.calls.pop()?;
-    let (given, result) = (cursor.stacks.arguments.drain(first..), callee.signature.result);
+    let (given, result) = (cursor.stacks.arguments.drain(first..), Scalar::of_shape(callee.signature.result)?);
     (given.len() == cursor.outer.top_level.parameters(callee.signature).len()).then_some(())?;
     let run = builder.arguments(given);
     Some(Step::Operand(Term::computed(builder.add(Inst::call(callee.function, result.machine(), run)), result)))
@@ -115,7 +115,11 @@ pub fn end(builder: &mut Builder, cursor: &mut Cursor, bracket: Waiting, term: T
         }
         (_, Kind::Name) if token.is_word(cursor.file, "as") && !term.is_literal() => {
             cursor.at += 1;
-            let to = Scalar::named(cursor.file, cursor.take()).filter(|to| to.is_number() && term.ty().is_number())?;
+            let to = cursor
+                .outer
+                .top_level
+                .scalar_named(cursor.file, cursor.take())
+                .filter(|to| to.is_number() && term.ty().is_number())?;
             Some(Step::Operand(term.converted(builder.convert(term.value(), term.ty().machine(), to.machine()), to)))
         }
         _ => None,

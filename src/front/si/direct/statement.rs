@@ -5,7 +5,7 @@ use super::expression::expression;
 use super::operand;
 use super::term::Term;
 use crate::front::si::check::name_table::Key;
-use crate::front::si::check::{Checker, Context, Local, Meaning, Scalar, element};
+use crate::front::si::check::{Checker, Context, Local, Meaning, Returns, Scalar, element};
 use crate::front::si::syntax::{Kind, Open, Token};
 use crate::ir::{Builder, Inst, Op, Outcomes, Value};
 
@@ -68,13 +68,12 @@ impl Walk<'_, '_> {
                 self.open.push(Open::Then);
             }
             Kind::Return => {
-                let result = Some(self.checker.returns.result()).filter(|&ty| ty != Scalar::Void)?;
-                let value = self.value(result, Kind::Semicolon)?;
-                self.checker.returns.leave(&mut self.cx, &mut self.checker.scopes, NO_NODE, Some(value));
+                let value = self.value(self.checker.returns.scalar()?, Kind::Semicolon)?;
+                Returns::leave(&mut self.cx, &mut self.checker.scopes, NO_NODE, Returns::of(value));
             }
             // `while (true)` is a statement of its own.
             Kind::While if self.cursor.tokens[self.cursor.at + 1].kind != Kind::True => {
-                self.checker.loops.begin_while(&mut self.cx);
+                self.checker.loops.begin_while(&mut self.cx, &self.checker.scopes);
                 self.is_begun = true;
                 let test = self.condition()?;
                 self.checker.loops.begin_while_body(self.cx.builder, &mut self.checker.scopes, test);
@@ -143,7 +142,7 @@ impl Walk<'_, '_> {
         let name = self.cursor.expect(Kind::Name)?;
         let (ty, value) = match self.cursor.take().kind {
             Kind::Colon => {
-                let ty = Scalar::named(self.cx.file, self.cursor.take()).filter(|&ty| ty != Scalar::Void)?;
+                let ty = self.cx.outer.top_level.scalar_named(self.cx.file, self.cursor.take())?;
                 match self.cursor.take().kind {
                     Kind::Equal => (ty, self.value(ty, Kind::Semicolon)?),
                     Kind::Semicolon => (ty, self.cx.builder.constant(ty.machine(), 0)),
@@ -223,17 +222,19 @@ impl Walk<'_, '_> {
 
     fn element_assignment(&mut self, name: Token) -> Option<()> {
         let sequence = operand::load(self.cx.builder, &mut self.checker.scopes, &self.cursor, name)?;
-        sequence.ty.is_writable().then_some(())?;
+        let ty = Scalar::of_shape(sequence.ty.element().filter(|_| sequence.ty.is_writable())?)?;
         self.cursor.at += 1;
         let index = self.expression().filter(|index| index.ty().is_integer())?.value();
         self.cursor.expect(Kind::RightBracket)?;
         element::check_index(self.cx.builder, index, sequence.length);
         let value = if self.cursor.peek().kind.is_compound_assignment() {
-            let left = element::load_for_update(self.cx.builder, sequence, index);
-            self.update(Term::computed(left, sequence.ty.scalar()))?
+            // The address and the index get two uses.
+            self.cx.builder.share();
+            let left = element::load(self.cx.builder, ty, sequence.value, index);
+            self.update(Term::computed(left, ty))?
         } else {
             self.cursor.expect(Kind::Equal)?;
-            self.value(sequence.ty.scalar(), Kind::Semicolon)?
+            self.value(ty, Kind::Semicolon)?
         };
         element::store(self.cx.builder, sequence.value, index, value);
         Some(())

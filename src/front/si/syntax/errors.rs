@@ -7,6 +7,8 @@ use crate::support::source::{File, Problem, Span, excerpt};
 /// How far into a file a NUL byte marks it as binary.
 const BINARY_PROBE_BYTES: usize = 64;
 
+pub const MISPLACED_REFERENCE: &str = "only a parameter can be a reference; hold the struct itself, or an index";
+
 /// The error for finding `found` where `wanted` should be. The token before it ends at `previous_end`.
 #[cold]
 pub fn expected(file: File, wanted: &str, found: Token, previous_end: u32) -> Problem {
@@ -36,7 +38,9 @@ pub fn bad_token(file: File, token: Token) -> Option<Problem> {
     Some(match token.kind {
         Kind::Stray => stray(file, token.start),
         Kind::BadNumber => Problem::new(token.span(file), format!("invalid number `{}`", excerpt(token.text(file))))
-            .with_help("numbers look like `12`, `0xFF`, `1.5` or `2e-3`, and have no suffix; `as` gives one a type"),
+            .with_help(
+                "numbers look like `12`, `0xFF`, `1.5`, `2e-3` or `0x1.8p3`, and have no suffix; `as` gives one a type",
+            ),
         Kind::UnclosedString => {
             Problem::new(opening(1), "unclosed string").with_help("a string ends with `\"` on the same line")
         }
@@ -62,8 +66,6 @@ fn stray(file: File, start: u32) -> Problem {
             Problem::new(span, format!("unexpected curly quote `{quote}`"))
                 .with_help("use a straight quote: `\"` for a string, `'` for a character")
         }
-        Some('.') => Problem::new(span, "unexpected character `.`")
-            .with_help("a point has digits on both sides, as in `1.0` and `0.5`"),
         Some(other) if other.is_ascii_graphic() => Problem::new(span, format!("unexpected character `{other}`")),
         Some(other) if other.is_alphanumeric() => {
             Problem::new(span, format!("unexpected character `{other}` (U+{:04X})", other as u32))
@@ -99,5 +101,5 @@ pub fn not_text(file: File) -> Option<Problem> {
 /// Whether `token` can open a top-level declaration.
 fn starts_declaration(file: File, token: Token) -> bool {
     matches!(token.kind, Kind::Fn | Kind::Let)
-        || ["const", "import", "pub", "extern"].iter().any(|word| token.is_word(file, word))
+        || ["const", "import", "pub", "extern", "struct"].iter().any(|word| token.is_word(file, word))
 }

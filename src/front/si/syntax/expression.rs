@@ -19,22 +19,33 @@ static LEAF: [Option<Role>; Kind::COUNT] = Kind::table(
 
 /// What the parser needs next.
 #[derive(PartialEq, Eq)]
-enum Next {
+pub(super) enum Next {
     Operand,
     Operator,
+    /// What follows an element or a field's value.
+    Separator,
     Nothing,
 }
 
 impl Cursor<'_> {
+    #[inline]
     pub fn expression(&mut self) -> Parsed {
         self.parser.waiting.clear();
+        self.finish_expression()
+    }
+
+    /// Goes on from where an operand should be.
+    pub(super) fn finish_expression(&mut self) -> Parsed {
         let mut next = Next::Operand;
         loop {
             next = match self.common_tokens(next) {
                 Next::Operand => self.rare_operand(self.peek())?,
                 Next::Operator => self.rare_operator(self.peek())?,
-                Next::Nothing => return Ok(()),
+                Next::Separator | Next::Nothing => return Ok(()),
             };
+            while next == Next::Separator {
+                next = self.separator()?;
+            }
             if next == Next::Nothing {
                 return Ok(());
             }
@@ -92,7 +103,7 @@ impl Cursor<'_> {
 
     /// Takes the next token as an operator or an opening bracket.
     #[inline(always)]
-    fn push_operator(&mut self, role: Role, binding: Binding) {
+    pub(super) fn push_operator(&mut self, role: Role, binding: Binding) {
         self.parser.waiting.push(Waiting::at(self.at, role, binding));
         self.at += 1;
     }
@@ -111,13 +122,13 @@ impl Cursor<'_> {
     }
 
     /// Takes the next token as the close of the innermost bracket.
-    fn close_bracket(&mut self) -> Next {
+    pub(super) fn close_bracket(&mut self) -> Next {
         self.at += 1;
         self.parser.nodes.extend(self.parser.waiting.pop().map(|bracket| bracket.node(self.tokens)));
         Next::Operator
     }
 
-    fn innermost(&self) -> Option<Role> {
+    pub(super) fn innermost(&self) -> Option<Role> {
         self.parser.waiting.last().map(|waiting| waiting.role)
     }
 
@@ -140,6 +151,8 @@ impl Cursor<'_> {
                 self.add(Role::OpenBound, token);
                 Ok(Next::Operator)
             }
+            (Kind::LeftBracket, Some(Role::EndList | Role::EndStruct)) => Ok(self.open_list()),
+            (Kind::RightBracket, Some(Role::EndList)) => Ok(self.close_list()),
             (Kind::LeftBracket, _) => {
                 let help = "a list of elements only initialises a declared array, as in `let a: [int; 2] = [1, 2];`";
                 self.report_expected("an expression", Some(help));
@@ -156,12 +169,21 @@ impl Cursor<'_> {
             Kind::LeftParen if self.ends_with(Role::Variable) => {
                 self.parser.nodes.pop();
                 self.at += 1;
-                self.add(Role::Arguments, token);
+                self.add(Role::Arguments, self.tokens[self.at - 2]);
                 self.parser.waiting.push(Waiting::at(self.at - 2, Role::Call, Binding::Arguments));
             }
-            Kind::LeftBracket if !self.ends_with(Role::Cast) && !self.ends_with(Role::CastLiteral) => {
-                self.push_operator(Role::Index, Binding::Brackets);
+            Kind::LeftParen if self.ends_with(Role::Field) => {
+                self.report_expected("an operator", Some("there are no methods; a call is `f(x)`, a length `len(a)`"));
+                return Err(Reported);
             }
+            Kind::LeftBracket if !self.ends_with_cast() => self.push_operator(Role::Index, Binding::Brackets),
+            Kind::Dot if !self.ends_with_cast() => {
+                self.at += 1;
+                let name = self.expect(Kind::Name, "a field's name")?;
+                self.add(Role::Field, name);
+                return Ok(Next::Operator);
+            }
+            Kind::LeftBrace if self.is_at_literal() => return self.open_struct(),
             Kind::AndAnd | Kind::OrOr => {
                 let binding = if token.kind == Kind::AndAnd { Binding::And } else { Binding::Or };
                 self.finish_operators(binding);
@@ -183,8 +205,12 @@ impl Cursor<'_> {
     }
 
     /// Whether the last node has `role` and is the last token, with no `)` after it.
-    fn ends_with(&self, role: Role) -> bool {
+    pub(super) fn ends_with(&self, role: Role) -> bool {
         self.parser.nodes.last() == Some(&Node::new(role, self.tokens[self.at - 1]))
+    }
+
+    fn ends_with_cast(&self) -> bool {
+        self.ends_with(Role::Cast) || self.ends_with(Role::CastLiteral)
     }
 
     fn cast(&mut self) -> Parsed<Next> {
@@ -210,7 +236,12 @@ impl Cursor<'_> {
             (Binding::Arguments, Kind::RightParen) | (Binding::Brackets, Kind::RightBracket) => {
                 Ok(self.close_bracket())
             }
+            (Binding::List | Binding::Fields, _) => {
+                self.add(Role::Element, token);
+                Ok(Next::Separator)
+            }
             (Binding::Arguments, Kind::Comma) => {
+                self.add(Role::Argument, token);
                 self.at += 1;
                 Ok(Next::Operand)
             }

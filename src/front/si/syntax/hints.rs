@@ -37,18 +37,18 @@ const ANYWHERE: &[Hint] = &[
     ("let mut NAME", "", "", "every variable can be assigned; leave out `mut`"),
     ("let|const NAME [", "", "[", ARRAY),
     ("let|const NAME : TYPE [", "", "[", ARRAY),
-    ("let|const NAME : [ [", "", "[", "arrays have one dimension; index one as `a[row * width + column]`"),
     ("let|const NAME : [", "=", "{", ARRAY),
     ("let|const NAME : [", "[0", ";", ARRAY),
     ("", "*", "/", COMMENTS),
     ("", "", "* /", COMMENTS),
-    ("", "", ". NAME", "there are no fields or methods; a length is `len(a)`"),
+    ("", "&mut", "", "a reference that may be written through is `&T`, and any other `&const T`"),
 ];
 
 const STATEMENTS: &[Hint] = &[
     ("for", "", "", FOR),
     ("TYPE|var|auto NAME", "", "", LET),
     ("const NAME", "", "", "constants are declared at the top level; use `let` here"),
+    ("struct NAME {", "", "", "structs are declared at the top level"),
     ("import", "import", "", "an `import` belongs at the top level"),
     ("if|while", "if", "", "the condition goes in parentheses, as in `if (x > 0) { ... }`"),
     ("if|while", "while", "", "the condition goes in parentheses, as in `while (x > 0) { ... }`"),
@@ -60,6 +60,8 @@ const STATEMENTS: &[Hint] = &[
     ("", "+", "+", "there is no `++`; write `x += 1;`"),
     ("", "", "+ +", "there is no `++`; write `x += 1;`"),
     ("", "--", "", "there is no `--`; write `x -= 1;`"),
+    ("", "-", ">", "a field is `p.x`, through a reference too"),
+    ("", "", "& NAME", "an argument for a reference has no mark; leave out the `&`"),
     ("", "*", "*", "there is no `**`; multiply, or declare `extern fn pow(x: double, y: double): double;`"),
     ("", ">>", ">", "there is no `>>>`; `>>` is logical on unsigned types"),
     ("", "=", "=", "the comparisons are `==` and `!=`"),
@@ -76,6 +78,7 @@ const STATEMENTS: &[Hint] = &[
     ("", "", "+", "there is no unary `+`"),
     ("if|while", ")", "NAME|return|let|if|while", BRACES),
     ("}", "else", "", BRACES),
+    ("let|return", "", "{", "a struct literal is written `Point { x: 1, y: 2 }`"),
 ];
 
 const DECLARATIONS: &[Hint] = &[
@@ -85,10 +88,11 @@ const DECLARATIONS: &[Hint] = &[
     ("fn", ")", ";", "give the function a body, or declare a C function with `extern fn`"),
     ("fn|pub|extern", "", "- >", "the result's type follows a `:`, as in `fn f(): int`"),
     ("extern fn", "", "{", "an `extern` function has no body; `pub fn` defines one that C can call"),
-    ("pub|extern let|const", "", "", "only a function can be `pub` or `extern`"),
+    ("pub|extern let|const|struct", "", "", "only a function can be `pub` or `extern`"),
     ("fn|pub|extern", "", "", FUNCTION),
     ("let|const NAME =", "", "", "at the top level the type is always written, as in `const N: int = 10;`"),
-    ("struct|enum|class|type NAME", "", "", "there are no types of one's own; use arrays and constants"),
+    ("struct|class|typedef", "", "", "a struct is declared as `struct Point { x: int, y: int }`"),
+    ("enum|union|type NAME", "", "", "the only types of one's own are structs; use constants for a set of values"),
     ("}", "", "", "this `}` closes nothing; is a `{` missing above?"),
     (";", "", "", "remove this `;`"),
     ("NAME|if|while|return (|=|[|;", "", "NAME|if|while|return", "statements belong inside a function"),
@@ -120,7 +124,7 @@ fn has_tokens(file: File, mut position: u32, pattern: &str) -> bool {
         let is = |word: &str| token.text(file) == word.as_bytes();
         choices.split('|').any(|choice| match choice {
             "NAME" => token.kind == Kind::Name,
-            "TYPE" => "void bool byte int uint long ulong float double char".split(' ').any(is),
+            "TYPE" => "void bool sbyte byte short ushort int uint long ulong float double char".split(' ').any(is),
             _ => is(choice),
         })
     })

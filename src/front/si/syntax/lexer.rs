@@ -19,27 +19,47 @@ pub const MAX_TOKENS: usize = 1 << 28;
 #[derive(Clone, Copy)]
 pub enum Cut {
     BetweenStatements,
-    AfterComma,
+    /// After a comma that is in no brackets.
+    BetweenElements,
     Nowhere,
 }
 
-impl Cut {
-    /// Whether a piece may end after `tokens`.
-    fn is_allowed_after(self, tokens: &[Token]) -> bool {
-        let kind_at = |back: usize| tokens.len().checked_sub(back).map(|at| tokens[at].kind);
-        match (self, kind_at(1)) {
-            (Cut::AfterComma, Some(Kind::Comma)) | (Cut::BetweenStatements, Some(Kind::LeftBrace)) => true,
-            (Cut::BetweenStatements, Some(Kind::Semicolon)) => {
-                // The `;` of `[T;` or `[const T;` ends no statement.
-                let in_array_type = kind_at(3) == Some(Kind::LeftBracket)
-                    || (kind_at(4) == Some(Kind::LeftBracket)
-                        && kind_at(3) == Some(Kind::Name)
-                        && kind_at(2) != Some(Kind::RightBracket));
-                !in_array_type
-            }
-            _ => false,
+/// Whether a piece of a body may end after `tokens`.
+fn ends_statement(tokens: &[Token]) -> bool {
+    let kind_at = |back: usize| tokens.len().checked_sub(back).map(|at| tokens[at].kind);
+    // Whether the token so far back follows `[` or `[const`.
+    let is_element_type = |back: usize| {
+        kind_at(back + 1) == Some(Kind::LeftBracket)
+            || (kind_at(back + 2) == Some(Kind::LeftBracket) && kind_at(back + 1) == Some(Kind::Name))
+    };
+    match (kind_at(2), kind_at(1)) {
+        // After a name, a brace may open a struct literal.
+        (before, Some(Kind::LeftBrace)) => before != Some(Kind::Name),
+        // The `;` of `[[T; N];` ends no statement. Nor does that of `[T;`.
+        (Some(Kind::RightBracket), Some(Kind::Semicolon)) => {
+            let mut depth = 0;
+            let opening = (2..=tokens.len()).find(|&back| {
+                depth += nesting(tokens[tokens.len() - back].kind);
+                depth == 0 || kind_at(back) == Some(Kind::Semicolon)
+            });
+            opening.is_some_and(|back| depth == 0 && !is_element_type(back))
         }
+        (_, Some(Kind::Semicolon)) => !is_element_type(2),
+        _ => false,
     }
+}
+
+/// How many more brackets of any kind are open after a token.
+#[inline]
+pub fn nesting(kind: Kind) -> i32 {
+    static CHANGES: [i8; Kind::COUNT] = Kind::table(
+        0,
+        &[
+            (&[Kind::LeftParen, Kind::LeftBrace, Kind::LeftBracket], 1),
+            (&[Kind::RightParen, Kind::RightBrace, Kind::RightBracket], -1),
+        ],
+    );
+    CHANGES[kind as usize].into()
 }
 
 /// Lexes a stretch of text, which begins and ends between tokens, one piece at a time.
@@ -66,6 +86,7 @@ impl<'a> Pieces<'a> {
     /// Replaces `tokens` with the next piece.
     pub fn lex_next(&mut self, tokens: &mut Vec<Token>) {
         tokens.clear();
+        let mut depth = 0;
         loop {
             let searched = tokens.len();
             self.position = lex(self.file, self.position, self.end.min(self.position + PIECE_BYTES), tokens);
@@ -79,7 +100,20 @@ impl<'a> Pieces<'a> {
                 break;
             }
             // At least one token is left for the next piece, so the last piece is never empty.
-            if let Some(count) = (searched..tokens.len()).rfind(|&count| self.cut.is_allowed_after(&tokens[..count])) {
+            let mut counts = searched..tokens.len();
+            let count = match self.cut {
+                Cut::BetweenStatements => counts.rfind(|&count| ends_statement(&tokens[..count])),
+                Cut::BetweenElements => {
+                    depth += tokens[searched..].iter().map(|token| nesting(token.kind)).sum::<i32>();
+                    let mut depth = depth;
+                    counts.rfind(|&count| {
+                        depth -= nesting(tokens[count].kind);
+                        depth == 0 && tokens[..count].last().is_some_and(|last| last.kind == Kind::Comma)
+                    })
+                }
+                Cut::Nowhere => None,
+            };
+            if let Some(count) = count {
                 self.position = tokens[count].start;
                 tokens.truncate(count);
                 break;
@@ -197,7 +231,7 @@ mod tests {
     #[test]
     fn the_lexers_agree_on_dense_and_sparse_numbers_and_comments() {
         let alphabets: [&[&str]; 3] = [
-            &["1", "0", ".", ".", "e", "-", "x", " "],
+            &["1", "0", ".", ".", "e", "p", "-", "x", "0x", " "],
             &["/", "/", "*", "=", "\n", "\n", "\"", "1.", "if"],
             &["if", "0.5", "<=", "return", "                 ", "         ", "// a\n"],
         ];

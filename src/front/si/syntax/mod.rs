@@ -2,7 +2,9 @@
 
 mod errors;
 mod expression;
+pub mod hex_float;
 mod hints;
+mod initialiser;
 pub mod lexer;
 pub mod literal;
 pub mod outline;
@@ -19,6 +21,7 @@ mod token;
 #[cfg(target_arch = "x86_64")]
 mod token_batch;
 mod tree;
+mod types;
 #[cfg(target_arch = "x86_64")]
 mod window;
 

@@ -20,6 +20,8 @@ pub struct Parser {
     pub hides_function: bool,
     /// The operator stack.
     pub(super) waiting: Vec<Waiting>,
+    /// Where a bracket was last found in it.
+    pub(super) known_bracket: usize,
     /// The braces that are open, innermost last.
     pub open: Vec<Open>,
     /// Where the current body's last syntax error is.
@@ -46,7 +48,7 @@ pub enum Open {
 /// An operator or a bracket that is open, and the node that it will become.
 #[derive(Clone, Copy)]
 pub(super) struct Waiting {
-    /// The index of its token.
+    /// The index of its token, or for a struct literal of its first node.
     token: u32,
     pub role: Role,
     pub binding: Binding,
@@ -56,6 +58,10 @@ impl Waiting {
     #[inline(always)]
     pub fn at(token: usize, role: Role, binding: Binding) -> Waiting {
         Waiting { token: token as u32, role, binding }
+    }
+
+    pub fn place(self) -> usize {
+        self.token as usize
     }
 
     #[inline(always)]
@@ -69,12 +75,14 @@ pub(super) struct Reported;
 
 pub(super) type Parsed<T = ()> = Result<T, Reported>;
 
-/// The parser at the token `tokens[at]`. `expression.rs` and `statement.rs` hold the grammar.
+/// The parser at the token `tokens[at]`. The files beside this one hold the grammar.
 pub(super) struct Cursor<'a> {
     pub parser: &'a mut Parser,
     pub file: File<'a>,
     pub tokens: &'a [Token],
     pub at: usize,
+    /// Whether this is the value of a `case`, which a `{` ends.
+    pub is_in_case: bool,
 }
 
 impl Parser {
@@ -109,12 +117,12 @@ impl Parser {
     /// syntax error, it takes the rest of the piece.
     pub fn parse_statements(&mut self, file: File, tokens: &[Token], starts: Range<usize>, is_last: bool) -> usize {
         self.nodes.clear();
-        let mut cursor = Cursor { parser: self, file, tokens, at: starts.start };
+        let mut cursor = Cursor { parser: self, file, tokens, at: starts.start, is_in_case: false };
         cursor.statements(starts.end, is_last);
         cursor.at
     }
 
-    /// Parses the constant expression at `tokens[at]`, which one of `closers` must follow, and returns the index of
+    /// Parses the constant expression or list at `tokens[at]`, which one of `closers` must follow, and returns the index of
     /// that token. `wanted` names them for the error.
     pub fn parse_constant(
         &mut self,
@@ -125,7 +133,7 @@ impl Parser {
         wanted: &str,
     ) -> Option<usize> {
         self.nodes.clear();
-        let mut cursor = Cursor { parser: self, file, tokens, at };
+        let mut cursor = Cursor { parser: self, file, tokens, at, is_in_case: false };
         if tokens.len() > MAX_TOKENS {
             let span = tokens[at].span(file);
             cursor.report(span.start, || {
@@ -133,11 +141,17 @@ impl Parser {
             });
             return None;
         }
-        cursor.expression().ok()?;
+        cursor.initialiser().ok()?;
         if !closers.contains(&cursor.peek().kind) {
             cursor.fail::<()>(wanted).ok()?;
         }
         Some(cursor.at)
+    }
+
+    /// Parses a type whose brackets the outline has matched, and says whether it could.
+    pub fn parse_type(&mut self, file: File, tokens: &[Token]) -> bool {
+        self.nodes.clear();
+        Cursor { parser: self, file, tokens, at: 0, is_in_case: false }.written_type(Role::Constant).is_ok()
     }
 }
 

@@ -11,6 +11,9 @@ pub enum Binding {
     Parentheses,
     Arguments,
     Brackets,
+    List,
+    /// In the braces of a struct literal.
+    Fields,
     /// Between a `?` and its `:`.
     Arm,
     Conditional,

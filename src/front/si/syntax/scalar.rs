@@ -24,6 +24,7 @@ pub static FIRST_BYTE: [Kind; 256] = {
             b':' => Kind::Colon,
             b';' => Kind::Semicolon,
             b'?' => Kind::Question,
+            b'.' => Kind::Dot,
             b'!' => Kind::Bang,
             b'~' => Kind::Tilde,
             b'+' => Kind::Plus,
@@ -109,6 +110,7 @@ fn punctuation(text: &[u8], alone: Kind) -> (Kind, usize) {
         [b'&', b'&', ..] => (Kind::AndAnd, 2),
         [b'|', b'|', ..] => (Kind::OrOr, 2),
         [b'.', b'.', ..] => (Kind::DotDot, 2),
+        [b'.', b'0'..=b'9', ..] => number(text),
         [b'/', b'*', ..] => (Kind::UnclosedComment, text.len()),
         [b'"', ..] => quoted(text, Kind::String, Kind::UnclosedString),
         [b'\'', ..] => quoted(text, Kind::Character, Kind::UnclosedCharacter),
@@ -161,21 +163,45 @@ fn digits_end(text: &[u8], mut at: usize) -> usize {
 }
 
 fn number(text: &[u8]) -> (Kind, usize) {
-    let (mut kind, mut end) = (Kind::Integer, digits_end(text, 1));
-    if let [b'0', b'x', digits @ ..] = text
-        && let count @ 1.. = digits.iter().take_while(|byte| byte.is_ascii_hexdigit()).count()
-    {
-        (kind, end) = (Kind::Hex, 2 + count);
-    } else {
-        if let [b'.', b'0'..=b'9', ..] = text[end..] {
-            (kind, end) = (Kind::Float, digits_end(text, end + 2));
-        }
-        if let [b'e' | b'E', b'0'..=b'9', ..] | [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] = text[end..] {
-            (kind, end) = (Kind::Float, digits_end(text, end + 2));
-        }
-    }
+    let (kind, end) = hexadecimal(text).unwrap_or_else(|| {
+        let whole = digits_end(text, 0);
+        let end = if has_point(&text[whole..]) { digits_end(text, whole + 1) } else { whole };
+        let end = exponent_end(text, end, b'e');
+        (if end > whole { Kind::Float } else { Kind::Integer }, end)
+    });
     let suffix_end = word_end(text, end);
     (if suffix_end > end { Kind::BadNumber } else { kind }, suffix_end)
+}
+
+/// As in C, a hexadecimal float must have an exponent.
+#[inline]
+fn hexadecimal(text: &[u8]) -> Option<(Kind, usize)> {
+    let hex_end = |from: usize| from + text[from..].iter().take_while(|byte| byte.is_ascii_hexdigit()).count();
+    let whole = text.starts_with(b"0x").then(|| hex_end(2))?;
+    let fraction = if has_point(&text[whole..]) { hex_end(whole + 1) } else { whole };
+    let end = exponent_end(text, fraction, b'p');
+    Some(match &text[2..fraction] {
+        b"" | b"." => return None,
+        _ if end > fraction => (Kind::Float, end),
+        _ => (if fraction > whole { Kind::BadNumber } else { Kind::Hex }, end),
+    })
+}
+
+/// Whether `text` opens with a point that is not the start of `..`.
+#[inline]
+fn has_point(text: &[u8]) -> bool {
+    text.starts_with(b".") && !text.starts_with(b"..")
+}
+
+/// The end of the exponent at `at`, if one begins there with `letter` in either case.
+#[inline]
+fn exponent_end(text: &[u8], at: usize, letter: u8) -> usize {
+    match text[at..] {
+        [first, b'0'..=b'9', ..] | [first, b'+' | b'-', b'0'..=b'9', ..] if first.to_ascii_lowercase() == letter => {
+            digits_end(text, at + 2)
+        }
+        _ => at,
+    }
 }
 
 fn quoted(text: &[u8], closed: Kind, unclosed: Kind) -> (Kind, usize) {

@@ -11,8 +11,8 @@ use crate::support::source::File;
 /// The bit that an ASCII letter has in lower case and lacks in upper case.
 const LOWER_CASE_BIT: u8 = 0x20;
 
-/// A window's text, cut into words and single bytes of punctuation. A name, a whole number, a fraction such as `0.25` or
-/// a one-byte operator is one such part. Any other token is *hard*, and is left to the scalar lexer.
+/// A window's text, cut into words and single bytes of punctuation. A name, a whole number, a fraction such as `0.25`, a
+/// one-byte operator or the dot before a name is one such part. Any other token is *hard*, and is left to the scalar lexer.
 struct Parts {
     first_bytes: u64,
     last_bytes: u64,
@@ -64,9 +64,12 @@ fn classify(window: &[u8], in_comment: bool, room: u32) -> Parts {
 
     let (mut words, code) = ((letters | digits) & !comments, !(blanks | comments));
     let (mut numbers, mut quotes_and_dots) = (digits & words & !(words << 1), quotes_and_dots & code);
+    let mut before_fields = 0;
     if quotes_and_dots != 0 {
+        let dots = mask(bytes, |half| equal(half, b'.'));
+        before_fields = dots & letters >> 1;
         // A point between a number's first digit and another joins them. Such a number ends with its fraction.
-        let points = mask(bytes, |half| equal(half, b'.')) & numbers << 1 & digits >> 1;
+        let points = dots & numbers << 1 & digits >> 1;
         // A digit after a dot, or after an exponent's sign, may end a hard token.
         let points = points & !((quotes_and_dots | operators & letters << 1) << 2);
         (words, numbers, quotes_and_dots) = (words | points, numbers & !(points >> 1), quotes_and_dots & !points);
@@ -86,7 +89,10 @@ fn classify(window: &[u8], in_comment: bool, room: u32) -> Parts {
     Parts {
         first_bytes: _bzhi_u64(first_bytes, end),
         last_bytes: code & !(words & words >> 1),
-        hard: _bzhi_u64(code & (quotes_and_dots | operator_pairs | longer_numbers | endless_word), end),
+        hard: _bzhi_u64(
+            code & (quotes_and_dots & !before_fields | operator_pairs | longer_numbers | endless_word),
+            end,
+        ),
         end,
         ends_in_comment: comments >> end & 1 == 1,
     }

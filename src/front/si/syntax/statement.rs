@@ -53,7 +53,7 @@ impl Cursor<'_> {
     #[cold]
     fn recover(&mut self, first_token: usize) {
         let error = self.at;
-        let mut depth = 0u32;
+        let (mut depth, mut literals) = (0u32, 0u32);
         self.at = first_token;
         // What follows a bad case is as likely a statement as another case.
         if let Some(open @ Open::Switch) = self.parser.open.last_mut() {
@@ -64,6 +64,8 @@ impl Cursor<'_> {
             let past_error = self.at >= error;
             match kind {
                 Kind::End => return,
+                Kind::LeftBrace if !past_error || self.is_at_fields() => literals += 1,
+                Kind::RightBrace if literals > 0 => literals -= 1,
                 Kind::RightBrace | Kind::Let | Kind::If | Kind::While | Kind::Return
                     if past_error && self.at > first_token =>
                 {
@@ -76,10 +78,17 @@ impl Cursor<'_> {
             self.at += 1;
             match kind {
                 Kind::Semicolon if past_error && depth == 0 => return,
-                Kind::LeftBrace if past_error => return self.parser.open.push(Open::Unknown),
+                Kind::LeftBrace if literals == 0 => return self.parser.open.push(Open::Unknown),
                 _ => {}
             }
         }
+    }
+
+    /// Whether the next token is a `{` between a name and a field.
+    fn is_at_fields(&self) -> bool {
+        self.at > 0
+            && self.tokens[self.at - 1].kind == Kind::Name
+            && [self.kind_ahead(1), self.kind_ahead(2)] == [Kind::Name, Kind::Colon]
     }
 
     #[inline(always)]
@@ -180,57 +189,18 @@ impl Cursor<'_> {
         if !self.eat(Kind::Colon) {
             self.expect(Kind::Equal, "`:` or `=`")?;
         } else {
-            if self.peek().kind == Kind::LeftBracket {
-                self.bracketed_type()?;
-            } else {
-                let type_name = self.type_name()?;
-                self.add(Role::TypeName, type_name);
-            }
+            self.written_type(Role::Length)?;
             if self.peek().kind == Kind::Semicolon {
                 return self.end_with(Role::LetZero, name);
             }
             self.expect(Kind::Equal, "`=` or `;`")?;
             if self.peek().kind == Kind::LeftBracket {
-                self.list()?;
+                self.initialiser()?;
                 return self.end_with(Role::LetList, name);
             }
         }
         self.expression()?;
         self.end_with(Role::Let, name)
-    }
-
-    fn bracketed_type(&mut self) -> Parsed {
-        let mut marker = self.take();
-        if self.peek().is_word(self.file, "const") {
-            marker = self.take();
-        }
-        let element = self.type_name()?;
-        self.add(Role::TypeName, element);
-        if self.eat(Kind::Semicolon) {
-            self.constant()?;
-            self.add(Role::ArrayType, marker);
-        } else {
-            self.add(Role::SliceType, marker);
-        }
-        self.expect(Kind::RightBracket, "`]`").map(drop)
-    }
-
-    fn constant(&mut self) -> Parsed {
-        self.add(Role::Constant, self.peek());
-        self.expression()
-    }
-
-    fn list(&mut self) -> Parsed {
-        let bracket = self.take();
-        self.add(Role::List, bracket);
-        while self.peek().kind != Kind::RightBracket {
-            self.expression()?;
-            self.add(Role::Element, self.peek());
-            if !self.eat(Kind::Comma) {
-                break;
-            }
-        }
-        self.expect(Kind::RightBracket, "`,` or `]`").map(drop)
     }
 
     /// `for`, `break`, `switch` and the like are not reserved. They are keywords only where a name would be an error.
@@ -257,6 +227,7 @@ impl Cursor<'_> {
                 Ok(())
             }
             (_, b"const", Kind::Name) if self.kind_ahead(2) == Kind::Colon => self.fail("a statement"),
+            (_, b"struct", Kind::Name) if self.kind_ahead(2) == Kind::LeftBrace => self.fail("a statement"),
             (Kind::Fn, ..) => {
                 self.parser.hides_function = true;
                 self.report_expected("`}`", Some("a `{` before this is never closed, and functions do not nest"));
@@ -285,9 +256,15 @@ impl Cursor<'_> {
                 root.role = if is_compound { Role::ReadPlace } else { Role::Place };
                 (Role::AssignElement, next)
             }
+            Role::Field if previous == root.token() => {
+                root.role = if is_compound { Role::ReadFieldPlace } else { Role::FieldPlace };
+                (Role::AssignElement, next)
+            }
             _ => {
                 let span = next.span(self.file);
-                self.report(span.start, || Problem::new(span, "only a variable or an element can be assigned"));
+                self.report(span.start, || {
+                    Problem::new(span, "only a variable, an element or a field can be assigned")
+                });
                 return Err(Reported);
             }
         };
@@ -344,7 +321,11 @@ impl Cursor<'_> {
         } else if token.is_word(self.file, "case") {
             self.at += 1;
             loop {
-                self.constant()?;
+                self.add(Role::Constant, self.peek());
+                self.is_in_case = true;
+                let value = self.expression();
+                self.is_in_case = false;
+                value?;
                 self.add(Role::CaseValue, self.peek());
                 if !self.eat(Kind::Comma) {
                     break;

@@ -3,6 +3,7 @@
 //! Length is counted in *marks*: the bytes of `( ) , * - ;` outside comments and quotes. Unlike a count of bytes,
 //! that does not depend on the layout of the text or the lengths of names.
 
+use super::lexer::nesting;
 use super::scalar;
 use super::token::{Kind, Token};
 #[cfg(target_arch = "x86_64")]
@@ -218,9 +219,24 @@ impl<'a> Survey<'a> {
     fn may_cut_at(&self, position: u32) -> bool {
         let (first, end) = scalar::next(self.file, position);
         let second = scalar::next(self.file, end).0.kind;
-        let follows_target = matches!(second, Kind::Equal | Kind::LeftParen | Kind::LeftBracket | Kind::Colon);
-        matches!(first.kind, Kind::Let | Kind::If | Kind::While | Kind::LeftBrace)
-            || (first.kind == Kind::Name && (follows_target || second.is_compound_assignment()))
+        match (first.kind, second) {
+            (Kind::Let | Kind::If | Kind::While | Kind::LeftBrace, _) | (Kind::Name, Kind::Equal | Kind::Colon) => true,
+            (Kind::Name, Kind::LeftParen | Kind::LeftBracket | Kind::Dot) => !self.is_length(end),
+            (kind, _) => kind == Kind::Name && second.is_compound_assignment(),
+        }
+    }
+
+    /// Whether the expression that goes on at `position` ends in a `]` that is not its own.
+    fn is_length(&self, mut position: u32) -> bool {
+        let mut depth = 0;
+        loop {
+            let token;
+            (token, position) = scalar::next(self.file, position);
+            depth += nesting(token.kind);
+            if depth < 0 || matches!(token.kind, Kind::Semicolon | Kind::Equal | Kind::LeftBrace | Kind::End) {
+                return token.kind == Kind::RightBracket;
+            }
+        }
     }
 }
 
@@ -261,6 +277,12 @@ mod tests {
             assert!(found[1].ends_with(regions[1]));
             assert_eq!(found[2..], [regions[2], regions[3], "ab"]);
         }
+    }
+
+    #[test]
+    fn no_cut_falls_before_a_length() {
+        let regions = ["{ let a: [[int; 2]; f(n)];", "p.x = 1;", "let b: [int; p.x];", "f(a[0]); }"];
+        assert_eq!(survey(&regions.join(" "), 1, false)[..4], regions);
     }
 
     #[test]

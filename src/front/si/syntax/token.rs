@@ -37,6 +37,7 @@ pub enum Kind {
     Colon,
     Semicolon,
     Question,
+    Dot,
     DotDot,
     Bang,
     Tilde,
@@ -113,7 +114,7 @@ impl Kind {
         matches!(self, Kind::Integer | Kind::Hex | Kind::Character)
     }
 
-    /// Whether this may name a scalar type.
+    /// Whether this may name a type.
     pub fn is_type_name(self) -> bool {
         matches!(self, Kind::Name | Kind::Int | Kind::Bool | Kind::Void)
     }

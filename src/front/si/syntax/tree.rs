@@ -32,9 +32,11 @@ pub enum Role {
     Otherwise,
     /// `condition Question if_true Otherwise if_false`: the `:`.
     Conditional,
-    /// The `(` of a call or a `switch`.
+    /// The name before the `(` of a call or a `switch`.
     Arguments,
-    /// `Arguments argument*`: the function's name.
+    /// `value`: the `,` after it.
+    Argument,
+    /// `Arguments Argument* value?`: the function's name.
     Call,
     /// `array index`: the `[`.
     Index,
@@ -42,24 +44,38 @@ pub enum Role {
     OpenBound,
     /// `array start end`: the `[`.
     Slice,
+    /// `struct`: the field's name.
+    Field,
 
-    /// The name of a scalar type.
+    /// The name that opens a struct literal.
+    Struct,
+    /// The same, when the literal is the whole of a *part*. That is an `Element`, an `EndList` or such an `EndStruct`.
+    InnerStruct,
+    FieldName,
+    /// `Struct (FieldName part)*`: the struct's name.
+    EndStruct,
+    /// The `[` of a list of elements.
+    List,
+    /// `List part*`: the same `[`.
+    EndList,
+    /// `value`: the token after it.
+    Element,
+
+    /// The name of a scalar type or a struct.
     TypeName,
-    /// `TypeName`: the `[`, or the `const` if there is one.
+    /// `type`: the `[`, or the `const` if there is one.
     SliceType,
     /// The first token of a constant expression, which follows.
     Constant,
-    /// `TypeName Constant length`: the `[`, or the `const` if there is one.
+    /// The same, for the outermost length of a local, which need not be constant.
+    Length,
+    /// `type Constant length`: the `[`, or the `const` if there is one.
     ArrayType,
-    /// `type`: the `[` of a list of elements.
-    List,
-    /// `value`: the token after it.
-    Element,
     /// `type? value`: the name.
     Let,
     /// `type`: the name.
     LetZero,
-    /// `type List (value Element)*`: the name.
+    /// `type EndList`: the name.
     LetList,
     /// `value`: the name.
     Assign,
@@ -67,6 +83,9 @@ pub enum Role {
     Place,
     /// The same, for an element that is read first.
     ReadPlace,
+    /// `struct`: the name of a field that is assigned.
+    FieldPlace,
+    ReadFieldPlace,
     /// `place value`: the `=` or `+=`.
     AssignElement,
     /// `value`: the `;`.
@@ -123,6 +142,13 @@ impl Role {
     pub fn closes_block(self) -> bool {
         use Role::*;
         matches!(self, Else | EndBlock | EndIf | EndLoop | EndCase | EndSwitch | EndFunction)
+    }
+
+    /// Whether no expression is open after this.
+    #[inline]
+    pub fn ends_expressions(self) -> bool {
+        use Role::*;
+        matches!(self, Let | LetZero | LetList | Assign) || self as u8 >= AssignElement as u8
     }
 
     /// Whether this only branches on the bool before it, which then need not be computed as a value.

@@ -41,6 +41,11 @@ impl Operands {
         self.error_count
     }
 
+    /// Counts an error that no operand stands for.
+    pub fn note_error(&mut self) {
+        self.error_count += 1;
+    }
+
     /// Pushes what the node `at` stands for.
     #[inline(always)]
     pub fn push(&mut self, at: u32, operand: Operand) {
@@ -114,11 +119,13 @@ impl Operands {
         if wanted.is_error() {
             return self.abandon(operand);
         }
-        let operand = self.settle(cx, operand, (!wanted.is_sequence()).then(|| wanted.scalar()));
+        let operand = self.settle(cx, operand, Some(wanted.scalar()).filter(|&ty| ty != Scalar::Error));
         if wanted.accepts(operand.ty) {
             return operand;
         }
-        self.reject(cx, operand, &format!("`{wanted}`"), mismatch_help(operand.ty, wanted))
+        let writable =
+            if wanted.is_like(operand.ty) && wanted.record().is_some() { "a writable place for " } else { "" };
+        self.reject(cx, operand, &format!("{writable}`{}`", cx.outer.spell(wanted)), mismatch_help(operand, wanted))
     }
 
     #[inline]
@@ -157,7 +164,14 @@ impl Operands {
         test: impl FnOnce(Scalar) -> bool,
     ) -> Operand {
         let operand = self.settle(cx, operand, None);
-        if operand.is(test) { operand } else { self.reject(cx, operand, wanted, Some(scalar_help(operand.ty).into())) }
+        if operand.is(test) { operand } else { self.reject_scalar(cx, operand, wanted) }
+    }
+
+    #[cold]
+    fn reject_scalar(&mut self, cx: &mut Context, operand: Operand, wanted: &str) -> Operand {
+        let wants_float = wanted.contains("`double`") && operand.is(Scalar::is_integer);
+        let help = if wants_float { "convert it with `as double`" } else { scalar_help(operand.ty) };
+        self.reject(cx, operand, wanted, Some(help.into()))
     }
 
     /// Reports that the settled `operand` is not what is `wanted`, unless it has had its error.
@@ -169,7 +183,8 @@ impl Operands {
             let is_loose =
                 matches!(cx.nodes[operand.node as usize].role, Role::Binary | Role::Logical | Role::Conditional);
             let help = help.map(|help| if is_loose && help.contains("`as ") { help + AS_BINDS_TIGHTLY } else { help });
-            cx.error_with_help(operand.node, format!("expected {wanted}, found `{}`", operand.ty), help);
+            let message = format!("expected {wanted}, found `{}`", cx.outer.spell(operand.ty));
+            cx.error_with_help(operand.node, message, help);
         }
         self.abandon(operand)
     }
@@ -183,13 +198,13 @@ impl Operands {
     }
 }
 
-/// Whether neither type is an error, and they are one scalar or are sequences of one. If they differ, it says so.
+/// Whether neither type is an error, and they [are alike](Type::is_like). If they differ, it says so.
 #[inline]
 pub fn share_type(cx: &mut Context, at: u32, left: Type, right: Type) -> bool {
     if left.is_error() || right.is_error() {
         return false;
     }
-    let are_same = left.scalar() == right.scalar() && left.is_sequence() == right.is_sequence();
+    let are_same = left.is_like(right);
     if !are_same {
         report_mismatch(cx, at, left, right);
     }
@@ -200,29 +215,41 @@ pub fn share_type(cx: &mut Context, at: u32, left: Type, right: Type) -> bool {
 fn report_mismatch(cx: &mut Context, at: u32, left: Type, right: Type) {
     let converts = [left, right].iter().all(|ty| matches!(ty, Type::Scalar(scalar) if scalar.is_number()));
     let help = converts.then_some("nothing converts implicitly; use `as` on one of them");
+    let (left, right) = (cx.outer.spell(left), cx.outer.spell(right));
     cx.error_with_help(at, format!("mismatched types: `{left}` and `{right}`"), help);
 }
 
 #[cold]
-fn mismatch_help(found: Type, wanted: Type) -> Option<String> {
-    let has_elements_wanted = found.is_sequence() && found.scalar() == wanted.scalar();
+fn mismatch_help(operand: Operand, wanted: Type) -> Option<String> {
+    let found = operand.ty;
+    let is_read_only = wanted.is_like(found) && wanted.is_writable() && !found.is_writable();
     Some(match (found, wanted) {
         (Type::Scalar(found), Type::Scalar(Scalar::Bool)) if found.is_number() => {
             "compare it with zero, as in `x != 0`".into()
         }
-        (Type::Scalar(found), Type::Scalar(wanted)) if wanted.is_integer() || found.is_number() => {
+        (Type::Scalar(found), Type::Scalar(wanted)) if wanted.is_number() && found.is_value() => {
             format!("nothing converts implicitly; use `as {wanted}`")
         }
-        (Type::Scalar(Scalar::Bool), Type::Scalar(wanted)) if wanted.is_float() => bool_to_float(wanted),
         (Type::Scalar(_), Type::STRING) => {
             "a string has double quotes; `out` prints a number, and `put` one byte".into()
         }
         (Type::STRING, Type::Scalar(Scalar::Byte)) => {
             "one character has single quotes, as in `'a'`; `print` writes a whole string".into()
         }
-        (_, Type::Scalar(_)) if has_elements_wanted => "take one element, as in `a[0]`".into(),
-        (Type::Slice { .. }, Type::Array { .. }) => "an array parameter takes an array, never a slice".into(),
-        _ if has_elements_wanted && wanted.is_writable() && !found.is_writable() => {
+        _ if found.element() == Some(wanted.record().unwrap_or(wanted.scalar().shape())) => {
+            "take one element, as in `a[0]`".into()
+        }
+        (Type::Struct { .. }, Type::Scalar(_)) => "take one field, as in `p.x`".into(),
+        _ if is_read_only && operand.is_temporary => {
+            "a temporary is read-only; keep it in a variable with `let`, or add `const` to the parameter's type".into()
+        }
+        (Type::Struct { .. }, _) if is_read_only => {
+            "it is read-only; pass a copy made with `let`, or add `const` to the parameter's type".into()
+        }
+        (Type::Array { len: has, .. }, Type::Array { len, .. }) if wanted.is_like(found) && has > len => {
+            format!("pass a part of it, as in `a[..{len}]`")
+        }
+        _ if is_read_only => {
             "it is read-only; use an array declared with `let`, or add `const` to a type that is never written through"
                 .into()
         }
@@ -230,16 +257,12 @@ fn mismatch_help(found: Type, wanted: Type) -> Option<String> {
     })
 }
 
-#[cold]
-pub fn bool_to_float(float: Scalar) -> String {
-    format!("go through an integer: `as int as {float}`")
-}
-
 /// Help for a `found` where some other kind of scalar is wanted.
 #[cold]
 fn scalar_help(found: Type) -> &'static str {
     match found {
         Type::Slice { .. } | Type::Array { .. } => "this takes one element at a time, as in `a[i]`",
+        Type::Struct { .. } | Type::Reference { .. } => "this takes one field at a time, as in `p.x`",
         Type::Scalar(Scalar::Bool) => "bools combine with `&&`, `||`, `!=` and `!`, and `as int` makes a number of one",
         Type::Scalar(ty) if ty.is_float() => "nothing converts implicitly; use `as int` or `as long`",
         Type::Scalar(_) => "an unsigned number is never negative; to read it as signed, use `as int` or `as long`",

@@ -30,6 +30,7 @@ pub struct Outline {
     pub functions: Vec<FunctionItem>,
     parameters: Vec<ParameterItem>,
     pub values: Vec<ValueItem>,
+    pub structs: Vec<StructItem>,
     /// The string literal of each `import`.
     pub imports: Vec<Span>,
     pub problems: Vec<Problem>,
@@ -51,6 +52,13 @@ pub struct FunctionItem {
     pub body: Span,
 }
 
+#[derive(Debug, PartialEq)]
+pub struct StructItem {
+    pub name: Token,
+    pub fields: Vec<ParameterItem>,
+}
+
+/// A parameter, or a field.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ParameterItem {
     pub name: Token,
@@ -68,17 +76,21 @@ pub struct ValueItem {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TypeItem {
-    /// The name of the scalar type, or of the elements' type.
+    /// The one name of a type in it.
     pub name: Token,
-    pub shape: Shape,
+    pub form: Form,
 }
 
-/// Whether a type is written `T`, `[T]` or `[T; length]`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Shape {
-    Scalar,
+pub enum Form {
+    /// `T`
+    Named,
+    /// `&T`
+    Reference { is_const: bool },
+    /// `[T]`
     Slice { is_const: bool },
-    Array { is_const: bool, length: Span },
+    /// Any other type, with its text.
+    Bracketed(Span),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -101,6 +113,7 @@ impl Outline {
         self.functions.clear();
         self.parameters.clear();
         self.values.clear();
+        self.structs.clear();
         self.imports.clear();
         self.problems.clear();
         self.has_unclosed_body = false;
@@ -173,6 +186,7 @@ impl Outline {
         }));
         self.parameters.extend(later.parameters);
         self.values.extend(later.values);
+        self.structs.extend(later.structs);
         self.imports.extend(later.imports);
     }
 }
@@ -194,8 +208,8 @@ impl ParameterItem {
     fn shifted(mut self, distance: u32) -> ParameterItem {
         self.name.start += distance;
         self.ty.name.start += distance;
-        if let Shape::Array { length, .. } = &mut self.ty.shape {
-            length.start += distance;
+        if let Form::Bracketed(text) = &mut self.ty.form {
+            text.start += distance;
         }
         self
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::shortcuts::Shortcuts;
-use super::{FunctionItem, Initialiser, Outline, ParameterItem, Shape, TypeItem, ValueItem};
+use super::{Form, FunctionItem, Initialiser, Outline, ParameterItem, StructItem, TypeItem, ValueItem};
 use crate::front::si::syntax::hints::{self, ErrorSite};
 use crate::front::si::syntax::token::{Kind, Token};
 use crate::front::si::syntax::{errors, lexer, scalar};
@@ -92,6 +92,7 @@ impl<'a> Reader<'a> {
             (Kind::Fn, _) => self.function(Linkage::Private),
             (Kind::Let, _) => self.value(false),
             (_, b"const") => self.value(true),
+            (_, b"struct") => self.structure(),
             (_, b"pub" | b"extern") => {
                 self.take();
                 self.function(if word == b"pub" { Linkage::Public } else { Linkage::Extern })
@@ -159,7 +160,7 @@ impl<'a> Reader<'a> {
         while self.token.kind != Kind::RightParen {
             let name = self.expect(Kind::Name, "a parameter's name")?;
             self.expect(Kind::Colon, "`:` and a type")?;
-            let ty = self.ty()?;
+            let ty = if self.eat(Kind::Ampersand) { self.reference()? } else { self.ty()? };
             self.outline.parameters.push(ParameterItem { name, ty });
             if !self.eat(Kind::Comma) {
                 break;
@@ -177,7 +178,9 @@ impl<'a> Reader<'a> {
     fn result_type(&mut self) -> Read<Token> {
         if self.token.kind == Kind::LeftBracket {
             let problem = Problem::new(self.token.span(self.file), "a function cannot return an array or a slice");
-            return Err(problem.with_help("take a writable slice as a parameter, and fill it").into());
+            return Err(problem
+                .with_help("take a writable slice as a parameter and fill it, or return a struct")
+                .into());
         }
         self.type_name()
     }
@@ -210,26 +213,44 @@ impl<'a> Reader<'a> {
         let initialiser = if !self.eat(Kind::Equal) {
             Initialiser::Absent
         } else if self.token.kind == Kind::LeftBracket {
-            Initialiser::List(self.list()?)
+            Initialiser::List(self.skip_nested(*b"[]")?)
         } else {
-            Initialiser::Expression(self.constant(Kind::Semicolon))
+            Initialiser::Expression(self.constant(Kind::Semicolon)?)
         };
         self.outline.values.push(ValueItem { name, is_constant, ty, initialiser });
         self.expect(Kind::Semicolon, "`;`").map(drop)
     }
 
-    fn list(&mut self) -> Read<Span> {
+    fn structure(&mut self) -> Read {
+        self.take();
+        let (name, mut fields) = (self.expect(Kind::Name, "a name")?, Vec::new());
+        self.expect(Kind::LeftBrace, "`{`")?;
+        while self.token.kind != Kind::RightBrace {
+            let name = self.expect(Kind::Name, "a field's name")?;
+            self.expect(Kind::Colon, "`:` and a type")?;
+            fields.push(ParameterItem { name, ty: self.ty()? });
+            if !self.eat(Kind::Comma) {
+                break;
+            }
+        }
+        self.expect(Kind::RightBrace, "`,` or `}`")?;
+        self.outline.structs.push(StructItem { name, fields });
+        Ok(())
+    }
+
+    /// Takes the first of `brackets` and all up to its partner, and returns the text after it.
+    fn skip_nested(&mut self, brackets: [u8; 2]) -> Read<Span> {
         let bracket = self.token.span(self.file);
-        let Some(end) = lexer::skip_nested(self.file, bracket.start, *b"[]") else {
+        let Some(end) = lexer::skip_nested(self.file, bracket.start, brackets) else {
             self.resume_at(self.file.end());
-            return Err(Problem::new(bracket, "this `[` is never closed").into());
+            return Err(Problem::new(bracket, format!("this `{}` is never closed", char::from(brackets[0]))).into());
         };
         self.resume_at(end);
         Ok(Span::new(bracket.end(), end))
     }
 
     /// Skips a constant expression, up to `closer` or whatever cannot be in one.
-    fn constant(&mut self, closer: Kind) -> Span {
+    fn constant(&mut self, closer: Kind) -> Read<Span> {
         use Kind::{End, Fn, LeftBrace, Let, RightBrace, Semicolon};
         let start = self.token.start;
         let mut depth = 0u32;
@@ -239,31 +260,56 @@ impl<'a> Reader<'a> {
             match self.take().kind {
                 Kind::LeftBracket => depth += 1,
                 Kind::RightBracket => depth = depth.saturating_sub(1),
+                Kind::Name if self.token.kind == LeftBrace => _ = self.skip_nested(*b"{}")?,
                 _ => {}
             }
         }
-        Span::new(start, self.token.start)
+        Ok(Span::new(start, self.token.start))
+    }
+
+    /// Takes what follows a `&`.
+    fn reference(&mut self) -> Read<TypeItem> {
+        if self.token.kind == Kind::LeftBracket {
+            let problem = Problem::new(self.token.span(self.file), "a reference is to a struct, not to an array");
+            return Err(problem
+                .with_help("an array or a slice is passed by reference as it is; leave out the `&`")
+                .into());
+        }
+        let is_const = self.eat_const();
+        Ok(TypeItem { name: self.type_name()?, form: Form::Reference { is_const } })
     }
 
     #[inline]
     fn ty(&mut self) -> Read<TypeItem> {
-        if !self.eat(Kind::LeftBracket) {
-            return Ok(TypeItem { name: self.type_name()?, shape: Shape::Scalar });
+        let (start, mut depth, mut is_const) = (self.token.start, 0u32, false);
+        while self.eat(Kind::LeftBracket) {
+            (depth, is_const) = (depth + 1, self.eat_const());
         }
-        let is_const = self.token.is_word(self.file, "const") && self.eat(Kind::Name);
         let name = self.type_name()?;
-        let shape = if self.eat(Kind::Semicolon) {
-            Shape::Array { is_const, length: self.constant(Kind::RightBracket) }
-        } else {
-            Shape::Slice { is_const }
-        };
-        self.expect(Kind::RightBracket, "`]`")?;
-        Ok(TypeItem { name, shape })
+        if depth == 0 || (depth == 1 && self.eat(Kind::RightBracket)) {
+            return Ok(TypeItem { name, form: if depth == 0 { Form::Named } else { Form::Slice { is_const } } });
+        }
+        for _ in 0..depth {
+            if self.eat(Kind::Semicolon) {
+                self.constant(Kind::RightBracket)?;
+            }
+            self.expect(Kind::RightBracket, "`]`")?;
+        }
+        Ok(TypeItem { name, form: Form::Bracketed(Span::new(start, self.previous_end)) })
+    }
+
+    #[inline]
+    fn eat_const(&mut self) -> bool {
+        self.token.is_word(self.file, "const") && self.eat(Kind::Name)
     }
 
     #[inline]
     fn type_name(&mut self) -> Read<Token> {
-        if self.token.kind.is_type_name() { Ok(self.take()) } else { self.fail("a type") }
+        match self.token.kind {
+            kind if kind.is_type_name() => Ok(self.take()),
+            Kind::Ampersand => self.fail("a type").map_err(|it| it.with_help(errors::MISPLACED_REFERENCE).into()),
+            _ => self.fail("a type"),
+        }
     }
 
     /// Goes on from the first token at or after `position`.

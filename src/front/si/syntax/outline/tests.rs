@@ -95,8 +95,8 @@ fn a_repeated_signature_is_stored_once_and_keeps_its_own_places() {
     let outline = Outline::of(file);
     assert_eq!(outline.parameters.len(), 2);
     let (second, at) = (&outline.functions[1], |part| text[26..].find(part).unwrap() as u32 + 26);
-    let shape = Shape::Array { is_const: false, length: Span { start: at("4"), len: 1 } };
-    let ty = TypeItem { name: Token::new(Kind::Int, at("int"), 3), shape };
+    let form = Form::Bracketed(Span { start: at("[int"), len: "[int; 4]".len() as u32 });
+    let ty = TypeItem { name: Token::new(Kind::Int, at("int"), 3), form };
     assert!(outline.parameters_of(second).eq([ParameterItem { name: Token::new(Kind::Name, at("x"), 1), ty }]));
     assert_eq!(second.result, Some(Token::new(Kind::Int, at("int {"), 3)));
     assert_eq!(outline.functions[2].result.unwrap().text(file), b"int8");

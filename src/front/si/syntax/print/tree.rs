@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use crate::front::si::syntax::lexer::{Cut, Pieces};
-use crate::front::si::syntax::outline::{Initialiser, Outline, Shape, TypeItem};
+use crate::front::si::syntax::outline::{Form, Initialiser, Outline, ParameterItem, TypeItem};
 use crate::front::si::syntax::token::{Kind, Token};
 use crate::front::si::syntax::tree::{Node, Role};
 use crate::front::si::syntax::{Parser, scalar};
@@ -17,16 +17,22 @@ pub fn tree(file: File, out: &mut impl Write) -> io::Result<()> {
     let outline = Outline::of(file);
     let text = |span| String::from_utf8_lossy(file.slice(span).trim_ascii());
     let word = |token: Token| text(token.span(file));
-    let ty = |TypeItem { name, shape }| {
+    let ty = |TypeItem { name, form }| {
         let prefix = |is_const| if is_const { "const " } else { "" };
-        match shape {
-            Shape::Scalar => word(name).into_owned(),
-            Shape::Slice { is_const } => format!("[{}{}]", prefix(is_const), word(name)),
-            Shape::Array { is_const, length } => format!("[{}{}; {}]", prefix(is_const), word(name), text(length)),
+        match form {
+            Form::Named => word(name).into_owned(),
+            Form::Reference { is_const } => format!("&{}{}", prefix(is_const), word(name)),
+            Form::Slice { is_const } => format!("[{}{}]", prefix(is_const), word(name)),
+            Form::Bracketed(span) => text(span).into_owned(),
         }
     };
+    let named = |item: ParameterItem| format!("{}: {}", word(item.name), ty(item.ty));
     for &path in &outline.imports {
         writeln!(out, "Import {}", text(path))?;
+    }
+    for item in &outline.structs {
+        writeln!(out, "Struct {}", word(item.name))?;
+        item.fields.iter().try_for_each(|&field| writeln!(out, "  {}", named(field)))?;
     }
     let mut printer = TreePrinter { file, out, depth: 0, roots: Vec::new(), subtree_starts: Vec::new() };
     for value in &outline.values {
@@ -44,8 +50,7 @@ pub fn tree(file: File, out: &mut impl Write) -> io::Result<()> {
         } else {
             "Function"
         };
-        let parameters = outline.parameters_of(function);
-        let parameters: Vec<_> = parameters.map(|it| format!("{}: {}", word(it.name), ty(it.ty))).collect();
+        let parameters: Vec<_> = outline.parameters_of(function).map(named).collect();
         let result = function.result.map_or("void".into(), word);
         writeln!(printer.out, "{role} {}({}): {result}", word(function.name), parameters.join(", "))?;
         if function.body.len > 0 {
@@ -97,8 +102,8 @@ impl<W: Write> TreePrinter<'_, W> {
         self.subtree_starts.clear();
         for (index, node) in nodes.iter().enumerate() {
             let children = match operand_count(node.role) {
-                _ if node.role == Role::Call => {
-                    self.roots.iter().rev().take_while(|&&root| nodes[root].role != Role::Arguments).count() + 1
+                _ if matches!(node.role, Role::Call | Role::EndStruct | Role::EndList) => {
+                    self.roots.iter().rev().take_while(|&&root| !opens_brackets(nodes[root].role)).count() + 1
                 }
                 count => count.unwrap_or(self.roots.len()),
             };
@@ -139,12 +144,18 @@ impl<W: Write> TreePrinter<'_, W> {
     }
 }
 
+fn opens_brackets(role: Role) -> bool {
+    matches!(role, Role::Arguments | Role::Struct | Role::InnerStruct | Role::List)
+}
+
 /// How many subtrees a node takes; `None` for a statement, which takes all that are left.
 fn operand_count(role: Role) -> Option<usize> {
     use Role::*;
     match role {
         Variable | Integer | NegativeInteger | Float | String | Boolean | Arguments | Call | OpenBound => Some(0),
-        TypeName | Constant | List | Label | While => Some(0),
+        TypeName | Constant | Length | Label | While => Some(0),
+        Struct | InnerStruct | FieldName | EndStruct | List | EndList => Some(0),
+        Argument | Field | FieldPlace | ReadFieldPlace => Some(1),
         Unary | Cast | CastLiteral | LogicalLeft | Question | Otherwise | SliceType | Element => Some(1),
         Binary | Logical | Index | Place | ReadPlace | CaseValue => Some(2),
         Conditional | Slice | ArrayType => Some(3),
@@ -157,14 +168,19 @@ fn label(file: File, node: Node) -> Option<String> {
     use Role::*;
     let text = std::string::String::from_utf8_lossy(node.token().text(file));
     Some(match node.role {
-        LogicalLeft | Question | Otherwise | Arguments | Constant | List | While => return None,
+        LogicalLeft | Question | Otherwise | Arguments | Argument | Constant | Length | While => return None,
+        Struct | InnerStruct | List => return None,
+        EndStruct => format!("Struct {text}"),
+        EndList => "List".to_owned(),
         NegativeInteger => format!("Integer -{text}"),
         CastLiteral => format!("Cast {text}"),
         LetZero | LetList => format!("Let {text}"),
         WhileBody => "While".to_owned(),
         SliceType | ArrayType if node.kind == Kind::Name => format!("{:?} const", node.role),
         Variable | Integer | Float | String | Boolean | Binary | Unary | Cast | Logical | Call | TypeName | Let
-        | Assign | Label | For | Case => format!("{:?} {text}", node.role),
+        | Assign | Label | For | Case | Field | FieldName | FieldPlace | ReadFieldPlace => {
+            format!("{:?} {text}", node.role)
+        }
         role => format!("{role:?}"),
     })
 }
