@@ -15,16 +15,18 @@ pub struct Frozen<'a> {
     pub positions: &'a [u32],
     pub result: Type,
     pub variable_bytes: u32,
+    pub array_bytes: u32,
     parameter_count: u32,
 }
 
 impl<'a> Frozen<'a> {
     /// Copies a function that is in normal form. It gives `None` for one that is never inlined: one in SSA, with a tail
-    /// call, or with local arrays, which would weigh on every frame of a recursive caller.
+    /// call, or with local arrays and no call whose inlining might let them become variables.
     pub fn new(function: &Function, bump: &'a Bump) -> Option<Self> {
         assert!(function.form.is_normal());
-        let is_fit = |inst: &Inst| !matches!(inst.op, Op::Phi | Op::Param | Op::TailCall | Op::ArrayAddress);
-        function.insts.values().all(is_fit).then(|| Frozen {
+        let keeps_arrays = function.array_bytes > 0 && !function.has_any(&[Op::Call]);
+        let is_fit = |inst: &Inst| !matches!(inst.op, Op::Phi | Op::Param | Op::TailCall);
+        (!keeps_arrays && function.insts.values().all(is_fit)).then(|| Frozen {
             insts: bump.alloc_slice_copy(function.all_insts()),
             blocks: bump.alloc_slice_fill_iter(function.blocks.values().copied()),
             variables: bump.alloc_slice_fill_iter(function.variables.values().copied()),
@@ -34,6 +36,7 @@ impl<'a> Frozen<'a> {
             parameter_count: function.parameter_count,
             result: function.result,
             variable_bytes: function.variable_bytes,
+            array_bytes: function.array_bytes,
         })
     }
 
@@ -48,7 +51,7 @@ impl<'a> Frozen<'a> {
         function.cases.extend(self.cases);
         function.positions.extend(self.positions);
         (function.parameter_count, function.result) = (self.parameter_count, self.result);
-        function.variable_bytes = self.variable_bytes;
+        (function.variable_bytes, function.array_bytes) = (self.variable_bytes, self.array_bytes);
         function.form.enter_normal();
     }
 

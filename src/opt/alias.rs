@@ -1,7 +1,8 @@
 //! Which writes can change what a load reads.
 //!
 //! Memory is divided into classes. A write has the set of classes that it changes, and a load the set that it depends
-//! on. Arrays that are named apart do not overlap; a slice may be any array of its type, and any other slice.
+//! on. Arrays that are named apart do not overlap; a slice may be any array of its type, and any other slice. A
+//! record counts as an array of each of its leaves' types, and a reference to one as a slice.
 
 use crate::ir::{Function, Inst, Linkage, Loops, Module, Op, Type, Value, index};
 
@@ -23,22 +24,26 @@ const FIRST_NAMED_ARRAY: u32 = FIRST_SLICE - TYPES;
 const FIRST_LOCAL: u32 = FIRST_NAMED_ARRAY - LOCAL_CLASSES;
 
 /// How many addresses are looked at on the way back from an element to its array.
-const DEEPEST_ADDRESS: usize = 4;
+const DEEPEST_ADDRESS: usize = 6;
 
-fn named_array_of(ty: Type) -> Classes {
-    1 << (FIRST_NAMED_ARRAY + ty as u32)
+/// These two take a set of [`Type::bit`]s.
+fn named_arrays_of(types: u32) -> Classes {
+    Classes::from(types) << FIRST_NAMED_ARRAY
 }
 
-fn slice_of(ty: Type) -> Classes {
-    1 << (FIRST_SLICE + ty as u32)
+fn slices_of(types: u32) -> Classes {
+    Classes::from(types) << FIRST_SLICE
+}
+
+/// The instruction that makes `address`, and then the base of each `Element` in turn, up to a limit.
+pub fn address_parts(function: &Function, address: Value) -> impl Iterator<Item = Inst> {
+    let base = |inst: &Inst| (inst.op == Op::Element).then(|| function.insts[inst.base()]);
+    std::iter::successors(Some(function.insts[address]), base).take(DEEPEST_ADDRESS)
 }
 
 /// The class of the array that `base` points into: `None` if that is unknown, and zero if it is read-only.
 fn array_class(module: &Module, function: &Function, base: Value) -> Option<Classes> {
-    let parts = std::iter::successors(Some(function.insts[base]), |inst| {
-        (inst.op == Op::Element).then(|| function.insts[inst.base()])
-    });
-    let root = parts.take(DEEPEST_ADDRESS).last()?;
+    let root = address_parts(function, base).last()?;
     match root.op {
         Op::GlobalAddress if module.globals[root.global()].writable => Some(global_class(root)),
         Op::GlobalAddress | Op::StringAddress => Some(0),
@@ -54,13 +59,15 @@ fn global_class(inst: Inst) -> Classes {
 /// The classes that `inst` may change.
 #[inline]
 pub fn writes(module: &Module, function: &Function, inst: Inst) -> Classes {
+    let at_base = |types| {
+        let class = array_class(module, function, inst.base());
+        class.map_or(ANY_SLICE | slices_of(types), |class| class | named_arrays_of(types))
+    };
     match inst.op {
         Op::StoreGlobal => global_class(inst),
-        Op::StoreElement => {
-            let ty = function.ty(inst.stored_element());
-            array_class(module, function, inst.base())
-                .map_or(ANY_SLICE | slice_of(ty), |class| class | named_array_of(ty))
-        }
+        Op::StoreElement => at_base(function.ty(inst.stored_element()).bit()),
+        Op::Copy => at_base(module.shapes[inst.shape()].leaf_types),
+        Op::Zero => at_base((1 << TYPES) - 1),
         // A built-in that is given only numbers changes nothing of the program's.
         Op::Call
             if module.functions[inst.callee()].linkage == Linkage::Runtime
@@ -68,7 +75,7 @@ pub fn writes(module: &Module, function: &Function, inst: Inst) -> Classes {
         {
             0
         }
-        Op::Zero | Op::Call | Op::Syscall | Op::CallAddress | Op::TailCall => EVERYTHING,
+        Op::Call | Op::Syscall | Op::CallAddress | Op::TailCall => EVERYTHING,
         _ => 0,
     }
 }
@@ -80,8 +87,8 @@ pub fn reads(module: &Module, function: &Function, load: Inst) -> Classes {
     }
     match array_class(module, function, load.base()) {
         Some(0) => 0,
-        Some(class) => class | slice_of(load.ty),
-        None => ANY_SLICE | named_array_of(load.ty),
+        Some(class) => class | slices_of(load.ty.bit()),
+        None => ANY_SLICE | named_arrays_of(load.ty.bit()),
     }
 }
 

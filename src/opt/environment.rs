@@ -27,7 +27,8 @@ pub struct InlineLimits {
 pub struct InlineCandidates<'a>(pub &'a [Option<&'a Frozen<'a>>]);
 
 impl<'a> InlineCandidates<'a> {
+    /// Local arrays would weigh on every frame of a recursive caller, so a body that has any is not given.
     pub fn get(self, function: FunctionId) -> Option<&'a Frozen<'a>> {
-        *self.0.get(index(function))?
+        self.0.get(index(function))?.filter(|body| body.array_bytes == 0)
     }
 }

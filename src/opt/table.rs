@@ -1,7 +1,8 @@
 //! The one table of passes, and the order in which -O2 runs them.
 
 use super::early::{
-    duplicate_returns, inline, mirror_globals, rotate_loops, tail_recursion, thread_jumps, unroll_recursion,
+    duplicate_returns, inline, mirror_globals, rotate_loops, split_arrays, tail_recursion, thread_jumps,
+    unroll_recursion,
 };
 use super::environment::Environment;
 use super::loops::{bounds_checks, clear_loops, closed_form, hoist, reduce_strength, version_loops};
@@ -71,6 +72,8 @@ pub static PASSES: &[Pass] = &[
         Each(call!(dead_instructions: dead_instructions))),
     pass(INLINE, O2, "Replaces a call of a small function by its body",
         BeforeSsa(call!(inline: editor, back_edges; id, capabilities, inline_limits, candidates))),
+    pass("split-arrays", O2, "Turns a struct or array with only constant places into variables",
+        BeforeSsa(call!(split_arrays: editor, split_arrays, dead_instructions; module))),
     pass("thread-jumps", O2, "Sends an edge past empty blocks and tests that it decides",
         BeforeSsa(call!(thread_jumps: editor, back_edges, copyable, thread_jumps))),
     pass("duplicate-returns", O2, "Copies a return to the call that leads to it",

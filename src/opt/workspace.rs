@@ -3,7 +3,7 @@
 use super::analyses::Analyses;
 use super::early::back_edges::BackEdges;
 use super::early::copy_block::Copyable;
-use super::early::{rotate_loops, thread_jumps, unroll_recursion};
+use super::early::{rotate_loops, split_arrays, thread_jumps, unroll_recursion};
 use super::frame;
 use super::loops::ranges::Facts;
 use super::loops::{closed_form, hoist};
@@ -24,6 +24,7 @@ pub struct Workspace {
     pub constant_fold: constant_fold::Scratch,
     pub unreachable_blocks: unreachable_blocks::Scratch,
     pub dead_instructions: dead_instructions::Scratch,
+    pub split_arrays: split_arrays::Scratch,
     pub thread_jumps: thread_jumps::Scratch,
     pub unroll_recursion: unroll_recursion::Scratch,
     pub rotate_loops: rotate_loops::Scratch,

@@ -5,6 +5,7 @@ pub mod duplicate_returns;
 pub mod inline;
 pub mod mirror_globals;
 pub mod rotate_loops;
+pub mod split_arrays;
 pub mod tail_recursion;
 pub mod thread_jumps;
 pub mod unroll_recursion;

@@ -34,6 +34,7 @@ fn splice(editor: &mut Editor, function: &mut Function, block: BlockId, call: Va
         .variables
         .extend(body.variables.iter().map(|variable| Variable { offset: offset + variable.offset, ..*variable }));
     let result = (body.result != Type::Void).then(|| function.new_variable(body.result));
+    let second = second_result(function, block, call).map(|value| (value, function.new_variable(function.ty(value))));
     function.arguments.extend(body.arguments.iter().map(|&argument| shifted(argument, values)));
     function.cases.extend(body.cases.iter().map(|case| Case { target: shifted(case.target, blocks), ..*case }));
     function.positions.extend(body.positions);
@@ -43,10 +44,13 @@ fn splice(editor: &mut Editor, function: &mut Function, block: BlockId, call: Va
         let new = function.blocks.alloc(Block::new(values + old.start, values + old.end, kind));
         editor.place(after_call, new);
         let (terminator, exit) = (function.blocks[new].terminator(), function.terminator(new));
-        if let Some(result) = result.filter(|_| exit.op == Op::Return) {
-            editor.insert(function, terminator, Inst::write(Op::Store, exit.operand(), result));
+        if let Some(result) = result.filter(|_| matches!(exit.op, Op::Return | Op::ReturnPair)) {
+            editor.insert(function, terminator, Inst::write(Op::Store, exit.first_operand(), result));
         }
-        if matches!(exit.op, Op::Return | Op::ReturnVoid) {
+        if let Some((_, variable)) = second.filter(|_| exit.op == Op::ReturnPair) {
+            editor.insert(function, terminator, Inst::write(Op::Store, exit.right(), variable));
+        }
+        if matches!(exit.op, Op::Return | Op::ReturnVoid | Op::ReturnPair) {
             function.insts[terminator] = Inst::jump(rest);
         }
     }
@@ -60,8 +64,18 @@ fn splice(editor: &mut Editor, function: &mut Function, block: BlockId, call: Va
         let load = editor.insert(function, id(after_call), Inst::read(Op::Load, body.result, result));
         editor.replace(function, call, load);
     }
+    if let Some((value, variable)) = second {
+        function.insts[value] = Inst::read(Op::Load, function.ty(value), variable);
+    }
     function.insts[call] = Inst::jump(id(blocks));
     rest
+}
+
+/// The instruction that takes the second result of `call`, if one does.
+fn second_result(function: &Function, block: BlockId, call: Value) -> Option<Value> {
+    let mut rest = (index(call) as u32 + 1..function.blocks[block].end).map(id);
+    let next = rest.find(|&value| function.insts[value].op.is_among(&[Op::SecondResult, Op::Call]))?;
+    (function.insts[next].op == Op::SecondResult).then_some(next)
 }
 
 /// What to add to each kind of index in a body that is appended to a function.

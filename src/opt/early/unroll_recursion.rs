@@ -27,8 +27,8 @@ pub fn run(
     limits: InlineLimits,
 ) {
     let largest = LARGEST_UNROLLED.min(MOST_CALLEES * limits.in_loop);
-    if function.insts.len() > largest || function.is_region() || !is_recursive(function, own_id) || function.is_in_ssa()
-    {
+    let is_small = function.insts.len() <= largest && function.array_bytes == 0;
+    if !is_small || function.is_region() || !is_recursive(function, own_id) || function.is_in_ssa() {
         return;
     }
     editor.normalise(function);

@@ -72,6 +72,10 @@ impl Arrays {
                         self.lose_track(inst.stored_element());
                     }
                 }
+                Op::Copy => {
+                    self.access(inst.source(), value, true);
+                    self.access(inst.base(), value, false);
+                }
                 Op::Call => self.pass_arguments(function, module, value),
                 // No operand of these is an address, and the inputs of phis come below.
                 op if op == Op::Phi || (op.is_binary() && !op.is_comparison() && inst.ty != Type::Ptr) => {}

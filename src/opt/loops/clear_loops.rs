@@ -24,8 +24,8 @@ pub fn run(function: &mut Function, editor: &mut Editor, analyses: &mut Analyses
             && the_loop.is_invariant(function, base)
             && function.constant(store.stored_element()) == Some(0)
             && function.phis(whole.header).count() == 1;
-        // Bytes may wrap from one index in bounds to another.
-        if !clears || counter.step != 1 || counter.ty == Type::U8 || !counter.is_exact(function) {
+        // A narrow counter may wrap from one index in bounds to another.
+        if !clears || counter.step != 1 || counter.ty.size() < 4 || !counter.is_exact(function) {
             continue;
         }
         let anchor = the_loop.entrance(function);

@@ -193,7 +193,7 @@ impl Counter {
             let (passes, zero) = (out.binary(self.test, self.first, self.limit), out.constant(self.ty, 0));
             distance = out.add(Inst::ternary(Op::Select, self.ty, passes, distance, zero));
         }
-        let unsigned = out.convert(distance, if self.ty == Type::I32 { Type::U32 } else { self.ty });
+        let unsigned = out.convert(distance, self.ty.unsigned());
         let wide = out.convert(unsigned, Type::U64);
         out.with_constant(Op::Div, wide, self.step.unsigned_abs())
     }

@@ -212,6 +212,9 @@ impl<'a> Question<'a> {
         match inst.op {
             Op::Convert if function.ty(inst.operand()) == Type::Bool => Some((0, 1)),
             Op::Convert => function.ty(inst.operand()).is_integer().then(|| of(inst.operand())),
+            Op::CountOnes | Op::LeadingZeros | Op::TrailingZeros => {
+                Some((0, function.ty(inst.operand()).bits().into()))
+            }
             Op::Select => Some(join(of(inst.if_true()), of(inst.if_false()))),
             Op::Phi => {
                 let inputs = &function.phi_inputs[inst.run()];

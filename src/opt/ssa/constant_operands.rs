@@ -76,7 +76,7 @@ fn signed_quotient(out: &mut Emitter, dividend: Value, divisor: u64) -> Value {
     let is_exact = multiplier_for(most - 1) * u128::from(divisor) - (1 << (most - 1)) <= 1 << (most - ty.bits());
     let shift = most - u32::from(is_exact);
     let multiplier = multiplier_for(shift) as u64;
-    let floor = if ty == Type::I32 {
+    let floor = if ty != Type::I64 {
         let wide = out.convert(dividend, Type::I64);
         let product = out.with_constant(Op::Mul, wide, multiplier);
         let shifted = out.with_constant(Op::ShiftRight, product, shift.into());

@@ -1,6 +1,6 @@
 //! `range-tests`: makes one unsigned comparison of the two in `x >= low && x <= high`, and of its opposite.
 
-use crate::ir::{BlockId, Editor, Function, Inst, Op, Type, Value};
+use crate::ir::{BlockId, Editor, Function, Inst, Op, Value};
 use crate::opt::analyses::Analyses;
 use crate::opt::emit::Emitter;
 
@@ -36,11 +36,7 @@ pub fn run(function: &mut Function, editor: &mut Editor, analyses: &mut Analyses
         }
         let out = &mut Emitter { editor, function, anchor: branch };
         let offset = out.with_constant(Op::Sub, value, low as u64);
-        let unsigned = match ty {
-            Type::I32 => out.convert(offset, Type::U32),
-            Type::I64 => out.convert(offset, Type::U64),
-            _ => offset,
-        };
+        let unsigned = out.convert(offset, ty.unsigned());
         let is_inside = out.with_constant(Op::LessEqual, unsigned, (high - low) as u64);
         function.insts[branch] = Inst::branch(is_inside, other.inside, outside);
         function.insts[function.blocks[first].terminator()] = Inst::jump(second);

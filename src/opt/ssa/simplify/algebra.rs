@@ -199,7 +199,7 @@ fn of_unary(out: &mut Rewriter, inst: Inst) -> Option<Rewrite> {
     let (op, ty, inner) = (inst.op, inst.ty, out.function.insts[inst.operand()]);
     match (op, inner.op) {
         (_, Const) => same(out.constant(ty, eval::unary(op, inner.ty, ty, inner.bits()))),
-        (Negate, Negate) | (Not, Not) | (Complement, Complement) => same(inner.operand()),
+        (Negate, Negate) | (Not, Not) | (Complement, Complement) | (FloatBits, FloatBits) => same(inner.operand()),
         (Not, _) if inner.op.is_comparison() && !out.function.ty(inner.left()).is_float() => {
             binary(inner.op.inverted()?, ty, inner.left(), inner.right())
         }

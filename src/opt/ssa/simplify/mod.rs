@@ -12,7 +12,7 @@ use history::{History, Origin};
 use numbering::ValueTable;
 use rewriter::Rewriter;
 
-use crate::ir::{BlockId, Editor, Effect, Function, Inst, Linkage, Module, Op, Value, id};
+use crate::ir::{BlockId, Editor, Effect, Function, Inst, Linkage, Module, Op, Value, eval, id};
 use crate::opt::alias;
 use crate::opt::analyses::Analyses;
 
@@ -200,13 +200,19 @@ impl Walk<'_> {
 
     /// What a load from a constant table at a constant index gives.
     fn table_entry(&self, load: Inst) -> Option<u64> {
-        let base = (load.op == Op::LoadElement)
-            .then(|| self.out.function.insts[load.base()])
-            .filter(|base| base.op == Op::GlobalAddress)?;
-        let (global, size) = (&self.module.globals[base.global()], load.ty.size() as usize);
-        let index = self.out.function.constant(load.index()).filter(|_| !global.writable && global.ty == load.ty)?;
-        let bytes = self.module.data_of(base.global()).chunks_exact(size).nth(usize::try_from(index).ok()?)?;
-        Some(load.ty.wrap(bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))))
+        let function = &*self.out.function;
+        let scaled = |inst: Inst, size: u32| function.constant(inst.index())?.checked_mul(size.into());
+        let mut offset = (load.op == Op::LoadElement).then(|| scaled(load, load.ty.size()))??;
+        for part in alias::address_parts(function, load.base()) {
+            match part.op {
+                Op::Element => offset = offset.checked_add(scaled(part, part.element_size())?)?,
+                Op::GlobalAddress if !self.module.globals[part.global()].writable => {
+                    return eval::read(load.ty, self.module.data_of(part.global()), offset.try_into().ok()?);
+                }
+                _ => break,
+            }
+        }
+        None
     }
 
     #[inline]
