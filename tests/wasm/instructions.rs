@@ -48,6 +48,37 @@ fn parameter_keeps_its_first_value_after_a_store() {
 }
 
 #[test]
+fn copy_moves_exactly_its_bytes() {
+    let text = each(200, |i| char::from(b'!' + i as u8 % 90).to_string().replace(['"', '\\'], "-"));
+    for (size, to) in [1, 7, 13, 64, 65, 99].into_iter().flat_map(|size| [(size, 0), (size, 1)]) {
+        let program = format!(
+            "struct All {{ bytes: [byte; 200] }}
+            struct Part {{ bytes: [byte; {size}] }}
+            fn copy(all: &All, to: int) {{
+                %all = load all
+                %at = load to
+                %to = element %all, %at, {size}
+                copy %to, %all, Part
+                return
+            }}
+            fn main(): int {{
+                %local = array_address 16, 200
+                %text = string_address \"{text}\"
+                copy %local, %text, All
+                copy %local, %local, Part
+                %to = const_int {to}
+                call copy(%local, %to)
+                %length = const_int 200
+                call print(%local, %length)
+                return %to
+            }}\n"
+        );
+        let expected = [&text[..to * size], &text[..size], &text[(to + 1) * size..]].concat();
+        assert_eq!(run_ir(&program).stdout_text(), expected);
+    }
+}
+
+#[test]
 fn zero_clears_exactly_its_bytes() {
     let fill = each(160, |i| format!("%i{i} = const_int {i}\nstore_element %base, %i{i}, %dot\n"));
     for count in [0, 1, 7, 13, 128, 131] {

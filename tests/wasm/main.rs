@@ -7,6 +7,7 @@ mod host;
 mod instructions;
 mod interface;
 mod limits;
+mod numbers;
 mod streams;
 mod web;
 

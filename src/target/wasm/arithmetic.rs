@@ -1,9 +1,18 @@
-//! Translates the operations on numbers. A `byte` or a `bool` is an `i32` with its upper bits clear.
+//! Translates the operations on numbers. A narrow integer is an `i32` of the same value, and a `bool` is 0 or 1.
 
 use super::code::Bytes;
 use super::emitter::{Emitter, Item};
 use super::opcode::{self, NumType};
 use crate::ir::{Inst, Op, RuntimeFunction, Type, Value};
+
+/// The code that makes a narrow integer or a `bool` of the low bits of an `i32`.
+pub fn wrapping(ty: Type) -> Bytes {
+    match ty {
+        Type::I8 => Bytes::new([opcode::I32_EXTEND8_S]),
+        Type::I16 => Bytes::new([opcode::I32_EXTEND16_S]),
+        _ => Bytes::int(ty.wrap(u64::MAX) as u32).then(Bytes::new([opcode::of(Op::And, ty)])),
+    }
+}
 
 impl Emitter<'_> {
     #[inline]
@@ -47,15 +56,21 @@ impl Emitter<'_> {
     pub fn unary(&mut self, inst: &Inst) {
         let (op, ty, value) = (inst.op, inst.ty, inst.operand());
         match op {
-            Op::Negate | Op::Abs | Op::Sqrt | Op::Floor | Op::Ceil if ty.is_float() => self.operand(value).op(op, ty),
-            Op::Negate => self.negate(value, ty).wrap(ty),
+            Op::Negate | Op::Abs | Op::Sqrt | Op::Floor | Op::Ceil | Op::Trunc if ty.is_float() => {
+                self.operand(value).op(op, ty)
+            }
+            Op::Negate => self.negate(value, ty),
             Op::Abs => {
                 self.negate(value, ty).operand(value).operand(value).op_with(Op::Less, ty, 0).byte(opcode::SELECT)
             }
             Op::Not => self.operand(value).push(Item::Not),
             Op::Complement => self.operand(value).op_with(Op::Xor, ty, ty.wrap(u64::MAX)),
             Op::Convert => self.converted(value, ty),
-            Op::FloatBits => self.operand(value).byte(opcode::I64_REINTERPRET_F64),
+            Op::FloatBits => {
+                let from = self.function.ty(value);
+                self.operand(value).op(op, from)
+            }
+            Op::CountOnes | Op::LeadingZeros | Op::TrailingZeros => self.count_bits(op, value),
             _ => unreachable!("`{}` is not a unary operation on a `{ty}`", op.name()),
         };
     }
@@ -72,6 +87,7 @@ impl Emitter<'_> {
                 self.operand(left).operand(right).operand(left).operand(right);
                 self.op(if op == Op::Min { Op::Less } else { Op::Greater }, ty).byte(opcode::SELECT)
             }
+            Op::CopySign => self.copy_sign(left, right, ty),
             Op::MulHigh => self.multiply_high(left, right, ty),
             _ => unreachable!("`{}` is not a binary operation on a `{ty}`", op.name()),
         };
@@ -82,11 +98,11 @@ impl Emitter<'_> {
     }
 
     fn wrap(&mut self, ty: Type) -> &mut Self {
-        if ty == Type::U8 { self.op_with(Op::And, ty, u8::MAX.into()) } else { self }
+        if opcode::is_narrow(ty) { self.code(wrapping(ty)) } else { self }
     }
 
     fn negate(&mut self, value: Value, ty: Type) -> &mut Self {
-        self.push(Item::Constant(ty, 0)).operand(value).op(Op::Sub, ty)
+        self.push(Item::Constant(ty, 0)).operand(value).op(Op::Sub, ty).wrap(ty)
     }
 
     fn shift_count(&mut self, count: Value, ty: Type) -> &mut Self {
@@ -95,7 +111,7 @@ impl Emitter<'_> {
             return self.push(Item::Constant(ty, bits & mask));
         }
         self.resized(count, ty);
-        if ty == Type::U8 { self.op_with(Op::And, ty, mask) } else { self }
+        if opcode::is_narrow(ty) { self.op_with(Op::And, ty, mask) } else { self }
     }
 
     /// Moves an integer between `i32` and `i64`.
@@ -122,19 +138,45 @@ impl Emitter<'_> {
             (Type::F64, Type::F32) => self.byte(opcode::F32_DEMOTE_F64),
             (Type::F32 | Type::F64, _) => {
                 self.code(Bytes::new(opcode::float_to_integer(from, to)));
-                if to == Type::U8 { self.saturate_to_byte() } else { self }
+                if opcode::is_narrow(to) { self.saturate(to) } else { self }
             }
             (_, Type::F32 | Type::F64) => self.byte(opcode::integer_to_float(from, to)),
             _ => self.resize(from, to).wrap(to),
         }
     }
 
-    fn saturate_to_byte(&mut self) -> &mut Self {
+    /// Clamps the `int` or `uint` on the stack to a narrow type of the same signedness.
+    fn saturate(&mut self, to: Type) -> &mut Self {
         let spare = self.out.locals.spare(NumType::I32);
-        self.code(Bytes::indexed(opcode::LOCAL_TEE, spare)).code(Bytes::int(u8::MAX.into()));
-        self.code(Bytes::indexed(opcode::LOCAL_GET, spare))
-            .op_with(Op::Less, Type::U32, u8::MAX.into())
-            .byte(opcode::SELECT)
+        let bounds = [(Op::Less, to.max() as u64), (Op::Greater, to.min() as u64)];
+        for &(within, bound) in &bounds[..1 + usize::from(to.is_signed())] {
+            self.code(Bytes::indexed(opcode::LOCAL_TEE, spare)).push(Item::Constant(to, bound));
+            self.code(Bytes::indexed(opcode::LOCAL_GET, spare)).op_with(within, to, bound).byte(opcode::SELECT);
+        }
+        self
+    }
+
+    fn count_bits(&mut self, op: Op, value: Value) -> &mut Self {
+        let ty = self.function.ty(value);
+        self.operand(value);
+        if !opcode::is_narrow(ty) {
+            return self.op(op, ty).resize(ty, Type::I32);
+        }
+        if op == Op::TrailingZeros {
+            // The count stops at this bit if the value is zero.
+            return self.op_with(Op::Or, ty, 1 << ty.bits()).op(op, ty);
+        }
+        if ty.is_signed() {
+            self.wrap(ty.unsigned());
+        }
+        self.op(op, ty);
+        if op == Op::LeadingZeros { self.op_with(Op::Sub, ty, (u32::BITS - ty.bits()).into()) } else { self }
+    }
+
+    /// WebAssembly's own `copysign` would take the sign of a NaN.
+    fn copy_sign(&mut self, magnitude: Value, sign: Value, ty: Type) -> &mut Self {
+        self.operand(magnitude).operand(sign).push(Item::Constant(ty, 0));
+        self.operand(sign).operand(sign).op(Op::Equal, ty).byte(opcode::SELECT).op(Op::CopySign, ty)
     }
 
     /// Long multiplication in halves of 32 bits.

@@ -6,7 +6,7 @@ use super::limits;
 use super::locals::Home;
 use super::opcode::{self, NumType};
 use super::structure::{Directive, Structure};
-use crate::ir::{BlockId, Function, FunctionId, Inst, Linkage, Module, Op, Type};
+use crate::ir::{BlockId, Function, FunctionId, Inst, Module, Op, Type};
 
 /// Leaves the body in `scratch.code`, up to the first call of a trap. Says whether it uses the stack.
 pub fn write(
@@ -33,7 +33,7 @@ pub fn write(
     if emitter.frame.is_none() && emitter.out.locals.slot_count > 0 {
         emitter.directives(true);
     }
-    emitter.prologue(module.functions[id].linkage == Linkage::Exported);
+    emitter.prologue(id);
     *scratch = emitter.out;
     emitter.frame.is_some()
 }
@@ -113,7 +113,7 @@ impl Emitter<'_> {
     #[inline(always)]
     fn instruction(&mut self, inst: &Inst) {
         match inst.op {
-            Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor if inst.ty != Type::U8 => {
+            Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor if !opcode::is_narrow(inst.ty) => {
                 self.out.code.prepend_byte(opcode::of(inst.op, inst.ty));
                 self.operand(inst.left()).operand(inst.right());
             }
@@ -137,12 +137,19 @@ impl Emitter<'_> {
             Op::Switch => self.switch(inst),
             Op::Unreachable => self.out.code.prepend_byte(opcode::UNREACHABLE),
             Op::CheckIndex | Op::CheckBound => self.check(inst),
-            Op::Element | Op::LoadElement | Op::StoreElement | Op::Zero | Op::LoadGlobal | Op::StoreGlobal => {
+            Op::Element
+            | Op::LoadElement
+            | Op::StoreElement
+            | Op::Zero
+            | Op::Copy
+            | Op::LoadGlobal
+            | Op::StoreGlobal => {
                 self.memory(inst);
             }
             // Functions have no addresses here. The runtime takes zero for an import that is missing.
             Op::FunctionAddress => self.out.code.prepend_constant(inst.ty, 0),
             Op::Syscall | Op::CallAddress => unreachable!("the WASI runtime calls only by name"),
+            Op::SecondResult | Op::ReturnPair => unreachable!("no function has two results in this convention"),
             Op::Select => self.select(inst),
             op if op.is_unary() => self.unary(inst),
             _ => self.binary(inst),

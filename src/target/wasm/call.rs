@@ -1,11 +1,12 @@
 //! The calling convention: calls, and each function's prologue and epilogue.
 
+use super::arithmetic::wrapping;
 use super::code::{Bytes, Datum, Relocation};
 use super::emitter::{Emitter, Item, Scratch};
 use super::limits;
 use super::memory_map::{MAX_ALIGNMENT, SLOT_BYTES, STACK_END, STACK_POINTER};
 use super::opcode;
-use crate::ir::{Inst, Linkage, Op, RuntimeFunction, Type, Value};
+use crate::ir::{FunctionId, Inst, Linkage, Op, ParameterKind, RuntimeFunction, Type, Value};
 
 impl Emitter<'_> {
     /// Releases the frame and returns.
@@ -25,8 +26,8 @@ impl Emitter<'_> {
         let arguments = &self.function.arguments[call.run()];
         let (passed, extra) = arguments.split_at(arguments.len().min(limits::PARAMETERS.most));
         let callee = &self.module.functions[call.callee()];
-        if callee.linkage == Linkage::Imported {
-            self.prepend_narrowing(callee.result);
+        if callee.linkage == Linkage::Imported && needs_narrowing(callee.result) {
+            self.prepend_narrowing(callee.result, self.module.returned_by(call.callee()).scalar().is_none());
         }
         self.out.code.prepend_relocation(Relocation::Call(call.callee()));
         // Arguments past the limit go through memory. They are stored last, as another call would overwrite them.
@@ -38,25 +39,26 @@ impl Emitter<'_> {
         passed.iter().for_each(|&argument| _ = self.operand(argument));
     }
 
-    /// Makes a `ty` of whatever `i32` the host gave.
-    fn prepend_narrowing(&mut self, ty: Type) {
-        let (operand, op) = match ty {
-            Type::Bool => (0, Op::NotEqual),
-            Type::U8 => (u8::MAX.into(), Op::And),
-            _ => return,
-        };
-        self.out.code.prepend(Bytes::int(operand).then(Bytes::new([opcode::of(op, ty)])));
+    /// Makes a `ty` of whatever `i32` the host gave. For a `bool` that is all of a record, clang sets only the low bit.
+    fn prepend_narrowing(&mut self, ty: Type, is_record: bool) {
+        self.out.code.prepend(if ty == Type::Bool && !is_record {
+            Bytes::int(0).then(Bytes::new([opcode::of(Op::NotEqual, ty)]))
+        } else {
+            wrapping(ty)
+        });
     }
 
     /// The declarations of locals, the traps' labels, the frame and the parameters.
-    pub fn prologue(&mut self, is_exported: bool) {
+    pub fn prologue(&mut self, declared: FunctionId) {
+        let is_exported = self.module.functions[declared].linkage == Linkage::Exported;
         let (function, passed) = (self.function, limits::PARAMETERS.most as u32);
         for (position, (id, variable)) in (0..function.parameter_count).zip(function.variables.iter()) {
-            if position >= passed || is_exported && matches!(variable.ty, Type::Bool | Type::U8) {
+            if position >= passed || is_exported && needs_narrowing(variable.ty) {
                 let home = self.out.locals.variable(function, id);
                 self.prepend_set(home, variable.ty);
                 if position < passed {
-                    self.prepend_narrowing(variable.ty);
+                    let kind = self.module.parameters_of(declared)[position as usize].kind;
+                    self.prepend_narrowing(variable.ty, kind != ParameterKind::Value);
                     self.prepend_get(home, variable.ty);
                 } else {
                     self.out.code.prepend(Bytes::access(opcode::load(variable.ty), (position - passed) * SLOT_BYTES));
@@ -86,4 +88,8 @@ impl Emitter<'_> {
         self.code(self.frame_address()).push(Item::Constant(Type::U32, bytes)).op(Op::Add, Type::U32);
         self.code(Bytes::indexed(opcode::GLOBAL_SET, STACK_POINTER)).flush();
     }
+}
+
+fn needs_narrowing(ty: Type) -> bool {
+    ty == Type::Bool || opcode::is_narrow(ty)
 }

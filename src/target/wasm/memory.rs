@@ -7,6 +7,8 @@ use crate::ir::{Inst, Op, RuntimeFunction, Type, Value};
 
 /// `memory.fill` is a call in most engines, so up to this many bytes are cleared by stores.
 const MOST_CLEARED_BY_STORES: u64 = 128;
+/// The same for `memory.copy`.
+const MOST_COPIED_BY_STORES: u32 = 64;
 
 /// The constant part of an address.
 #[derive(Clone, Copy)]
@@ -54,6 +56,7 @@ impl Emitter<'_> {
                 self.code(Bytes::int(0)).operand(inst.stored()).access(store, Offset::Of(Datum::Global(inst.global())));
             }
             Op::Zero => self.zero(inst.base(), inst.byte_count()),
+            Op::Copy => self.copy(inst.base(), inst.source(), self.module.shapes.size(inst.shape())),
             op => unreachable!("`{}` does not concern memory", op.name()),
         }
     }
@@ -102,9 +105,12 @@ impl Emitter<'_> {
         if let Some(bits) = self.function.constant(index) {
             return self.code(Bytes::int((bits as u32).wrapping_mul(size)));
         }
-        debug_assert!(size.is_power_of_two(), "other sizes need a multiplication");
         self.resized(index, Type::Ptr);
-        if size == 1 { self } else { self.op_with(Op::ShiftLeft, Type::Ptr, size.ilog2().into()) }
+        match size {
+            1 => self,
+            _ if size.is_power_of_two() => self.op_with(Op::ShiftLeft, Type::Ptr, size.ilog2().into()),
+            _ => self.op_with(Op::Mul, Type::Ptr, size.into()),
+        }
     }
 
     fn zero(&mut self, base: Value, bytes: Value) {
@@ -113,13 +119,32 @@ impl Emitter<'_> {
             self.code(Bytes::new(opcode::MEMORY_FILL));
             return;
         };
-        let mut done = 0;
-        for ty in [Type::I64, Type::I32, Type::U8] {
-            while done + ty.size() <= count as u32 {
-                let offset = self.base(base).wrapping_add(done);
-                self.push(Item::Constant(ty, 0)).access(opcode::store(ty), Offset::Known(offset));
-                done += ty.size();
-            }
+        for (at, ty) in words(count as u32) {
+            let offset = self.base(base).wrapping_add(at);
+            self.push(Item::Constant(ty, 0)).access(opcode::store(ty), Offset::Known(offset));
         }
     }
+
+    /// Both addresses are pushed before the first load, so the code that makes them cannot come after it.
+    fn copy(&mut self, base: Value, source: Value, bytes: u32) {
+        if bytes > MOST_COPIED_BY_STORES {
+            self.operand(base).operand(source).code(Bytes::int(bytes)).code(Bytes::new(opcode::MEMORY_COPY));
+            return;
+        }
+        for (at, ty) in words(bytes) {
+            let [to, from] = [base, source].map(|address| Offset::Known(self.base(address).wrapping_add(at)));
+            self.access(opcode::load(ty), from);
+            self.access(opcode::store(ty), to);
+        }
+    }
+}
+
+/// The offsets and types of the accesses that cover `bytes`, widest first.
+fn words(bytes: u32) -> impl Iterator<Item = (u32, Type)> {
+    let mut done = 0;
+    std::iter::from_fn(move || {
+        let ty = [Type::I64, Type::I32, Type::U8].into_iter().find(|ty| done + ty.size() <= bytes)?;
+        done += ty.size();
+        Some((done - ty.size(), ty))
+    })
 }

@@ -24,12 +24,16 @@ const I32_LOAD: u8 = 0x28;
 const I64_LOAD: u8 = 0x29;
 const F32_LOAD: u8 = 0x2A;
 const F64_LOAD: u8 = 0x2B;
+const I32_LOAD8_S: u8 = 0x2C;
 const I32_LOAD8_U: u8 = 0x2D;
+const I32_LOAD16_S: u8 = 0x2E;
+const I32_LOAD16_U: u8 = 0x2F;
 const I32_STORE: u8 = 0x36;
 const I64_STORE: u8 = 0x37;
 const F32_STORE: u8 = 0x38;
 const F64_STORE: u8 = 0x39;
 const I32_STORE8: u8 = 0x3A;
+const I32_STORE16: u8 = 0x3B;
 pub const I32_CONST: u8 = 0x41;
 pub const I64_CONST: u8 = 0x42;
 pub const F32_CONST: u8 = 0x43;
@@ -43,11 +47,16 @@ const F32_CONVERT_I32_S: u8 = 0xB2;
 pub const F32_DEMOTE_F64: u8 = 0xB6;
 const F64_CONVERT_I32_S: u8 = 0xB7;
 pub const F64_PROMOTE_F32: u8 = 0xBB;
-pub const I64_REINTERPRET_F64: u8 = 0xBD;
+pub const I32_EXTEND8_S: u8 = 0xC0;
+pub const I32_EXTEND16_S: u8 = 0xC1;
 /// Opens the saturating conversions and the bulk memory instructions.
 const EXTENDED: u8 = 0xFC;
+const COPY: u8 = 10;
 const FILL: u8 = 11;
-/// It ends with the index of the memory.
+/// It ends with the index of the memory, as do the next three.
+pub const MEMORY_SIZE: [u8; 2] = [0x3F, 0];
+pub const MEMORY_GROW: [u8; 2] = [0x40, 0];
+pub const MEMORY_COPY: [u8; 4] = [EXTENDED, COPY, 0, 0];
 pub const MEMORY_FILL: [u8; 3] = [EXTENDED, FILL, 0];
 /// The type of a block that takes and leaves nothing.
 pub const EMPTY: u8 = 0x40;
@@ -93,10 +102,17 @@ impl NumType {
     }
 }
 
+/// Whether this is an integer type with fewer bits than the `i32` that holds it.
+#[inline(always)]
+pub const fn is_narrow(ty: Type) -> bool {
+    matches!(ty, Type::I8 | Type::U8 | Type::I16 | Type::U16)
+}
+
 /// The load of a `ty`, and its alignment as a power of two.
 pub const fn load(ty: Type) -> [u8; 2] {
     match NumType::of(ty) {
-        NumType::I32 if ty.size() == 1 => [I32_LOAD8_U, 0],
+        NumType::I32 if ty.size() == 1 => [if ty.is_signed() { I32_LOAD8_S } else { I32_LOAD8_U }, 0],
+        NumType::I32 if ty.size() == 2 => [if ty.is_signed() { I32_LOAD16_S } else { I32_LOAD16_U }, 1],
         NumType::I32 => [I32_LOAD, 2],
         NumType::I64 => [I64_LOAD, 3],
         NumType::F32 => [F32_LOAD, 2],
@@ -108,6 +124,7 @@ pub const fn load(ty: Type) -> [u8; 2] {
 pub const fn store(ty: Type) -> [u8; 2] {
     match NumType::of(ty) {
         NumType::I32 if ty.size() == 1 => [I32_STORE8, 0],
+        NumType::I32 if ty.size() == 2 => [I32_STORE16, 1],
         NumType::I32 => [I32_STORE, 2],
         NumType::I64 => [I64_STORE, 3],
         NumType::F32 => [F32_STORE, 2],
@@ -171,6 +188,12 @@ const fn row(op: Op, is_signed: bool) -> [u8; NumType::COUNT] {
         Op::Negate => [NONE, NONE, 0x8C, 0x9A],
         Op::Ceil => [NONE, NONE, 0x8D, 0x9B],
         Op::Floor => [NONE, NONE, 0x8E, 0x9C],
+        Op::Trunc => [NONE, NONE, 0x8F, 0x9D],
+        Op::CopySign => [NONE, NONE, 0x98, 0xA6],
+        Op::LeadingZeros => [0x67, 0x79, NONE, NONE],
+        Op::TrailingZeros => [0x68, 0x7A, NONE, NONE],
+        Op::CountOnes => [0x69, 0x7B, NONE, NONE],
+        Op::FloatBits => [0xBE, 0xBF, 0xBC, 0xBD],
         Op::Sqrt => [NONE, NONE, 0x91, 0x9F],
         _ => [NONE; NumType::COUNT],
     }
