@@ -40,6 +40,8 @@ runtime_functions! {
     Allocate = "allocate",
     /// `newest: ulong, count: int`: frees that many allocations, going from each to its `previous`.
     Release = "release",
+    /// `address: uint, count: uint, size: uint`: memory that the host has passed to an export. WebAssembly only.
+    YieldToHost = "yield_to_host",
     /// The traps take no arguments and never return.
     TrapDivideByZero = "trap_divide_by_zero",
     TrapDivideOverflow = "trap_divide_overflow",

@@ -62,8 +62,8 @@ impl RuntimeLayer {
                 native!("heap.si", "shared.si", "overflow.si", "hosted_faults.si", "hosted_with_output.si")
             }
             RuntimeLayer::Library => native!("heap.si", "shared.si"),
-            RuntimeLayer::WasiCommand => files!("format.si", "wasi.si", "wasi_command.si"),
-            RuntimeLayer::WasiLibrary => files!("format.si", "wasi.si", "wasi_library.si"),
+            RuntimeLayer::WasiCommand => files!("format.si", "wasi.si", "wasi_arrays.si", "wasi_command.si"),
+            RuntimeLayer::WasiLibrary => files!("format.si", "wasi.si", "wasi_arrays.si", "wasi_library.si"),
         }
     }
 }

@@ -6,6 +6,7 @@ use wasm_encoder::{
     MemorySection, MemoryType, TypeSection, ValType,
 };
 
+use super::entries::Entries;
 use super::generator::Generator;
 use super::layout::Layout;
 use super::limits;
@@ -18,7 +19,7 @@ use crate::target::Compiled;
 const PAGE_BYTES: u32 = 1 << 16;
 
 /// The module's bytes up to its code section.
-pub fn head(compiled: &Compiled<Generator>, layout: &Layout) -> Result<Vec<u8>, Problem> {
+pub fn head(compiled: &Compiled<Generator>, layout: &Layout, entries: &Entries) -> Result<Vec<u8>, Problem> {
     let module = compiled.module;
     let mut types = Types::default();
     let mut interface = Interface { module, size: 0 };
@@ -38,6 +39,7 @@ pub fn head(compiled: &Compiled<Generator>, layout: &Layout) -> Result<Vec<u8>, 
     own_exports.iter().for_each(|&(name, kind, index)| _ = exports.export(name, kind, index));
 
     let mut functions = FunctionSection::new();
+    let first_entry = layout.imports.len() + compiled.bodies.len();
     for body in compiled.bodies {
         let (declaration, index) = (&module.functions[body.function], layout.indices[body.function]);
         limits::FUNCTIONS.check(index as usize + 1, error_span(module, body.function))?;
@@ -50,9 +52,14 @@ pub fn head(compiled: &Compiled<Generator>, layout: &Layout) -> Result<Vec<u8>, 
                     Problem::new(declaration.name.span(), message).with_help("rename the function, or remove `pub`")
                 );
             }
-            exports.export(name, ExportKind::Func, index);
+            let entry = entries.exports.binary_search(&body.function).map(|at| (first_entry + at) as u32);
+            exports.export(name, ExportKind::Func, entry.unwrap_or(index));
             interface.add(body.function, limits::EXPORTS, exports.len())?;
         }
+    }
+    for (index, &export) in (first_entry..).zip(&entries.exports) {
+        limits::FUNCTIONS.check(index + 1, error_span(module, export))?;
+        functions.function(types.index(module, export));
     }
 
     let mut memories = MemorySection::new();

@@ -10,6 +10,7 @@ mod busiest;
 mod call;
 mod code;
 mod emitter;
+mod entries;
 mod generator;
 mod interface;
 mod layout;

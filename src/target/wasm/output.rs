@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use wasm_encoder::{ConstExpr, DataSection, Encode, NameMap, NameSection, Section, SectionId};
 
 use super::code::Bytes;
+use super::entries::Entries;
 use super::generator::{Generator, encoded_bodies};
 use super::layout::Layout;
 use super::{interface, limits};
@@ -21,11 +22,13 @@ const LONGEST_DEBUG_NAME: usize = 1000;
 
 pub fn write_module(compiled: &Compiled<Generator>, sink: &mut (dyn Write + Send)) -> Result<(), WriteError> {
     let layout = Layout::new(compiled);
-    let mut buffer = interface::head(compiled, &layout).map_err(WriteError::Limit)?;
+    let entries = Entries::new(compiled.module, &layout);
+    let mut buffer = interface::head(compiled, &layout, &entries).map_err(WriteError::Limit)?;
     let sizes = body_sizes(compiled, &layout).map_err(WriteError::Limit)?;
-    let count = Bytes::unsigned(sizes.len() as u32);
-    let code_bytes =
-        count.size() + sizes.iter().map(|&size| Bytes::unsigned(size).size() + size as usize).sum::<usize>();
+    let count = Bytes::unsigned((sizes.len() + entries.exports.len()) as u32);
+    let entry_code = entries.code(compiled.module, &layout);
+    let body_bytes: usize = sizes.iter().map(|&size| Bytes::unsigned(size).size() + size as usize).sum();
+    let code_bytes = count.size() + body_bytes + entry_code.len();
     let check_total = |bytes| limits::MODULE_BYTES.check(bytes, Span::default()).map_err(WriteError::Limit);
     check_total(code_bytes + layout.memory.data.len())?;
     let tail = tail(compiled, &layout);
@@ -42,6 +45,7 @@ pub fn write_module(compiled: &Compiled<Generator>, sink: &mut (dyn Write + Send
             buffer.clear();
         }
     }
+    buffer.extend(entry_code);
     sink.write_all(&buffer)?;
     Ok(sink.write_all(&tail)?)
 }
