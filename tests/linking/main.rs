@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod allocation;
 mod debugging;
 mod declarations;
 mod doubles;
@@ -15,3 +16,4 @@ mod process;
 mod project;
 mod signatures;
 mod streams;
+mod trap_places;
