@@ -41,11 +41,21 @@ impl Host {
         self.instance.get_global(&self.store, name).unwrap().get(&self.store).i32().unwrap()
     }
 
+    pub fn memory(&mut self) -> &mut [u8] {
+        self.instance.get_memory(&self.store, "memory").unwrap().data_mut(&mut self.store)
+    }
+
+    /// The `len` bytes at `__heap_base`. The memory grows only if it is short of them.
+    pub fn heap(&mut self, len: usize) -> &mut [u8] {
+        let address = self.global("__heap_base") as usize;
+        let pages = (address + len).saturating_sub(self.memory().len()).div_ceil(1 << 16);
+        self.instance.get_memory(&self.store, "memory").unwrap().grow(&mut self.store, pages as u64).unwrap();
+        &mut self.memory()[address..][..len]
+    }
+
     /// Copies `bytes` to `__heap_base`, growing the memory, and returns that address.
     pub fn put_on_heap(&mut self, bytes: &[u8]) -> i32 {
-        let (memory, address) = (self.instance.get_memory(&self.store, "memory").unwrap(), self.global("__heap_base"));
-        memory.grow(&mut self.store, bytes.len().div_ceil(1 << 16) as u64).unwrap();
-        memory.write(&mut self.store, address as usize, bytes).unwrap();
-        address
+        self.heap(bytes.len()).copy_from_slice(bytes);
+        self.global("__heap_base")
     }
 }

@@ -1,5 +1,6 @@
 //! What only the WebAssembly target has. `tests/programs` runs the language's own cases on it.
 
+mod arrays;
 #[path = "../common/mod.rs"]
 mod common;
 mod graphs;
@@ -9,6 +10,7 @@ mod interface;
 mod limits;
 mod numbers;
 mod streams;
+mod structs;
 mod web;
 
 use common::{Outcome, Status, each, run, sic, temp_dir, wasi, write_file};
