@@ -1,23 +1,122 @@
-//! The exported functions, and other names for those that another language cannot take.
+//! The exported functions and the structs that they need, and other names for those that another language cannot take.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
-use crate::ir::{Linkage, Module, ParameterKind, Type};
+use crate::ir::{FunctionId, Linkage, Module, ParameterKind, ShapeId, ShapeKind};
 use crate::support::source::Sources;
+
+/// The C functions that a host may define, besides those that the program imports.
+const HOST_FUNCTIONS: [&str; 2] = ["main", "si_on_trap"];
+
+pub struct Interface<'a> {
+    module: &'a Module,
+    sources: &'a Sources,
+    /// In source order. `main` is left out: it is the host's to declare.
+    pub exports: Vec<Export<'a>>,
+    /// Each after those that it holds.
+    pub structs: Vec<Struct<'a>>,
+    struct_positions: HashMap<ShapeId, usize>,
+}
 
 pub struct Export<'a> {
     pub symbol: &'a str,
     /// What to call it where its own name will not do.
     pub alias: String,
     pub parameters: Vec<NamedParameter>,
-    pub result: Type,
+    pub result: ShapeId,
+    pub is_struct_name: bool,
 }
 
 /// A slice is two of these, with names that differ from all the others.
 pub struct NamedParameter {
     pub name: String,
-    pub ty: Type,
-    pub kind: ParameterKind,
+    /// Its own, or that of what it points to.
+    pub shape: ShapeId,
+    pub pointer: Option<Pointer>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Pointer {
+    pub writable: bool,
+    /// Of an array of fixed length.
+    pub len: Option<u32>,
+}
+
+pub struct Struct<'a> {
+    shape: ShapeId,
+    pub name: &'a str,
+    pub alias: String,
+    /// Whether a function that the host calls or defines has the same name.
+    pub is_function_name: bool,
+}
+
+impl<'a> Interface<'a> {
+    pub fn new(module: &'a Module, sources: &'a Sources, is_reserved: fn(&str) -> bool) -> Self {
+        let with = |linkage| module.functions.iter().filter(move |(_, function)| function.linkage == linkage);
+        let ids = || with(Linkage::Exported).map(|(id, _)| id).filter(|&id| Some(id) != module.main);
+        let mut exports: Vec<Export> = ids().map(|id| Export::new(module, sources, id)).collect();
+        let shapes = module.shapes.records_within(ids().flat_map(|id| module.shapes_named_by(id)));
+        let mut structs: Vec<Struct> = shapes.iter().map(|&shape| Struct::new(module, sources, shape)).collect();
+
+        let symbols = exports.iter().map(|export| export.symbol);
+        let mut globals = Scope::new(symbols.chain(structs.iter().map(|record| record.name)));
+        if !structs.is_empty() {
+            let foreign = with(Linkage::Exported).chain(with(Linkage::Imported));
+            let functions: HashSet<&str> = foreign.map(|(_, it)| it.name.text(sources)).chain(HOST_FUNCTIONS).collect();
+            // Structs choose first, so that two programs agree on the alias of one that they share.
+            for record in &mut structs {
+                (record.alias, record.is_function_name) = (globals.alias(record.name), functions.contains(record.name));
+            }
+            let names: HashSet<&str> = structs.iter().map(|record| record.name).collect();
+            exports.iter_mut().for_each(|export| export.is_struct_name = names.contains(export.symbol));
+        }
+        // A reserved name is known only by its alias, so it has the next choice.
+        let (reserved, others): (Vec<_>, Vec<_>) = exports.iter_mut().partition(|export| is_reserved(export.symbol));
+        reserved.into_iter().chain(others).for_each(|export| export.alias = globals.alias(export.symbol));
+        Interface { module, sources, exports, structs, struct_positions: shapes.into_iter().zip(0..).collect() }
+    }
+
+    /// `None` if `shape` is a scalar or an array.
+    pub fn record(&self, shape: ShapeId) -> Option<&Struct<'a>> {
+        self.struct_positions.get(&shape).map(|&position| &self.structs[position])
+    }
+
+    pub fn fields(&self, record: &Struct) -> impl Iterator<Item = (&'a str, ShapeId)> {
+        self.module.shapes[record.shape].fields().iter().map(|field| (field.name.text(self.sources), field.shape))
+    }
+
+    /// The lengths of the arrays that `shape` is, from the outermost, and what the innermost holds.
+    pub fn dimensions(&self, shape: ShapeId) -> (Vec<u32>, ShapeId) {
+        self.module.shapes.dimensions(shape)
+    }
+}
+
+impl<'a> Export<'a> {
+    fn new(module: &Module, sources: &'a Sources, id: FunctionId) -> Self {
+        let is_written = |kind: ParameterKind| kind.begins_source_parameter() || kind == ParameterKind::Length;
+        let declared = || module.parameters_of(id).iter().filter(|parameter| is_written(parameter.kind));
+        let mut locals = Scope::new(declared().map(|parameter| parameter.name.text(sources)));
+        let parameters = declared().map(|parameter| {
+            let name = parameter.name.text(sources);
+            let is_length = parameter.kind == ParameterKind::Length;
+            let name = if is_length { locals.fresh(format!("{name}_len")) } else { name.to_owned() };
+            let pointer = match parameter.kind {
+                ParameterKind::Array { writable, len, .. } => Some(Pointer { writable, len }),
+                ParameterKind::Reference { writable, .. } => Some(Pointer { writable, len: None }),
+                _ => None,
+            };
+            NamedParameter { name, shape: parameter.shape(), pointer }
+        });
+        let (symbol, parameters) = (module.functions[id].name.text(sources), parameters.collect());
+        Export { symbol, alias: String::new(), parameters, result: module.returned_by(id), is_struct_name: false }
+    }
+}
+
+impl<'a> Struct<'a> {
+    fn new(module: &Module, sources: &'a Sources, shape: ShapeId) -> Self {
+        let ShapeKind::Record { name, .. } = module.shapes[shape].kind else { unreachable!("it is a record") };
+        Struct { shape, name: name.text(sources), alias: String::new(), is_function_name: false }
+    }
 }
 
 /// The names that are taken in one scope.
@@ -40,29 +139,4 @@ impl Scope {
         }
         name
     }
-}
-
-/// The exported functions, in source order. `main` is left out: it is the host's to declare.
-pub fn exports<'a>(module: &Module, sources: &'a Sources, is_reserved: fn(&str) -> bool) -> Vec<Export<'a>> {
-    let mut exports = Vec::new();
-    for (id, function) in module.functions.iter() {
-        if function.linkage != Linkage::Exported || Some(id) == module.main {
-            continue;
-        }
-        let declared = module.parameters_of(id);
-        let mut locals = Scope::new(declared.iter().map(|parameter| parameter.name.text(sources)));
-        let parameters = declared.iter().map(|parameter| {
-            let name = parameter.name.text(sources);
-            let is_length = parameter.kind == ParameterKind::Length;
-            let name = if is_length { locals.fresh(format!("{name}_len")) } else { name.to_owned() };
-            NamedParameter { name, ty: parameter.ty, kind: parameter.kind }
-        });
-        let (symbol, parameters) = (function.name.text(sources), parameters.collect());
-        exports.push(Export { symbol, alias: String::new(), parameters, result: function.result });
-    }
-    let mut globals = Scope::new(exports.iter().map(|export| export.symbol));
-    // A reserved name is known only by its alias, so it has the first choice.
-    let (reserved, others): (Vec<_>, Vec<_>) = exports.iter_mut().partition(|export| is_reserved(export.symbol));
-    reserved.into_iter().chain(others).for_each(|export| export.alias = globals.alias(export.symbol));
-    exports
 }

@@ -84,10 +84,14 @@ fn every_word_of_the_standard_headers_can_be_exported() {
                 && !"fn let if else while return true false int bool void main".split(' ').any(|other| other == *word)
         };
         let export = |word| format!("pub fn {word}({word}: [byte]): bool {{ return true; }}\n");
-        std::fs::write(project.path("words.si"), words.into_iter().filter(is_name).map(export).collect::<String>())
-            .unwrap();
+        let record = |word| format!("struct {word} {{ {word}: bool }} pub fn takes_{word}(it: {word}) {{}}\n");
+        let names = || words.iter().copied().filter(is_name);
+        let is_free = |word: &&str| !"byte uint long ulong float double const".split(' ').any(|other| other == *word);
         std::fs::write(project.path("alone.c"), "#include \"words.h\"\n").unwrap();
-        project.run("sic --emit=header words.si");
-        project.run(&format!("{compiler} -Wall -Werror -Wno-deprecated-pragma -fsyntax-only host.c alone.c"));
+        for source in [names().map(export).collect::<String>(), names().filter(is_free).map(record).collect()] {
+            std::fs::write(project.path("words.si"), source).unwrap();
+            project.run("sic --emit=header words.si");
+            project.run(&format!("{compiler} -Wall -Werror -Wno-deprecated-pragma -fsyntax-only host.c alone.c"));
+        }
     }
 }

@@ -6,6 +6,7 @@ mod common;
 mod allocation;
 mod debugging;
 mod declarations;
+mod declared_structs;
 mod doubles;
 mod faults;
 mod files;

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-const TABLE: &str = include_str!("library_names.txt");
+const NAMES: &str = include_str!("library_names.txt");
+const TAGS: &str = include_str!("library_tags.txt");
 
 /// One way in which a name comes to be declared.
 pub struct Declaration {
@@ -12,14 +13,31 @@ pub struct Declaration {
     library: &'static str,
 }
 
-pub fn declarations() -> FxHashMap<&'static str, Vec<Declaration>> {
-    let mut by_name = FxHashMap::<_, Vec<_>>::default();
-    for line in TABLE.lines().filter(|line| !line.starts_with('#')) {
-        let mut words = line.split(' ');
-        let [header, dialect, library] = [(); 3].map(|()| words.next().expect("a line opens with three words"));
-        words.for_each(|name| by_name.entry(name).or_default().push(Declaration { header, dialect, library }));
+pub struct Library(FxHashMap<&'static str, Vec<Declaration>>);
+
+impl Library {
+    /// The names that a function cannot take.
+    pub fn for_functions() -> Library {
+        Library::read(&[NAMES])
     }
-    by_name
+
+    pub fn for_structs() -> Library {
+        Library::read(&[NAMES, TAGS])
+    }
+
+    fn read(tables: &[&'static str]) -> Library {
+        let mut by_name = FxHashMap::<_, Vec<_>>::default();
+        for line in tables.iter().flat_map(|table| table.lines()).filter(|line| !line.starts_with('#')) {
+            let mut words = line.split(' ');
+            let [header, dialect, library] = [(); 3].map(|()| words.next().expect("a line opens with three words"));
+            words.for_each(|name| by_name.entry(name).or_default().push(Declaration { header, dialect, library }));
+        }
+        Library(by_name)
+    }
+
+    pub fn declarations(&self, name: &str) -> impl Iterator<Item = &Declaration> {
+        self.0.get(name).into_iter().flatten()
+    }
 }
 
 /// The macro which says that glibc has declared `name` as C++ overloads for strings, which leave it free for other types.
