@@ -28,8 +28,8 @@ fn unary(op: Op, ty: Type, operand: Value) -> Option<Rewrite> {
 pub fn may_rewrite_binary(function: &Function, inst: Inst) -> bool {
     use Op::*;
     let (op, y, left, right) = (inst.op, inst.right(), &function.insts[inst.left()], &function.insts[inst.right()]);
-    // Zero, one, the limits of each type and the floats that are powers of two all end in such a byte.
-    let is_special = (right.low_bits() as u8).wrapping_add(1) <= 2;
+    // Zero, one, the limits of each type and the floats that are powers of two all end in such bits.
+    let is_special = right.low_bits().wrapping_add(1) & 0x7F <= 2;
     let suits_constant = is_special | (left.op == op) | op.is_among(&[Sub, ShiftLeft, ShiftRight, RotateLeft]);
     let repeats = (inst.left() == y) | (left.left() == y) | (left.right() == y);
     let tests_product =
