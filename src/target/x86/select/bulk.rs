@@ -88,8 +88,13 @@ impl<P: Placement> Selector<'_, P> {
         } else if bytes >= VECTOR_BYTES {
             self.write_vectors(to, Some(from), bytes);
         } else {
-            let (load, store, size) = if bytes >= 8 { (MOVSD, MOVSD_STORE, 8) } else { (MOVSS, MOVSS_STORE, 4) };
-            for offset in pieces(0, bytes, size) {
+            // A load that spans two earlier stores must wait for them, so the pieces overlap only where they have to.
+            let mut done = 0;
+            while done < bytes {
+                let is_wide = bytes >= 8 && bytes - done > 4;
+                let (load, store, size) = if is_wide { (MOVSD, MOVSD_STORE, 8) } else { (MOVSS, MOVSS_STORE, 4) };
+                let offset = done.min(bytes - size);
+                done += size;
                 self.encoder().op(load, Width::NARROW, XMM15, from.at(offset));
                 self.encoder().op(store, Width::NARROW, XMM15, to.at(offset));
             }
