@@ -190,6 +190,8 @@ impl LineBuilder<'_> {
     fn address(&mut self, base: Option<u8>, index: Option<(u8, u8)>, displacement: Displacement) {
         self.text.put(match (base, displacement) {
             (None, _) if index.is_none() => "abs ",
+            // NASM takes a lone `r12*1` for a base, and would then shorten its displacement.
+            (None, _) if self.style.has_small_displacement => "dword nosplit ",
             (None, _) => "nosplit ",
             (Some(base), Displacement::Byte(0)) if base & 7 != RM_NO_BASE => "byte ",
             (_, Displacement::Dword) if self.style.has_small_displacement => "dword ",
