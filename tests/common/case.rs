@@ -86,14 +86,15 @@ impl Trap {
         }
     }
 
-    /// Whether `stderr` is one line that names this trap.
+    /// Whether `stderr` is one line that names this trap, and then at most the place that `-g` adds.
     fn is_named_by(self, stderr: &str) -> bool {
         let word = match self {
             Trap::Division => "division",
             Trap::Index => "out of range",
             Trap::Stack => "stack overflow",
         };
-        stderr.contains(word) && stderr.find('\n') == Some(stderr.len() - 1)
+        let is_place = |line: &str| line.starts_with("  at ") && line.find('\n') == Some(line.len() - 1);
+        stderr.split_once('\n').is_some_and(|(cause, rest)| cause.contains(word) && (rest.is_empty() || is_place(rest)))
     }
 }
 
