@@ -46,8 +46,13 @@ fn normal(blocks: &[&[Inst]]) -> Function {
 
 fn verdict(function: &Function) -> Result<(), String> {
     let mut module = Module::default();
-    let declaration =
-        Declaration { name: Name::default(), linkage: Linkage::Private, parameters: 0..0, result: Type::Void };
+    let declaration = Declaration {
+        name: Name::default(),
+        linkage: Linkage::Private,
+        parameters: 0..0,
+        result: Type::Void,
+        second_result: Type::Void,
+    };
     let id = module.functions.alloc(declaration);
     Verifier::default().verify(&module, id, function).map_err(|violation| violation.message)
 }

@@ -5,30 +5,7 @@ use super::operand::{Class, Operand};
 use super::operands::Operands;
 use super::place::Place;
 use super::types::{Scalar, Type};
-use crate::ir::{self, Builder, Inst, Op, Value, id};
-
-/// Checks `index` against the `length` of an array or slice that is used for nothing else.
-#[inline]
-pub fn check_index(builder: &mut Builder, index: Value, length: Value) {
-    let check = Inst::binary(Op::CheckIndex, ir::Type::Void, index, length);
-    if builder.function().may_trap(check) {
-        builder.add(check);
-    } else {
-        // Generated models are full of constant indices into arrays of known length. Each value then has one use.
-        builder.remove_constant(length);
-        builder.unshare();
-    }
-}
-
-#[inline]
-pub fn load(builder: &mut Builder, element: Scalar, address: Value, index: Value) -> Value {
-    builder.add(Inst::binary(Op::LoadElement, element.machine(), address, index))
-}
-
-#[inline]
-pub fn store(builder: &mut Builder, address: Value, index: Value, value: Value) {
-    builder.add(Inst::ternary(Op::StoreElement, ir::Type::Void, address, index, value));
-}
+use crate::ir::{self, Inst, Op, id};
 
 /// Pops an array or slice and an index, and checks the index. `None` means that either has an error.
 #[inline(always)]
@@ -36,12 +13,7 @@ pub(super) fn pop_element(cx: &mut Context, operands: &mut Operands, at: u32) ->
     let index = operands.pop_required(cx, "an integer as an index", Scalar::is_integer);
     let whole = operands.pop_sequence(cx);
     let shape = whole.ty.element().filter(|_| !index.is_error() && !cx.refuses_in_constant(at, "an index"))?;
-    check_index(cx.builder, index.value, whole.length);
-    let (base, index) = match shape.scalar() {
-        Some(ty) => cx.builder.fold_index(whole.value, index.value, ty),
-        None => (cx.builder.element(whole.value, index.value, cx.shapes().size(shape)), index.value),
-    };
-    Some(Place { whole, shape, base, index })
+    Some(Place::element(cx.builder, &cx.outer.module.shapes, whole, shape, index.value))
 }
 
 pub(super) fn open_bound(operands: &mut Operands, at: u32) {

@@ -21,12 +21,7 @@ pub fn pop_field(cx: &mut Context, operands: &mut Operands, at: u32) -> Option<P
         operands.reject(cx, whole, &wanted, whole.ty.is_sequence().then(|| help.into()));
         return None;
     };
-    let (_, Field { shape, offset, .. }) = find(cx, record, at)?;
-    let (base, index) = match shape.scalar() {
-        Some(ty) => cx.builder.element_at(whole.value, offset, ty),
-        None => (cx.builder.offset(whole.value, offset), whole.value),
-    };
-    Some(Place { whole, shape, base, index })
+    find(cx, record, at).map(|(_, field)| Place::field(cx.builder, whole, field))
 }
 
 /// The field of `record` that the node `at` names, after its place among the others.

@@ -1,7 +1,7 @@
 //! The direct path's place in the tokens, and what is open there.
 
 use super::term::Term;
-use crate::front::si::check::{Callee, Outer};
+use crate::front::si::check::{Callee, Operand, Outer};
 use crate::front::si::syntax::{Binding, Kind, Token};
 use crate::ir::Value;
 use crate::support::source::File;
@@ -12,7 +12,7 @@ pub const DEEPEST: usize = 32;
 /// An operator and its left operand, or an open bracket.
 #[derive(Clone, Copy)]
 pub struct Waiting {
-    /// For a `[`, the address and the type of the elements.
+    /// For a `[`, the address and the type of the elements, or nothing if they are no scalars.
     pub left: Term,
     pub token: u32,
     pub kind: Kind,
@@ -25,14 +25,17 @@ pub struct Stacks {
     /// The open calls, each with where its part of `arguments` begins.
     pub(super) calls: Vec<(Callee, usize)>,
     pub(super) arguments: Vec<Value>,
-    /// For each open `[`, the length of its array or slice.
+    /// For each open `[` of scalars, the length of its array or slice.
     pub(super) lengths: Vec<Value>,
+    /// For each other, the array or slice.
+    pub(super) wholes: Vec<Operand>,
 }
 
 impl Default for Stacks {
     fn default() -> Stacks {
         let outermost = Waiting { left: Term::NOTHING, token: 0, kind: Kind::End, binding: Binding::Outermost };
-        Stacks { waiting: [outermost; DEEPEST], calls: Vec::new(), arguments: Vec::new(), lengths: Vec::new() }
+        let (calls, arguments, lengths, wholes) = Default::default();
+        Stacks { waiting: [outermost; DEEPEST], calls, arguments, lengths, wholes }
     }
 }
 
@@ -41,6 +44,7 @@ impl Stacks {
         self.calls.clear();
         self.arguments.clear();
         self.lengths.clear();
+        self.wholes.clear();
     }
 }
 

@@ -1,11 +1,12 @@
-//! What the inner loop does not handle: other literals and names, calls, elements, casts, prefixes and mixed types.
+//! What the inner loop does not handle: other literals and names, calls, elements, fields, casts, prefixes and mixed types.
 
 use super::cursor::{Cursor, Step, Waiting};
 use super::term::{LITERAL, MAY_FOLD, RULES, Term};
 use crate::front::si::check::literal::number_bits;
 use crate::front::si::check::name_table::Key;
 use crate::front::si::check::operator::{OPERATORS, prefix};
-use crate::front::si::check::{Local, Operand, Scalar, Scopes, Type, element, variable};
+use crate::front::si::check::place::{self, Place};
+use crate::front::si::check::{Local, Operand, Scalar, Scopes, Type, variable};
 use crate::front::si::syntax::{Binding, Kind, Token, literal};
 use crate::ir::{self, Builder, Inst, Op, Value};
 use crate::support::source::File;
@@ -53,7 +54,7 @@ fn load_resolved(builder: &mut Builder, cursor: &Cursor, key: Key, local: Option
     }
 }
 
-/// A constant, a global, an import, or an array or slice that is indexed.
+/// A constant, a global, an import, or something of which a part is taken.
 fn other_name(builder: &mut Builder, scopes: &mut Scopes, cursor: &mut Cursor, name: Token) -> Option<Step> {
     let key = Key::at(cursor.file, name);
     let operand = match scopes.resolve(builder, &cursor.outer, key) {
@@ -65,10 +66,42 @@ fn other_name(builder: &mut Builder, scopes: &mut Scopes, cursor: &mut Cursor, n
     if let Type::Scalar(ty) = operand.ty {
         return Some(Step::Operand(Term::computed(operand.value, ty).with_flags(MAY_FOLD)));
     }
-    let term = Term::computed(operand.value, Scalar::of_shape(operand.ty.element()?)?);
+    take_part(builder, cursor, operand)
+}
+
+/// Goes into `whole` by its fields, as far as a scalar or a `[`.
+#[inline(always)]
+fn take_part(builder: &mut Builder, cursor: &mut Cursor, mut whole: Operand) -> Option<Step> {
+    let element = loop {
+        match whole.ty {
+            Type::Slice { element, .. } | Type::Array { element, .. } => break element,
+            Type::Scalar(ty) => return Some(Step::Operand(Term::computed(whole.value, ty))),
+            _ => whole = field(builder, cursor, whole)?.load(builder, &cursor.outer.module.shapes),
+        }
+    };
     cursor.expect(Kind::LeftBracket)?;
-    cursor.stacks.lengths.push(operand.length);
-    Some(Step::Wait(term, Binding::Brackets))
+    let Some(ty) = Scalar::of_shape(element) else {
+        cursor.stacks.wholes.push(whole);
+        return Some(Step::Wait(Term::NOTHING, Binding::Brackets));
+    };
+    cursor.stacks.lengths.push(whole.length);
+    Some(Step::Wait(Term::computed(whole.value, ty), Binding::Brackets))
+}
+
+/// Takes a dot and the name of one of the fields of `whole`.
+#[inline(never)]
+pub fn field(builder: &mut Builder, cursor: &mut Cursor, whole: Operand) -> Option<Place> {
+    let (record, _, name) = (whole.ty.record()?, cursor.expect(Kind::Dot)?, cursor.expect(Kind::Name)?);
+    let place = cursor.outer.top_level.structs.field(record, Key::at(cursor.file, name))?;
+    Some(Place::field(builder, whole, cursor.outer.module.shapes[record].fields()[place as usize]))
+}
+
+/// Goes on into the struct or the row that `index` picks.
+#[inline(never)]
+fn take_inner_part(builder: &mut Builder, cursor: &mut Cursor, index: Value) -> Option<Step> {
+    let (whole, shapes) = (cursor.stacks.wholes.pop()?, &cursor.outer.module.shapes);
+    let element = Place::element(builder, shapes, whole, whole.ty.element()?, index).load(builder, shapes);
+    take_part(builder, cursor, element)
 }
 
 fn open_call(builder: &mut Builder, cursor: &mut Cursor, name: Token) -> Option<Step> {
@@ -108,10 +141,14 @@ pub fn end(builder: &mut Builder, cursor: &mut Cursor, bracket: Waiting, term: T
             }
         }
         (Binding::Brackets, Kind::RightBracket) if term.ty().is_integer() => {
-            let (address, ty) = (bracket.left.value(), bracket.left.ty());
-            element::check_index(builder, term.value(), cursor.stacks.lengths.pop()?);
+            let ty = bracket.left.ty();
             cursor.at += 1;
-            Some(Step::Operand(Term::computed(element::load(builder, ty, address, term.value()), ty)))
+            if ty == Scalar::Void {
+                return take_inner_part(builder, cursor, term.value());
+            }
+            place::check_index(builder, term.value(), cursor.stacks.lengths.pop()?);
+            let (base, index) = builder.fold_index(bracket.left.value(), term.value(), ty.machine());
+            Some(Step::Operand(Term::computed(place::load(builder, ty, base, index), ty)))
         }
         (_, Kind::Name) if token.is_word(cursor.file, "as") && !term.is_literal() => {
             cursor.at += 1;

@@ -5,7 +5,8 @@ use super::expression::expression;
 use super::operand;
 use super::term::Term;
 use crate::front::si::check::name_table::Key;
-use crate::front::si::check::{Checker, Context, Local, Meaning, Returns, Scalar, element};
+use crate::front::si::check::place::{self, Place};
+use crate::front::si::check::{Checker, Context, Local, Meaning, Returns, Scalar};
 use crate::front::si::syntax::{Kind, Open, Token};
 use crate::ir::{Builder, Inst, Op, Outcomes, Value};
 
@@ -189,7 +190,7 @@ impl Walk<'_, '_> {
                 self.cx.builder.store(value, variable);
             }
             Kind::Equal => self.outer_assignment(key)?,
-            Kind::LeftBracket => self.element_assignment(name)?,
+            Kind::LeftBracket | Kind::Dot => self.part_assignment(name)?,
             // This may be `break` or `continue`, even if a variable has that name.
             Kind::Semicolon => return None,
             _ => {
@@ -220,23 +221,36 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn element_assignment(&mut self, name: Token) -> Option<()> {
-        let sequence = operand::load(self.cx.builder, &mut self.checker.scopes, &self.cursor, name)?;
-        let ty = Scalar::of_shape(sequence.ty.element().filter(|_| sequence.ty.is_writable())?)?;
-        self.cursor.at += 1;
-        let index = self.expression().filter(|index| index.ty().is_integer())?.value();
-        self.cursor.expect(Kind::RightBracket)?;
-        element::check_index(self.cx.builder, index, sequence.length);
+    /// To a scalar element or field, at any depth.
+    fn part_assignment(&mut self, name: Token) -> Option<()> {
+        let shapes = self.cx.shapes();
+        let mut whole = operand::load(self.cx.builder, &mut self.checker.scopes, &self.cursor, name)?;
+        whole.ty.is_writable().then_some(())?;
+        let (Place { base, index, .. }, ty) = loop {
+            let place = match whole.ty.element() {
+                Some(shape) => {
+                    self.cursor.expect(Kind::LeftBracket)?;
+                    let index = self.expression().filter(|index| index.ty().is_integer())?.value();
+                    self.cursor.expect(Kind::RightBracket)?;
+                    Place::element(self.cx.builder, shapes, whole, shape, index)
+                }
+                None => operand::field(self.cx.builder, &mut self.cursor, whole)?,
+            };
+            match Scalar::of_shape(place.shape) {
+                Some(ty) => break (place, ty),
+                None => whole = place.load(self.cx.builder, shapes),
+            }
+        };
         let value = if self.cursor.peek().kind.is_compound_assignment() {
             // The address and the index get two uses.
             self.cx.builder.share();
-            let left = element::load(self.cx.builder, ty, sequence.value, index);
+            let left = place::load(self.cx.builder, ty, base, index);
             self.update(Term::computed(left, ty))?
         } else {
             self.cursor.expect(Kind::Equal)?;
             self.value(ty, Kind::Semicolon)?
         };
-        element::store(self.cx.builder, sequence.value, index, value);
+        place::store(self.cx.builder, base, index, value);
         Some(())
     }
 

@@ -30,6 +30,7 @@ const ARRAY: &str = "an array is declared as `let name: [int; 3] = [1, 2, 3];`, 
 const SWITCH: &str = "a switch is written `switch (x) { case 1, 2 { ... } else { ... } }`";
 const CAST: &str = "a conversion is written `x as long`";
 const COMMENTS: &str = "comments do not nest: the first `*/` ends one";
+const NO_MARK: &str = "an argument for a reference has no mark; leave out the `&`";
 const BRACES: &str = "the body of an `if`, an `else` or a loop always has braces";
 
 const ANYWHERE: &[Hint] = &[
@@ -61,7 +62,8 @@ const STATEMENTS: &[Hint] = &[
     ("", "", "+ +", "there is no `++`; write `x += 1;`"),
     ("", "--", "", "there is no `--`; write `x -= 1;`"),
     ("", "-", ">", "a field is `p.x`, through a reference too"),
-    ("", "", "& NAME", "an argument for a reference has no mark; leave out the `&`"),
+    ("", "(", "& NAME", NO_MARK),
+    ("", ",", "& NAME", NO_MARK),
     ("", "*", "*", "there is no `**`; multiply, or declare `extern fn pow(x: double, y: double): double;`"),
     ("", ">>", ">", "there is no `>>>`; `>>` is logical on unsigned types"),
     ("", "=", "=", "the comparisons are `==` and `!=`"),
