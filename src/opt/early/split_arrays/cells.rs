@@ -209,17 +209,17 @@ impl Cells {
         self.address(value).filter(|spot| self.arrays[spot.array as usize].can_split)
     }
 
-    /// As [`Cells::spot`], for the element of `size` bytes that `access` loads or stores.
-    pub fn element(&self, access: Inst, size: u32) -> Option<Spot> {
-        self.spot(access.base()).and(self.locate(access, size))
+    /// The `ty` that `access` loads or stores, if that is in an array that is split.
+    pub fn element(&self, access: Inst, ty: Type) -> Option<Cell> {
+        self.spot(access.base()).and(self.locate(access, ty.size())).map(|spot| self.cell(spot))
     }
 
     fn first_from(&self, spot: Spot) -> usize {
         self.cells.partition_point(|cell| cell.spot < spot)
     }
 
-    pub fn variable(&self, spot: Spot) -> VariableId {
-        self.cells[self.first_from(spot)].variable
+    pub fn cell(&self, spot: Spot) -> Cell {
+        self.cells[self.first_from(spot)]
     }
 
     pub fn within(&self, start: Spot, bytes: u32) -> &[Cell] {

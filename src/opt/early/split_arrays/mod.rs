@@ -2,13 +2,23 @@
 
 mod cells;
 
-use self::cells::{Cells, Spot};
-use crate::ir::{Editor, Function, Inst, Leaf, Module, Op, Type, Value, id};
+use self::cells::{Cell, Cells};
+use crate::ir::{Editor, Function, Inst, Leaf, Module, Op, Table, Type, Value, Variable, id};
 use crate::opt::quick::dead_instructions;
 
 #[derive(Default)]
 pub struct Scratch {
     cells: Cells,
+    states: Table<Variable, State>,
+}
+
+/// What the walk has seen of a cell's variable.
+#[derive(Clone, Copy, Default)]
+struct State {
+    /// Its latest store: the number of the block, and the value.
+    stored: Option<(u32, Value)>,
+    /// Whether the entry block stores it.
+    has_first_value: bool,
 }
 
 pub fn run(
@@ -18,59 +28,95 @@ pub fn run(
     dead_instructions: &mut dead_instructions::Scratch,
     module: &Module,
 ) {
-    let cells = &mut scratch.cells;
+    let Scratch { cells, states } = scratch;
     if function.array_bytes == 0 || function.is_in_ssa() || !cells.find(function, module) {
         return;
     }
     cells.add_variables(function);
-    for value in (0..function.insts.len() as u32).map(id) {
-        rewrite(function, editor, cells, module, value);
-    }
+    states.reset(function.variables.len(), State::default());
+    let count = function.insts.len() as u32;
+    let mut walk = Walk { function, editor, cells, states, block: 0, at: id(0) };
+    (0..count).for_each(|at| walk.rewrite(module, id(at)));
     function.array_bytes = cells.remaining_bytes();
     editor.commit(function);
-    // The indices are left unused, and so are the scalars that are only written. They would count against inlining.
+    // Indices are left unused, and most variables unread. They would count against inlining.
     dead_instructions::run(function, dead_instructions);
 }
 
-fn rewrite(function: &mut Function, editor: &mut Editor, cells: &Cells, module: &Module, value: Value) {
-    let inst = function.insts[value];
-    let variable = |ty: Type| Some(cells.variable(cells.element(inst, ty.size())?));
-    function.insts[value] = match inst.op {
-        Op::LoadElement if let Some(variable) = variable(inst.ty) => Inst::read(Op::Load, inst.ty, variable),
-        Op::StoreElement if let Some(variable) = variable(function.ty(inst.stored_element())) => {
-            Inst::write(Op::Store, inst.stored_element(), variable)
-        }
-        Op::Zero if let Some(start) = cells.spot(inst.base()) => {
-            for cell in cells.within(start, function.constant(inst.byte_count()).unwrap_or_default() as u32) {
-                let zero = function.new_constant(cell.ty, 0);
-                editor.insert(function, value, Inst::write(Op::Store, zero, cell.variable));
-            }
-            Inst::NOP
-        }
-        Op::Copy if cells.spot(inst.base()).or(cells.spot(inst.source())).is_some() => {
-            for &leaf in module.shapes[inst.shape()].leaves().unwrap_or_default() {
-                copy_leaf(function, editor, cells, value, leaf);
-            }
-            Inst::NOP
-        }
-        Op::Store if cells.spot(inst.stored()).is_some() => Inst::NOP,
-        _ if cells.spot(value).is_some() => Inst::NOP,
-        _ => inst,
-    };
+struct Walk<'a> {
+    function: &'a mut Function,
+    editor: &'a mut Editor,
+    cells: &'a Cells,
+    states: &'a mut Table<Variable, State>,
+    /// How many blocks come before the instruction `at`.
+    block: u32,
+    at: Value,
 }
 
-fn copy_leaf(function: &mut Function, editor: &mut Editor, cells: &Cells, copy: Value, Leaf { offset, ty }: Leaf) {
-    let inst = function.insts[copy];
-    let variable = |address| cells.spot(address).map(|start: Spot| cells.variable(start.plus(offset)));
-    let index = function.new_constant(Type::I32, (offset / ty.size()).into());
-    let load = match variable(inst.source()) {
-        Some(variable) => Inst::read(Op::Load, ty, variable),
-        None => Inst::binary(Op::LoadElement, ty, inst.source(), index),
-    };
-    let loaded = editor.insert(function, copy, load);
-    let store = match variable(inst.base()) {
-        Some(variable) => Inst::write(Op::Store, loaded, variable),
-        None => Inst::ternary(Op::StoreElement, Type::Void, inst.base(), index, loaded),
-    };
-    editor.insert(function, copy, store);
+impl Walk<'_> {
+    fn rewrite(&mut self, module: &Module, at: Value) {
+        let (inst, cells) = (self.function.insts[at], self.cells);
+        self.at = at;
+        match inst.op {
+            Op::LoadElement if let Some(cell) = cells.element(inst, inst.ty) => {
+                let value = self.load(cell);
+                return self.editor.replace(self.function, at, value);
+            }
+            Op::StoreElement if cells.spot(inst.base()).is_some() => {
+                let value = Editor::resolve(self.function, inst.stored_element());
+                self.store(cells.element(inst, self.function.ty(value)).expect("each access has a cell"), value);
+            }
+            Op::Zero if let Some(start) = cells.spot(inst.base()) => {
+                for &cell in cells.within(start, self.function.constant(inst.byte_count()).unwrap_or_default() as u32) {
+                    let zero = self.function.new_constant(cell.ty, 0);
+                    self.store(cell, zero);
+                }
+            }
+            Op::Copy if cells.spot(inst.base()).or(cells.spot(inst.source())).is_some() => {
+                module.shapes[inst.shape()].leaves().unwrap_or_default().iter().for_each(|&leaf| self.copy(inst, leaf));
+            }
+            Op::Store if cells.spot(inst.stored()).is_some() => {}
+            _ if cells.spot(at).is_some() => {}
+            op => return self.block += u32::from(op.is_terminator()),
+        }
+        self.function.insts[at] = Inst::NOP;
+    }
+
+    fn copy(&mut self, copy: Inst, Leaf { offset, ty }: Leaf) {
+        let [to, from] =
+            [copy.base(), copy.source()].map(|it| Some(self.cells.cell(self.cells.spot(it)?.plus(offset))));
+        let index = self.function.new_constant(Type::I32, (offset / ty.size()).into());
+        let value = match from {
+            Some(cell) => self.load(cell),
+            None => self.add(Inst::binary(Op::LoadElement, ty, copy.source(), index)),
+        };
+        match to {
+            Some(cell) => self.store(cell, value),
+            None => _ = self.add(Inst::ternary(Op::StoreElement, Type::Void, copy.base(), index, value)),
+        }
+    }
+
+    /// A value that this block has stored needs no load.
+    fn load(&mut self, Cell { ty, variable, .. }: Cell) -> Value {
+        let state = &mut self.states[variable];
+        if let Some((_, value)) = state.stored.filter(|&(block, _)| block == self.block) {
+            return value;
+        }
+        // Nothing checks that memory is written before it is read, but a variable must be.
+        if !std::mem::replace(&mut state.has_first_value, true) {
+            let (first, zero) = (id(self.function.blocks[Function::ENTRY].start), self.function.new_constant(ty, 0));
+            self.editor.insert(self.function, first, Inst::write(Op::Store, zero, variable));
+        }
+        self.add(Inst::read(Op::Load, ty, variable))
+    }
+
+    fn store(&mut self, Cell { variable, .. }: Cell, value: Value) {
+        self.add(Inst::write(Op::Store, value, variable));
+        let state = &mut self.states[variable];
+        (state.stored, state.has_first_value) = (Some((self.block, value)), state.has_first_value || self.block == 0);
+    }
+
+    fn add(&mut self, inst: Inst) -> Value {
+        self.editor.insert(self.function, self.at, inst)
+    }
 }
