@@ -62,6 +62,10 @@ shapes! {
     variables_carried_by_a_loop,
     functions_in_a_call_chain,
     constants_in_a_chain,
+    structs_in_a_chain,
+    fields_of_one_struct,
+    dimensions_of_one_array,
+    run_time_arrays_and_returns,
 }
 
 #[test]
@@ -198,6 +202,34 @@ fn functions_in_a_call_chain(n: i64) -> Program {
 fn constants_in_a_chain(n: i64) -> Program {
     let link = |i| format!("const C{i}: int = C{} + 1;\n", i + 1);
     Program::new("out(C0);".into(), n).with_declarations(format!("{}const C{n}: int = 0;", each(n, link)))
+}
+
+/// Each holds the one declared after it.
+fn structs_in_a_chain(n: i64) -> Program {
+    let (link, open) = (|i| format!("struct S{i} {{ s: S{} }}\n", i + 1), each(n, |i| format!("S{i} {{ s: ")));
+    let (literal, path) = (|x| format!("{open}S{n} {{ x: {x} }}{}", repeat(n, "}")), repeat(n, ".s"));
+    let declarations = format!("{}struct S{n} {{ x: int }} const C: S0 = {};", each(n, link), literal("2"));
+    Program::new(format!("let s = {}; out(s{path}.x + C{path}.x);", literal("one")), 3).with_declarations(declarations)
+}
+
+fn fields_of_one_struct(n: i64) -> Program {
+    let (fields, values) = (each(n, |i| format!("f{i}: int,\n")), each(n, |i| format!("f{}: one,\n", n - 1 - i)));
+    let terms = each(n, |i| format!("w.f{i} + "));
+    Program::new(format!("let w = Wide {{ {values} }}; out({terms}0);"), n)
+        .with_declarations(format!("struct Wide {{ {fields} }}"))
+}
+
+fn dimensions_of_one_array(n: i64) -> Program {
+    let (ty, path) = (format!("{}int{}", repeat(n, "["), repeat(n, "; 1]")), repeat(n, "[0]"));
+    let list = |x| format!("{}{x}{}", repeat(n, "["), repeat(n, "]"));
+    Program::new(format!("let a: {ty} = {}; out(a{path} + C{path});", list("one")), 3)
+        .with_declarations(format!("const C: {ty} = {};", list("2")))
+}
+
+/// Each `return` must release all the arrays before it.
+fn run_time_arrays_and_returns(n: i64) -> Program {
+    let step = |i| format!("let a{i}: [int; one]; if (one > 1) {{ return 1; }}\n");
+    Program::new(format!("{} out(len(a0));", each(n, step)), 1)
 }
 
 fn each(n: i64, piece: impl Fn(i64) -> String) -> String {

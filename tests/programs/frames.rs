@@ -83,6 +83,20 @@ fn dead_arrays_take_no_room() {
 }
 
 #[test]
+fn structs_that_die_share_room() {
+    let declarations = "struct V { x: double, y: double, z: double }
+        fn step(v: V, x: double): V { return V { x: v.x * 0.5 + x, z: v.y }; }";
+    let chain = each(MANY / 4, |i| format!("let v{} = step(v{i}, x);\n", i + 1));
+    let body = format!("let x = one as double; let v0 = V {{ x: x }}; {chain} return v{}.x;", MANY / 4);
+    expect_output(&format!("{declarations} fn f(one: int): double {{ {body} }}"), "2.0");
+}
+
+#[test]
+fn arrays_of_run_time_length_take_no_room() {
+    expect_two("let a: [double; one * 9999999]; a[9999998] = x; return a[9999998] + a[5] + t0;");
+}
+
+#[test]
 fn arrays_that_die_share_room() {
     let step =
         |i| format!("let a{i}: [double; {}]; let s{i} = a{i}[1..]; fill(s{i}, t0); t0 = a{i}[2] + x;\n", 900 + i);

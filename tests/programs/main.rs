@@ -13,5 +13,6 @@ mod limits;
 mod mends;
 mod mutation;
 mod regions;
+mod registers;
 mod spacing;
 mod threads;

@@ -12,7 +12,17 @@ const STATEMENTS: &[Mend] = &[
     ("let mut y = 1;", "leave out `mut`", "let y = 1;"),
     ("const N = 1;", "use `let`", "let N = 1;"),
     ("let b: int[3];", "[int; 3]", "let b: [int; 3];"),
-    ("let b: [int; f];", "made of literals", "let b: [int; 1];"),
+    ("let b: [[int; x]; 2];", "made of literals", "let b: [[int; 1]; 2];"),
+    ("let b: [int; x] = [1];", "assign its elements", "let b: [int; x]; b[0] = 1;"),
+    ("let b: [int; x as long];", "`as int`", "let b: [int; x as long as int];"),
+    ("let b: [int; x]; b = a;", "a[i] = x", "let b: [int; x]; b[0] = a[0];"),
+    ("let b: [[int; 0]; 2];", "1 or more", "let b: [[int; 1]; 2];"),
+    ("let b: [[int]; 2];", "constant length", "let b: [[int; 4]; 2];"),
+    ("let b: [[int; 3]; 1]; b[0] = a;", "a[i] = x", "let b: [[int; 3]; 1]; b[0][0] = a[0];"),
+    ("let b: [[int; 3]; 1] = [a];", "[a[0], a[1]]", "let b: [[int; 3]; 1] = [[a[0], a[1], a[2]]];"),
+    ("let b: [[int; 2]; 1] = [[1]];", "every element", "let b: [[int; 2]; 1] = [[1, 0]];"),
+    ("let b: [int; 4]; f(x, b);", "a[..3]", "let b: [int; 4]; f(x, b[..3]);"),
+    ("out(a.len());", "len(a)", "out(len(a));"),
     ("let b: [int];", "[int; 10]", "let b: [int; 10];"),
     ("let b: [int] = [1, 2, 3];", "[int; 3]", "let b: [int; 3] = [1, 2, 3];"),
     ("let b: [int; 3] = a;", "let s = array", "let b = a;"),
@@ -39,6 +49,49 @@ const STATEMENTS: &[Mend] = &[
     ("/* a /* b */ c */", "do not nest", "/* a b c */"),
 ];
 
+const STRUCT_PRELUDE: &str = "struct Point { x: int, y: int, near: [int; 2] }
+    const ORIGIN: Point = Point {};
+    fn make(): Point { return ORIGIN; }
+    fn shift(p: &Point) { }
+    fn clear(a: [int]) { }";
+
+const STRUCTS: &[Mend] = &[
+    ("out(p.z);", "`x`", "out(p.x);"),
+    ("out(p.Near[0]);", "did you mean `near`", "out(p.near[0]);"),
+    ("out(p.height);", "`x`, `y`, `near`", "out(p.y);"),
+    ("out(p->x);", "`p.x`", "out(p.x);"),
+    ("out(p);", "out(p.x)", "out(p.x);"),
+    ("out(p == p);", "one field at a time", "out(p.x == p.x);"),
+    ("p += p;", "one field at a time", "p.x += p.x;"),
+    ("out(p as long);", "p.x as long", "out(p.x as long);"),
+    ("let n: int = p;", "p.x", "let n: int = p.x;"),
+    ("p = 1 as Point;", "Point { field: value }", "p = Point { x: 1 };"),
+    ("p = Point(1, 2);", "Point { field: value }", "p = Point { x: 1, y: 2 };"),
+    ("p = Point;", "Point { field: value }", "p = Point {};"),
+    ("p = Point { 1, 2 };", "names its fields", "p = Point { x: 1, y: 2 };"),
+    ("let x = 1;\np = Point {\n x,\n y: 1,\n};\nout(x);", "names its fields", "p = Point { x: 1 };"),
+    ("let q = Point { x = 1 };", "Point { x: 1, y: 2 }", "let q = Point { x: 1 };"),
+    ("let q: Point = [1, 2];", "Point { field: value }", "let q: Point = Point { x: 1, y: 2 };"),
+    ("p = Pont { x: 1 };", "did you mean `Point`", "p = Point { x: 1 };"),
+    ("p = Point { x: 1, x: 2 };", "remove one", "p = Point { x: 2 };"),
+    ("p = Point { near: p.near };", "[a[0], a[1]]", "p = Point { near: [p.near[0], p.near[1]] };"),
+    ("p.near = p.near;", "a[i] = x", "p.near[0] = p.near[0];"),
+    ("ps.x = 1;", "a[i].x", "ps[0].x = 1;"),
+    ("shift(ps);", "a[0]", "shift(ps[0]);"),
+    ("shift(&p);", "leave out the `&`", "shift(p);"),
+    ("shift(seen);", "copy made with `let`", "let q = seen; shift(q);"),
+    ("shift(make());", "with `let`", "let q = make(); shift(q);"),
+    ("clear(make().near);", "with `let`", "let q = make(); clear(q.near);"),
+    ("seen.x = 1;", "copy made with `let`", "let q = seen; q.x = 1;"),
+    ("seen = p;", "leave the `const` out", "let q = seen; q = p;"),
+    ("ORIGIN.near[0] = 1;", "declared with `let`", "let q = ORIGIN; q.near[0] = 1;"),
+    ("make().x = 1;", "with `let`", "let q = make(); q.x = 1;"),
+    ("let s = make().near;", "with `let`", "let q = make(); let s = q.near;"),
+    ("let s: [const int] = p.x > 0 ? p.near : make().near[1..];", "with `let`", "let s: [const int] = p.near;"),
+    ("let r: &Point = p;", "only a parameter", "let r: Point = p;"),
+    ("struct Local { x: int }", "top level", ""),
+];
+
 const CONVERSIONS: &[Mend] = &[
     ("out((long) x);", "x as long", "out(x as long);"),
     ("out(double(x));", "x as double", "out(x as double);"),
@@ -46,8 +99,10 @@ const CONVERSIONS: &[Mend] = &[
     ("x = 1.5;", "`1.5 as int`", "x = 1.5 as int;"),
     ("out(x as bool);", "x != 0", "out(x != 0);"),
     ("out((x > 0) as bool);", "leave out", "out(x > 0);"),
-    ("out(true as float);", "`as int as float`", "out(true as int as float);"),
-    ("let d: double = x > 0;", "`as int as double`, with the whole", "let d: double = (x > 0) as int as double;"),
+    ("let d: double = x > 0;", "`as double`, with the whole", "let d: double = (x > 0) as double;"),
+    ("out(copysign(1, -1));", "`as double`", "out(copysign(1 as double, -1));"),
+    ("out(popcount(1.5));", "`as int`", "out(popcount(1.5 as int));"),
+    ("x = inf;", "`inf as int`", "x = inf as int;"),
     ("let d: double = x * x;", "`as double`, with the whole", "let d: double = (x * x) as double;"),
     ("out(sqrt(x + x));", "`as double`, with the whole", "out(sqrt((x + x) as double));"),
     ("out(abs(x as uint));", "`as int`", "out(abs(x as uint as int));"),
@@ -66,7 +121,7 @@ const LITERALS: &[Mend] = &[
     ("out(100000000000000000001 as double);", "`1e20`", "out(1e20 as double);"),
     ("let y: float = 0x1000001;", "`16777216.0`", "let y: float = 16777216.0;"),
     ("out(0x10000000000000000000000000000000001 * 1.0);", "`8.711228593176025e40`", "out(8.711228593176025e40);"),
-    ("let y: float = 1000000000000000000000000000000000000001;", "`1.0 / 0.0`", "let y: float = 1.0 / 0.0;"),
+    ("let y: float = 1000000000000000000000000000000000000001;", "`inf`", "let y: float = inf;"),
 ];
 
 const DECLARATIONS: &[Mend] = &[
@@ -87,6 +142,20 @@ const DECLARATIONS: &[Mend] = &[
     ("const S: [const byte] = \"a\"; fn f() { S = S; }", "copy", "fn f() { let s: [byte; 1]; s[0] = 'a'; }"),
     ("const A: [int; 1] = [1]; fn f() { A = A; }", "copy", "fn f() { let a: [int; 1]; a[0] = 1; }"),
     ("fn f(a: [const int; 1]) { a = a; }", "copy", "fn f(a: [const int; 1]) { let b: [int; 1]; b[0] = a[0]; }"),
+    ("struct P { }", "one at least", "struct P { x: int }"),
+    ("struct P { int x; }", "struct Point { x: int", "struct P { x: int }"),
+    ("struct P { x: int };", "remove this `;`", "struct P { x: int }"),
+    ("struct P { x: int, x: int }", "rename", "struct P { x: int, y: int }"),
+    ("struct P { next: P }", "index", "struct P { next: int }"),
+    ("struct P { next: &P }", "only a parameter", "struct P { next: int }"),
+    ("struct P { xs: [int] }", "constant length", "struct P { xs: [int; 4] }"),
+    ("struct P { xs: [const int; 4] }", "leave out this `const`", "struct P { xs: [int; 4] }"),
+    ("struct long { x: int }", "another name", "struct Long { x: int }"),
+    ("struct P { x: int } fn f(p: &mut P) { }", "`&T`", "struct P { x: int } fn f(p: &P) { }"),
+    ("struct P { x: int } fn f(p: &P): &P { }", "only a parameter", "struct P { x: int } fn f(p: &P): P { return p; }"),
+    ("fn f(n: &int) { }", "[int; 1]", "fn f(n: [int; 1]) { }"),
+    ("fn f(a: &[int]) { }", "leave out the `&`", "fn f(a: [int]) { }"),
+    ("fn f(a: [[const int; 2]]) { }", "leave out this `const`", "fn f(a: [const [int; 2]]) { }"),
     ("pub let g: int;", "only a function", "let g: int;"),
     ("#include <stdio.h>", "`//`", "// include <stdio.h>"),
     ("out(1);", "inside a function", "fn f() { out(1); }"),
@@ -96,6 +165,14 @@ const DECLARATIONS: &[Mend] = &[
 fn in_statements() {
     let in_function = |statement: &str| format!("fn f(x: int, a: [int; 3]) {{\n{statement}\n}}\n");
     expect_none([STATEMENTS, CONVERSIONS, LITERALS].concat().into_iter().filter_map(|mend| check(mend, in_function)));
+}
+
+#[test]
+fn with_structs() {
+    let in_function = |statement: &str| {
+        format!("{STRUCT_PRELUDE}\nfn f(p: Point, ps: [Point], seen: &const Point) {{\n{statement}\n}}\n")
+    };
+    expect_none(STRUCTS.iter().filter_map(|&mend| check(mend, in_function)));
 }
 
 #[test]

@@ -62,7 +62,7 @@ fn errors_are_those_of_the_whole_function() {
         "# let n: int; return n;",
         "n = a; # let a: int; return n;",
         "let a: void; # a = g(); return n;",
-        "let G: int = 1; # let a: [int; G]; return n;",
+        "let G: int = 1; # let a: [int; G] = [1, 2]; return n;",
         "let a: [int; 2]; # let s = a; # s = a; return n;",
         "if (n > 0) { return 1; } # n = 2;",
         "{ let a: [int; 200000000]; } # { let b: [int; 200000000]; } return n;",
