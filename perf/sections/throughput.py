@@ -109,18 +109,26 @@ def small(bench: Bench) -> None:
 
 
 def table(bench: Bench) -> None:
-    """A constant table of ten million doubles."""
+    """Constant tables of ten million doubles, and of a million structs."""
     count = bench.size(10 * MILLION)
     si, c = sizes.table(count)
     workload = f"{count:,} doubles"
     samples = bench.race_builds(workload, {"tcc": tcc(c), **bench.sic_jobs(si, ["-j1"])}, rounds=3)
-    grid = {workload: samples}
+    nodes_si, nodes_c = sizes.struct_table(count // 10)
+    nodes = f"{count // 10:,} structs"
+    builds = {"tcc": tcc(nodes_c), **bench.sic_jobs(nodes_si, ["-j1"])}
+    grid = {workload: samples, nodes: bench.race_builds(nodes, builds, rounds=3)}
     bench.show_race("Source to executable.", grid, "tcc", speedup=True)
+    tables = {"doubles": si, "structs": nodes_si}
+    both = bench.race("both tables", {name: bench.sic(source, "-j1") for name, source in tables.items()})
+    speed = {name: source.stat().st_size / both[name].seconds for name, source in tables.items()}
+    bench.say(", and ".join(f"{megabytes(int(speed[name]))} a second for {name}" for name in tables) + ".")
     source_and_data, peak = si.stat().st_size + 8 * count, samples["sic -j1"].peak_bytes
     bench.say(f"Peak memory is {megabytes(peak)}, for {megabytes(source_and_data)} of source and data.")
     bench.judge(
         Goal("Times faster than tcc", ratios(grid, "tcc", "sic -j1")[0], "over", 1),
         Goal("Peak memory over source plus data", peak / source_and_data, "at most", 2),
+        Goal("Bytes a second: structs over doubles", speed["structs"] / speed["doubles"], "at least", 1),
     )
 
 

@@ -100,3 +100,35 @@ int main(void) {{
         return si, c
 
     return cached_twins(f"table-{count}", [THIS], generate)
+
+
+def struct_table(count: int) -> Twins:
+    """A constant table of a tree model's nodes. Both twins print a checksum of it."""
+
+    def generate() -> tuple[str, str]:
+        rng = random.Random(1)
+        nodes = [(rng.randrange(100), rng.uniform(-1, 1), *rng.sample(range(1 << 16), 2)) for _ in range(count)]
+        si_rows = "".join(f"Node {{ feature: {f}, threshold: {t!r}, kids: [{a}, {b}] }},\n" for f, t, a, b in nodes)
+        c_rows = "".join(f"{{ .feature = {f}, .threshold = {t!r}, .kids = {{{a}, {b}}} }},\n" for f, t, a, b in nodes)
+        si = f"""struct Node {{ feature: int, threshold: double, kids: [ushort; 2] }}
+const NODES: [const Node] = [\n{si_rows}];
+fn main(): int {{
+    let sum = 0.0;
+    for (i in 0..len(NODES)) {{ sum += NODES[i].threshold * NODES[i].kids[NODES[i].feature & 1] as double; }}
+    out(sum as long);
+    return 0;
+}}
+"""
+        c = f"""int printf(const char *, ...);
+struct Node {{ int feature; double threshold; unsigned short kids[2]; }};
+static const struct Node NODES[{count}] = {{\n{c_rows}}};
+int main(void) {{
+    double sum = 0.0;
+    for (int i = 0; i < {count}; i++) sum += NODES[i].threshold * NODES[i].kids[NODES[i].feature & 1];
+    printf("%ld\\n", (long)sum);
+    return 0;
+}}
+"""
+        return si, c
+
+    return cached_twins(f"struct-table-{count}", [THIS], generate)
