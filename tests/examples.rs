@@ -56,6 +56,20 @@ fn kernel_is_called_from_c() {
 }
 
 #[test]
+fn forest_scores_a_batch_from_c() {
+    if !require("cc") {
+        return;
+    }
+    let folder = temp_dir();
+    run(sic().current_dir(&folder).args(["-O2", "--emit=obj,header"]).arg(repo_path("examples/forest/forest.si")))
+        .expect_success();
+    let host = repo_path("examples/forest/main.c");
+    run(Command::new("cc").current_dir(&folder).arg(&host).args(["-I.", "forest.o", "-o", "forest"])).expect_success();
+    let text = run_executable(folder.path().join("forest"), b"").expect_success().stdout_text();
+    assert_eq!(text, "scores: 0.75 3.5 1.5 -0.75 1.5\nlowest -0.75, median 1.5, highest 3.5\n");
+}
+
+#[test]
 fn library_is_loaded_by_ctypes() {
     if !(require("cc") && require("python3")) {
         return;
