@@ -52,7 +52,13 @@ impl Editor {
     /// Adds `inst` just before `anchor`, which is an instruction of a block, after any added there earlier.
     #[inline]
     pub fn insert(&mut self, function: &mut Function, anchor: Value, inst: Inst) -> Value {
-        let value = function.append(anchor, inst);
+        self.insert_from(function, anchor, anchor, inst)
+    }
+
+    /// As [`Editor::insert`], but `inst` gets the source position of `origin`.
+    #[inline]
+    pub fn insert_from(&mut self, function: &mut Function, anchor: Value, origin: Value, inst: Inst) -> Value {
+        let value = function.append(origin, inst);
         self.insertions.push(Insertion::new(anchor, inst.op, value));
         value
     }

@@ -112,7 +112,9 @@ pub fn run(
             let destination = outermost.and_then(|it| scratch.destination(function, analyses, block, inst, it));
             function.for_each_operand(inst, |operand| scratch.note_use(operand, destination.map(|(left, _)| left)));
             if let Some((left, anchor)) = destination {
-                let hoisted = editor.insert(function, anchor, inst);
+                // A trap names its own line. Anything else takes the loop's, so that a debugger steps in order.
+                let origin = if inst.op.effect() == Effect::Traps { value } else { anchor };
+                let hoisted = editor.insert_from(function, anchor, origin, inst);
                 scratch.add(inst, left, anchor);
                 editor.replace(function, value, hoisted);
                 // Each arm of a branch may bring its own copy.
