@@ -14,6 +14,7 @@ use crate::common::{require, temp_dir, write_file};
 use crate::generator::{self, INPUT};
 use crate::reference::{Refusal, interpret};
 use crate::shrink::shrink;
+use crate::trap_places;
 
 /// Seeds that share one run of sic and one choice of routes.
 pub const BATCH: u64 = 20;
@@ -21,7 +22,7 @@ pub const BATCH: u64 = 20;
 const GROUP: u64 = 4;
 /// NASM is slow, so only one batch in this many takes that route.
 const NASM_SHARE: u64 = 8;
-const STEPS: u64 = 60_000;
+pub const STEPS: u64 = 60_000;
 /// A program within `STEPS` needs milliseconds.
 const RUN_LIMIT: Duration = Duration::from_secs(5);
 const MOST_FAILURES: usize = 4;
@@ -91,8 +92,8 @@ pub fn routes(batch: u64, passes: &[String], has_nasm: bool) -> Vec<Route> {
     for checked in [rng.usize(..half), rng.usize(half..routes.len())] {
         routes[checked].flags.push("--verify-each".into());
     }
-    // The passes must also carry each instruction's source position.
-    for debugged in [rng.usize(2..5), rng.usize(half.max(5)..routes.len())] {
+    // The passes must also carry each instruction's source position, which a trap then names.
+    for debugged in [rng.usize(..5), rng.usize(half.max(5)..routes.len())] {
         routes[debugged].flags.push("-g".into());
     }
     routes.into_iter().map(|route| Route { limit: RUN_LIMIT, ..route.with("-j1") }).collect()
@@ -130,9 +131,16 @@ fn run_batch(seeds: Range<u64>, routes: &[Route]) -> Option<String> {
     let trials: Vec<Trial> =
         paths.iter().zip(&samples).map(|(path, (_, expected))| Trial { path, input: INPUT, expected }).collect();
     routes.iter().find_map(|route| {
-        let (index, fault) = route.faults(&trials).into_iter().next()?;
+        let (index, fault) = first_fault(route, &trials)?;
         Some(report(seeds.start + index as u64, &samples[index].0, route, &fault))
     })
+}
+
+fn first_fault(route: &Route, trials: &[Trial]) -> Option<(usize, Fault)> {
+    if route.is_native() && route.flags.iter().any(|flag| flag == "-g") {
+        return trap_places::first_fault(route, trials);
+    }
+    route.faults(trials).into_iter().next()
 }
 
 /// Saves the program whole and shrunk, each in the form of a file of `tests/cases`.
@@ -154,7 +162,7 @@ fn fault_of(source: &str, route: &Route) -> Option<Fault> {
     let expected = interpret(source, INPUT, STEPS).ok()?;
     let folder = temp_dir();
     let path = write_file(&folder, "small.si", source);
-    route.faults(&[Trial { path: &path, input: INPUT, expected: &expected }]).pop().map(|(_, fault)| fault)
+    first_fault(route, &[Trial { path: &path, input: INPUT, expected: &expected }]).map(|(_, fault)| fault)
 }
 
 /// What must stay the same while shrinking, lest a program that is merely invalid pass for the fault.

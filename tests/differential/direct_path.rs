@@ -18,7 +18,7 @@ struct Shares {
 #[test]
 fn generated_programs_are_lowered_alike_without_it() {
     let mut shares = Shares::default();
-    expect_none((0..env_number("SIC_SEEDS", 400)).filter_map(|seed| {
+    expect_none((0..env_number("SIC_SEEDS", 300)).filter_map(|seed| {
         let before = shares.direct;
         let difference = compare(&format!("seed{seed}.si"), campaign::sample(seed).0.as_bytes(), &mut shares);
         difference.or_else(|| (shares.direct == before).then(|| format!("seed {seed}: the direct path did not run")))

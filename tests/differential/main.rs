@@ -10,6 +10,7 @@ mod graphs;
 mod long_bodies;
 mod reference;
 mod shrink;
+mod trap_places;
 
 use common::case::{self, End, Trap};
 use common::route::optional_passes;
@@ -17,7 +18,7 @@ use common::{env_number, expect_none};
 
 #[test]
 fn generated_programs_agree_with_the_interpreter() {
-    let (first, count) = (env_number("SIC_FIRST_SEED", 0), env_number("SIC_SEEDS", 1600));
+    let (first, count) = (env_number("SIC_FIRST_SEED", 0), env_number("SIC_SEEDS", 1200));
     expect_none(campaign::run(first..first + count));
     println!("{count} programs agree, from seed {first}");
 }

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use super::{Function, Generator, Kind, Variable};
+use super::Generator;
+use super::variables::{Kind, Layout, Variable};
 use crate::reference::tree::Operator;
 use crate::reference::value::Type;
 
@@ -24,7 +25,7 @@ pub struct Code {
 }
 
 impl Code {
-    fn atom(text: String) -> Code {
+    pub fn atom(text: String) -> Code {
         Code { text, tightness: ATOM, literal: false }
     }
 
@@ -84,10 +85,13 @@ impl Generator {
                 let condition = self.expression(Type::Bool, below);
                 Some(condition.choose(self.expression(ty, below), self.expression(ty, below)))
             }
-            4..7 if !self.constant => self.element(ty, false, below).map(Code::atom),
-            7..9 if !self.constant => self.call(Some(ty), below),
+            4..7 if !self.constant => self.element(ty, below).map(Code::atom),
+            7..9 if !self.constant => self.call(Some(&ty.into()), below),
             9 | 10 if !self.constant && ty != Type::Bool => Some(self.built_in(ty, below)),
             11..14 if ty != Type::Bool => Some(self.conversion(ty, below)),
+            14 if !self.constant => {
+                self.temporary(|v| v.ty == ty, below).map(|part| self.scalar_in(part, below)).map(Code::atom)
+            }
             _ => None,
         };
         special.unwrap_or_else(|| if ty == Type::Bool { self.condition(below) } else { self.arithmetic(ty, below) })
@@ -197,7 +201,6 @@ impl Generator {
             0 if from != Type::Bool && (from, ty) != (Type::Double, Type::Float) => Code::number(self.literal(from)),
             // The target decides in which type this is worked out.
             1 => Code::number(self.rng.u8(..)).binary(self.pick(&["<<", "-", "*"]), Code::number(self.rng.u8(..64))),
-            _ if from == Type::Bool && ty.is_float() => self.typed(from, depth).cast(Type::Byte),
             _ => self.typed(from, depth),
         };
         operand.cast(ty)
@@ -205,11 +208,22 @@ impl Generator {
 
     fn built_in(&mut self, ty: Type, depth: u32) -> Code {
         let elements = self.visible(|variable| variable.length().is_some());
-        Code::atom(match (self.rng.u8(..8), elements) {
+        Code::atom(match (self.rng.u8(..11), elements) {
             (0..3, Some(elements)) if ty == Type::Int => format!("len({})", self.part_of(&elements, 0)),
-            (0..3, _) if ty.is_float() => format!("{}({})", self.pick(&["floor", "ceil"]), self.typed(ty, depth)),
+            (0..3, _) if ty.is_float() => {
+                format!("{}({})", self.pick(&["floor", "ceil", "trunc"]), self.rounded(ty, depth))
+            }
             (3, _) if ty.is_float() => format!("sqrt(abs({}))", self.typed(ty, depth)),
             (3 | 4, _) if ty.is_float() || ty.is_signed() => format!("abs({})", self.typed(ty, depth)),
+            (8 | 9, _) if ty.is_float() => {
+                let (x, sign) = self.pair(ty, depth);
+                format!("copysign({x}, {sign})")
+            }
+            (8.., _) if ty.is_integer() => {
+                let (name, counted) = (self.pick(&["popcount", "clz", "ctz"]), self.integer_type());
+                let count = Code::atom(format!("{name}({})", self.standalone(counted, depth)));
+                return if ty == Type::Int { count } else { count.cast(ty) };
+            }
             _ => {
                 let (a, b) = self.pair(ty, depth);
                 format!("{}({a}, {b})", self.pick(&["min", "max"]))
@@ -217,40 +231,17 @@ impl Generator {
         })
     }
 
-    /// A call of an earlier function, if one suits and is cheap enough.
-    pub(super) fn call(&mut self, result: Option<Type>, depth: u32) -> Option<Code> {
-        let suits =
-            |function: &&Function| (result.is_none() || function.result == result) && self.can_afford(function.cost);
-        let candidates: Vec<Function> = self.functions.iter().filter(suits).cloned().collect();
-        let function = self.rng.choice(candidates)?;
-        Some(self.call_of(&function, depth.min(1)))
-    }
-
-    pub(super) fn call_of(&mut self, function: &Function, depth: u32) -> Code {
-        self.body.cost += function.cost * self.repeats();
-        let arguments: Vec<String> =
-            function.parameters.iter().map(|parameter| self.argument(parameter, depth)).collect();
-        Code::atom(format!("{}({})", function.name, arguments.join(", ")))
-    }
-
-    fn argument(&mut self, parameter: &Variable, depth: u32) -> String {
-        let suits = |v: &Variable| v.ty == parameter.ty && (v.writable || !parameter.writable);
-        match parameter.kind {
-            Kind::Array { .. } => self.visible(|v| suits(v) && v.kind == parameter.kind).unwrap().name,
-            Kind::Slice { at_least } => self.slice(parameter.ty, parameter.writable, at_least).unwrap(),
-            _ => {
-                let depth = self.rng.u32(..=depth);
-                self.expression(parameter.ty, depth).text
-            }
-        }
+    /// An operand for `floor` and its like, to which a literal expression is a `double`.
+    fn rounded(&mut self, ty: Type, depth: u32) -> Code {
+        if ty == Type::Double { self.expression(ty, depth) } else { self.typed(ty, depth) }
     }
 
     /// An array or slice of at least this length.
-    pub(super) fn slice(&mut self, ty: Type, writable: bool, at_least: u32) -> Option<String> {
-        if ty == Type::Byte && !writable && self.chance(30) {
+    pub(super) fn slice(&mut self, ty: &Layout, writable: bool, at_least: u32) -> Option<String> {
+        if *ty == Type::Byte && !writable && self.chance(30) {
             return Some(self.string(at_least + 1));
         }
-        let suits = |v: &Variable| v.ty == ty && (v.writable || !writable) && v.length() >= Some(at_least);
+        let suits = |v: &Variable| v.ty == *ty && (v.writable || !writable) && v.length() >= Some(at_least);
         let (first, second) = (self.visible(suits)?, self.visible(suits)?);
         let first = self.part_of(&first, at_least);
         if self.chance(85) {
@@ -259,45 +250,58 @@ impl Generator {
         Some(format!("({} ? {first} : {})", self.leaf(Type::Bool).operand(), self.part_of(&second, at_least)))
     }
 
-    fn part_of(&mut self, whole: &Variable, at_least: u32) -> String {
+    pub(super) fn part_of(&mut self, whole: &Variable, at_least: u32) -> String {
         let length = whole.length().unwrap();
         let low = self.rng.u32(..=length - at_least);
         let high = self.rng.u32(low + at_least..=length);
         let [low, high] = [low, high].map(|bound| {
-            let (ty, bound) = (self.integer_type(), bound + u32::from(self.takes_risk()));
-            match self.rng.u8(..4) {
-                0 => String::new(),
-                1 => self.disguise(ty, bound.to_string()).text,
-                _ => bound.to_string(),
-            }
+            let bound = bound + u32::from(self.takes_risk());
+            if self.chance(25) { String::new() } else { self.bound(bound) }
         });
         if self.chance(35) { whole.name.clone() } else { format!("{}[{low}..{high}]", whole.name) }
     }
 
-    pub(super) fn element(&mut self, ty: Type, writable: bool, depth: u32) -> Option<String> {
-        let whole = self.visible(|v| v.ty == ty && (v.writable || !writable) && v.length().is_some())?;
-        let (name, length, index_type) = (&whole.name, whole.length()?, self.integer_type());
+    pub(super) fn bound(&mut self, value: u32) -> String {
+        let ty = self.integer_type();
+        if !self.fixed_places && self.chance(33) {
+            self.disguise(ty, value.to_string()).text
+        } else {
+            value.to_string()
+        }
+    }
+
+    fn element(&mut self, ty: Type, depth: u32) -> Option<String> {
+        let whole = self.visible(|v| v.ty == ty && v.length().is_some())?;
+        Some(self.element_of(&whole, depth))
+    }
+
+    /// A scalar itself, or an element of an array of scalars.
+    pub(super) fn scalar_in(&mut self, variable: Variable, depth: u32) -> String {
+        if variable.length().is_some() { self.element_of(&variable, depth) } else { variable.name }
+    }
+
+    pub(super) fn element_of(&mut self, whole: &Variable, depth: u32) -> String {
+        let (name, length, index_type) = (&whole.name, whole.length().unwrap(), self.integer_type());
         let counter = self.visible(|v| matches!(v.kind, Kind::Counter { below } if below <= length));
         let index = match (self.rng.u8(..10), counter) {
-            _ if self.takes_risk() => self.standalone(index_type, depth).text,
+            _ if self.fixed_places && self.chance(85) => self.rng.u32(..length).to_string(),
+            _ if self.takes_risk() => match self.chance(30) {
+                // Past the end of a row or a field, but most often within the whole.
+                true => self.bound(length),
+                false => self.standalone(index_type, depth).text,
+            },
             (0..7, Some(counter)) => counter.name,
             (0..4, _) => self.rng.u32(..length).to_string(),
-            (4, _) => return Some(format!("{}[0]", self.part_of(&whole, 1))),
+            (4, _) => return format!("{}[0]", self.part_of(whole, 1)),
             (5, _) => format!("len({name}) - 1"),
             (6, _) => format!("min(max({}, 0), {})", self.typed(index_type, depth), length - 1),
             (7, _) => format!("{} % len({name}) as uint", self.typed(index_type, depth).cast(Type::Uint)),
             _ => self.typed(index_type, depth).binary("&", Code::number(length - 1)).text,
         };
-        Some(format!("{name}[{index}]"))
+        format!("{name}[{index}]")
     }
 
-    pub(super) fn list(&mut self, ty: Type, length: u32) -> String {
-        let plain = self.chance(50);
-        let mut element = |_| if plain { self.literal(ty) } else { self.leaf(ty).text };
-        format!("[{}]", (0..length).map(&mut element).collect::<Vec<_>>().join(", "))
-    }
-
-    fn takes_risk(&mut self) -> bool {
+    pub(super) fn takes_risk(&mut self) -> bool {
         self.risky && self.chance(25)
     }
 }

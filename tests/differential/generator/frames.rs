@@ -1,7 +1,8 @@
 //! Makes frames large enough to be packed, with variables that are declared at the top and assigned later.
 
-use super::statements::hashing;
-use super::{Generator, Kind, Variable};
+use super::Generator;
+use super::observations::hashing;
+use super::variables::Variable;
 use crate::reference::value::Type;
 
 const DECLARED: usize = 48;
@@ -21,7 +22,7 @@ impl Generator {
             };
             line += &format!(" let {name}: {ty} = {first};");
             if number < MENTIONED {
-                self.body.declared_early.push(Variable { name, ty, kind: Kind::Scalar, writable: true });
+                self.body.declared_early.push(Variable::new(name, ty, true));
             } else {
                 uses += &format!("{name} = {}; {} ", self.literal(ty), hashing(ty, &name));
             }
@@ -34,9 +35,10 @@ impl Generator {
     /// Assigns one of them on some paths or on all, and lets the rest of the block use it.
     pub(super) fn assign_late(&mut self) {
         let variable = self.rng.choice(&self.body.declared_early).unwrap().clone();
-        let [one, other] = [(); 2].map(|()| format!("{} = {};", variable.name, self.expression(variable.ty, 1)));
+        let ty = variable.ty.scalar().unwrap();
+        let [one, other] = [(); 2].map(|()| format!("{} = {};", variable.name, self.expression(ty, 1)));
         let (condition, counter) = (self.expression(Type::Bool, 1), self.name("i"));
-        let observation = self.observation(variable.ty, &variable.name);
+        let observation = self.observation(ty, &variable.name);
         let statement = match self.rng.u8(..8) {
             0 => format!("if ({condition}) {{ {one} }}"),
             1 | 2 => format!("if ({condition}) {{ {one} }} else {{ {other} }}"),

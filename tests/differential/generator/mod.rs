@@ -1,14 +1,21 @@
 //! Writes random programs that are valid Si. They nearly always end; the caller drops those that do not.
 
+mod aggregates;
+mod calls;
 mod expressions;
 mod frames;
+mod hiding;
 mod literals;
+mod observations;
 mod shapes;
 mod statements;
+mod variables;
 
 use fastrand::Rng;
 
 use crate::reference::value::Type;
+use aggregates::LONGEST_LIST;
+use variables::{Kind, Layout, Variable};
 
 /// What every generated program reads.
 pub const INPUT: &[u8] = b"opaque\n";
@@ -18,7 +25,8 @@ const FUNCTION_COST: u32 = 700;
 
 /// A program. If `risky`, its last statements may well trap.
 pub fn program(rng: &mut Rng, risky: bool) -> String {
-    let mut generator = Generator::new(rng);
+    let n_structs = if rng.u8(..4) == 0 { 0 } else { rng.usize(1..4) };
+    let mut generator = Generator::new(rng, n_structs);
     for _ in 0..generator.rng.usize(1..5) {
         generator.function();
     }
@@ -28,7 +36,7 @@ pub fn program(rng: &mut Rng, risky: bool) -> String {
 
 /// A program that only fills in one template, several times. Its edges are too rare among random code.
 pub fn drill(rng: &mut Rng, template: usize) -> String {
-    let mut generator = Generator::new(rng);
+    let mut generator = Generator::new(rng, 0);
     generator.types = Type::ALL.to_vec();
     generator.open_main();
     for risky in [false, false, false, true, true] {
@@ -44,6 +52,8 @@ pub fn drill(rng: &mut Rng, template: usize) -> String {
 struct Generator {
     rng: Rng,
     types: Vec<Type>,
+    /// While there are none, arrays hold only scalars.
+    structs: Vec<Layout>,
     items: Vec<String>,
     functions: Vec<Function>,
     globals: Vec<Variable>,
@@ -52,6 +62,8 @@ struct Generator {
     risky: bool,
     /// Whether only a constant expression will do.
     constant: bool,
+    /// Whether most indices and bounds are literals, so that arrays can be split into variables.
+    fixed_places: bool,
     body: Body,
 }
 
@@ -67,7 +79,7 @@ struct Body {
     /// For each open loop, its label and the most times that it goes round.
     loops: Vec<(Option<String>, u32)>,
     /// `None` where no `return` is wanted.
-    result: Option<Option<Type>>,
+    result: Option<Option<Layout>>,
     cost: u32,
 }
 
@@ -75,103 +87,73 @@ struct Body {
 struct Function {
     name: String,
     parameters: Vec<Variable>,
-    result: Option<Type>,
+    result: Option<Layout>,
     cost: u32,
 }
 
-#[derive(Clone)]
-struct Variable {
-    name: String,
-    ty: Type,
-    kind: Kind,
-    writable: bool,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    Scalar,
-    Constant,
-    /// A loop's counter, in `0..below`.
-    Counter {
-        below: u32,
-    },
-    Array {
-        length: u32,
-    },
-    Slice {
-        at_least: u32,
-    },
-}
-
-impl Variable {
-    /// The least length of an array or slice.
-    fn length(&self) -> Option<u32> {
-        match self.kind {
-            Kind::Array { length } | Kind::Slice { at_least: length } => Some(length),
-            _ => None,
-        }
-    }
-
-    fn as_parameter(&self) -> String {
-        let (name, ty, access) = (&self.name, self.ty, if self.writable { "" } else { "const " });
-        match self.kind {
-            Kind::Array { length } => format!("{name}: [{access}{ty}; {length}]"),
-            Kind::Slice { .. } => format!("{name}: [{access}{ty}]"),
-            _ => format!("{name}: {ty}"),
-        }
-    }
-}
-
 impl Generator {
-    fn new(rng: &mut Rng) -> Generator {
+    fn new(rng: &mut Rng, n_structs: usize) -> Generator {
         // A program with few types has many variables of each, which then interact.
         let mut types = vec![Type::Int, Type::Bool];
         let n_types = rng.usize(1..7);
         types.extend((0..n_types).map(|_| rng.choice(Type::ALL).unwrap()));
-        let mut generator = Generator { rng: rng.fork(), types, ..Generator::default() };
-        generator.globals();
+        let mut generator =
+            Generator { rng: rng.fork(), types, fixed_places: rng.u8(..4) == 0, ..Generator::default() };
+        generator.globals(n_structs);
         generator
     }
 
     fn finish(mut self) -> String {
         // Items are visible everywhere, so their order must not matter.
         self.rng.shuffle(&mut self.items);
-        format!("// in: {}{}", str::from_utf8(INPUT).unwrap(), self.items.concat())
+        let source = format!("// in: {}{}", str::from_utf8(INPUT).unwrap(), self.items.concat());
+        if self.chance(20) { hiding::hide_built_ins(&mut self.rng, &source) } else { source }
     }
 
-    fn globals(&mut self) {
+    fn globals(&mut self, n_structs: usize) {
         // `zero` is known only at run time, and `hash` gathers values that are too many to print.
         self.items.push("let zero: int = 1;\nlet hash: ulong;\n".into());
-        self.constant = true;
-        for _ in 0..self.rng.usize(2..8) {
-            let (ty, writable) = (self.any_type(), self.chance(60));
-            let name = self.name(if writable { "g" } else { "K" });
-            let (kind, annotation, value) = if self.chance(35) {
-                let length = self.rng.u32(1..10);
-                match !writable && self.chance(50) {
-                    true => (Kind::Slice { at_least: length }, format!("[const {ty}]"), self.list(ty, length)),
-                    false => (Kind::Array { length }, format!("[{ty}; {length}]"), self.list(ty, length)),
-                }
-            } else {
-                (if writable { Kind::Scalar } else { Kind::Constant }, ty.to_string(), self.expression(ty, 2).text)
-            };
-            let initialiser = if writable && self.chance(20) { String::new() } else { format!(" = {value}") };
-            self.items.push(format!("{} {name}: {annotation}{initialiser};\n", if writable { "let" } else { "const" }));
-            self.globals.push(Variable { name, ty, kind, writable });
+        for _ in 0..n_structs {
+            self.declare_struct();
         }
-        self.constant = false;
+        for _ in 0..self.rng.usize(2..8) {
+            let layout = if self.chance(35) { self.array_type(40) } else { self.value_type() };
+            let writable = self.chance(60);
+            self.declare_global(layout, writable);
+        }
+    }
+
+    fn declare_global(&mut self, layout: Layout, writable: bool) {
+        let mut global = Variable::new(self.name(if writable { "g" } else { "K" }), layout.clone(), writable);
+        let mut annotation = layout.to_string();
+        match global.kind {
+            _ if writable => {}
+            Kind::Array { length } if self.chance(50) => {
+                (global.kind, annotation) = (Kind::Slice { at_least: length }, format!("[const {}]", global.ty));
+            }
+            Kind::Single => global.kind = Kind::Constant,
+            _ => {}
+        }
+        let risky = std::mem::take(&mut self.risky);
+        self.constant = true;
+        let is_zero = writable && self.chance(if layout.n_scalars() > LONGEST_LIST { 50 } else { 20 });
+        let initialiser = if is_zero { String::new() } else { format!(" = {}", self.value(&layout, 2)) };
+        (self.constant, self.risky) = (false, risky);
+        let keyword = if writable { "let" } else { "const" };
+        self.items.push(format!("{keyword} {}: {annotation}{initialiser};\n", global.name));
+        self.globals.push(global);
     }
 
     fn function(&mut self) {
         let n_parameters = if self.chance(20) { self.rng.usize(7..22) } else { self.rng.usize(0..5) };
         let parameters: Vec<Variable> = (0..n_parameters).map(|_| self.parameter()).collect();
-        let (name, result) = (self.name("f"), self.chance(85).then(|| self.any_type()));
+        let (name, result) = (self.name("f"), self.chance(85).then(|| self.value_type()));
         let list: Vec<String> = parameters.iter().map(Variable::as_parameter).collect();
         let visibility = if self.chance(20) { "pub " } else { "" };
-        let arrow = result.map_or(String::new(), |ty| format!(": {ty}"));
+        let arrow = result.as_ref().map_or(String::new(), |ty| format!(": {ty}"));
         self.open(format!("{visibility}fn {name}({}){arrow}", list.join(", ")));
         self.body.locals.clone_from(&parameters);
-        self.body.result = Some(result);
+        self.body.result = Some(result.clone());
         // A function with no statements is small enough to inline.
         if result.is_none() || self.chance(70) {
             if self.chance(30) {
@@ -181,28 +163,14 @@ impl Generator {
             self.statements(n_statements, 3);
             self.observe_locals(0, 60);
         }
-        if let Some(ty) = result {
+        if let Some(ty) = &result {
             let value = if self.chance(25) { self.call(Some(ty), 2) } else { None };
-            let value = value.unwrap_or_else(|| self.expression(ty, 3));
+            let value = value.map_or_else(|| self.value(ty, 3), |call| call.text);
             self.line(format!("return {value};"));
         }
         self.close();
         self.functions.push(Function { name, parameters, result, cost: self.body.cost });
         self.items.push(std::mem::take(&mut self.body).text);
-    }
-
-    fn parameter(&mut self) -> Variable {
-        let name = self.name("p");
-        // An array parameter copies the form of a global, so that every caller has something to pass.
-        let model = self.visible(|variable| variable.length().is_some());
-        match model.filter(|_| self.chance(30)) {
-            Some(model) => {
-                let at_least = self.rng.u32(1..=model.length().unwrap());
-                let kind = if self.chance(30) { model.kind } else { Kind::Slice { at_least } };
-                Variable { name, ty: model.ty, kind, writable: model.writable && self.chance(75) }
-            }
-            None => Variable { name, ty: self.any_type(), kind: Kind::Scalar, writable: true },
-        }
     }
 
     fn open_main(&mut self) {
@@ -222,12 +190,16 @@ impl Generator {
     fn main(&mut self, risky: bool) {
         self.open_main();
         for _ in 0..3 {
-            self.declare_scalar();
+            self.declare_single();
         }
         for function in self.functions.clone() {
             for _ in 0..self.rng.usize(1..3) {
                 let call = self.call_of(&function, 1);
-                self.line(if function.result.is_some() { format!("out({call});") } else { format!("{call};") });
+                self.line(match &function.result {
+                    Some(Layout::Scalar(_)) => format!("out({call});"),
+                    Some(ty) => format!("see_{ty}({call});"),
+                    None => format!("{call};"),
+                });
             }
         }
         self.body.cost = 0;
@@ -278,13 +250,6 @@ impl Generator {
 
     fn can_afford(&self, cost: u32) -> bool {
         self.body.cost + cost * self.repeats() < FUNCTION_COST
-    }
-
-    /// One of the variables in scope that suit, most often a recent one.
-    fn visible(&mut self, suits: impl Fn(&Variable) -> bool) -> Option<Variable> {
-        let found: Vec<&Variable> = self.globals.iter().chain(&self.body.locals).filter(|v| suits(v)).collect();
-        let first = if self.rng.bool() { found.len().saturating_sub(3) } else { 0 };
-        self.rng.choice(&found[first..]).map(|&variable| variable.clone())
     }
 
     fn name(&mut self, prefix: &str) -> String {

@@ -1,18 +1,25 @@
-//! Fills in the templates of `shapes.txt`: the forms of code that optimisers get wrong.
+//! Fills in the templates of `shapes.txt` and `aggregate_shapes.txt`: the forms of code that optimisers get wrong.
 
 use std::sync::LazyLock;
 
+use super::Generator;
 use super::expressions::COMPARISONS;
-use super::statements::hashing;
-use super::{Generator, Kind, Variable};
+use super::observations::hashing;
+use super::variables::{Layout, Variable};
 use crate::reference::value::Type;
 
-static SHAPES: LazyLock<Vec<&str>> = LazyLock::new(|| include_str!("shapes.txt").split("\n== ").skip(1).collect());
+static SHAPES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    let files = [include_str!("shapes.txt"), include_str!("aggregate_shapes.txt")];
+    files.iter().flat_map(|file| file.split("\n== ").skip(1)).collect()
+});
+
+/// How the lines that go to the top level begin. `global` stands for `let`.
+const ITEMS: [&str; 5] = ["fn ", "$pub fn ", "const ", "struct ", "global "];
 
 /// What one use of a template holds fixed.
 struct Bindings {
     suffix: String,
-    types: [(&'static str, Type); 8],
+    types: Vec<(&'static str, Layout)>,
     length: u32,
     divisor: String,
 }
@@ -25,7 +32,8 @@ impl Generator {
 
     /// The templates are numbered round and round.
     pub(super) fn shape_number(&mut self, number: usize) {
-        let types = [
+        let template = SHAPES[number % SHAPES.len()];
+        let scalars = [
             ("I", self.integer_type()),
             ("J", self.integer_type()),
             ("S", self.type_where(Type::is_signed)),
@@ -35,13 +43,19 @@ impl Generator {
             ("N", self.number_type()),
             ("T", self.any_type()),
         ];
-        let divisor = self.divisor(types[0].1);
+        let divisor = self.divisor(scalars[0].1);
+        let mut types = scalars.map(|(name, ty)| (name, ty.into())).to_vec();
+        if ["$R", "{R", "$E", "{E"].iter().any(|mention| template.contains(mention)) {
+            let declared = self.rng.choice(&self.structs).cloned().filter(|_| self.chance(30));
+            types.push(("R", declared.unwrap_or_else(|| self.declare_struct())));
+            types.push(("E", self.element_type(12)));
+        }
         let bindings = Bindings { suffix: self.name("_"), types, length: self.rng.u32(3..10), divisor };
-        let mut lines = SHAPES[number % SHAPES.len()].lines().skip(1).filter(|line| !line.is_empty()).peekable();
+        let mut lines = template.lines().skip(1).filter(|line| !line.is_empty()).peekable();
         self.body.cost += 40 * self.repeats();
 
         let caller = std::mem::take(&mut self.body);
-        while lines.peek().is_some_and(|line| line.starts_with("fn ") || line.starts_with("const "))
+        while lines.peek().is_some_and(|line| ITEMS.iter().any(|start| line.starts_with(start)))
             || !self.body.blocks.is_empty()
         {
             self.template_line(lines.next().unwrap(), &bindings);
@@ -68,21 +82,19 @@ impl Generator {
         }
         let chosen: String = template.split('`').enumerate().map(|(n, part)| self.choose(part, n % 2 == 1)).collect();
         let line = self.fill(&chosen, bindings);
+        if let Some(global) = line.strip_prefix("global ") {
+            return self.line(format!("let {global}"));
+        }
         match line.strip_suffix(" {") {
             Some(head) => self.open(head),
-            None => self.line(&line),
+            None => self.line(line.trim_start()),
         }
         // Random expressions may read the template's scalars, but never assign them.
-        if line.starts_with("let ") || (line.starts_with("fn ") && line.ends_with('{')) {
+        if line.starts_with("let ") || (line.contains("fn ") && line.ends_with('{')) {
             let words: Vec<&str> = line.split([' ', '(', ')', ',', ';']).collect();
             let scalars = words.windows(2).filter_map(|pair| Some((pair[0].strip_suffix(':')?, Type::named(pair[1])?)));
             let named = scalars.filter(|(name, _)| !name.is_empty());
-            self.body.locals.extend(named.map(|(name, ty)| Variable {
-                name: name.into(),
-                ty,
-                kind: Kind::Scalar,
-                writable: false,
-            }));
+            self.body.locals.extend(named.map(|(name, ty)| Variable::new(name.into(), ty, false)));
         }
     }
 
@@ -103,13 +115,19 @@ impl Generator {
             let (word, mut rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(rest.len()));
             text += &template[..at];
             let type_of = |name: &str| {
-                bindings.types.iter().find(|entry| entry.0 == name).map(|entry| entry.1).or(Type::named(name))
+                bindings
+                    .types
+                    .iter()
+                    .find(|entry| entry.0 == name)
+                    .map(|entry| entry.1.clone())
+                    .or(Type::named(name).map(Layout::from))
             };
             text += &match (sigil, word, type_of(word)) {
                 ("@", ..) => format!("{word}{}", bindings.suffix),
                 (.., Some(ty)) => ty.to_string(),
                 (_, "n", _) => bindings.length.to_string(),
                 (_, "d", _) => bindings.divisor.clone(),
+                (_, "pub", _) => self.pick(&["", "", "pub"]).into(),
                 (_, "compare", _) => self.pick(&COMPARISONS).into(),
                 _ => {
                     let argument;
@@ -124,13 +142,26 @@ impl Generator {
         text + template
     }
 
-    fn hole(&mut self, word: &str, ty: Type, operand: String, length: u32) -> String {
+    fn hole(&mut self, word: &str, ty: Layout, operand: String, length: u32) -> String {
+        let place = Variable::new(operand.clone(), ty.clone(), true);
+        match (word, ty.scalar()) {
+            ("list", _) => self.list(&ty, length),
+            ("change", _) => self.change_of(place),
+            ("fill", _) => self.filling_of(&place, false),
+            ("hash", None) => self.hashing_of(&place, false),
+            ("expression", None) => self.value(&ty, 1),
+            (_, scalar) => self.scalar_hole(word, scalar.unwrap(), operand, length),
+        }
+    }
+
+    fn scalar_hole(&mut self, word: &str, ty: Type, operand: String, length: u32) -> String {
         match word {
+            "wrapped" => ty.wrap(operand.parse().unwrap()).to_string(),
+            "hexadecimal" => self.hexadecimal_float(ty),
             "literal" => self.literal(ty),
             "divisor" => self.divisor(ty),
             "min" => ty.min().to_string(),
             "max" => ty.max().to_string(),
-            "list" => self.list(ty, length),
             "op" if ty.is_float() => self.pick(&["+", "-", "*"]).into(),
             "op" => self.pick(&["+", "+", "-", "*", "^", "&", "|"]).into(),
             "edge" => self.opaque(ty).operand(),

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{Generator, Kind, Variable};
+use super::Generator;
+use super::aggregates::LONGEST_LIST;
+use super::observations::hashing;
+use super::variables::{Kind, Variable};
 use crate::reference::value::Type;
 
 impl Generator {
@@ -14,9 +17,11 @@ impl Generator {
             }
             let kinds = if depth > 0 && self.can_afford(10) { 100 } else { 58 };
             match self.rng.u8(..kinds) {
-                0..14 => self.declare_scalar(),
-                14..19 => self.declare_array(),
+                0..13 => self.declare_single(),
+                13 if !self.structs.is_empty() => self.declare_sized_late(),
+                13..19 => self.declare_array(),
                 19..22 => self.declare_slice(),
+                22 if !self.structs.is_empty() => self.declare_sized_late(),
                 22..48 => self.assignment(),
                 48..54 => self.effect(),
                 54..58 => self.jump(),
@@ -32,33 +37,52 @@ impl Generator {
         }
     }
 
-    pub(super) fn declare_scalar(&mut self) {
-        let (name, ty) = (self.name("v"), self.any_type());
-        let rest = match self.rng.u8(..10) {
-            0 => format!(": {ty}"),
-            1..4 => format!(" = {}", self.standalone(ty, 3)),
-            _ => format!(": {ty} = {}", self.expression(ty, 3)),
+    pub(super) fn declare_single(&mut self) {
+        let (name, ty) = (self.name("v"), self.value_type());
+        let rest = match (self.rng.u8(..10), ty.scalar()) {
+            (0, _) => format!(": {ty}"),
+            (1..4, Some(scalar)) => format!(" = {}", self.standalone(scalar, 3)),
+            (1..6, None) => format!(" = {}", self.value(&ty, 3)),
+            _ => format!(": {ty} = {}", self.value(&ty, 3)),
         };
-        self.declare(Variable { name, ty, kind: Kind::Scalar, writable: true }, rest);
+        self.declare(Variable::new(name, ty, true), rest);
     }
 
     fn declare_array(&mut self) {
-        let (name, ty) = (self.name("a"), self.any_type());
-        let length = if self.chance(10) { self.rng.u32(13..100) } else { self.rng.u32(1..13) };
-        let initialiser =
-            if length < 13 && self.chance(75) { format!(" = {}", self.list(ty, length)) } else { String::new() };
-        let rest = format!(": [{ty}; {length}]{initialiser}");
-        self.declare(Variable { name, ty, kind: Kind::Array { length }, writable: true }, rest);
+        let most = self.pick(&[8, 30, 99]);
+        let (name, ty) = (self.name("a"), self.array_type(most));
+        let has_list = self.chance(if ty.n_scalars() > LONGEST_LIST { 10 } else { 75 });
+        let rest = if has_list { format!(": {ty} = {}", self.value(&ty, 0)) } else { format!(": {ty}") };
+        self.declare(Variable::new(name, ty, true), rest);
+    }
+
+    /// An array whose length is known only at run time, or else is a constant in disguise.
+    fn declare_sized_late(&mut self) {
+        let (name, ty, at_least) = (self.name("a"), self.element_type(12), self.rng.u32(1..6));
+        let extra = self.expression(Type::Int, 1).operand();
+        let length = match self.takes_risk() {
+            true => format!("{extra} % 4 + zero"),
+            false => format!("({extra} & 3) + {at_least}"),
+        };
+        let rest = format!(": [{ty}; {length}]");
+        let array = Variable { name, ty, kind: Kind::Slice { at_least }, writable: true };
+        self.declare(array.clone(), rest);
+        // The next to get this memory must still find zeros.
+        if self.chance(50) {
+            self.observe(&array);
+            let filling = self.filling_of(&array, false);
+            self.line(filling);
+        }
     }
 
     fn declare_slice(&mut self) {
         let Some(model) = self.visible(|variable| variable.length().is_some()) else { return self.declare_array() };
-        let (ty, writable, at_least) = (model.ty, model.writable, self.rng.u32(1..=model.length().unwrap()));
+        let (at_least, Variable { ty, writable, .. }) = (self.rng.u32(1..=model.length().unwrap()), model);
         let annotation = match self.chance(50) {
             true => String::new(),
             false => format!(": [{}{ty}]", if writable { "" } else { "const " }),
         };
-        let rest = format!("{annotation} = {}", self.slice(ty, writable, at_least).unwrap());
+        let rest = format!("{annotation} = {}", self.slice(&ty, writable, at_least).unwrap());
         let name = self.name("s");
         self.declare(Variable { name, ty, kind: Kind::Slice { at_least }, writable }, rest);
     }
@@ -69,13 +93,26 @@ impl Generator {
     }
 
     pub(super) fn assignment(&mut self) {
-        let Some(variable) = self.visible(|variable| variable.writable) else { return self.declare_scalar() };
-        let ty = variable.ty;
-        let target = if variable.length().is_some() { self.element(ty, true, 1).unwrap() } else { variable.name };
+        let Some(variable) = self.visible(is_assignable) else { return self.declare_single() };
+        let statement = self.assignment_to(variable);
+        self.line(statement);
+    }
+
+    /// A statement that stores to `whole` or to some part of it.
+    pub(super) fn change_of(&mut self, whole: Variable) -> String {
+        let part = self.descend(whole, &is_assignable);
+        self.assignment_to(part)
+    }
+
+    fn assignment_to(&mut self, variable: Variable) -> String {
+        let Some(ty) = variable.ty.scalar() else {
+            return format!("{} = {};", variable.name, self.value(&variable.ty, 2));
+        };
+        let target = self.scalar_in(variable, 1);
         let operator = if ty == Type::Bool || self.chance(45) { "" } else { self.operator(ty) };
         let depth = self.rng.u32(..4);
         let value = self.right_operand(operator, ty, depth);
-        self.line(format!("{target} {operator}= {value};"));
+        format!("{target} {operator}= {value};")
     }
 
     pub(super) fn effect(&mut self) {
@@ -99,7 +136,7 @@ impl Generator {
 
     /// A guarded `break`, `continue` or `return`.
     fn jump(&mut self) {
-        let jump = match (self.rng.choice(self.body.loops.clone()), self.body.result) {
+        let jump = match (self.rng.choice(self.body.loops.clone()), self.body.result.clone()) {
             (Some((label, _)), _) if self.chance(85) => {
                 format!(
                     "{}{}",
@@ -107,7 +144,7 @@ impl Generator {
                     label.map_or(String::new(), |label| format!(" {label}"))
                 )
             }
-            (_, Some(Some(ty))) => format!("return {}", self.expression(ty, 2)),
+            (_, Some(Some(ty))) => format!("return {}", self.value(&ty, 2)),
             (_, Some(None)) => "return".into(),
             _ => return self.assignment(),
         };
@@ -145,7 +182,7 @@ impl Generator {
             }
             (4..6, _) => {
                 let start = self.integer(ty).min(ty.max() - i128::from(rounds));
-                (ty, Kind::Scalar, format!("{}..{}", self.disguise(ty, start.to_string()), start + i128::from(rounds)))
+                (ty, Kind::Single, format!("{}..{}", self.disguise(ty, start.to_string()), start + i128::from(rounds)))
             }
             (6, _) => (ty, Kind::Counter { below: 7 }, format!("0..{} & 7", self.typed(ty, 1).operand())),
             _ => (ty, Kind::Counter { below: rounds }, format!("0..{}", self.disguise(ty, rounds.to_string()))),
@@ -154,7 +191,7 @@ impl Generator {
             format!("for ({name} in {range})"),
             if let Kind::Counter { below } = kind { below } else { rounds },
         );
-        self.body.locals.push(Variable { name, ty, kind, writable: false });
+        self.body.locals.push(Variable { name, ty: ty.into(), kind, writable: false });
         self.finish_loop(depth);
     }
 
@@ -171,7 +208,7 @@ impl Generator {
         };
         let test = format!("{name} {comparison} {}", self.disguise(ty, ty.wrap(end).to_string()));
         let rest = format!(" = {}", self.disguise(ty, start.to_string()));
-        self.declare(Variable { name: name.clone(), ty, kind: Kind::Scalar, writable: false }, rest);
+        self.declare(Variable::new(name.clone(), ty, false), rest);
         match self.rng.u8(..5) {
             0 => {
                 self.open_loop("while (true)".into(), rounds);
@@ -230,8 +267,9 @@ impl Generator {
 
     fn shadowing_block(&mut self, depth: u32) {
         self.open("");
-        if let Some(outer) = self.visible(|variable| variable.kind == Kind::Scalar && variable.writable) {
-            let rest = format!(": {} = {}", outer.ty, self.expression(outer.ty, 2));
+        let outer = self.visible(|variable| variable.kind == Kind::Single && variable.writable);
+        if let Some(outer) = outer.filter(|outer| !outer.is_part()) {
+            let rest = format!(": {} = {}", outer.ty, self.value(&outer.ty, 2));
             self.declare(outer, rest);
         }
         self.finish_block(depth);
@@ -246,7 +284,7 @@ impl Generator {
                 self.open_loop(format!("for ({name} in zero..{rounds})"), rounds);
                 self.body.locals.push(Variable {
                     name,
-                    ty: Type::Int,
+                    ty: Type::Int.into(),
                     kind: Kind::Counter { below: 2 },
                     writable: false,
                 });
@@ -268,19 +306,17 @@ impl Generator {
     /// More values than there are registers, live across a loop and the calls in it.
     fn pressure(&mut self) {
         self.open("");
-        let first = self.body.locals.len();
         let mut types = [self.integer_type(), self.type_where(Type::is_float)];
         if self.chance(60) {
             types = [self.pick(&types); 2];
         }
         let count = self.rng.usize(10..22) * if types[0] == types[1] { 2 } else { 3 } / 2;
-        let values: Vec<Variable> = (0..count)
-            .map(|n| Variable { name: self.name("r"), ty: types[n % 2], kind: Kind::Scalar, writable: true })
-            .collect();
+        let values: Vec<(String, Type)> = (0..count).map(|n| (self.name("r"), types[n % 2])).collect();
         for row in values.chunks(4) {
-            let lets: Vec<String> = row.iter().map(|v| format!("let {} = {};", v.name, self.typed(v.ty, 0))).collect();
+            let lets: Vec<String> =
+                row.iter().map(|(name, ty)| format!("let {name} = {};", self.typed(*ty, 0))).collect();
             self.line(lets.join(" "));
-            self.body.locals.extend_from_slice(row);
+            self.body.locals.extend(row.iter().map(|(name, ty)| Variable::new(name.clone(), *ty, true)));
         }
         let counter = self.name("i");
         self.open_loop(format!("for ({counter} in zero..3)"), 3);
@@ -290,28 +326,28 @@ impl Generator {
             match self.rng.u8(..6) {
                 0 => self.effect(),
                 1 => self.assignment(),
-                2 => self.line(format!("if ({counter} == 1) {{ out({}); }}", row[0].name)),
+                2 => self.line(format!("if ({counter} == 1) {{ out({}); }}", row[0].0)),
                 _ => {}
             }
         }
         self.body.loops.pop();
         self.close();
-        for row in self.body.locals.split_off(first).chunks(4) {
-            self.line(row.iter().map(|value| hashing(value.ty, &value.name)).collect::<Vec<_>>().join(" "));
+        for row in values.chunks(4) {
+            self.line(row.iter().map(|(name, ty)| hashing(*ty, name)).collect::<Vec<_>>().join(" "));
         }
         self.close();
     }
 
-    fn stir(&mut self, value: &Variable, values: &[Variable]) -> String {
-        let others: Vec<&str> = values.iter().filter(|v| v.ty == value.ty).map(|v| v.name.as_str()).collect();
-        let (name, a, b) = (&value.name, self.pick(&others), self.pick(&others));
+    fn stir(&mut self, (name, ty): &(String, Type), values: &[(String, Type)]) -> String {
+        let others: Vec<&str> = values.iter().filter(|other| other.1 == *ty).map(|other| other.0.as_str()).collect();
+        let (a, b) = (self.pick(&others), self.pick(&others));
         match self.rng.u8(..8) {
             0 => format!("{name} = {a};"),
             1 => format!("{name} = {a} - {name};"),
             2 => format!("{name} += {a} < {b} ? {a} : {b};"),
             // These need particular registers on x86-64.
-            3 if value.ty.is_integer() => format!("{name} += {a} {} (({b} & 63) + 1);", self.pick(&["/", "%"])),
-            4 if value.ty.is_integer() => format!("{name} ^= {a} {} {b};", self.pick(&["<<", ">>"])),
+            3 if ty.is_integer() => format!("{name} += {a} {} (({b} & 63) + 1);", self.pick(&["/", "%"])),
+            4 if ty.is_integer() => format!("{name} ^= {a} {} {b};", self.pick(&["<<", ">>"])),
             _ => format!("{name} += {a} {} {b};", self.pick(&["+", "-"])),
         }
     }
@@ -322,43 +358,8 @@ impl Generator {
         self.observe_locals(first, 60);
         self.close();
     }
-
-    /// Observes this share of the locals from the `first` on. The others may be dead.
-    pub(super) fn observe_locals(&mut self, first: usize, percent: u32) {
-        let mut locals = self.body.locals[first..].to_vec();
-        locals.retain(|_| self.chance(percent));
-        let observations: Vec<String> = locals.iter().map(|local| self.observation_of(local)).collect();
-        for row in observations.chunks(3) {
-            self.line(row.join(" "));
-        }
-    }
-
-    pub(super) fn observe(&mut self, variable: &Variable) {
-        let observation = self.observation_of(variable);
-        self.line(observation);
-    }
-
-    fn observation_of(&mut self, Variable { name, ty, kind, .. }: &Variable) -> String {
-        match *kind {
-            Kind::Array { length } | Kind::Slice { at_least: length } => {
-                self.body.cost += length * self.repeats();
-                format!("for (e in 0..len({name})) {{ {} }}", hashing(*ty, &format!("{name}[e]")))
-            }
-            _ => self.observation(*ty, name),
-        }
-    }
-
-    /// A statement that makes the value `operand` show in the output.
-    pub(super) fn observation(&mut self, ty: Type, operand: &str) -> String {
-        let prints =
-            self.repeats() == 1 && (self.body.result.is_none() || self.chance(if ty.is_float() { 50 } else { 15 }));
-        if prints { format!("out({operand});") } else { hashing(ty, operand) }
-    }
 }
 
-pub fn hashing(ty: Type, operand: &str) -> String {
-    match ty.is_float() {
-        true => format!("hash = hash * 31 + ({operand} * 1048576) as long as ulong;"),
-        false => format!("hash = hash * 31 + {operand} as ulong;"),
-    }
+fn is_assignable(variable: &Variable) -> bool {
+    variable.writable && (variable.ty.scalar().is_some() || variable.is_struct())
 }

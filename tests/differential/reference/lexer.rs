@@ -1,5 +1,6 @@
 //! Splits source text into tokens, and reads literals.
 
+use super::hexadecimal;
 use super::tree::{Form, Span};
 
 /// Where each token lies.
@@ -23,7 +24,6 @@ pub fn tokens(source: &str) -> Result<Vec<Span>, String> {
 }
 
 fn token_length(bytes: &[u8]) -> Option<usize> {
-    let word_end = |from: usize| from + bytes[from..].iter().take_while(|&&byte| is_word(byte)).count();
     Some(match *bytes {
         [quote @ (b'"' | b'\''), ..] => {
             let mut at = 1;
@@ -32,21 +32,30 @@ fn token_length(bytes: &[u8]) -> Option<usize> {
             }
             at + 1
         }
-        [b'0', b'x', ..] => word_end(0),
-        [b'0'..=b'9', ..] => {
-            let mut end = word_end(0);
-            while let [_, b'.', b'0'..=b'9', ..] | [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] = bytes[end - 1..] {
-                end = word_end(end + 1);
-            }
-            end
-        }
-        [first, ..] if is_word(first) => word_end(0),
+        [b'0', b'x', ..] => number_length(bytes, b'p'),
+        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => number_length(bytes, b'e'),
+        [first, ..] if is_word(first) => word_end(bytes, 0),
         [b'<', b'<', b'=', ..] | [b'>', b'>', b'=', ..] => 3,
         [first @ (b'<' | b'>' | b'&' | b'|' | b'.'), second, ..] if first == second => 2,
         [first, b'=', ..] if b"=!<>+-*/%&|^".contains(&first) => 2,
         [first, ..] if first.is_ascii_punctuation() => 1,
         _ => return None,
     })
+}
+
+fn number_length(bytes: &[u8], exponent_letter: u8) -> usize {
+    let mut end = word_end(bytes, 0);
+    if bytes[end..].starts_with(b".") && !bytes[end..].starts_with(b"..") {
+        end = word_end(bytes, end + 1);
+    }
+    match bytes[end - 1..] {
+        [letter, b'+' | b'-', ..] if letter.to_ascii_lowercase() == exponent_letter => word_end(bytes, end + 1),
+        _ => end,
+    }
+}
+
+fn word_end(bytes: &[u8], from: usize) -> usize {
+    from + bytes[from..].iter().take_while(|&&byte| is_word(byte)).count()
 }
 
 pub fn is_word(byte: u8) -> bool {
@@ -60,11 +69,18 @@ pub fn literal(token: &str) -> Option<Form> {
         b"false" => Form::Bool(false),
         [b'"', text @ .., _] => Form::Text(unescape(text)?),
         [b'\'', text @ .., _] => Form::Integer((*unescape(text)?.first()?).into()),
+        [b'0', b'x', ..] if token.contains(['p', 'P']) => float(hexadecimal::parse(&token[2..])?)?,
         [b'0', b'x', ..] => Form::Integer(u64::from_str_radix(&token[2..], 16).ok()?.into()),
-        [b'0'..=b'9', ..] if token.contains(['.', 'e', 'E']) => Form::Float(token.parse().ok()?, token.parse().ok()?),
+        [b'0'..=b'9' | b'.', ..] if token.contains(['.', 'e', 'E']) => {
+            float((token.parse().ok()?, token.parse().ok()?))?
+        }
         [b'0'..=b'9', ..] => Form::Integer(token.parse::<u64>().ok()?.into()),
         _ => return None,
     })
+}
+
+fn float((single, double): (f32, f64)) -> Option<Form> {
+    double.is_finite().then_some(Form::Float(single, double))
 }
 
 fn unescape(mut text: &[u8]) -> Option<Vec<u8>> {

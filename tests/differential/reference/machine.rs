@@ -1,9 +1,9 @@
 //! The interpreter's state, and how it runs functions and statements.
 
-use std::cell::Cell;
 use std::rc::Rc;
 
 use super::Refusal;
+use super::memory::{Layout, Place};
 use super::tree::*;
 use super::value::{Failure, Type, Value};
 use crate::common::case::{Behaviour, End, Trap};
@@ -11,60 +11,63 @@ use crate::common::case::{Behaviour, End, Trap};
 /// Deeper calls could overflow a stack, the interpreter's or the compiled program's.
 const DEEPEST_CALL: usize = 250;
 
-pub fn run(program: &Program, input: &[u8], steps: u64) -> Result<Behaviour, Refusal> {
-    let mut functions = vec![None; program.names.len()];
-    for function in &program.functions {
-        functions[function.name] = Some(function);
-    }
-    let (globals, locals, output) = (vec![None; program.names.len()], Vec::new(), Vec::new());
-    let mut machine = Machine { program, functions, globals, locals, result: None, depth: 0, steps, input, output };
-    let end = match machine.initialise_globals().and_then(|()| machine.call_main()) {
+pub const OUT_OF_RANGE: Stop = Stop::End(End::Trap(Trap::Index));
+
+/// What the program does, and where the statement that ends it starts.
+pub fn run(program: &Program, input: &[u8], steps: u64) -> Result<(Behaviour, usize), Refusal> {
+    let n_names = program.names.len();
+    let mut machine = Machine {
+        program,
+        types: vec![None; n_names],
+        functions: vec![None; n_names],
+        globals: vec![None; n_names],
+        frame: Frame::default(),
+        steps,
+        input,
+        output: Vec::new(),
+    };
+    let end = match machine.start() {
         Ok(status) => End::Exit(status),
         Err(Stop::End(end)) => end,
         Err(Stop::Refuse(refusal)) => return Err(refusal),
     };
-    Ok(Behaviour { stdout: machine.output, end })
+    Ok((Behaviour { stdout: machine.output, end }, machine.frame.statement))
 }
 
 pub struct Machine<'a> {
     pub program: &'a Program,
-    /// By name.
-    pub functions: Vec<Option<&'a Function>>,
-    /// By name.
+    /// By name, as are the functions and the globals.
+    pub types: Vec<Option<Layout>>,
+    pub functions: Vec<Option<Rc<Callee<'a>>>>,
     globals: Vec<Option<Variable>>,
-    /// Those of the running function, innermost last.
-    locals: Vec<(Name, Variable)>,
-    /// The running function's result type.
-    result: Option<Type>,
-    depth: usize,
+    frame: Frame,
     steps: u64,
     pub input: &'a [u8],
     pub output: Vec<u8>,
 }
 
+/// A function, with its types worked out.
+pub struct Callee<'a> {
+    function: &'a Function,
+    parameters: Vec<Layout>,
+    pub result: Option<Layout>,
+}
+
+/// The running call.
+#[derive(Default)]
+struct Frame {
+    /// Innermost last.
+    locals: Vec<(Name, Variable)>,
+    result: Option<Layout>,
+    depth: usize,
+    /// Where the running statement starts.
+    statement: usize,
+}
+
 #[derive(Clone)]
 pub enum Variable {
     Scalar(Value),
-    Elements(View),
-}
-
-/// An array or a part of one.
-#[derive(Clone)]
-pub struct View {
-    pub ty: Type,
-    pub array: Rc<[Cell<Value>]>,
-    pub range: Span,
-}
-
-impl View {
-    pub fn new(ty: Type, values: impl IntoIterator<Item = Value>) -> View {
-        let array: Rc<[Cell<Value>]> = values.into_iter().map(Cell::new).collect();
-        View { ty, range: 0..array.len(), array }
-    }
-
-    pub fn cells(&self) -> &[Cell<Value>] {
-        &self.array[self.range.clone()]
-    }
+    Place(Place),
 }
 
 /// Why the whole program stops.
@@ -93,7 +96,7 @@ enum Flow {
     Next,
     Break(Option<Name>),
     Continue(Option<Name>),
-    Return(Option<Value>),
+    Return(Option<Variable>),
 }
 
 impl Flow {
@@ -109,6 +112,26 @@ impl Flow {
 }
 
 impl Machine<'_> {
+    fn start(&mut self) -> Step<u8> {
+        let program = self.program;
+        self.initialise_globals()?;
+        // These types are worked out now, since later a local could hide a constant that they use.
+        for declared in &program.structs {
+            self.named_layout(declared.name)?;
+        }
+        for function in &program.functions {
+            let parameters = function.parameters.iter().map(|(_, annotation)| self.annotated_layout(annotation));
+            let parameters = parameters.collect::<Step<_>>()?;
+            let result = function.result.as_ref().map(|annotation| self.annotated_layout(annotation)).transpose()?;
+            self.functions[function.name] = Some(Rc::new(Callee { function, parameters, result }));
+        }
+        let main = program.names.iter().position(|name| name == "main");
+        match main.map(|main| self.call_named(main, &[])).transpose()? {
+            Some(Some(Variable::Scalar(Value::Whole(Type::Int, status)))) => Ok(status as u8),
+            _ => invalid("no `fn main(): int`"),
+        }
+    }
+
     /// Globals may use later ones, so this goes round until none is left.
     fn initialise_globals(&mut self) -> Step<()> {
         let mut pending: Vec<&Declaration> = self.program.globals.iter().collect();
@@ -125,52 +148,73 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn call_main(&mut self) -> Step<u8> {
+    pub fn call_named(&mut self, name: Name, arguments: &[Expression]) -> Step<Option<Variable>> {
         let program = self.program;
-        let main = program.functions.iter().find(|function| program.names[function.name] == "main");
-        match main.map(|main| self.call(main, &[])).transpose()? {
-            Some(Some(Value::Whole(Type::Int, status))) => Ok(status as u8),
-            _ => invalid("no `fn main(): int`"),
+        match self.functions[name].clone() {
+            Some(callee) => self.call(&callee, arguments),
+            None => Ok(self.call_built_in(&program.names[name], arguments)?.map(Variable::Scalar)),
         }
     }
 
-    pub fn call(&mut self, function: &Function, arguments: &[Expression]) -> Step<Option<Value>> {
-        if arguments.len() != function.parameters.len() {
+    fn call(&mut self, callee: &Callee, arguments: &[Expression]) -> Step<Option<Variable>> {
+        if arguments.len() != callee.parameters.len() {
             return invalid("wrong number of arguments");
         }
-        let mut frame = Vec::new();
-        for ((name, annotation), argument) in function.parameters.iter().zip(arguments) {
-            let variable = match *annotation {
-                Annotation::Scalar(ty) => Variable::Scalar(self.value_as(argument, ty)?),
-                Annotation::Slice(_) | Annotation::Array(..) => Variable::Elements(self.view(argument)?),
-            };
-            frame.push((*name, variable));
+        let mut locals = Vec::new();
+        for (index, (name, annotation)) in callee.function.parameters.iter().enumerate() {
+            locals.push((*name, self.bind(annotation, &callee.parameters[index], &arguments[index])?));
         }
-        if self.depth == DEEPEST_CALL {
+        if self.frame.depth == DEEPEST_CALL {
             return Err(Stop::Refuse(Refusal::TooLong));
         }
-        let caller = (std::mem::replace(&mut self.locals, frame), self.result, self.depth);
-        (self.result, self.depth) = (function.result, self.depth + 1);
-        let flow = self.block(&function.body)?;
-        (self.locals, self.result, self.depth) = caller;
+        let frame = Frame { locals, result: callee.result.clone(), depth: self.frame.depth + 1, statement: 0 };
+        let caller = std::mem::replace(&mut self.frame, frame);
+        let flow = self.block(&callee.function.body)?;
+        self.frame = caller;
         match flow {
-            Flow::Return(value) if value.map(Value::ty) == function.result => Ok(value),
-            Flow::Next if function.result.is_none() => Ok(None),
+            Flow::Return(result) if result.is_some() == callee.result.is_some() => Ok(result),
+            Flow::Next if callee.result.is_none() => Ok(None),
             _ => invalid("a function ends without its result"),
         }
     }
 
+    /// What a parameter or a local slice holds, given this argument or initialiser.
+    fn bind(&mut self, annotation: &Annotation, layout: &Layout, source: &Expression) -> Step<Variable> {
+        if let Annotation::Named(_) = annotation {
+            return self.copy_of(source, layout);
+        }
+        let place = self.place(source)?;
+        match (annotation, layout, &place.layout) {
+            (_, wanted, given) if wanted == given => {}
+            (Annotation::Slice(_), Layout::Array(wanted, _), Layout::Array(given, _)) if wanted == given => {}
+            (_, Layout::Array(wanted, _), Layout::Array(given, _)) if wanted == given => return Err(OUT_OF_RANGE),
+            _ => return invalid("a reference has the wrong type"),
+        }
+        Ok(Variable::Place(place))
+    }
+
+    fn copy_of(&mut self, source: &Expression, layout: &Layout) -> Step<Variable> {
+        if let Layout::Scalar(ty) = *layout {
+            return Ok(Variable::Scalar(self.value_as(source, ty)?));
+        }
+        let copy = self.allocate(layout.clone())?;
+        self.store(&copy, source)?;
+        Ok(Variable::Place(copy))
+    }
+
     fn block(&mut self, block: &Block) -> Step<Flow> {
         self.spend(1)?;
-        let outer = self.locals.len();
+        let (outer, enclosing) = (self.frame.locals.len(), self.frame.statement);
         let mut flow = Flow::Next;
-        for statement in block {
+        for (start, statement) in block {
+            self.frame.statement = *start;
             flow = self.statement(statement)?;
             if !matches!(flow, Flow::Next) {
                 break;
             }
         }
-        self.locals.truncate(outer);
+        self.frame.locals.truncate(outer);
+        self.frame.statement = enclosing;
         Ok(flow)
     }
 
@@ -178,7 +222,7 @@ impl Machine<'_> {
         match statement {
             Statement::Let(declaration) => {
                 let variable = self.declare(declaration)?;
-                self.locals.push((declaration.name, variable));
+                self.frame.locals.push((declaration.name, variable));
             }
             Statement::Assign(target, operator, source) => self.assign(target, *operator, source)?,
             Statement::Evaluate(expression) => match &*expression.form {
@@ -202,9 +246,9 @@ impl Machine<'_> {
                     return invalid("`for` takes integers");
                 };
                 for n in start..end {
-                    self.locals.push((*name, Variable::Scalar(Value::Whole(ty, n))));
+                    self.frame.locals.push((*name, Variable::Scalar(Value::Whole(ty, n))));
                     let flow = self.block(body)?;
-                    self.locals.pop();
+                    self.frame.locals.pop();
                     if let Some(flow) = flow.leave_loop(*label) {
                         return Ok(flow);
                     }
@@ -224,37 +268,39 @@ impl Machine<'_> {
             Statement::Break(label) => return Ok(Flow::Break(*label)),
             Statement::Continue(label) => return Ok(Flow::Continue(*label)),
             Statement::Return(None) => return Ok(Flow::Return(None)),
-            Statement::Return(Some(result)) => return Ok(Flow::Return(Some(self.value(result, self.result)?))),
+            Statement::Return(Some(result)) => {
+                let Some(layout) = self.frame.result.clone() else { return invalid("the function has no result") };
+                return Ok(Flow::Return(Some(self.copy_of(result, &layout)?)));
+            }
         }
         Ok(Flow::Next)
     }
 
-    fn declare(&mut self, declaration: &Declaration) -> Step<Variable> {
-        Ok(match (&declaration.annotation, &declaration.initialiser) {
-            (None, Some(initialiser)) => self.variable_from(initialiser)?,
-            (&Some(Annotation::Scalar(ty)), None) => Variable::Scalar(Value::from_integer(ty, 0)),
-            (&Some(Annotation::Scalar(ty)), Some(initialiser)) => Variable::Scalar(self.value_as(initialiser, ty)?),
-            (Some(Annotation::Array(ty, length)), None) => {
-                let length = self.integer(length)?;
-                self.spend(length as u64 / 8)?;
-                Variable::Elements(View::new(*ty, (0..length).map(|_| Value::from_integer(*ty, 0))))
+    fn declare(&mut self, Declaration { annotation, initialiser, .. }: &Declaration) -> Step<Variable> {
+        let Some(annotation) = annotation else {
+            return initialiser.as_ref().map_or_else(|| invalid("no type"), |source| self.variable_from(source));
+        };
+        let layout = self.annotated_layout(annotation)?;
+        let Some(initialiser) = initialiser else {
+            return match (annotation, layout) {
+                (Annotation::Slice(_), _) => invalid("a slice needs an initialiser"),
+                (_, Layout::Scalar(ty)) => Ok(Variable::Scalar(Value::from_integer(ty, 0))),
+                (_, layout) => Ok(Variable::Place(self.allocate(layout)?)),
+            };
+        };
+        match (annotation, &layout, &*initialiser.form) {
+            (Annotation::Slice(_), Layout::Array(element, _), Form::List(list)) => {
+                self.copy_of(initialiser, &Layout::Array(element.clone(), list.len()))
             }
-            (&Some(Annotation::Array(ty, _) | Annotation::Slice(ty)), Some(initialiser)) => {
-                Variable::Elements(match &*initialiser.form {
-                    Form::List(list) => {
-                        View::new(ty, list.iter().map(|element| self.value_as(element, ty)).collect::<Step<Vec<_>>>()?)
-                    }
-                    _ => self.view(initialiser)?,
-                })
-            }
-            _ => return invalid("a declaration needs an initialiser"),
-        })
+            (.., Form::List(_)) => self.copy_of(initialiser, &layout),
+            _ => self.bind(annotation, &layout, initialiser),
+        }
     }
 
     fn variable_from(&mut self, expression: &Expression) -> Step<Variable> {
-        Ok(match self.has_elements(expression)? {
-            true => Variable::Elements(self.view(expression)?),
-            false => Variable::Scalar(self.value(expression, None)?),
+        Ok(match self.layout_of(expression)? {
+            Layout::Scalar(_) => Variable::Scalar(self.value(expression, None)?),
+            _ => Variable::Place(self.struct_copy_or_slice(expression)?),
         })
     }
 
@@ -266,23 +312,23 @@ impl Machine<'_> {
                 Ok(old.binary(operator, machine.value(source, place)?)?)
             }
         };
-        match &*target.form {
-            Form::Variable(name) => {
-                let old = self.value(target, None)?;
-                *self.variable(*name)? = Variable::Scalar(updated(self, old)?);
-            }
-            Form::Index(base, index) => {
-                let view = self.view(base)?;
-                let cell = self.element(&view, index)?;
-                cell.set(updated(self, cell.get())?);
-            }
+        if let Form::Variable(name) = *target.form
+            && let Variable::Scalar(old) = *self.variable(name)?
+        {
+            *self.variable(name)? = Variable::Scalar(updated(self, old)?);
+            return Ok(());
+        }
+        let place = self.place(target)?;
+        match (&place.layout, operator) {
+            (Layout::Scalar(_), _) => place.cells()[0].set(updated(self, place.cells()[0].get())?),
+            (Layout::Struct(_), None) => self.store(&place, source)?,
             _ => return invalid("this cannot be assigned"),
         }
         Ok(())
     }
 
     pub fn variable(&mut self, name: Name) -> Step<&mut Variable> {
-        let local = self.locals.iter_mut().rev().find(|(known, _)| *known == name).map(|(_, variable)| variable);
+        let local = self.frame.locals.iter_mut().rev().find(|(known, _)| *known == name).map(|(_, variable)| variable);
         local.or(self.globals[name].as_mut()).map_or_else(|| invalid(format!("no `{}`", self.program.names[name])), Ok)
     }
 

@@ -3,11 +3,16 @@
 //! It walks the syntax tree and checks types only as it meets them. It leaves out `import` and `extern`, and takes
 //! the contextual keywords as reserved.
 
+mod built_ins;
 mod expressions;
-mod lexer;
+mod hexadecimal;
+pub mod lexer;
 mod machine;
+mod memory;
 mod parser;
+mod places;
 pub mod tree;
+mod types;
 pub mod value;
 
 use crate::common::case::Behaviour;
@@ -23,5 +28,11 @@ pub enum Refusal {
 
 /// What `source` does on `input`, if it ends within `steps`.
 pub fn interpret(source: &str, input: &[u8], steps: u64) -> Result<Behaviour, Refusal> {
-    machine::run(&parse(source).map_err(Refusal::Invalid)?, input, steps)
+    Ok(machine::run(&parse(source).map_err(Refusal::Invalid)?, input, steps)?.0)
+}
+
+/// The line, from 1, on which the statement that ends the program begins.
+pub fn last_line(source: &str, input: &[u8], steps: u64) -> Result<usize, Refusal> {
+    let (_, offset) = machine::run(&parse(source).map_err(Refusal::Invalid)?, input, steps)?;
+    Ok(source[..offset].matches('\n').count() + 1)
 }

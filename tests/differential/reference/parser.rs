@@ -10,23 +10,48 @@ type Parsed<T> = Result<T, String>;
 
 pub fn parse(source: &str) -> Parsed<Program> {
     let tokens = lexer::tokens(source)?;
-    let mut parser = Parser { source, tokens, at: 0, names: HashMap::new(), program: Program::default() };
+    let mut parser = Parser { source, tokens, ..Parser::default() };
+    parser.find_globals();
     while !parser.peek(0).is_empty() {
         parser.piece(Piece::Optional, Parser::item)?;
     }
     Ok(parser.program)
 }
 
+#[derive(Default)]
 struct Parser<'a> {
     source: &'a str,
     tokens: Vec<Span>,
     at: usize,
     names: HashMap<&'a str, Name>,
+    spellings: Vec<&'a str>,
+    /// The variables and constants in scope, which may hide `inf` and `nan`.
+    in_scope: Vec<&'a str>,
+    /// Whether this is a `case` value, outside any brackets.
+    in_case: bool,
     program: Program,
 }
 
 impl<'a> Parser<'a> {
+    /// They are in scope before their declarations too.
+    fn find_globals(&mut self) {
+        let mut depth = 0;
+        for at in 0..self.tokens.len() {
+            match (self.peek(at), self.peek(at + 2)) {
+                ("{" | "(" | "[", _) => depth += 1,
+                ("}" | ")" | "]", _) => depth -= 1,
+                ("let" | "const", ":" | "=") if depth == 0 => self.in_scope.push(self.peek(at + 1)),
+                _ => {}
+            }
+        }
+    }
+
     fn item(&mut self) -> Parsed<()> {
+        if self.eat("struct") {
+            let declared = StructDeclaration { name: self.name()?, fields: self.fields(Parser::annotation)? };
+            self.program.structs.push(declared);
+            return Ok(());
+        }
         if self.eat("let") || self.eat("const") {
             let global = self.declaration()?;
             self.program.globals.push(global);
@@ -37,8 +62,8 @@ impl<'a> Parser<'a> {
         let name = self.name()?;
         self.expect("(")?;
         let parameters = self.list(")", |parser| Ok((parser.name()?, parser.expect(":")?.annotation()?)))?;
-        let result = if self.eat(":") && !self.eat("void") { Some(self.scalar_type()?) } else { None };
-        let body = self.block()?;
+        let result = if self.eat(":") && !self.eat("void") { Some(self.annotation()?) } else { None };
+        let body = self.block_with(parameters.iter().map(|(name, _)| *name))?;
         self.program.functions.push(Function { name, parameters, result, body });
         Ok(())
     }
@@ -46,18 +71,26 @@ impl<'a> Parser<'a> {
     fn declaration(&mut self) -> Parsed<Declaration> {
         let name = self.name()?;
         let annotation = self.eat(":").then(|| self.annotation()).transpose()?;
-        let initialiser = self.eat("=").then(|| self.expression()).transpose()?;
+        let initialiser = (self.peek(0) == "=")
+            .then(|| self.piece(Piece::Optional, |parser| parser.expect("=")?.expression()))
+            .transpose()?;
         self.expect(";")?;
+        self.in_scope.push(self.spellings[name]);
         Ok(Declaration { name, annotation, initialiser })
     }
 
     fn annotation(&mut self) -> Parsed<Annotation> {
+        if self.eat("&") {
+            self.eat("const");
+            return Ok(Annotation::Reference(self.name()?));
+        }
         if !self.eat("[") {
-            return Ok(Annotation::Scalar(self.scalar_type()?));
+            return Ok(Annotation::Named(self.name()?));
         }
         self.eat("const");
-        let ty = self.scalar_type()?;
-        let annotation = if self.eat(";") { Annotation::Array(ty, self.expression()?) } else { Annotation::Slice(ty) };
+        let element = Box::new(self.annotation()?);
+        let annotation =
+            if self.eat(";") { Annotation::Array(element, self.expression()?) } else { Annotation::Slice(element) };
         self.expect("]")?;
         Ok(annotation)
     }
@@ -67,14 +100,26 @@ impl<'a> Parser<'a> {
     }
 
     fn block(&mut self) -> Parsed<Block> {
+        self.block_with([])
+    }
+
+    /// A block in which these names are declared from the start.
+    fn block_with(&mut self, declared: impl IntoIterator<Item = Name>) -> Parsed<Block> {
+        let outer = self.in_scope.len();
+        self.in_scope.extend(declared.into_iter().map(|name| self.spellings[name]));
         self.piece(Piece::Block, |parser| {
             let mut block = Vec::new();
             parser.expect("{")?;
             while !parser.eat("}") {
-                block.push(parser.piece(Piece::Optional, Parser::statement)?);
+                block.push(parser.piece(Piece::Optional, Parser::placed_statement)?);
             }
+            parser.in_scope.truncate(outer);
             Ok(block)
         })
+    }
+
+    fn placed_statement(&mut self) -> Parsed<(usize, Statement)> {
+        Ok((self.tokens.get(self.at).map_or(0, |token| token.start), self.statement()?))
     }
 
     fn statement(&mut self) -> Parsed<Statement> {
@@ -91,7 +136,7 @@ impl<'a> Parser<'a> {
         } else if self.eat("for") {
             let name = self.expect("(")?.name()?;
             let (start, end) = (self.expect("in")?.expression()?, self.expect("..")?.expression()?);
-            Statement::For(label, name, start, end, self.expect(")")?.block()?)
+            Statement::For(label, name, start, end, self.expect(")")?.block_with([name])?)
         } else if self.eat("switch") {
             self.switch()?
         } else {
@@ -123,10 +168,12 @@ impl<'a> Parser<'a> {
         let mut cases = Vec::new();
         while self.peek(0) == "case" {
             cases.push(self.piece(Piece::Optional, |parser| {
+                parser.in_case = true;
                 let mut values = vec![parser.expect("case")?.expression()?];
                 while parser.eat(",") {
                     values.push(parser.expression()?);
                 }
+                parser.in_case = false;
                 Ok((values, parser.block()?))
             })?);
         }
@@ -139,11 +186,11 @@ impl<'a> Parser<'a> {
         if self.peek(0) != "else" {
             return Ok(Vec::new());
         }
-        self.piece(Piece::Optional, |parser| Ok(vec![parser.expect("else")?.statement()?]))
+        self.piece(Piece::Optional, |parser| Ok(vec![parser.expect("else")?.placed_statement()?]))
     }
 
     fn condition(&mut self) -> Parsed<Expression> {
-        let condition = self.expect("(")?.expression()?;
+        let condition = self.expect("(")?.enclosed(Parser::expression)?;
         self.expect(")")?;
         Ok(condition)
     }
@@ -192,17 +239,24 @@ impl<'a> Parser<'a> {
     fn postfix(&mut self) -> Parsed<Expression> {
         let start = self.at;
         let mut form = self.primary()?;
-        while self.peek(0) == "[" {
+        while matches!(self.peek(0), "[" | ".") {
             let base = self.node(start, form);
-            self.next();
-            let low = (self.peek(0) != "..").then(|| self.expression()).transpose()?;
-            form = match (low, self.eat("..")) {
-                (Some(index), false) => Form::Index(base, index),
-                (low, _) => Form::Slice(base, low, (self.peek(0) != "]").then(|| self.expression()).transpose()?),
+            form = match self.next() {
+                "." => Form::Field(base, self.name()?),
+                _ => self.enclosed(|parser| parser.subscript(base))?,
             };
-            self.expect("]")?;
         }
         Ok(self.node(start, form))
+    }
+
+    fn subscript(&mut self, base: Expression) -> Parsed<Form> {
+        let low = (self.peek(0) != "..").then(|| self.expression()).transpose()?;
+        let form = match (low, self.eat("..")) {
+            (Some(index), false) => Form::Index(base, index),
+            (low, _) => Form::Slice(base, low, (self.peek(0) != "]").then(|| self.expression()).transpose()?),
+        };
+        self.expect("]")?;
+        Ok(form)
     }
 
     fn primary(&mut self) -> Parsed<Form> {
@@ -214,17 +268,45 @@ impl<'a> Parser<'a> {
             ("(", _) => Form::Parenthesised(self.condition()?),
             ("[", _) => Form::List(self.expect("[")?.list("]", Parser::expression)?),
             (_, "(") => Form::Call(self.name()?, self.expect("(")?.list(")", Parser::expression)?),
+            (_, "{") if !self.in_case => Form::Struct(self.name()?, self.fields(Parser::expression)?),
+            (word @ ("inf" | "nan"), _) if !self.in_scope.contains(&word) => {
+                let value = if self.next() == "inf" { f64::INFINITY } else { f64::NAN };
+                Form::Float(value as f32, value)
+            }
             _ => Form::Variable(self.name()?),
         })
+    }
+
+    /// What `parse` reads here is within brackets, where even a `case` value may hold a struct literal.
+    fn enclosed<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        let in_case = std::mem::take(&mut self.in_case);
+        let parsed = parse(self);
+        self.in_case = in_case;
+        parsed
+    }
+
+    /// Those of a struct's declaration or literal. Each piece holds its comma, so that it can be left out.
+    fn fields<T>(&mut self, value: impl Fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<(Name, T)>> {
+        let mut fields = Vec::new();
+        self.expect("{")?;
+        while !self.eat("}") {
+            self.piece(Piece::Optional, |parser| {
+                fields.push((parser.name()?, value(parser.expect(":")?)?));
+                parser.separator("}")
+            })?;
+        }
+        Ok(fields)
+    }
+
+    fn separator(&mut self, close: &str) -> Parsed<()> {
+        if self.peek(0) == close { Ok(()) } else { self.expect(",").map(drop) }
     }
 
     fn list<T>(&mut self, close: &str, element: impl Fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
         let mut elements = Vec::new();
         while !self.eat(close) {
-            elements.push(element(self)?);
-            if self.peek(0) != close {
-                self.expect(",")?;
-            }
+            elements.push(self.enclosed(&element)?);
+            self.separator(close)?;
         }
         Ok(elements)
     }
@@ -235,6 +317,7 @@ impl<'a> Parser<'a> {
             return Err(self.expected("a name"));
         }
         Ok(*self.names.entry(text).or_insert_with(|| {
+            self.spellings.push(text);
             self.program.names.push(text.into());
             self.program.names.len() - 1
         }))

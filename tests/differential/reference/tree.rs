@@ -7,11 +7,13 @@ use super::value::Type;
 /// An index into `Program::names`.
 pub type Name = usize;
 pub type Span = Range<usize>;
-pub type Block = Vec<Statement>;
+/// Each statement, and where it starts in the source.
+pub type Block = Vec<(usize, Statement)>;
 
 #[derive(Default)]
 pub struct Program {
     pub names: Vec<String>,
+    pub structs: Vec<StructDeclaration>,
     pub globals: Vec<Declaration>,
     pub functions: Vec<Function>,
     /// Where each construct lies, for the shrinker.
@@ -20,23 +22,29 @@ pub struct Program {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Piece {
-    /// An item, a statement, an `else` or a `case`: it may be left out.
+    /// An item, a field, an initialiser, a statement, an `else` or a `case`: it may be left out.
     Optional,
     Block,
     Expression,
 }
 
+pub struct StructDeclaration {
+    pub name: Name,
+    pub fields: Vec<(Name, Annotation)>,
+}
+
 pub struct Function {
     pub name: Name,
     pub parameters: Vec<(Name, Annotation)>,
-    pub result: Option<Type>,
+    pub result: Option<Annotation>,
     pub body: Block,
 }
 
 pub enum Annotation {
-    Scalar(Type),
-    Slice(Type),
-    Array(Type, Expression),
+    Named(Name),
+    Reference(Name),
+    Slice(Box<Annotation>),
+    Array(Box<Annotation>, Expression),
 }
 
 pub struct Declaration {
@@ -72,6 +80,7 @@ pub enum Form {
     Bool(bool),
     Text(Vec<u8>),
     List(Vec<Expression>),
+    Struct(Name, Vec<(Name, Expression)>),
     Variable(Name),
     Parenthesised(Expression),
     Unary(&'static str, Expression),
@@ -79,6 +88,7 @@ pub enum Form {
     Conditional(Expression, Expression, Expression),
     Cast(Expression, Type),
     Call(Name, Vec<Expression>),
+    Field(Expression, Name),
     Index(Expression, Expression),
     Slice(Expression, Option<Expression>, Option<Expression>),
 }

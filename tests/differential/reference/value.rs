@@ -7,7 +7,10 @@ use super::tree::Operator;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Type {
     Bool,
+    Sbyte,
     Byte,
+    Short,
+    Ushort,
     Int,
     Uint,
     Long,
@@ -19,18 +22,18 @@ pub enum Type {
 use Type::*;
 
 impl Type {
-    pub const ALL: [Type; 8] = [Bool, Byte, Int, Uint, Long, Ulong, Float, Double];
+    pub const ALL: [Type; 11] = [Bool, Sbyte, Byte, Short, Ushort, Int, Uint, Long, Ulong, Float, Double];
 
     pub fn named(name: &str) -> Option<Type> {
         Type::ALL.into_iter().find(|ty| ty.name() == name)
     }
 
     pub fn name(self) -> &'static str {
-        ["bool", "byte", "int", "uint", "long", "ulong", "float", "double"][self as usize]
+        ["bool", "sbyte", "byte", "short", "ushort", "int", "uint", "long", "ulong", "float", "double"][self as usize]
     }
 
     pub fn bits(self) -> u32 {
-        [1, 8, 32, 32, 64, 64, 32, 64][self as usize]
+        [1, 8, 8, 16, 16, 32, 32, 64, 64, 32, 64][self as usize]
     }
 
     pub fn is_float(self) -> bool {
@@ -42,7 +45,7 @@ impl Type {
     }
 
     pub fn is_signed(self) -> bool {
-        matches!(self, Int | Long)
+        matches!(self, Sbyte | Short | Int | Long)
     }
 
     pub fn min(self) -> i128 {
@@ -109,7 +112,7 @@ impl Value {
 
     pub fn cast(self, ty: Type) -> Result<Value, Failure> {
         match self {
-            Truth(b) if ty.is_integer() => Ok(Whole(ty, b.into())),
+            Truth(b) if ty != Bool => Ok(Value::from_integer(ty, b.into())),
             Whole(_, n) if ty != Bool => Ok(Value::from_integer(ty, n)),
             Real(_, x) if ty != Bool => Ok(Value::from_real(ty, x)),
             _ => Err(Failure::WrongType),
@@ -123,11 +126,15 @@ impl Value {
             ("-", Whole(ty, n)) => Value::from_integer(ty, -n),
             ("~", Whole(ty, n)) => Value::from_integer(ty, !n),
             ("abs", Whole(ty, n)) if ty.is_signed() => Value::from_integer(ty, n.abs()),
+            ("popcount", Whole(ty, n)) => Whole(Int, bits_of(ty, n).filter(|&set| set).count() as i128),
+            ("clz", Whole(ty, n)) => Whole(Int, bits_of(ty, n).rev().take_while(|&set| !set).count() as i128),
+            ("ctz", Whole(ty, n)) => Whole(Int, bits_of(ty, n).take_while(|&set| !set).count() as i128),
             ("-", Real(ty, x)) => Real(ty, -x),
             ("abs", Real(ty, x)) => Real(ty, x.abs()),
             ("sqrt", Real(ty, x)) => Value::from_real(ty, x.sqrt()),
             ("floor", Real(ty, x)) => Real(ty, x.floor()),
             ("ceil", Real(ty, x)) => Real(ty, x.ceil()),
+            ("trunc", Real(ty, x)) => Real(ty, x.trunc()),
             _ => return Err(Failure::WrongType),
         })
     }
@@ -158,6 +165,11 @@ impl Value {
             _ => return Err(Failure::WrongType),
         })
     }
+}
+
+/// From the lowest.
+fn bits_of(ty: Type, n: i128) -> impl DoubleEndedIterator<Item = bool> {
+    (0..ty.bits()).map(move |bit| n >> bit & 1 == 1)
 }
 
 fn exact(operator: Operator, ty: Type, a: i128, b: i128) -> Result<i128, Failure> {
