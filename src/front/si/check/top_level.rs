@@ -105,8 +105,11 @@ impl TopLevel {
     }
 
     /// As [`TopLevel::shape_named`], for a number or a bool.
-    #[inline]
+    #[inline(always)]
     pub fn scalar_named(&self, file: File, name: Token) -> Option<Scalar> {
+        if name.kind == Kind::Int {
+            return Some(Scalar::Int);
+        }
         Scalar::of_shape(self.shape_named(file, name)?).filter(|ty| ty.is_value())
     }
 

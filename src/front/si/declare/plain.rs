@@ -5,110 +5,154 @@
 use crate::front::si::check::literal::{is_named_float, number_bits};
 use crate::front::si::check::name_table::Key;
 use crate::front::si::check::{Meaning, Outer, Scalar};
-use crate::front::si::syntax::{Kind, Token};
-use crate::ir::{Field, Shape, ShapeId, ShapeKind};
+use crate::front::si::syntax::{Kind, Token, literal};
+use crate::ir::{Field, ShapeId, ShapeKind};
 use crate::support::source::File;
 
 /// An open list or struct literal.
 #[derive(Clone, Copy)]
-pub struct Open {
-    shape: ShapeId,
-    offset: usize,
-    /// How many elements have been listed, or the place after that of the latest field so far.
-    next: u32,
-    /// A bit for each of the first fields that has been named. Any others must come in order.
-    named: u64,
+enum Open<'a> {
+    List {
+        element: ShapeId,
+        size: u32,
+        /// The offsets of the next element, and of the array's end.
+        next: u32,
+        end: u32,
+    },
+    Literal {
+        record: ShapeId,
+        fields: &'a [Field],
+        offset: u32,
+        /// A bit for each of the first 64 fields that has been named.
+        named: u64,
+        /// Any others must come in order, from this place on.
+        next: u32,
+    },
 }
 
 pub struct Plain<'a> {
-    pub outer: Outer<'a>,
-    pub file: File<'a>,
-    pub tokens: &'a [Token],
+    outer: Outer<'a>,
+    file: File<'a>,
+    tokens: &'a [Token],
+    /// Those around the innermost.
+    open: Vec<Open<'a>>,
 }
 
-impl Plain<'_> {
+impl<'a> Plain<'a> {
+    pub fn new(outer: Outer<'a>, file: File<'a>, tokens: &'a [Token]) -> Self {
+        Plain { outer, file, tokens, open: Vec::new() }
+    }
+
     /// The bits of the `ty` at the token `at`, and the index of the token after it.
-    #[inline]
+    #[inline(always)]
     pub fn scalar(&self, at: usize, ty: Scalar) -> Option<(u64, usize)> {
         let negative = self.tokens[at].kind == Kind::Minus;
         let at = at + usize::from(negative);
         let token = self.tokens[at];
         let bits = match token.kind {
+            Kind::Integer
+                if ty.is_integer()
+                    && let Some(magnitude) = literal::short_decimal(self.file.from(token.start), token.len.into()) =>
+            {
+                let bits = if negative { magnitude.wrapping_neg() } else { magnitude };
+                (ty.machine().wrap(bits) == bits && (ty.is_signed() || !negative)).then_some(bits)?
+            }
             Kind::Float | Kind::Integer | Kind::Hex | Kind::Character => number_bits(self.file, token, negative, ty)?,
-            Kind::True | Kind::False if ty == Scalar::Bool && !negative => (token.kind == Kind::True).into(),
-            Kind::Name => match self.outer.top_level.values.get_token(self.file, token) {
-                Some(&Meaning::Constant { ty: found, bits }) if found == ty && !negative => bits,
-                None if is_named_float(self.file, token) => number_bits(self.file, token, negative, ty)?,
-                _ => return None,
-            },
-            _ => return None,
+            _ => self.word(token, negative, ty)?,
         };
         Some((bits, at + 1))
     }
 
-    /// Writes the `shape` at the token `at` to `bytes`, which are zeros, and returns the index of the token after it.
-    pub fn value(&self, mut at: usize, mut shape: ShapeId, bytes: &mut [u8], open: &mut Vec<Open>) -> Option<usize> {
-        let (shapes, mut offset) = (&self.outer.module.shapes, 0);
-        open.clear();
+    #[inline(never)]
+    fn word(&self, token: Token, negative: bool, ty: Scalar) -> Option<u64> {
+        if token.kind != Kind::Name {
+            let is_bool = matches!(token.kind, Kind::True | Kind::False) && ty == Scalar::Bool && !negative;
+            return is_bool.then_some((token.kind == Kind::True).into());
+        }
+        match self.outer.top_level.values.get_token(self.file, token) {
+            Some(&Meaning::Constant { ty: found, bits }) if found == ty && !negative => Some(bits),
+            None if is_named_float(self.file, token) => number_bits(self.file, token, negative, ty),
+            _ => None,
+        }
+    }
+
+    /// Writes the array or struct of this `shape` at the token `at` to `bytes`, which are zeros. It returns the index of
+    /// the token after it.
+    pub fn aggregate(&mut self, mut at: usize, shape: ShapeId, bytes: &mut [u8]) -> Option<usize> {
+        self.open.clear();
+        let mut innermost = self.opening(&mut at, shape, 0)?;
         loop {
-            let is_scalar = if let Some(ty) = Scalar::of_shape(shape) {
+            if innermost.is_closed_by(self.tokens[at].kind) {
+                at += 1;
+                let Some(around) = self.open.pop() else { return Some(at) };
+                innermost = around;
+            } else {
+                let (shape, offset) = self.next_part(&mut at, &mut innermost)?;
+                let Some(ty) = Scalar::of_shape(shape) else {
+                    let inner = self.opening(&mut at, shape, offset)?;
+                    self.open.push(std::mem::replace(&mut innermost, inner));
+                    continue;
+                };
                 let bits;
                 (bits, at) = self.scalar(at, ty)?;
-                write(&mut bytes[offset..], ty, bits);
-                true
-            } else {
-                at = self.opening(at, shape)?;
-                open.push(Open { shape, offset, next: 0, named: 0 });
-                false
-            };
-            // Closes what ends here, and finds the next part.
-            let mut follows_part = is_scalar;
-            (shape, offset) = loop {
-                let Some(innermost) = open.last_mut() else { return Some(at) };
-                let has_comma = follows_part && self.tokens[at].kind == Kind::Comma;
-                at += usize::from(has_comma);
-                let whole = &shapes[innermost.shape];
-                match (self.tokens[at].kind, &whole.kind) {
-                    (Kind::RightBrace, ShapeKind::Record { .. }) => {}
-                    (Kind::RightBracket, &ShapeKind::Array { len, .. }) if innermost.next == len => {}
-                    _ if follows_part && !has_comma => return None,
-                    (_, &ShapeKind::Array { element, len }) if innermost.next < len => {
-                        innermost.next += 1;
-                        break (element, innermost.offset + ((innermost.next - 1) * shapes.size(element)) as usize);
-                    }
-                    _ => {
-                        let field = self.field(at, whole, innermost)?;
-                        at += 2;
-                        break (field.shape, innermost.offset + field.offset as usize);
-                    }
+                write(&mut bytes[offset as usize..], ty, bits);
+            }
+            match self.tokens[at].kind {
+                Kind::Comma => at += 1,
+                Kind::RightBrace | Kind::RightBracket => {}
+                _ => return None,
+            }
+        }
+    }
+
+    /// Takes the `[` or the `Name {` that opens a `shape`, which lies at `offset`.
+    #[inline(always)]
+    fn opening(&self, at: &mut usize, shape: ShapeId, offset: u32) -> Option<Open<'a>> {
+        let (shapes, token) = (&self.outer.module.shapes, self.tokens[*at]);
+        let whole = &shapes[shape];
+        if let ShapeKind::Array { element, .. } = whole.kind {
+            *at += 1;
+            let list = Open::List { element, size: shapes.size(element), next: offset, end: offset + whole.size };
+            return (token.kind == Kind::LeftBracket).then_some(list);
+        }
+        *at += 2;
+        let is_literal = token.kind == Kind::Name
+            && self.tokens[*at - 1].kind == Kind::LeftBrace
+            && *self.outer.top_level.structs.names.get_token(self.file, token)? == shape;
+        is_literal.then_some(Open::Literal { record: shape, fields: whole.fields(), offset, named: 0, next: 0 })
+    }
+
+    /// The shape and the offset of the part that comes next. It takes a field's `name :`.
+    #[inline(always)]
+    fn next_part(&self, at: &mut usize, innermost: &mut Open) -> Option<(ShapeId, u32)> {
+        match innermost {
+            Open::List { element, size, next, end } => {
+                *next += *size;
+                (next <= end).then_some((*element, *next - *size))
+            }
+            Open::Literal { record, fields, offset, named, next } => {
+                let name = self.tokens[*at];
+                (name.kind == Kind::Name && self.tokens[*at + 1].kind == Kind::Colon).then_some(())?;
+                let place = self.outer.top_level.structs.field(*record, Key::at(self.file, name))?;
+                match 1u64.checked_shl(place) {
+                    Some(bit) if *named & bit == 0 => *named |= bit,
+                    None if place >= *next => *next = place + 1,
+                    _ => return None,
                 }
-                open.pop();
-                (at, follows_part) = (at + 1, true);
-            };
+                *at += 2;
+                Some((fields[place as usize].shape, *offset + fields[place as usize].offset))
+            }
         }
     }
+}
 
-    /// The index of the token after the `[` or the `Name {` that opens a `shape`.
-    #[inline]
-    fn opening(&self, at: usize, shape: ShapeId) -> Option<usize> {
-        let token = self.tokens[at];
-        if let ShapeKind::Array { .. } = self.outer.module.shapes[shape].kind {
-            return (token.kind == Kind::LeftBracket).then_some(at + 1);
+impl Open<'_> {
+    #[inline(always)]
+    fn is_closed_by(&self, kind: Kind) -> bool {
+        match self {
+            Open::List { next, end, .. } => kind == Kind::RightBracket && next == end,
+            Open::Literal { .. } => kind == Kind::RightBrace,
         }
-        let is_literal = token.kind == Kind::Name && self.tokens[at + 1].kind == Kind::LeftBrace;
-        (is_literal && *self.outer.top_level.structs.names.get_token(self.file, token)? == shape).then_some(at + 2)
-    }
-
-    /// The field of `record` that the `name :` at the token `at` stands for, if `literal` has not had it.
-    #[inline]
-    fn field(&self, at: usize, record: &Shape, literal: &mut Open) -> Option<Field> {
-        let name = self.tokens[at];
-        (name.kind == Kind::Name && self.tokens[at + 1].kind == Kind::Colon).then_some(())?;
-        let place = self.outer.top_level.structs.field(literal.shape, Key::at(self.file, name))?;
-        let bit = 1u64.checked_shl(place);
-        bit.map_or(place >= literal.next, |bit| literal.named & bit == 0).then_some(())?;
-        (literal.next, literal.named) = (literal.next.max(place + 1), literal.named | bit.unwrap_or(0));
-        Some(record.fields()[place as usize])
     }
 }
 
