@@ -7,7 +7,8 @@ use super::tree::*;
 
 /// Cells are large, so more would take too much memory.
 const MOST_CELLS: usize = 1 << 24;
-const CELLS_A_STEP: usize = 8;
+/// Cells are cleared and copied in bulk, which is quick.
+const CELLS_A_STEP: usize = 128;
 
 impl Machine<'_> {
     /// Where an array, a struct, a field or an element lies. Only a temporary is new.
