@@ -81,6 +81,22 @@ fn a_check_that_leaves_its_loop_keeps_its_line() {
 }
 
 #[test]
+fn an_invariant_check_waits_for_one_that_fails_first() {
+    let program = "pub fn total(xs: [const int], at: int, rounds: int): int {
+        let sum = 0;
+        for (i in 0..rounds) {
+            sum += xs[i + 9];
+            sum += xs[at];
+        }
+        return sum;
+    }
+    fn main(): int { let xs: [int; 2]; return total(xs, 2, 5); }";
+    let project = Project::new(&[("main.si", program)]);
+    project.run("sic -g -O2 --inline-threshold=0 main.si");
+    assert_eq!(project.attempt("./main"), trapped("", INDEX, "main.si:4"));
+}
+
+#[test]
 fn a_path_is_mapped_and_stays_text_in_assembly() {
     if !require_all(&["nasm"]) {
         return;

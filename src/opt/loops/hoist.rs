@@ -53,7 +53,7 @@ enum Need {
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Passed {
     Nothing,
-    /// All index traps look alike, so one may pass another.
+    /// Index traps look alike unless they name their lines, so one may then pass another.
     IndexCheck,
     Anything,
 }
@@ -99,7 +99,9 @@ pub fn run(
                     (always_runs || inst.op.is_static_address()).then_some(0)
                 }
                 Effect::Traps => {
-                    (passed <= if is_check { Passed::IndexCheck } else { Passed::Nothing }).then_some(only_innermost)
+                    let is_anonymous = is_check && function.positions.is_empty();
+                    (passed <= if is_anonymous { Passed::IndexCheck } else { Passed::Nothing })
+                        .then_some(only_innermost)
                 }
                 _ if (inst.op == Op::LoadGlobal && always_runs) || (inst.op == Op::LoadElement && is_unchecked) => {
                     let reads = alias::reads(module, function, inst);
