@@ -2,12 +2,18 @@
 //!
 //! It reports nothing. Whatever it declines goes to the parser and the checker, which define the meaning.
 
+use std::ops::Range;
+
 use crate::front::si::check::literal::{is_named_float, number_bits};
 use crate::front::si::check::name_table::Key;
 use crate::front::si::check::{Meaning, Outer, Scalar};
+use crate::front::si::syntax::lexer::LOOKAHEAD;
 use crate::front::si::syntax::{Kind, Token, literal};
 use crate::ir::{Field, ShapeId, ShapeKind};
-use crate::support::source::File;
+use crate::support::source::{File, Span};
+
+/// A longer element is not remembered.
+const MOST_GAPS: usize = 64;
 
 /// An open list or struct literal.
 #[derive(Clone, Copy)]
@@ -30,17 +36,28 @@ enum Open<'a> {
     },
 }
 
+/// The text of an element from one scalar to the next, or to its end.
+#[derive(Clone, Copy)]
+struct Gap<'a> {
+    text: &'a [u8],
+    tokens: usize,
+    /// The type and the offset of the scalar after it.
+    then: Option<(Scalar, u32)>,
+}
+
 pub struct Plain<'a> {
     outer: Outer<'a>,
     file: File<'a>,
     tokens: &'a [Token],
     /// Those around the innermost.
     open: Vec<Open<'a>>,
+    /// Those of the last element. The next one often differs only in its scalars.
+    gaps: Vec<Gap<'a>>,
 }
 
 impl<'a> Plain<'a> {
     pub fn new(outer: Outer<'a>, file: File<'a>, tokens: &'a [Token]) -> Self {
-        Plain { outer, file, tokens, open: Vec::new() }
+        Plain { outer, file, tokens, open: Vec::new(), gaps: Vec::new() }
     }
 
     /// The bits of the `ty` at the token `at`, and the index of the token after it.
@@ -77,14 +94,56 @@ impl<'a> Plain<'a> {
     }
 
     /// Writes the array or struct of this `shape` at the token `at` to `bytes`, which are zeros. It returns the index of
-    /// the token after it.
-    pub fn aggregate(&mut self, mut at: usize, shape: ShapeId, bytes: &mut [u8]) -> Option<usize> {
+    /// the token after it. The shape is the same at each call, and none follows one that fails.
+    #[inline]
+    pub fn aggregate(&mut self, at: usize, shape: ShapeId, bytes: &mut [u8]) -> Option<usize> {
+        if self.gaps.last().is_some_and(|last| last.then.is_none()) {
+            if let Some(end) = self.like_last(at, bytes) {
+                return Some(end);
+            }
+            bytes.fill(0);
+        }
+        self.part_by_part(at, shape, bytes)
+    }
+
+    /// Equal text makes equal tokens, since each gap ends in a bracket, a comma or a colon.
+    #[inline]
+    fn like_last(&self, mut at: usize, bytes: &mut [u8]) -> Option<usize> {
+        for gap in &self.gaps {
+            let has_tokens = at + gap.tokens + LOOKAHEAD <= self.tokens.len();
+            (has_tokens && self.file.from(self.tokens[at].start).starts_with(gap.text)).then_some(())?;
+            at += gap.tokens;
+            if let Some((ty, offset)) = gap.then {
+                let bits;
+                (bits, at) = self.scalar(at, ty)?;
+                write(&mut bytes[offset as usize..], ty, bits);
+            }
+        }
+        Some(at)
+    }
+
+    #[inline(always)]
+    fn note_gap(&mut self, tokens: Range<usize>, then: Option<(Scalar, u32)>) {
+        if self.gaps.len() < MOST_GAPS {
+            let text =
+                self.file.slice(Span::new(self.tokens[tokens.start].start, self.tokens[tokens.end - 1].start + 1));
+            self.gaps.push(Gap { text, tokens: tokens.len(), then });
+        }
+    }
+
+    #[inline(never)]
+    fn part_by_part(&mut self, mut at: usize, shape: ShapeId, bytes: &mut [u8]) -> Option<usize> {
         self.open.clear();
+        self.gaps.clear();
+        let mut gap_start = at;
         let mut innermost = self.opening(&mut at, shape, 0)?;
         loop {
             if innermost.is_closed_by(self.tokens[at].kind) {
                 at += 1;
-                let Some(around) = self.open.pop() else { return Some(at) };
+                let Some(around) = self.open.pop() else {
+                    self.note_gap(gap_start..at, None);
+                    return Some(at);
+                };
                 innermost = around;
             } else {
                 let (shape, offset) = self.next_part(&mut at, &mut innermost)?;
@@ -93,9 +152,10 @@ impl<'a> Plain<'a> {
                     self.open.push(std::mem::replace(&mut innermost, inner));
                     continue;
                 };
-                let bits;
-                (bits, at) = self.scalar(at, ty)?;
+                self.note_gap(gap_start..at, Some((ty, offset)));
+                let (bits, end) = self.scalar(at, ty)?;
                 write(&mut bytes[offset as usize..], ty, bits);
+                (at, gap_start) = (end, end);
             }
             match self.tokens[at].kind {
                 Kind::Comma => at += 1,
