@@ -181,6 +181,8 @@ fn unknown_function(cx: &mut Context, scopes: &Scopes, at: u32, key: Key) {
         Some(format!("`{text}` is a variable, and variables cannot be called"))
     } else if top_level.structs.names.get(key).is_some() {
         Some(format!("`{text}` is a struct; a literal is written `{text} {{ field: value }}`"))
+    } else if text == "sizeof" {
+        Some("there is no `sizeof`; `len(a)` counts an array's elements".into())
     } else if Scalar::NAMED.iter().any(|ty| ty.is_number() && ty.name() == text) {
         Some(format!("a conversion is written `x as {text}`"))
     } else {

@@ -1,7 +1,7 @@
 //! `&&`, `||`, `!` and `?:`. A condition becomes jumps, and a value only where something needs one.
 
 use super::context::Context;
-use super::operand::{Class, Operand, SliceVariables};
+use super::operand::{Class, Home, Operand, SliceVariables};
 use super::operands::{Operands, share_type};
 use super::temporary;
 use super::types::{Scalar, Type};
@@ -151,7 +151,8 @@ impl Conditions {
             Destination::Slice(variables) => {
                 let writable = first.ty.is_writable() && second.ty.is_writable();
                 let slice = variables.load(cx.builder, Type::Slice { element: shape, writable });
-                operands.push(at, Operand { is_temporary: first.is_temporary || second.is_temporary, ..slice });
+                let home = if first.home == second.home { first.home } else { Home::Either };
+                operands.push(at, Operand { home, ..slice });
             }
             Destination::Struct(room) => operands.push(at, temporary::operand(cx, room, shape)),
             Destination::Scalar(variable) if first.is_literal() => {

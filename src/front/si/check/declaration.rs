@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use super::initialiser::{Initialisers, NOT_A_LIST, refuse_list};
-use super::operand::{Operand, SliceVariables};
+use super::operand::{Home, Operand, SliceVariables};
 use super::operands::Operands;
 use super::scopes::{Local, Scopes};
 use super::temporary;
@@ -141,7 +141,7 @@ impl Declarations {
     /// A temporary becomes the variable where it lies. Any other struct is copied.
     fn keep_struct(&mut self, cx: &mut Context, at: u32, record: ShapeId, value: Operand) -> Option<LocalArray> {
         let size = self.claim(cx, at, record, 1)?;
-        let own = cx.builder.whole_array_at(value.value, size).filter(|_| value.is_temporary);
+        let own = cx.builder.whole_array_at(value.value, size).filter(|_| value.home == Home::Temporary);
         let room = own.unwrap_or_else(|| {
             let room = temporary::make_room(cx, at, record);
             temporary::fill(cx, room, value);
@@ -169,7 +169,7 @@ fn pop_initialiser(cx: &mut Context, operands: &mut Operands, at: u32, written: 
             operand => Operand { ty, ..operand },
         },
     };
-    if operand.is_temporary && operand.ty.is_sequence() {
+    if operand.home != Home::Named && operand.ty.is_sequence() {
         let help = "keep the struct in a variable with `let`, and take the slice from that";
         cx.error_with_help(
             operand.node,

@@ -44,5 +44,5 @@ pub(super) fn slice(cx: &mut Context, operands: &mut Operands, at: u32) {
     let ty = Type::Slice { element, writable: whole.ty.is_writable() };
     let address = builder.add(Inst::element(whole.value, start, size));
     let length = builder.add(Inst::binary(Op::Sub, ir::Type::I32, end, start));
-    operands.push(at, Operand { is_temporary: whole.is_temporary, ..Operand::sequence(builder, ty, address, length) });
+    operands.push(at, Operand { home: whole.home, ..Operand::sequence(builder, ty, address, length) });
 }

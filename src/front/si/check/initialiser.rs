@@ -1,6 +1,6 @@
 //! Lists and struct literals. One that is a part of another is written straight into its place.
 
-use super::context::Context;
+use super::context::{Context, Outer};
 use super::operands::Operands;
 use super::types::{Scalar, Type};
 use super::{field, place, temporary};
@@ -143,11 +143,18 @@ impl Initialisers {
                 place::assign_struct(cx, operands, ty, address);
             }
             _ => {
-                if !operands.top().is_error() {
-                    let help = "arrays are not copied; write `[a[0], a[1]]`, or hold the array in a struct, which is";
-                    cx.error_with_help(operands.top().node, NOT_A_LIST, Some(help));
+                let found = operands.top();
+                if !found.is_error() {
+                    let help = match found.ty.is_sequence() {
+                        true => "arrays are not copied; list the elements, as in `[a[0], a[1]]`",
+                        false => "each array has brackets of its own, as in `[[1, 2], [3, 4]]`",
+                    };
+                    cx.error_with_help(found.node, NOT_A_LIST, Some(help));
                 }
                 operands.pop_fitted(cx, Type::ERROR);
+                // The rest of a flat list would only repeat the error.
+                let open = self.innermost();
+                (open.start.shape, open.next.shape) = (ERROR, ERROR);
             }
         }
         self.advance(cx);
@@ -194,17 +201,18 @@ fn struct_named(cx: &mut Context, at: u32) -> ShapeId {
 /// Reports the list at the node `at`, where a `wanted` should be.
 #[cold]
 pub fn refuse_list(cx: &mut Context, at: u32, wanted: Type) {
-    let help = match wanted {
-        Type::ERROR => return,
-        Type::Struct { record, .. } => {
-            format!("a struct is written `{} {{ field: value }}`", cx.outer.spell_shape(record))
-        }
-        _ => {
-            let element = wanted.element().unwrap_or(wanted.scalar().shape());
-            format!("give the length in the type, as in `[{}; 3]`", cx.outer.spell_shape(element))
-        }
+    if !wanted.is_error() {
+        cx.report(misplaced_list(cx.outer, cx.span(at), wanted));
+    }
+}
+
+#[cold]
+pub fn misplaced_list(outer: Outer, list: Span, wanted: Type) -> Problem {
+    let help = match (wanted.record(), wanted.element().unwrap_or(wanted.scalar().shape())) {
+        (Some(record), _) => format!("a struct is written `{} {{ field: value }}`", outer.spell_shape(record)),
+        (None, element) => format!("give the length in the type, as in `[{}; 3]`", outer.spell_shape(element)),
     };
-    cx.error_with_help(at, "a list of elements initialises an array", Some(help));
+    Problem::new(list, "a list of elements initialises an array").with_help(help)
 }
 
 #[cold]

@@ -40,7 +40,7 @@ mod written;
 
 pub use checker::Checker;
 pub use context::{Context, Outer};
-pub use initialiser::{NOT_A_LIST, wrong_count};
+pub use initialiser::{NOT_A_LIST, misplaced_list, wrong_count};
 pub use operand::Operand;
 pub use returns::Returns;
 pub use scopes::{Local, Scopes};

@@ -21,6 +21,16 @@ pub enum Class {
     OpenBound,
 }
 
+/// Where an array or a struct lies.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Home {
+    Named,
+    /// In a struct that lasts only to the end of the statement, and that nothing else can reach.
+    Temporary,
+    /// A `?:` chooses when it runs.
+    Either,
+}
+
 #[derive(Clone, Copy)]
 pub struct Operand {
     /// A literal expression counts as an `int` until its place gives it a type.
@@ -34,8 +44,7 @@ pub struct Operand {
     /// How many untyped instructions belong to the operands below it.
     pub(super) first_untyped: u32,
     pub(super) class: Class,
-    /// Whether it may lie in a struct that lasts only to the end of the statement.
-    pub(super) is_temporary: bool,
+    pub(super) home: Home,
 }
 
 const _: () = assert!(size_of::<Operand>() == 32);
@@ -52,7 +61,7 @@ impl Operand {
             node: 0,
             first_untyped: 0,
             class: Class::Typed,
-            is_temporary: false,
+            home: Home::Named,
         }
     }
 

@@ -1,7 +1,7 @@
 //! Reading and assigning an element or a field.
 
 use super::context::Context;
-use super::operand::Operand;
+use super::operand::{Home, Operand};
 use super::operands::Operands;
 use super::types::{Scalar, Type};
 use crate::ir::{self, Builder, Field, Inst, Op, ShapeId, Shapes, Value};
@@ -46,7 +46,7 @@ impl Place {
             return Operand::scalar(ty, load(builder, ty, self.base, self.index));
         }
         let ty = Type::of(shapes, self.shape, self.whole.ty.is_writable());
-        Operand { is_temporary: self.whole.is_temporary, ..Operand::at(builder, ty, self.base) }
+        Operand { home: self.whole.home, ..Operand::at(builder, ty, self.base) }
     }
 }
 
@@ -137,7 +137,7 @@ fn refuse(cx: &mut Context, at: u32, whole: Operand) {
     let part = if whole.ty.is_sequence() { "an element" } else { "a field" };
     let (reason, help) = match whole.ty {
         ty if ty.is_writable() => ("that is an array", ARRAY_HELP),
-        _ if whole.is_temporary => {
+        _ if whole.home != Home::Named => {
             ("it is a temporary", "keep the struct in a variable with `let`, and assign to that")
         }
         Type::Struct { .. } => {

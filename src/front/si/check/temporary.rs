@@ -1,7 +1,7 @@
 //! The structs that expressions make, which last to the end of their statement.
 
 use super::context::Context;
-use super::operand::Operand;
+use super::operand::{Home, Operand};
 use super::top_level::MAX_DATA_BYTES;
 use super::types::Type;
 use crate::ir::{Inst, LocalArray, ShapeId};
@@ -25,7 +25,7 @@ pub fn too_many_locals(cx: &mut Context, at: u32) {
 /// The `record` that lies in `room`.
 pub fn operand(cx: &mut Context, room: LocalArray, record: ShapeId) -> Operand {
     let address = cx.builder.array_address(room);
-    Operand { is_temporary: true, ..Operand::record(cx.builder, Type::Struct { writable: false, record }, address) }
+    Operand { home: Home::Temporary, ..Operand::record(cx.builder, Type::Struct { writable: false, record }, address) }
 }
 
 /// Stores the struct `source` at the start of `room`.
@@ -39,7 +39,7 @@ pub fn fill(cx: &mut Context, room: LocalArray, source: Operand) {
 /// The value that the struct `source` has now, where nothing else can reach it.
 pub fn snapshot(cx: &mut Context, source: Operand) -> Operand {
     match source.ty {
-        Type::Struct { record, .. } if !source.is_temporary => {
+        Type::Struct { record, .. } if source.home != Home::Temporary => {
             let room = make_room(cx, source.node, record);
             fill(cx, room, source);
             Operand { node: source.node, first_untyped: source.first_untyped, ..operand(cx, room, record) }

@@ -9,7 +9,7 @@ use super::place::{self, ARRAY_HELP};
 use super::scopes::{Local, Scopes};
 use super::top_level::Meaning;
 use super::types::{Scalar, Type};
-use crate::front::si::syntax::Token;
+use crate::front::si::syntax::{Role, Token};
 use crate::ir::{self, Builder, Inst, Op};
 use crate::support::suggestion::suggestion;
 
@@ -165,9 +165,13 @@ fn unknown_variable(cx: &mut Context, scopes: &Scopes, at: u32, key: Key) {
         Some(format!("`{text}` is a function; {mend}"))
     } else if top_level.structs.names.get(key).is_some() {
         Some(format!("`{text}` is a struct; a literal is `{text} {{ field: value }}`, in parentheses after `case`"))
+    } else if matches!(text.as_str(), "INFINITY" | "Infinity" | "Inf" | "NAN" | "NaN") {
+        Some("the literals are `inf` and `nan`".into())
     } else {
         let variables = scopes.candidates().chain(top_level.values.candidates());
-        suggestion(&text, variables.chain(["true", "false"].map(String::from)))
+        let is_in_signature = cx.nodes.last().is_some_and(|last| last.role == Role::ArrayType);
+        let rule = "this length may use only top-level constants; a parameter of any length is a slice, as in `[int]`";
+        suggestion(&text, variables.chain(["true", "false"].map(String::from))).or(is_in_signature.then(|| rule.into()))
     };
     cx.error_with_help(at, format!("unknown variable `{text}`"), help);
 }

@@ -113,7 +113,8 @@ fn computed_value(declarer: &mut Declarer, file: File, at: usize, shape: ShapeId
     } else {
         data.resize(data.len() + size, 0);
     }
-    (!declarer.workspace.has_enough_problems()).then_some(end)
+    // A mistake in the form of one element is likely to be in all.
+    (!declarer.workspace.has_enough_problems() && (is_valid || shape.scalar().is_some())).then_some(end)
 }
 
 pub fn too_much_data(span: Span) -> Problem {

@@ -3,7 +3,7 @@
 use super::data::{self, too_much_data};
 use super::declarer::Declarer;
 use crate::front::si::check::literal::define_string;
-use crate::front::si::check::{MAX_DATA_BYTES, Meaning, NOT_A_LIST, Scalar, Type, wrong_count};
+use crate::front::si::check::{MAX_DATA_BYTES, Meaning, NOT_A_LIST, Scalar, Type, misplaced_list, wrong_count};
 use crate::front::si::syntax::Role;
 use crate::front::si::syntax::outline::{Initialiser, ValueItem};
 use crate::ir::{Global, Name, ShapeId};
@@ -57,13 +57,7 @@ pub fn value(declarer: &mut Declarer, item: &ValueItem) -> Option<Meaning> {
         }
         (_, Initialiser::Absent) => None,
         (_, Initialiser::Expression(span)) => data::single(declarer, file, span, shape).map(|()| None)?,
-        (Type::Scalar(_), Initialiser::List(_)) => {
-            return declarer.refuse(Problem::new(name, "a list of elements initialises an array, not a scalar"));
-        }
-        (_, Initialiser::List(_)) => {
-            let help = format!("a struct is written `{} {{ field: value }}`", declarer.outer().spell_shape(shape));
-            return declarer.refuse(Problem::new(name, "a list of elements initialises an array").with_help(help));
-        }
+        (_, Initialiser::List(_)) => return declarer.refuse(misplaced_list(declarer.outer(), name, ty)),
     };
     let bytes = u64::from(declarer.module.shapes.size(shape)) * u64::from(len.unwrap_or(1));
     if declarer.global_bytes + bytes > MAX_DATA_BYTES {

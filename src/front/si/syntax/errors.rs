@@ -37,10 +37,12 @@ pub fn bad_token(file: File, token: Token) -> Option<Problem> {
     let opening = |len| Span { start: token.start, len };
     Some(match token.kind {
         Kind::Stray => stray(file, token.start),
-        Kind::BadNumber => Problem::new(token.span(file), format!("invalid number `{}`", excerpt(token.text(file))))
-            .with_help(
-                "numbers look like `12`, `0xFF`, `1.5`, `2e-3` or `0x1.8p3`, and have no suffix; `as` gives one a type",
-            ),
+        Kind::BadNumber if token.text(file).starts_with(b"0x") && token.text(file).contains(&b'.') => {
+            bad_number(file, token).with_help("a hexadecimal float ends in a power of two, as in `0x1.8p3`")
+        }
+        Kind::BadNumber => bad_number(file, token).with_help(
+            "numbers look like `12`, `0xFF`, `1.5`, `2e-3` or `0x1.8p3`, and have no suffix; `as` gives one a type",
+        ),
         Kind::UnclosedString => {
             Problem::new(opening(1), "unclosed string").with_help("a string ends with `\"` on the same line")
         }
@@ -48,6 +50,10 @@ pub fn bad_token(file: File, token: Token) -> Option<Problem> {
         Kind::UnclosedComment => Problem::new(opening(2), "unclosed comment").with_help("end it with `*/`"),
         _ => return None,
     })
+}
+
+fn bad_number(file: File, token: Token) -> Problem {
+    Problem::new(token.span(file), format!("invalid number `{}`", excerpt(token.text(file))))
 }
 
 /// The error for the character at `start`, which begins no token.

@@ -31,6 +31,8 @@ const SWITCH: &str = "a switch is written `switch (x) { case 1, 2 { ... } else {
 const CAST: &str = "a conversion is written `x as long`";
 const COMMENTS: &str = "comments do not nest: the first `*/` ends one";
 const NO_MARK: &str = "an argument for a reference has no mark; leave out the `&`";
+const LITERAL: &str = "a struct literal is written `Point { x: 1, y: 2 }`";
+const NO_POINTERS: &str = "there are no pointers; a parameter `p: &Point` or `p: &const Point` is used as plain `p`";
 const BRACES: &str = "the body of an `if`, an `else` or a loop always has braces";
 
 const ANYWHERE: &[Hint] = &[
@@ -40,6 +42,10 @@ const ANYWHERE: &[Hint] = &[
     ("let|const NAME : TYPE [", "", "[", ARRAY),
     ("let|const NAME : [", "=", "{", ARRAY),
     ("let|const NAME : [", "[0", ";", ARRAY),
+    ("", ": [0", ";", "a list names every element; an array that is left out of a literal is zeros"),
+    ("let|const NAME : [", "]", "[", "an array of arrays is `[[int; 3]; 2]`, whose rows have 3 elements"),
+    ("let|const NAME : NAME", "=", "{", LITERAL),
+    ("", "struct", "NAME =|;|,|)", "a struct's type is just its name, as in `p: Point`"),
     ("", "*", "/", COMMENTS),
     ("", "", "* /", COMMENTS),
     ("", "&mut", "", "a reference that may be written through is `&T`, and any other `&const T`"),
@@ -56,6 +62,7 @@ const STATEMENTS: &[Hint] = &[
     ("elif (", "", "{", "write `else if`"),
     ("else", "", "else", "an `else` comes directly after the `}` of an `if`"),
     ("do|loop {", "", "", "write `while (true) { ... }`, and leave it with `break`"),
+    ("case", "", "{ NAME :", "write `case (Point { x: 1 }).x { ... }`"),
     ("switch|case|default", "", "", SWITCH),
     (";", "", ";", "there is no empty statement; remove this `;`"),
     ("", "+", "+", "there is no `++`; write `x += 1;`"),
@@ -80,7 +87,10 @@ const STATEMENTS: &[Hint] = &[
     ("", "", "+", "there is no unary `+`"),
     ("if|while", ")", "NAME|return|let|if|while", BRACES),
     ("}", "else", "", BRACES),
-    ("let|return", "", "{", "a struct literal is written `Point { x: 1, y: 2 }`"),
+    ("let|return", "", "{", LITERAL),
+    ("NAME NAME ;|=", "", "", LET),
+    ("struct NAME NAME", "", "", LET),
+    ("", "", "*|& NAME", NO_POINTERS),
 ];
 
 const DECLARATIONS: &[Hint] = &[
@@ -91,6 +101,7 @@ const DECLARATIONS: &[Hint] = &[
     ("fn|pub|extern", "", "- >", "the result's type follows a `:`, as in `fn f(): int`"),
     ("extern fn", "", "{", "an `extern` function has no body; `pub fn` defines one that C can call"),
     ("pub|extern let|const|struct", "", "", "only a function can be `pub` or `extern`"),
+    ("fn|pub|extern|struct", "", "*|&", NO_POINTERS),
     ("fn|pub|extern", "", "", FUNCTION),
     ("let|const NAME =", "", "", "at the top level the type is always written, as in `const N: int = 10;`"),
     ("struct|class|typedef", "", "", "a struct is declared as `struct Point { x: int, y: int }`"),

@@ -307,6 +307,20 @@ impl Cursor<'_> {
         self.open_with(Role::For, counter, Open::Loop)
     }
 
+    /// After a case's value, `{ name:` can only begin a labelled loop.
+    fn refuse_bare_literal(&mut self) -> Parsed {
+        if self.peek().kind != Kind::LeftBrace || !self.is_at_fields() {
+            return Ok(());
+        }
+        let after_colon = self.tokens[self.at + 3];
+        if after_colon.kind == Kind::While || after_colon.is_word(self.file, "for") {
+            return Ok(());
+        }
+        let span = self.peek().span(self.file);
+        self.report(span.start, || Problem::new(span, "a struct literal after `case` needs parentheses"));
+        Err(Reported)
+    }
+
     fn case(&mut self, open: Open) -> Parsed {
         let token = self.peek();
         if token.kind == Kind::RightBrace {
@@ -326,6 +340,7 @@ impl Cursor<'_> {
                 let value = self.expression();
                 self.is_in_case = false;
                 value?;
+                self.refuse_bare_literal()?;
                 self.add(Role::CaseValue, self.peek());
                 if !self.eat(Kind::Comma) {
                     break;

@@ -4,7 +4,7 @@ mod untyped;
 
 use self::untyped::Untyped;
 use super::context::Context;
-use super::operand::{Class, Operand};
+use super::operand::{Class, Home, Operand};
 use super::types::{Scalar, Type};
 use crate::front::si::syntax::Role;
 use crate::ir::{Inst, Op, Value};
@@ -123,9 +123,13 @@ impl Operands {
         if wanted.accepts(operand.ty) {
             return operand;
         }
-        let writable =
-            if wanted.is_like(operand.ty) && wanted.record().is_some() { "a writable place for " } else { "" };
-        self.reject(cx, operand, &format!("{writable}`{}`", cx.outer.spell(wanted)), mismatch_help(operand, wanted))
+        let (name, help) = (cx.outer.spell(wanted), mismatch_help(operand, wanted));
+        if wanted.record().is_some() && wanted.is_like(operand.ty) {
+            let message = format!("cannot pass a read-only `{}` for `{name}`", cx.outer.spell(operand.ty));
+            cx.error_with_help(operand.node, message, help);
+            return self.abandon(operand);
+        }
+        self.reject(cx, operand, &format!("`{name}`"), help)
     }
 
     #[inline]
@@ -240,7 +244,7 @@ fn mismatch_help(operand: Operand, wanted: Type) -> Option<String> {
             "take one element, as in `a[0]`".into()
         }
         (Type::Struct { .. }, Type::Scalar(_)) => "take one field, as in `p.x`".into(),
-        _ if is_read_only && operand.is_temporary => {
+        _ if is_read_only && operand.home != Home::Named => {
             "a temporary is read-only; keep it in a variable with `let`, or add `const` to the parameter's type".into()
         }
         (Type::Struct { .. }, _) if is_read_only => {

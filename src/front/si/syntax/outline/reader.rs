@@ -214,6 +214,8 @@ impl<'a> Reader<'a> {
             Initialiser::Absent
         } else if self.token.kind == Kind::LeftBracket {
             Initialiser::List(self.skip_nested(*b"[]")?)
+        } else if self.token.kind == Kind::LeftBrace {
+            return self.fail("an expression");
         } else {
             Initialiser::Expression(self.constant(Kind::Semicolon)?)
         };
