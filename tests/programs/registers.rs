@@ -11,14 +11,29 @@ const VECTORS: &str = "struct V { x: double, y: double, z: double }
     fn sorted(p: Pair): Pair { return p.low > p.high ? Pair { low: p.high, high: p.low } : p; }
     fn trace(m: [const [double; 2]; 2]): double { return m[0][0] + m[1][1]; }";
 
-#[track_caller]
-fn expect_no_stack(function: &str) {
+/// The code of `f`, which is `function`.
+fn code_of(function: &str) -> String {
     let source = format!("{VECTORS}\n{function}");
     let outcome = run_with(sic().args(["-O2", "-S", "-o", "-", "-"]), source.as_bytes(), TIME_LIMIT).expect_success();
     let text = outcome.stdout_text();
     // The runtime's functions follow it.
-    let code = text.split_once("$f:\n").expect("`f` is written").1.split("\nstatic ").next().unwrap_or_default();
-    assert!(code.contains("ret") && !code.contains("[rsp"), "{code}");
+    text.split_once("$f:\n").expect("`f` is written").1.split("\nstatic ").next().unwrap_or_default().to_owned()
+}
+
+#[track_caller]
+fn expect_no_stack(function: &str) {
+    let code = code_of(function);
+    assert!(code.contains("ret") && !code.contains("rsp]") && !code.contains("[rsp"), "{code}");
+}
+
+#[test]
+fn a_struct_that_comes_in_memory_is_only_read_there() {
+    let body = "for (i in 0..n) { v.x += v.y; v.y *= v.z; } return v.x; }";
+    for start in ["pub fn f(v: V, n: int): double {", "extern fn make(): V; pub fn f(n: int): double { let v = make();"]
+    {
+        let code = code_of(&format!("{start} {body}"));
+        assert!(code.contains("mulsd") && !code.contains("movsd ["), "{code}");
+    }
 }
 
 #[test]

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use super::body::Workspace;
 use super::check::earlier::{self, Allocated, Declared, Earlier, SharedLocals};
 use super::check::name_table::Key;
-use super::check::{MAX_DATA_BYTES, Outer, Scalar, TopLevel};
+use super::check::{MAX_DATA_BYTES, Outer, Scalar, TopLevel, is_gathered};
 use super::syntax::lexer::MAX_TOKENS;
 use super::syntax::survey::{Let, Survey};
 use crate::front::front_end::{Body, Regions, Scratch};
@@ -73,12 +73,11 @@ impl<'a> CutBody<'a> {
             array_bytes,
         };
         cut.locals.next_number = parameters as u32;
-        let has_pieces =
-            body.module.parameters_of(body.id).iter().any(|it| matches!(it.kind, ParameterKind::Piece { .. }));
+        let gathers = body.module.parameters_of(body.id).iter().any(|it| is_gathered(&body.module.shapes, it));
         let (mut start, mut declared) = (body.text.start, Vec::new());
         while start < body.text.end() {
-            // A struct that comes in pieces is a local of the first region.
-            let (lap, mut has_all_types) = (meter.begin("survey", || 0), !(has_pieces && cut.regions.is_empty()));
+            // A small struct among the parameters is a local of the first region.
+            let (lap, mut has_all_types) = (meter.begin("survey", || 0), !(gathers && cut.regions.is_empty()));
             declared.clear();
             let end = survey.next_cut(size, &mut |Let { name, written_type, has_initialiser }| {
                 let shape = written_type.and_then(|token| top_level.shape_named(file, token));

@@ -56,10 +56,10 @@ impl Checker {
         let top_level = cx.outer.top_level;
         let signature = top_level.signature(function);
         self.returns = Returns::new(function, signature.result);
-        let has_pieces = parameters::bind(cx, &mut self.scopes, function, top_level.parameters(signature));
+        let has_small_structs = parameters::bind(cx, &mut self.scopes, function, top_level.parameters(signature));
         self.scopes.end_parameters();
-        if has_pieces && cx.builder.function().region.part != Part::Later {
-            parameters::gather_pieces(cx, &mut self.scopes, function);
+        if has_small_structs && cx.builder.function().region.part != Part::Later {
+            parameters::gather(cx, &mut self.scopes, function);
         }
     }
 

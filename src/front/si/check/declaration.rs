@@ -9,7 +9,7 @@ use super::temporary;
 use super::top_level::MAX_DATA_BYTES;
 use super::types::{Scalar, Type};
 use super::written::Written;
-use crate::front::si::syntax::Token;
+use crate::front::si::syntax::{Role, Token};
 use crate::ir::{LocalArray, Name, ShapeId, Value};
 
 #[derive(Default)]
@@ -138,10 +138,12 @@ impl Declarations {
         scopes.bind(cx, name, local);
     }
 
-    /// A temporary becomes the variable where it lies. Any other struct is copied.
+    /// Most temporaries become the variable where they lie. Any other struct is copied.
     fn keep_struct(&mut self, cx: &mut Context, at: u32, record: ShapeId, value: Operand) -> Option<LocalArray> {
         let size = self.claim(cx, at, record, 1)?;
-        let own = cx.builder.whole_array_at(value.value, size).filter(|_| value.home == Home::Temporary);
+        let is_result = cx.nodes[value.node as usize].role == Role::Call;
+        let may_stay = value.home == Home::Temporary && !(is_result && temporary::suits_registers(cx.shapes(), record));
+        let own = cx.builder.whole_array_at(value.value, size).filter(|_| may_stay);
         let room = own.unwrap_or_else(|| {
             let room = temporary::make_room(cx, at, record);
             temporary::fill(cx, room, value);

@@ -42,6 +42,7 @@ pub use checker::Checker;
 pub use context::{Context, Outer};
 pub use initialiser::{NOT_A_LIST, misplaced_list, wrong_count};
 pub use operand::Operand;
+pub use parameters::is_gathered;
 pub use returns::Returns;
 pub use scopes::{Local, Scopes};
 pub use top_level::{Callee, MAX_DATA_BYTES, Meaning, TopLevel};

@@ -3,17 +3,26 @@
 use super::context::Context;
 use super::operand::SliceVariables;
 use super::scopes::{Local, Scopes};
+use super::temporary;
 use super::types::Type;
 use crate::front::si::syntax::{Kind, Token};
-use crate::ir::{FunctionId, Parameter, ParameterKind, id};
+use crate::ir::{FunctionId, Inst, Parameter, ParameterKind, Shapes, id};
 
-/// Names the variables that the builder has made for the parameters of `function`, whose types are `types`. A struct
-/// that comes in pieces is left for [`gather_pieces`], and the result says whether there is one.
+/// Whether `parameter` is, or is a piece of, a struct that [`gather`] makes a local of.
+pub fn is_gathered(shapes: &Shapes, parameter: &Parameter) -> bool {
+    match parameter.kind {
+        ParameterKind::Copy(record) | ParameterKind::OnStack(record) => temporary::suits_registers(shapes, record),
+        kind => matches!(kind, ParameterKind::Piece { .. }),
+    }
+}
+
+/// Names the variables that the builder has made for the parameters of `function`, whose types are `types`. It says
+/// whether it has left any for [`gather`].
 #[inline]
 pub fn bind(cx: &mut Context, scopes: &mut Scopes, function: FunctionId, types: &[Type]) -> bool {
     let lowered = cx.outer.module.parameters_of(function);
     let mut taken = u32::from(matches!(lowered.first(), Some(Parameter { kind: ParameterKind::Result(_), .. })));
-    let mut has_pieces = false;
+    let mut has_left_any = false;
     for &ty in types {
         let parameter = lowered[taken as usize];
         let mut next_variable = || {
@@ -33,9 +42,9 @@ pub fn bind(cx: &mut Context, scopes: &mut Scopes, function: FunctionId, types: 
                 let variables = SliceVariables::new(|_| next_variable());
                 Local::Slice { element, writable, variables, is_allocated: false }
             }
-            Type::Struct { .. } if matches!(parameter.kind, ParameterKind::Piece { .. }) => {
+            Type::Struct { .. } if is_gathered(cx.shapes(), &parameter) => {
                 taken += lowered[taken as usize..].iter().take_while(|it| it.name == parameter.name).count() as u32;
-                has_pieces = true;
+                has_left_any = true;
                 continue;
             }
             Type::Struct { record, .. } => Local::StructParameter { record, writable: true, address: next_variable() },
@@ -45,21 +54,25 @@ pub fn bind(cx: &mut Context, scopes: &mut Scopes, function: FunctionId, types: 
         };
         scopes.bind(cx, name_of(&parameter), local);
     }
-    has_pieces
+    has_left_any
 }
 
-/// Makes a local of each struct that comes in pieces. Later regions import it like any other.
-pub fn gather_pieces(cx: &mut Context, scopes: &mut Scopes, function: FunctionId) {
+/// Makes a local of each small struct. Later regions import it like any other.
+pub fn gather(cx: &mut Context, scopes: &mut Scopes, function: FunctionId) {
     let (module, mut gathered) = (cx.outer.module, None);
-    for (variable, parameter) in (0..).map(id).zip(module.parameters_of(function)) {
-        let ParameterKind::Piece { record, piece } = parameter.kind else { continue };
-        let room = gathered.filter(|_| piece.first > 0).unwrap_or_else(|| {
+    let parameters = (0..).map(id).zip(module.parameters_of(function));
+    for (variable, parameter) in parameters.filter(|(_, parameter)| is_gathered(&module.shapes, parameter)) {
+        let record = parameter.shape();
+        let room = gathered.filter(|_| !parameter.kind.begins_source_parameter()).unwrap_or_else(|| {
             let room = cx.builder.declare_array(module.shapes.size(record));
             scopes.bind(cx, name_of(parameter), Local::Struct { record, room });
             room
         });
-        let (value, address) = (cx.builder.load(variable, piece.ty), cx.builder.array_address(room));
-        cx.builder.store_piece(module, address, record, piece, value);
+        let (value, address) = (cx.builder.load(variable, parameter.ty), cx.builder.array_address(room));
+        match parameter.kind {
+            ParameterKind::Piece { piece, .. } => cx.builder.store_piece(module, address, record, piece, value),
+            _ => _ = cx.builder.add(Inst::copy(address, value, record)),
+        }
         gathered = Some(room);
     }
     cx.builder.release_temporary_arrays();

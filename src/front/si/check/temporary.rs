@@ -4,7 +4,13 @@ use super::context::Context;
 use super::operand::{Home, Operand};
 use super::top_level::MAX_DATA_BYTES;
 use super::types::Type;
-use crate::ir::{Inst, LocalArray, ShapeId};
+use crate::ir::{Inst, LocalArray, ShapeId, Shapes};
+
+/// Whether a `record` that crosses a call in memory is worth a copy, which -O2 can then keep in registers.
+pub fn suits_registers(shapes: &Shapes, record: ShapeId) -> bool {
+    const MOST_LEAVES: usize = 8;
+    shapes[record].leaves().is_some_and(|leaves| leaves.len() <= MOST_LEAVES)
+}
 
 /// Room for a `shape` that the node `at` needs.
 pub fn make_room(cx: &mut Context, at: u32, shape: ShapeId) -> LocalArray {

@@ -90,7 +90,8 @@ const STATEMENTS: &[Hint] = &[
     ("let|return", "", "{", LITERAL),
     ("NAME NAME ;|=", "", "", LET),
     ("struct NAME NAME", "", "", LET),
-    ("", "", "*|& NAME", NO_POINTERS),
+    ("", "", "* NAME", NO_POINTERS),
+    ("", "=", "& NAME", NO_POINTERS),
 ];
 
 const DECLARATIONS: &[Hint] = &[
