@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use fastrand::Rng;
+
 use super::variables::{Kind, Layout, Struct, Variable};
 use super::{Function, Generator};
 use crate::reference::value::Type;
@@ -85,12 +87,30 @@ impl Generator {
     }
 
     pub(super) fn list(&mut self, element: &Layout, length: u32) -> String {
-        let plain = self.chance(50);
+        let (plain, pattern) = (self.chance(50), self.rng.fork());
         let mut next = |_| match element.scalar() {
             Some(ty) if plain => self.literal(ty),
+            None if plain && self.chance(85) => self.table_entry(element, &mut pattern.clone()),
             _ => self.value(element, 0),
         };
         format!("[{}]", (0..length).map(&mut next).collect::<Vec<_>>().join(", "))
+    }
+
+    /// Only literals. `pattern` picks the fields and their order, so that the entries of a table can look alike.
+    fn table_entry(&mut self, layout: &Layout, pattern: &mut Rng) -> String {
+        match layout {
+            Layout::Scalar(ty) => self.literal(*ty),
+            Layout::Array(element, length) => {
+                format!("[{}]", (0..*length).map(|_| self.table_entry(element, pattern)).collect::<Vec<_>>().join(", "))
+            }
+            Layout::Struct(declared) => {
+                let mut fields: Vec<&(String, Layout)> = declared.fields.iter().collect();
+                fields.retain(|(_, ty)| ty.n_scalars() <= LONGEST_LIST && pattern.u8(..5) > 0);
+                pattern.shuffle(&mut fields);
+                let fields = fields.iter().map(|(name, ty)| format!("{name}: {}", self.table_entry(ty, pattern)));
+                format!("{} {{ {} }}", declared.name, fields.collect::<Vec<_>>().join(", "))
+            }
+        }
     }
 
     fn struct_value(&mut self, declared: &Rc<Struct>, depth: u32) -> String {
@@ -122,14 +142,35 @@ impl Generator {
         format!("{} {{ {} }}", declared.name, fields.into_iter().map(&mut initialiser).collect::<Vec<_>>().join(", "))
     }
 
-    /// A part of the value of any struct expression. It is read-only, and must not outlive its statement.
+    /// Something that may lie in a temporary. It is read-only, and must not outlive its statement.
     pub(super) fn temporary(&mut self, suits: impl Fn(&Variable) -> bool, depth: u32) -> Option<Variable> {
+        let chosen = if self.chance(40) { self.part_of_either_array(&suits, depth) } else { None };
+        chosen.or_else(|| self.part_of_value(&suits, depth))
+    }
+
+    /// A part of `c ? a : b`, where either array may have a name or lie in a temporary.
+    fn part_of_either_array(&mut self, suits: &dyn Fn(&Variable) -> bool, depth: u32) -> Option<Variable> {
+        let mut array = |suits: &dyn Fn(&Variable) -> bool| {
+            let suits = |v: &Variable| v.length().is_some() && suits(v);
+            let part = if self.chance(50) { self.part_of_value(&suits, depth) } else { None };
+            part.or_else(|| self.visible(suits))
+        };
+        let one = array(&|v| v.holds(suits))?;
+        let other = array(&|v| v.ty == one.ty)?;
+        let kind = Kind::Slice { at_least: one.length().min(other.length())? };
+        let name = format!("({} ? {} : {})", self.expression(Type::Bool, 0).operand(), one.name, other.name);
+        let either = Variable { name, ty: one.ty, kind, writable: false };
+        either.holds(suits).then(|| self.descend(either, suits))
+    }
+
+    /// A part of the value of any struct expression.
+    fn part_of_value(&mut self, suits: &dyn Fn(&Variable) -> bool, depth: u32) -> Option<Variable> {
         let mut wholes: Vec<_> =
             self.structs.iter().map(|ty| Variable::new(String::new(), ty.clone(), false)).collect();
-        wholes.retain(|whole| whole.holds(&suits));
+        wholes.retain(|whole| whole.holds(suits));
         let whole = self.rng.choice(wholes)?;
         let call = if self.chance(50) { self.call(Some(&whole.ty), depth) } else { None };
         let name = call.map_or_else(|| self.value(&whole.ty, depth), |call| call.text);
-        Some(self.descend(Variable { name, ..whole }, &suits))
+        Some(self.descend(Variable { name, ..whole }, suits))
     }
 }
