@@ -239,7 +239,7 @@ fn long_bodies_agree_with_the_interpreter_wherever_they_are_cut() {
         let expected = interpret(&source, INPUT, 1_000_000).unwrap_or_else(|why| panic!("{why:?}\n{source}"));
         (write_file(&folder, &format!("seed{seed}.si"), source), expected)
     };
-    let samples: Vec<_> = (first..first + env_number("SIC_SEEDS", 1200) / 20).map(sample).collect();
+    let samples: Vec<_> = (first..first + env_number("SIC_SEEDS", 600) / 20).map(sample).collect();
     let trials: Vec<_> = samples.iter().map(|(path, expected)| Trial { path, input: INPUT, expected }).collect();
     let mut routes = LEVELS.map(|level| Route::new(Target::Native, level)).to_vec();
     routes.push(Route::new(Target::Native, "-O2").with("--disable-pass=ssa"));

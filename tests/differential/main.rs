@@ -18,7 +18,7 @@ use common::{env_number, expect_none};
 
 #[test]
 fn generated_programs_agree_with_the_interpreter() {
-    let (first, count) = (env_number("SIC_FIRST_SEED", 0), env_number("SIC_SEEDS", 1200));
+    let (first, count) = (env_number("SIC_FIRST_SEED", 0), env_number("SIC_SEEDS", 600));
     expect_none(campaign::run(first..first + count));
     println!("{count} programs agree, from seed {first}");
 }

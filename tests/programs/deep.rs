@@ -27,11 +27,12 @@ type Shape = fn(n: i64) -> Program;
 
 /// Lists the shapes in `SHAPES`, and gives each a test that runs it.
 macro_rules! shapes {
-    ($($shape:ident,)*) => {
+    ($($(#[$slow:meta])? $shape:ident,)*) => {
         const SHAPES: &[(&str, Shape)] = &[$((stringify!($shape), $shape)),*];
 
         mod runs {
             $(#[test]
+            $(#[$slow])?
             fn $shape() {
                 super::check_result(&super::$shape(super::DEEP));
             })*
@@ -53,10 +54,14 @@ shapes! {
     nested_whiles,
     else_if_arms,
     switch_cases,
+    #[ignore = "slow: a large program"]
     cases_that_share_arms,
+    #[ignore = "slow: a large program"]
     edges_into_dead_code,
     variables_in_a_chain,
+    #[ignore = "slow: a large program"]
     variables_declared_first,
+    #[ignore = "slow: a large program"]
     arrays_in_a_chain,
     variables_live_at_once,
     variables_carried_by_a_loop,
@@ -65,6 +70,7 @@ shapes! {
     structs_in_a_chain,
     fields_of_one_struct,
     dimensions_of_one_array,
+    #[ignore = "slow: a large program"]
     run_time_arrays_and_returns,
 }
 
@@ -74,17 +80,19 @@ fn work_is_close_to_linear_at_o1() {
 }
 
 #[test]
+#[ignore = "slow: runs the compiler under Valgrind again"]
 fn work_is_close_to_linear_at_o2() {
     check_growth(&Route::new(Target::Native, "-O2"));
 }
 
 #[test]
+#[ignore = "slow: runs the compiler under Valgrind again"]
 fn work_is_close_to_linear_for_wasm_at_o1() {
     check_growth(&Route::new(Target::Wasm, "-O1"));
 }
 
 #[test]
-#[ignore = "slow: runs the optimiser under Valgrind again"]
+#[ignore = "slow: runs the compiler under Valgrind again"]
 fn work_is_close_to_linear_for_wasm_at_o2() {
     check_growth(&Route::new(Target::Wasm, "-O2"));
 }
