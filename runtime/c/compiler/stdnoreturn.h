@@ -1,0 +1,6 @@
+#ifndef __SIC_STDNORETURN_H
+#define __SIC_STDNORETURN_H
+
+#define noreturn _Noreturn
+
+#endif
