@@ -1,0 +1,4 @@
+void f(void) {
+    register int n;
+    int *p = &n; // error: register
+}

@@ -1,0 +1,1 @@
+void *f(void) { return &&nowhere; } // error: `nowhere`

@@ -1,0 +1,1 @@
+extern int a[2][]; // error:

@@ -1,0 +1,1 @@
+int a[1ul << 62]; // error: large

@@ -1,0 +1,1 @@
+void f(int *p) { p = 1.5; } // error: double

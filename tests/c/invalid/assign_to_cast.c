@@ -1,0 +1,1 @@
+void f(int n) { (char)n = 2; } // error:

@@ -1,0 +1,1 @@
+void f(int n) { switch (n) { case n: break; } } // error: constant

@@ -1,0 +1,1 @@
+void f(void) { case 1:; } // error: `case`

@@ -1,0 +1,2 @@
+struct s { int a; };
+void f(int n) { (struct s)n; } // error:

@@ -1,0 +1,2 @@
+extern int a[2];
+int a[3]; // error: `a`

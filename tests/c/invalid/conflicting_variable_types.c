@@ -1,0 +1,2 @@
+extern int n;
+long n; // error: `n`

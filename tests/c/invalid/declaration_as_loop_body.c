@@ -1,0 +1,1 @@
+void f(int n) { while (n) int m; } // error:

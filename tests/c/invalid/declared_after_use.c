@@ -1,0 +1,2 @@
+int f(void) { return later; } // error: `later`
+int later;

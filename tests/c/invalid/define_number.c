@@ -1,0 +1,1 @@
+#define 1 2 // error: name

@@ -1,0 +1,1 @@
+void f(int n) { int a[2] = {[n] = 1}; } // error: constant

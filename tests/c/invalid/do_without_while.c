@@ -1,0 +1,1 @@
+void f(void) { do {} return; } // error: `while`

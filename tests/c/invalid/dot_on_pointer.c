@@ -1,0 +1,2 @@
+struct point { int x; };
+int f(struct point *p) { return p.x; } // error: ->

@@ -1,0 +1,1 @@
+#endif // error: #endif

@@ -1,0 +1,2 @@
+enum first { red };
+enum second { red }; // error: `red`

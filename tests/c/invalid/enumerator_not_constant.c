@@ -1,0 +1,2 @@
+int n;
+enum { a = n }; // error: constant

@@ -1,0 +1,1 @@
+#error not supported here // error: not supported here

@@ -1,0 +1,1 @@
+static int unused(void) { return missing; } // error: `missing`

@@ -1,0 +1,1 @@
+int a[1.5]; // error: integer

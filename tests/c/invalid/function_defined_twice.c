@@ -1,0 +1,2 @@
+void f(void) {}
+void f(void) {} // error: `f`

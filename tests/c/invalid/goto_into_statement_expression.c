@@ -1,0 +1,1 @@
+int f(void) { goto in; return ({ in: 1; }); } // error:

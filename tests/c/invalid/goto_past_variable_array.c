@@ -1,0 +1,1 @@
+void f(int n) { goto in; int a[n]; in:; } // error:

@@ -1,0 +1,2 @@
+#if 1 / 0 // error: zero
+#endif

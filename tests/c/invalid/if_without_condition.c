@@ -1,0 +1,2 @@
+#if // error:
+#endif

@@ -1,0 +1,1 @@
+#include 42 // error: include

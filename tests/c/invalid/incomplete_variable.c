@@ -1,0 +1,2 @@
+struct hidden;
+void f(void) { struct hidden h; } // error:

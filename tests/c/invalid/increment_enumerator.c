@@ -1,0 +1,2 @@
+enum { one = 1 };
+void f(void) { one++; } // error:

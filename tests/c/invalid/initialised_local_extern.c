@@ -1,0 +1,1 @@
+void f(void) { extern int n = 1; } // error: extern

@@ -1,0 +1,1 @@
+typedef int t = 1; // error:

@@ -1,0 +1,1 @@
+void f(int n) { int a[n] = {1}; } // error:

@@ -1,0 +1,2 @@
+int g(void);
+int n = g(); // error: constant

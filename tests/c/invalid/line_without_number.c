@@ -1,0 +1,1 @@
+#line here // error: #line

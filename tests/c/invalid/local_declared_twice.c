@@ -1,0 +1,4 @@
+void f(void) {
+    int n;
+    int n; // error: `n`
+}

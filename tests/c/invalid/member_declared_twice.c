@@ -1,0 +1,1 @@
+struct s { int a; char a; }; // error: `a`

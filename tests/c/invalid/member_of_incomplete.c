@@ -1,0 +1,2 @@
+struct hidden;
+int f(struct hidden *p) { return p->x; } // error: hidden

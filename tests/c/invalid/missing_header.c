@@ -1,0 +1,1 @@
+#include "no_such_header.h" // error: no_such_header.h

@@ -1,0 +1,1 @@
+int f(void) { int a = 1; a++ return a; } // error: `;`

@@ -1,0 +1,1 @@
+const void *s = u"a" L"b"; // error:

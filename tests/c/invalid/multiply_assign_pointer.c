@@ -1,0 +1,1 @@
+void f(int *p) { p *= 2; } // error:

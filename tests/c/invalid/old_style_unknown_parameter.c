@@ -1,0 +1,1 @@
+int f(a) int b; { return a; } // error: `b`

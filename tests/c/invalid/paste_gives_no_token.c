@@ -1,0 +1,2 @@
+#define CAT(a, b) a##b
+int n = 1 CAT(+, -) 2; // error:

@@ -1,0 +1,1 @@
+_Pragma(1) // error: _Pragma

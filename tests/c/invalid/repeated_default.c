@@ -1,0 +1,6 @@
+void f(int n) {
+    switch (n) {
+        default: break;
+        default: break; // error: default
+    }
+}

@@ -1,0 +1,4 @@
+void f(void) {
+    again:;
+    again:; // error: `again`
+}

@@ -1,0 +1,1 @@
+#define F(a, a) a // error: `a`

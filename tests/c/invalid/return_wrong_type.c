@@ -1,0 +1,2 @@
+struct s { int a; };
+struct s f(void) { return 1; } // error:

@@ -1,0 +1,1 @@
+const char *s = "\u12"; // error:

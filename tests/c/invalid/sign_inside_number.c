@@ -1,0 +1,1 @@
+int n = 0xe+1; // error:

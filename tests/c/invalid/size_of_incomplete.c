@@ -1,0 +1,2 @@
+struct hidden;
+int n = sizeof(struct hidden); // error: hidden

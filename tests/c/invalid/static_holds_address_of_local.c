@@ -1,0 +1,4 @@
+void f(void) {
+    int n;
+    static int *p = &n; // error: constant
+}

@@ -1,0 +1,2 @@
+struct s { int a; };
+void f(struct s s) { if (s) {} } // error:

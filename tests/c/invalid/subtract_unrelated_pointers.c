@@ -1,0 +1,1 @@
+long f(int *a, char *b) { return a - b; } // error:

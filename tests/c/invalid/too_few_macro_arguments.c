@@ -1,0 +1,2 @@
+#define F(a, b) a
+int n = F(1); // error: `F`

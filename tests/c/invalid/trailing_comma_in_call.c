@@ -1,0 +1,2 @@
+int g(int);
+int f(void) { return g(1,); } // error: expression

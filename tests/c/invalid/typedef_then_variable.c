@@ -1,0 +1,2 @@
+typedef int t;
+int t; // error: `t`

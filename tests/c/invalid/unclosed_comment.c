@@ -1,0 +1,2 @@
+int a;
+/* never closed // error: comment

@@ -1,0 +1,1 @@
+int f(void) { return 0; // error:

@@ -1,0 +1,1 @@
+#defin A 1 // error: defin

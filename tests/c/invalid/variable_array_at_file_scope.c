@@ -1,0 +1,2 @@
+int n = 2;
+int a[n]; // error:

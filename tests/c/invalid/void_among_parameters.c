@@ -1,0 +1,1 @@
+int f(int, void); // error: void

@@ -1,0 +1,2 @@
+struct point { int x; };
+union point *p; // error: point

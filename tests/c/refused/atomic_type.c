@@ -1,0 +1,1 @@
+int f(_Atomic int *n) { return ++*n; } // error: _Atomic

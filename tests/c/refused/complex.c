@@ -1,0 +1,1 @@
+double f(double _Complex *z) { return *z * *z; } // error: _Complex

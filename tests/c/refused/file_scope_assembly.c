@@ -1,0 +1,1 @@
+__asm__(".globl f\nf: ret"); // error: assembly

@@ -1,0 +1,2 @@
+long double g(void);
+double f(void) { return g(); } // error: long double

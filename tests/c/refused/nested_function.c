@@ -1,0 +1,4 @@
+int f(int n) {
+    int inner(void) { return n; } // error: nested function
+    return inner();
+}

@@ -1,0 +1,1 @@
+_Thread_local int count = 1; // error: thread-local

@@ -1,0 +1,4 @@
+#ifndef GUARDED
+#define GUARDED
+5,
+#endif

@@ -1,0 +1,3 @@
+/* A quoted name is looked for beside the file that holds it. */
+#include "../once.h"
+#include "sibling.h"

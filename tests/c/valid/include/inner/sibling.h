@@ -1,0 +1,1 @@
+enum { sibling_line = __LINE__, sibling_level = __INCLUDE_LEVEL__ };

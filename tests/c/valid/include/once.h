@@ -1,0 +1,2 @@
+#pragma once
+static int defined_once = 11;

@@ -1,0 +1,2 @@
+static int split_function(int n) {
+    if (n) {
