@@ -1,0 +1,1 @@
+#define TAX 20
