@@ -39,6 +39,10 @@ class Bench:
         product = OUTPUTS / ("sic" + options.replace(" ", "") + suffix)
         return Job([self.sic_path, *options.split(), source, "-o", product], product)
 
+    def sic_cc(self, options: str, *inputs: str | Path) -> Job:
+        product = OUTPUTS / ("sic-cc" + options.replace(" ", ""))
+        return Job([self.sic_path.with_name("sic-cc"), *options.split(), *inputs, "-o", product], product)
+
     def sic_jobs(self, source: Path, option_sets: Iterable[str]) -> dict[str, Job]:
         return {f"sic {options}": self.sic(source, options) for options in option_sets}
 
@@ -89,8 +93,8 @@ class Bench:
         self.say(report.goal_table(goals))
 
 
-def tcc(source: Path, *libraries: str) -> Job:
-    return Job(["tcc", "-w", source, "-o", OUTPUTS / "tcc", *libraries], OUTPUTS / "tcc")
+def tcc(*arguments: str | Path) -> Job:
+    return Job(["tcc", "-w", *arguments, "-o", OUTPUTS / "tcc"], OUTPUTS / "tcc")
 
 
 def gcc_and_clang(source: Path) -> dict[str, Job]:

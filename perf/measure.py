@@ -84,12 +84,13 @@ def recall(job: Job, memo: Path) -> Sample:
     return Sample(*json.loads(memo.read_text()))
 
 
-def slow_build(compiler: list[str], source: Path) -> Job:
-    """A C build that is measured once for each source, command, compiler version and processor."""
-    key = hashlib.sha256(source.read_bytes() + repr((compiler, version(compiler[0]), processor())).encode())
-    product = CACHE / "slow-builds" / f"{source.stem}-{key.hexdigest()[:16]}"
+def slow_build(compiler: list[str], *sources: Path) -> Job:
+    """A C build that is measured once for each set of sources, command, compiler version and processor."""
+    text = b"".join(source.read_bytes() for source in sources)
+    key = hashlib.sha256(text + repr((compiler, version(compiler[0]), processor())).encode())
+    product = CACHE / "slow-builds" / f"{sources[0].stem}-{key.hexdigest()[:16]}"
     product.parent.mkdir(exist_ok=True)
-    return Job([*compiler, source, "-o", product, "-lm"], product, memo=product.with_suffix(".json"))
+    return Job([*compiler, *sources, "-o", product, "-lm"], product, memo=product.with_suffix(".json"))
 
 
 def run(command: list[str | Path], status: int = 0) -> subprocess.CompletedProcess[bytes]:

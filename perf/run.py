@@ -16,7 +16,7 @@ import chart
 import measure
 from bench import Bench
 from paths import CACHE, ROOT
-from sections import code, loading, memory, passes, scaling, throughput, trees
+from sections import c, code, loading, memory, passes, scaling, throughput, trees
 from workloads import generated
 
 SECTIONS: dict[str, Callable[[Bench], None]] = {
@@ -32,7 +32,13 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "real": code.real,
     "trees": trees.race,
     "others": throughput.others,
+    "c-compile": c.six_programs,
+    "c-small": c.small,
+    "c-generators": c.generators,
+    "c-programs": c.real_programs,
+    "c-scaling": scaling.scaling_of_c,
 }
+SECTIONS_HELP = "default: all; `c` means every one that begins with `c-`"
 CHART_HELP = "Draws docs/compile-vs-run.svg from the saved results of `real`."
 
 
@@ -70,13 +76,15 @@ def parse_arguments() -> argparse.Namespace:
     summaries = {**{name: section.__doc__ for name, section in SECTIONS.items()}, "chart": CHART_HELP}
     parser = argparse.ArgumentParser(
         description=__doc__,
-        epilog="sections:\n" + "\n".join(f"  {name:9}{summary}" for name, summary in summaries.items()),
+        epilog="sections:\n" + "\n".join(f"  {name:14}{summary}" for name, summary in summaries.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("sections", nargs="*", metavar="SECTION", default=list(summaries), help="default: all")
+    parser.add_argument("sections", nargs="*", metavar="SECTION", default=list(summaries), help=SECTIONS_HELP)
     parser.add_argument("--sic", metavar="PATH", help="the compiler to measure; default: a fresh release build")
     parser.add_argument("--quick", action="store_true", help="small sizes and single runs, to try the harness")
     options = parser.parse_args()
+    of_c = [name for name in SECTIONS if name.startswith("c-")]
+    options.sections = [name for given in options.sections for name in (of_c if given == "c" else [given])]
     for name in options.sections:
         if name not in summaries:
             parser.error(f"unknown section {name}; choose from {', '.join(summaries)}")

@@ -1,11 +1,13 @@
 """Whether time and memory grow in step with the input."""
 
 import dataclasses
+from collections.abc import Callable, Iterable
+from pathlib import Path
 
 import measure
 from bench import Bench, execution, tcc
 from report import Goal, duration, megabytes
-from workloads import shapes, sizes, stress
+from workloads import shapes, sizes, stress, stress_c
 
 # Ten times the input no longer fits the caches, so linear work may cost a little over ten times as much.
 LINEAR = 15
@@ -13,15 +15,20 @@ LINEAR = 15
 
 def scaling(bench: Bench) -> None:
     """Extreme shapes at two sizes, ten million lines, and a million errors."""
-    bench.judge(*stress_shapes(bench), *ten_million_lines(bench), million_errors(bench))
+    bench.judge(*stress_shapes(bench, stress.SHAPES, stress.program), *ten_million_lines(bench), million_errors(bench))
 
 
-def stress_shapes(bench: Bench) -> list[Goal]:
+def scaling_of_c(bench: Bench) -> None:
+    """The extreme shapes as C, and shapes that only C has, at two sizes."""
+    bench.judge(*stress_shapes(bench, stress_c.SHAPES, stress_c.program))
+
+
+def stress_shapes(bench: Bench, names: Iterable[str], program: Callable[[str, int], tuple[Path, bytes]]) -> list[Goal]:
     small, large = bench.size(10_000), bench.size(100_000)
     rows, growths = [], []
     needless_fallbacks = 0
-    for shape in stress.SHAPES:
-        programs = {f"{n:,}": stress.program(shape, n) for n in (small, large)}
+    for shape in names:
+        programs = {f"{n:,}": program(shape, n) for n in (small, large)}
         row = [shape]
         for level in ("-O1", "-O2"):
             jobs = {size: bench.sic(source, f"{level} -j1") for size, (source, _) in programs.items()}

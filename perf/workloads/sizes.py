@@ -31,10 +31,25 @@ int main(void) {
     return 0;
 }
 """
+TEN_LINES_WITH_HEADERS = r"""#include <math.h>
+#include <stdio.h>
+int main(void) {
+    double sum = 0;
+    for (int i = 1; i <= 10; i++) {
+        sum += sqrt(i) * sin(i);
+    }
+    printf("%.6f\n", sum);
+    return 0;
+}
+"""
 
 
 def ten_lines() -> Twins:
     return cached_twins("ten-lines", [THIS], lambda: (TEN_LINES_SI, TEN_LINES_C))
+
+
+def ten_lines_with_headers() -> Path:
+    return cached("ten-lines-with-headers.c", [THIS], lambda: TEN_LINES_WITH_HEADERS)
 
 
 def batch(n_files: int) -> list[Twins]:

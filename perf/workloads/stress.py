@@ -90,5 +90,9 @@ SHAPES: dict[str, Callable[[int], tuple[str, int]]] = {
 def program(shape: str, n: int) -> tuple[Path, bytes]:
     """The file, and its output."""
     text, value = SHAPES[shape](n)
-    wrapped = (value + 2**31) % 2**32 - 2**31
-    return cached(f"{shape}-{n}.si", [Path(__file__)], lambda: text + MAIN), f"{wrapped}\n".encode()
+    return cached(f"{shape}-{n}.si", [Path(__file__)], lambda: text + MAIN), printed(value)
+
+
+def printed(value: int) -> bytes:
+    """As an `int`, which wraps."""
+    return f"{(value + 2**31) % 2**32 - 2**31}\n".encode()
