@@ -1,6 +1,7 @@
 //! The library's entry points.
 
 use std::any::TypeId;
+use std::collections::HashSet;
 use std::io::Write;
 use std::path::Path;
 use std::time::Instant;
@@ -14,7 +15,7 @@ use crate::support::diagnostic;
 use crate::support::guard::guard;
 use crate::support::helpers::Helpers;
 use crate::support::output::WriteError;
-use crate::support::source::Problem;
+use crate::support::source::{Problem, Role};
 use crate::support::timing::Meter;
 use crate::target::{Backend, Compiled};
 use crate::target::{ir_text, wasm, x86};
@@ -52,7 +53,7 @@ impl Compiler {
     /// [`Error::Options`] for an unknown pass, or an order of passes that cannot work.
     pub fn new(options: Options) -> Result<Self, Error> {
         let pipeline = Pipeline::new(&options).map_err(Error::Options)?;
-        Ok(Compiler { options, unit: Unit::default(), pipeline, backends: Backends::default() })
+        Ok(Compiler { unit: Unit::new(&options), options, pipeline, backends: Backends::default() })
     }
 
     /// Changes [`Options::threads`].
@@ -92,14 +93,21 @@ impl Compiler {
 }
 
 impl Program<'_> {
-    /// The names of the program's files: the root, then each import once.
+    /// The names of the program's files: the root, then each import or header once.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.own_sources().iter().map(Source::name)
+        self.files_among(&[Role::Own, Role::SystemHeader])
     }
 
-    /// Whether the program declares an `extern` function, so that only a linker can make an executable of it.
+    pub(crate) fn files_among(&self, roles: &'static [Role]) -> impl Iterator<Item = &Path> {
+        let (sources, mut seen) = (&self.compiler.unit.sources, HashSet::new());
+        let wanted = (0..).zip(self.own_sources()).filter(|&(index, _)| roles.contains(&sources.origin(index).role));
+        wanted.map(|(_, source)| source.name()).filter(move |&name| seen.insert(name))
+    }
+
+    /// Whether the program declares an `extern` function or is C, so that only a linker can make an executable of it.
     pub fn has_externs(&self) -> bool {
-        !self.compiler.unit.summary.externs.is_empty()
+        let summary = &self.compiler.unit.summary;
+        summary.is_plain_c || !summary.externs.is_empty()
     }
 
     #[cfg(feature = "cli")]
@@ -195,14 +203,18 @@ impl Program<'_> {
     }
 
     fn write_output(&mut self, emit: Emit, sink: Sink) -> Result<(), Error> {
-        if matches!(emit, Emit::Ast | Emit::Tokens) {
-            return self.write_view(if emit == Emit::Tokens { View::Tokens } else { View::Tree }, sink);
+        match emit {
+            Emit::Tokens => return self.write_view(View::Tokens, sink),
+            Emit::Ast => return self.write_view(View::Tree, sink),
+            Emit::Preprocessed => return self.write_view(View::Preprocessed, sink),
+            _ => {}
         }
-        if emit == Emit::SharedLibrary {
+        let is_executable = emit == Emit::Executable;
+        if emit == Emit::SharedLibrary || (is_executable && self.compiler.unit.summary.is_plain_c) {
             let files = LibrarySearch::default().find_glibc();
             let inputs = files.iter().flatten().map(|file| Input::read(file, Makers::Sic).map_err(Error::Link));
             let inputs = &inputs.collect::<Result<Vec<_>, _>>()?;
-            let request = Request { is_executable: false, allows_undefined: true, inputs, whole_archives: 0 };
+            let request = Request { is_executable, inputs, ..Request::default() };
             return self.write_linked(&request, sink);
         }
         if let (Emit::Executable, Some(&name)) = (emit, self.compiler.unit.summary.externs.first()) {

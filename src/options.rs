@@ -20,7 +20,8 @@ pub enum OptLevel {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Emit {
-    /// A static x86-64 Linux executable. The program must have a `main` and no `extern`.
+    /// A static x86-64 Linux executable. The program must have a `main` and no `extern`. One of C is linked with
+    /// the system's libc and libm instead.
     Executable,
     /// NASM text: of the executable if the program could be one, otherwise of the object.
     Assembly,
@@ -45,6 +46,9 @@ pub enum Emit {
     /// A shared library. The system's libc and libm are read, for the versions of their functions. Any other `extern`
     /// function is left to the host.
     SharedLibrary,
+    /// C after its preprocessor. It needs [`COptions::only_preprocesses`].
+    #[doc(hidden)]
+    Preprocessed,
     /// An object to link into an executable, with the runtime of one.
     #[doc(hidden)]
     ExecutableObject,
@@ -84,12 +88,63 @@ pub struct Options {
     pub threads: usize,
     /// Measure each phase, for [`Program::take_timings`](crate::Program::take_timings).
     pub timings: bool,
+    /// What only C needs.
+    pub c: COptions,
     /// Let the commonest statements skip the parser. Output never depends on it: it is for the test that shows so.
     #[doc(hidden)]
     pub direct_path: bool,
     /// How long the regions of a long function are, if not the default. Tests make them tiny, so as to cut everywhere.
     #[doc(hidden)]
     pub region_size: Option<NonZeroU32>,
+}
+
+/// How to read C. Start from `COptions::default()` and assign fields.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct COptions {
+    /// Macros to define, in order, each as `-D` takes it: `NAME`, `NAME=VALUE` or `NAME(PARAMETERS)=VALUE`. One that
+    /// starts with `-`, as in `-NAME`, is undefined instead.
+    pub defines: Vec<String>,
+    /// As with `-iquote`.
+    #[doc(hidden)]
+    pub quote_dirs: Vec<PathBuf>,
+    /// As with `-isystem`.
+    #[doc(hidden)]
+    pub system_dirs: Vec<PathBuf>,
+    /// As with `-idirafter`.
+    #[doc(hidden)]
+    pub last_dirs: Vec<PathBuf>,
+    /// As with `-include`.
+    #[doc(hidden)]
+    pub first_includes: Vec<PathBuf>,
+    #[doc(hidden)]
+    pub skips_system_headers: bool,
+    #[doc(hidden)]
+    pub skips_embedded_headers: bool,
+    /// The year of the standard, if it is not 2017.
+    #[doc(hidden)]
+    pub standard: Option<u16>,
+    /// As with `-std=c17` rather than `-std=gnu17`.
+    #[doc(hidden)]
+    pub is_strict: bool,
+    /// As with `-fvisibility=hidden`.
+    #[doc(hidden)]
+    pub hides_symbols: bool,
+    /// Whether the library's functions are always called, as with `-fno-builtin`.
+    #[doc(hidden)]
+    pub keeps_library_calls: bool,
+    /// What `__DATE__` and `__TIME__` show, in seconds since 1970, if not the present.
+    #[doc(hidden)]
+    pub time: Option<u64>,
+    /// The program can then only be written as [`Emit::Preprocessed`].
+    #[doc(hidden)]
+    pub only_preprocesses: bool,
+    /// As with `-P`.
+    #[doc(hidden)]
+    pub omits_line_marks: bool,
+    /// As with `-dM`.
+    #[doc(hidden)]
+    pub lists_macros: bool,
 }
 
 impl Default for Options {
@@ -107,6 +162,7 @@ impl Default for Options {
             file_prefix_map: Vec::new(),
             threads: 1,
             timings: false,
+            c: COptions::default(),
             direct_path: true,
             region_size: None,
         }

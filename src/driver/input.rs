@@ -54,7 +54,8 @@ impl Inputs {
     }
 
     pub fn read_root(&self, path: &Path) -> Result<Source, Failure> {
-        let source = if is_standard_stream(path) { self.read_stdin() } else { self.read(path) };
+        let source =
+            if is_standard_stream(path) { self.read_stdin() } else { self.read(path).map(with_canonical_identity) };
         source.map_err(|error| Failure::io("read", path, &error))
     }
 
@@ -67,10 +68,10 @@ impl Inputs {
             // SAFETY: the map is only read. It is unsound only if another process changes the file meanwhile, a
             // risk that every compiler which maps its input takes; copying 40 MB would cost 14 ms or more.
             if let Ok(map) = unsafe { memmap2::Mmap::map(&file) } {
-                return Ok(with_canonical_identity(Source::of_text(path, Mapped(map))));
+                return Ok(Source::of_text(path, Mapped(map)));
             }
         }
-        Ok(with_canonical_identity(Source::new(path, read_all(file, metadata.len())?)))
+        Ok(Source::new(path, read_all(file, metadata.len())?))
     }
 
     fn read_stdin(&self) -> io::Result<Source> {

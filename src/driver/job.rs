@@ -1,8 +1,8 @@
 //! Takes one program from its file to its outputs.
 
 use std::fs::File;
-use std::io::Write;
-use std::path::Path;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use rustix::fs::MemfdFlags;
@@ -16,8 +16,26 @@ use super::output::Output;
 use super::plan::{Job, Plan};
 use super::report::Report;
 use super::tools::Toolchain;
+use crate::support::file_loader::with_canonical_identity;
 use crate::support::threads::Threads;
-use crate::{Compiler, Program, Source};
+use crate::{Compiler, Loader, Program, Source};
+
+/// Finds files as the plan says, and notes each among its inputs.
+struct PlanLoader<'a>(&'a Plan<'a>);
+
+impl Loader for PlanLoader<'_> {
+    fn load(&mut self, importer: &Path, path: &Path) -> io::Result<Source> {
+        self.0.loader.search(importer, path, |path| self.0.inputs.read(path).map(with_canonical_identity))
+    }
+
+    fn load_from(&mut self, folder: &Path, path: &Path) -> io::Result<Source> {
+        self.0.inputs.read(&folder.join(path))
+    }
+
+    fn include_dirs(&self) -> &[PathBuf] {
+        self.0.loader.include_dirs()
+    }
+}
 
 pub fn run(plan: &Plan, job: &Job, compiler: &mut Compiler, threads: &Threads, worker: usize) -> Report {
     let start = Instant::now();
@@ -40,8 +58,7 @@ fn compile(
     let source = report.stopwatch.time("read", read)?;
     let permits = threads.permits_for(&source);
     compiler.set_threads(1 + permits.len());
-    let mut loader = |importer: &Path, path: &Path| plan.loader.search(importer, path, |path| plan.inputs.read(path));
-    let mut program = compiler.open(source, &mut loader)?;
+    let mut program = compiler.open(source, &mut PlanLoader(plan))?;
     let written = write_outputs(plan, job, &mut program, report);
     report.dumps = program.take_dumps();
     report.dump_search = plan.arguments.dump_fn.as_ref().map(|wanted| Search::new(wanted, &program, &report.dumps));

@@ -22,27 +22,28 @@ pub fn diagnostic(diagnostic: &Diagnostic) -> Value {
         "expansion": null,
     });
     let help = diagnostic.help.as_ref().map(|help| child("help", help));
-    record("error", &diagnostic.message, Some(span), help, &diagnostic.render(false))
+    let children = diagnostic.notes.iter().map(|note| child("note", note)).chain(help).collect();
+    record("error", &diagnostic.message, Some(span), children, &diagnostic.render(false))
 }
 
 /// An error with no place in a program. `details` becomes a note.
 pub fn error(message: &str, details: &str, rendered: &str) -> Value {
     let note = (!details.is_empty()).then(|| child("note", details));
-    record("error", message, None, note, rendered)
+    record("error", message, None, Vec::from_iter(note), rendered)
 }
 
 pub fn warning(message: &str, rendered: &str) -> Value {
-    record("warning", message, None, None, rendered)
+    record("warning", message, None, Vec::new(), rendered)
 }
 
-fn record(level: &str, message: &str, span: Option<Value>, child: Option<Value>, rendered: &str) -> Value {
+fn record(level: &str, message: &str, span: Option<Value>, children: Vec<Value>, rendered: &str) -> Value {
     json!({
         "$message_type": "diagnostic",
         "message": message,
         "code": null,
         "level": level,
         "spans": span.as_slice(),
-        "children": child.as_slice(),
+        "children": children,
         "rendered": rendered,
     })
 }

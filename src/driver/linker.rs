@@ -14,7 +14,7 @@ pub struct LinkFiles<'a> {
     plan: &'a Plan<'a>,
     files: Vec<InputFile>,
     /// How many were given by their paths.
-    named: usize,
+    named: Vec<usize>,
 }
 
 const NO_GLIBC: &str = "sic links by itself only on a system with glibc";
@@ -28,7 +28,7 @@ impl<'a> LinkFiles<'a> {
         let open = |path: &Path| InputFile::open(path).map_err(|error| Failure::io("read", path, &error));
         let named = object.into_iter().chain(plan.linker_inputs.iter().copied());
         let mut files = named.map(open).collect::<Result<Vec<_>, _>>()?;
-        let named = files.len();
+        let named = (0..files.len()).collect();
 
         let mut search = LibrarySearch { folders: plan.arguments.library_dirs.clone() };
         search.folders.extend(env::var_os("LIBRARY_PATH").iter().flat_map(env::split_paths));
@@ -47,9 +47,15 @@ impl<'a> LinkFiles<'a> {
         if inputs.last().is_some_and(dynamic::is_glibc) { Ok(inputs) } else { Err(Failure::system(NO_GLIBC.into())) }
     }
 
-    pub fn request<'i>(&self, is_executable: bool, inputs: &'i [Input<'i>]) -> Request<'i> {
-        let whole_archives = if self.plan.takes_whole_archives(is_executable) { self.named } else { 0 };
-        Request { is_executable, allows_undefined: !self.plan.arguments.no_undefined, inputs, whole_archives }
+    pub fn request<'i>(&'i self, is_executable: bool, inputs: &'i [Input<'i>]) -> Request<'i> {
+        let whole_archives = if self.plan.takes_whole_archives(is_executable) { &self.named[..] } else { &[] };
+        Request {
+            is_executable,
+            refuses_undefined: self.plan.arguments.no_undefined,
+            inputs,
+            whole_archives,
+            ..Request::default()
+        }
     }
 }
 

@@ -180,7 +180,7 @@ fn with_suffix(stem: &OsStr, suffix: &str) -> OsString {
 }
 
 fn is_source(path: &Path) -> bool {
-    is_standard_stream(path) || has_ending(path, &["si", "sir"])
+    is_standard_stream(path) || has_ending(path, &["si", "sir", "c", "i"])
 }
 
 fn is_linkable(path: &Path) -> bool {

@@ -2,18 +2,17 @@
 
 use std::any::Any;
 use std::io::Write;
-use std::path::Path;
 
 use crate::ir::{Function, FunctionId, Module};
 use crate::support::crew::Crew;
-use crate::support::source::{Loader, Problem, Sources, Span};
+use crate::support::source::{Loader, Problem, Source, Sources, Span};
 use crate::support::timing::Meter;
 
 /// A front end holds what it knows of one program's top level. It is asked to outline the program, then to declare
 /// it, perhaps several times, and then to lower its functions, on any number of threads at once.
 pub trait FrontEnd: Send + Sync {
-    /// Whether a program whose root has this name is in this language.
-    fn accepts(&self, root: &Path) -> bool;
+    /// Whether a program with this root is in this language.
+    fn accepts(&self, root: &Source) -> bool;
 
     /// Forgets the last program, and reads the top level of the sources from `first` on, adding any that they import.
     /// Errors wait for [`FrontEnd::declare`].
@@ -84,6 +83,8 @@ pub struct Summary {
     pub has_main: bool,
     /// The names of the functions that it declares and does not define.
     pub externs: Vec<Span>,
+    /// Whether it stands on the C library alone. It then needs no runtime, and lists no externs.
+    pub is_plain_c: bool,
 }
 
 #[derive(Default)]
@@ -108,16 +109,20 @@ pub struct Body<'a> {
 }
 
 /// Why a function has no IR.
+#[derive(Default)]
 pub struct Invalid {
     pub problems: Vec<Problem>,
     /// Whether its text holds another function, which the outline therefore missed.
     pub hides_function: bool,
+    /// Whether it is valid, and only uses a feature that sic lacks. That is no error unless its code is needed.
+    pub is_unsupported: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum View {
     Tokens,
     Tree,
+    Preprocessed,
 }
 
 pub enum Unprinted {

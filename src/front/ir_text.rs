@@ -1,13 +1,12 @@
 //! The front end for IR text.
 
 use std::io::Write;
-use std::path::Path;
 
 use super::front_end::{Body, Declared, FrontEnd, Invalid, Scratch, Summary, Unprinted, View};
 use crate::ir::text::{self, Names, Reader};
 use crate::ir::{Function, Module};
 use crate::support::crew::Crew;
-use crate::support::source::{Loader, Problem, Sources, Span};
+use crate::support::source::{Loader, Problem, Source, Sources, Span};
 use crate::support::timing::Meter;
 
 #[derive(Default)]
@@ -18,8 +17,8 @@ pub struct IrText {
 }
 
 impl FrontEnd for IrText {
-    fn accepts(&self, root: &Path) -> bool {
-        root.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("sir"))
+    fn accepts(&self, root: &Source) -> bool {
+        root.ending().eq_ignore_ascii_case("sir")
     }
 
     fn outline(&mut self, sources: &mut Sources, first: usize, _: &mut dyn Loader, _: &mut Crew) -> Summary {
@@ -29,7 +28,8 @@ impl FrontEnd for IrText {
             return Summary::default();
         }
         let externs = module.functions.values().filter(|function| !function.has_body());
-        Summary { has_main: module.main.is_some(), externs: externs.map(|function| function.name.span()).collect() }
+        let externs = externs.map(|function| function.name.span()).collect();
+        Summary { has_main: module.main.is_some(), externs, is_plain_c: false }
     }
 
     fn declare(
@@ -57,7 +57,7 @@ impl FrontEnd for IrText {
         let (lap, file) = (meter.begin("read-ir", || body.text.len as usize), body.sources.file(self.file));
         let function = scratch.get::<Reader>().function(file, body.text, body.module, &self.names, body.id);
         meter.end(lap, || function.as_ref().map_or(0, |function| function.size()));
-        function.map_err(|problem| Invalid { problems: vec![problem], hides_function: false })
+        function.map_err(|problem| Invalid { problems: vec![problem], ..Invalid::default() })
     }
 
     /// The first error at the top level leaves no function declared.

@@ -46,6 +46,12 @@ impl Registers {
         if ty.is_float() { self.floats += 1 } else { self.integers += 1 }
     }
 
+    /// A type for each register that is left: the integer ones, and then the others.
+    pub fn spare(self) -> impl Iterator<Item = Type> {
+        let integers = std::iter::repeat_n(Type::U64, INTEGER_REGISTERS.saturating_sub(self.integers));
+        integers.chain(std::iter::repeat_n(Type::F64, FLOAT_REGISTERS.saturating_sub(self.floats)))
+    }
+
     fn have_room_for(self, pieces: &[Piece]) -> bool {
         let floats = pieces.iter().filter(|piece| piece.ty.is_float()).count();
         floats <= FLOAT_REGISTERS.saturating_sub(self.floats)

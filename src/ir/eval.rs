@@ -78,12 +78,13 @@ fn float_binary(op: Op, ty: Type, left: u64, right: u64) -> u64 {
 
 /// The result, of type `to`, of a unary opcode on a constant of type `from`.
 pub fn unary(op: Op, from: Type, to: Type, bits: u64) -> u64 {
+    let sign = || 1 << (from.bits() - 1);
     let on_float = |operation: fn(f64) -> f64| float_bits(to, operation(float_value(from, bits)));
     match op {
-        Op::Negate if from.is_float() => on_float(|x| -x),
+        Op::Negate if from.is_float() => bits ^ sign(),
         Op::Negate => to.wrap(bits.wrapping_neg()),
         Op::Not | Op::Complement => to.wrap(!bits),
-        Op::Abs if from.is_float() => on_float(f64::abs),
+        Op::Abs if from.is_float() => bits & !sign(),
         Op::Abs => to.wrap((bits as i64).unsigned_abs()),
         Op::Sqrt => on_float(f64::sqrt),
         Op::Floor => on_float(f64::floor),

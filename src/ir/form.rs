@@ -167,6 +167,11 @@ impl Form {
         self.fold_candidates.push(value);
     }
 
+    /// The instructions from `first` on, which were listed last, have gone.
+    pub(super) fn drop_unused_from(&mut self, first: Value) {
+        while self.unused.pop_if(|value| *value >= first).is_some() {}
+    }
+
     /// The instructions from `first` on have become no-ops.
     pub(super) fn drop_fold_candidates_from(&mut self, first: Value) {
         while self.fold_candidates.pop_if(|value| *value >= first).is_some() {}

@@ -21,12 +21,13 @@ pub struct Frozen<'a> {
 
 impl<'a> Frozen<'a> {
     /// Copies a function that is in normal form. It gives `None` for one that is never inlined: one in SSA, with a tail
-    /// call, or with local arrays and no call whose inlining might let them become variables.
+    /// call or an unusual frame, or with local arrays and no call whose inlining might let them become variables.
     pub fn new(function: &Function, bump: &'a Bump) -> Option<Self> {
         assert!(function.form.is_normal());
         let keeps_arrays = function.array_bytes > 0 && !function.has_any(&[Op::Call]);
         let is_fit = |inst: &Inst| !matches!(inst.op, Op::Phi | Op::Param | Op::TailCall);
-        (!keeps_arrays && function.insts.values().all(is_fit)).then(|| Frozen {
+        let is_pinned = function.has_dynamic_stack || function.may_return_twice;
+        (!keeps_arrays && !is_pinned && function.insts.values().all(is_fit)).then(|| Frozen {
             insts: bump.alloc_slice_copy(function.all_insts()),
             blocks: bump.alloc_slice_fill_iter(function.blocks.values().copied()),
             variables: bump.alloc_slice_fill_iter(function.variables.values().copied()),

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use la_arena::Idx;
 
-use super::{BlockId, FunctionId, GlobalId, Op, ShapeId, SharedArray, StringId, Type, VariableId, by_opcode, id};
+use super::{
+    BlockId, FunctionId, GlobalId, Intrinsic, Op, ShapeId, SharedArray, StringId, Type, VariableId, by_opcode, id,
+};
 use crate::support::source::Span;
 
 /// An instruction, and the temporary that holds its result.
@@ -103,6 +105,10 @@ impl Inst {
     #[inline(always)]
     pub const fn string_address(string: StringId) -> Inst {
         Inst { op: Op::StringAddress, ty: Type::Ptr, args: [0, string.0.start, string.0.len] }
+    }
+
+    pub const fn new_intrinsic(which: Intrinsic, ty: Type, address: Value) -> Inst {
+        Inst { op: Op::Intrinsic, ty, args: [raw(address), which as u32, 0] }
     }
 
     #[inline(always)]
@@ -405,6 +411,11 @@ impl Inst {
     #[inline(always)]
     pub const fn callee(&self) -> FunctionId {
         id(self.args[0])
+    }
+
+    /// Of an `Intrinsic`.
+    pub const fn intrinsic(&self) -> Intrinsic {
+        Intrinsic::ALL[self.args[1] as usize]
     }
 
     /// The string of a `StringAddress`.

@@ -11,6 +11,8 @@ mod form;
 mod frozen;
 mod function;
 mod inst;
+mod intrinsic;
+mod late;
 mod module;
 mod name;
 mod op;
@@ -25,7 +27,7 @@ mod types;
 pub mod verify;
 
 pub use analysis::{Cfg, Dominators, Loop, Loops, loop_weight};
-pub use builder::{Builder, Exits, FrameMark, LocalArray, Outcomes};
+pub use builder::{Builder, Exits, FrameMark, LocalArray, Outcomes, RewindMark};
 pub use contents::Contents;
 pub use convention::{Convention, Piece};
 pub use editor::Editor;
@@ -36,13 +38,14 @@ pub use function::{
     VariableId,
 };
 pub use inst::{Inst, Value};
-pub use module::{Declaration, FunctionId, Global, GlobalId, Linkage, Module};
+pub use intrinsic::Intrinsic;
+pub use module::{Declaration, FunctionId, Global, GlobalId, Linkage, Module, Pointer, Referent, Traits};
 pub use name::Name;
 pub(crate) use op::by_opcode;
 pub use op::{Effect, Op};
 pub use runtime::RuntimeFunction;
 pub use shapes::{Field, Leaf, Shape, ShapeId, ShapeKind, Shapes};
-pub use signature::{Parameter, ParameterKind, Signature};
+pub use signature::{Parameter, ParameterKind, Signature, Signatures};
 pub use strings::{StringId, Strings};
 pub use types::Type;
 

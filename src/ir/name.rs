@@ -2,7 +2,7 @@
 
 use crate::support::source::{Sources, Span};
 
-/// Plain ASCII, with no quotes or escapes, borrowed from the sources. The default is empty.
+/// UTF-8, with no spaces, quotes or escapes, borrowed from the sources. The default is empty.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Name(Span);
 

@@ -99,14 +99,14 @@ opcodes! {
     ShiftRight = "shift_right", 2, Binary, Pure;
     /// As `ShiftLeft`, for 32-bit and 64-bit types.
     RotateLeft = "rotate_left", 2, Binary, Pure;
-    /// `left, right` of one number type, giving a bool, as for all down to `GreaterEqual`. False with a NaN.
+    /// `left, right` of one number type or `ptr`, giving a bool, as for all down to `GreaterEqual`. False with a NaN.
     Less = "less", 2, Comparison, Pure;
     LessEqual = "less_equal", 2, Comparison, Pure;
     Greater = "greater", 2, Comparison, Pure;
     GreaterEqual = "greater_equal", 2, Comparison, Pure;
-    /// Numbers or bools. False with a NaN.
+    /// Any values. False with a NaN.
     Equal = "equal", 2, Comparison, Pure;
-    /// Numbers or bools. True with a NaN.
+    /// Any values. True with a NaN.
     NotEqual = "not_equal", 2, Comparison, Pure;
 
     /// `number`. Integers wrap; floats flip their sign.
@@ -150,6 +150,8 @@ opcodes! {
     Zero = "zero", 2, Other, Writes;
     /// `base, source, shape`: copies a record. The two places are the same, or do not overlap.
     Copy = "copy", 2, Other, Writes;
+    /// `address, which`: an [`Intrinsic`](super::Intrinsic).
+    Intrinsic = "intrinsic", 1, Other, Writes;
     /// `_, global`, which is a scalar. No address refers to one.
     LoadGlobal = "load_global", 0, Other, Reads;
     /// `value, global`
@@ -162,7 +164,7 @@ opcodes! {
     ArrayAddress = "array_address", 0, Other, Pure;
     /// `_, start, len`, which make a [`StringId`](super::StringId): the address of its bytes.
     StringAddress = "string_address", 0, Other, Pure;
-    /// `function`, as a `ulong`; zero for a C function that the runtime asks for and the link lacks. Runtime only.
+    /// `function`, as a `ptr` or a `ulong`. It is zero for a weak import that the link lacks.
     FunctionAddress = "function_address", 0, Other, Pure;
 
     /// `_, variable`: what that parameter, or a region's import, held on entry. These open the entry block.

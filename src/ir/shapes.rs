@@ -40,7 +40,7 @@ pub struct Field {
 }
 
 /// One of the scalars that a shape is made of, at any depth.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Leaf {
     pub offset: u32,
     pub ty: Type,
@@ -81,7 +81,11 @@ pub struct Shapes {
     all: boxcar::Vec<Shape>,
     /// By the element and the length.
     arrays: Mutex<HashMap<(ShapeId, u32), ShapeId>>,
+    /// By the size, the alignment and the leaves.
+    blocks: Mutex<HashMap<BlockKey, ShapeId>>,
 }
+
+type BlockKey = (u32, u32, SmallVec<[Leaf; Shape::MOST_LEAVES]>);
 
 impl Default for Shapes {
     fn default() -> Shapes {
@@ -92,7 +96,7 @@ impl Default for Shapes {
             leaf_types: ty.bit(),
             leaves: SmallVec::from_slice(&[Leaf { offset: 0, ty }]),
         };
-        Shapes { all: Type::ALL.into_iter().map(scalar).collect(), arrays: Mutex::default() }
+        Shapes { all: Type::ALL.into_iter().map(scalar).collect(), arrays: Mutex::default(), blocks: Mutex::default() }
     }
 }
 
@@ -151,6 +155,17 @@ impl Shapes {
         let leaves = self.leaves_of(fields.iter().map(|field| (field.shape, field.offset)));
         let (kind, size) = (ShapeKind::Record { name, fields }, end.next_multiple_of(alignment));
         Some(self.add(Shape { kind, size, alignment, leaf_types, leaves }))
+    }
+
+    /// A record that has no name and no fields. The `leaves` ascend, and each lies at a multiple of its size. Without any,
+    /// it is always passed through memory.
+    pub fn block(&self, size: u32, alignment: u32, leaves: &[Leaf]) -> ShapeId {
+        let mut blocks = self.blocks.lock().unwrap_or_else(PoisonError::into_inner);
+        *blocks.entry((size, alignment, leaves.into())).or_insert_with(|| {
+            let kind = ShapeKind::Record { name: Name::default(), fields: Box::default() };
+            let leaf_types = leaves.iter().fold(Type::U8.bit(), |types, leaf| types | leaf.ty.bit());
+            self.add(Shape { kind, size, alignment, leaf_types, leaves: leaves.into() })
+        })
     }
 
     /// Every record, each after those that it holds.

@@ -1,9 +1,10 @@
 //! The parameters and results of functions, as the machine sees them.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::convention::{Convention, Piece, Pieces, Registers};
-use super::{Declaration, FunctionId, Linkage, Module, Name, ShapeId, Type};
+use super::{Declaration, FunctionId, Linkage, Module, Name, ShapeId, Shapes, Traits, Type};
 
 /// One argument of a function, as the machine passes it.
 #[derive(Clone, Copy, Debug)]
@@ -30,6 +31,13 @@ pub enum ParameterKind {
         record: ShapeId,
         writable: bool,
     },
+    /// A raw pointer, which may be null. The `target` is `Void` unless it is a number.
+    Pointer {
+        target: ShapeId,
+        writable: bool,
+    },
+    /// A register in which a further argument may have come.
+    Spare,
     /// Some of a record that is passed by value. Its other pieces are its neighbours, and share its name.
     Piece {
         record: ShapeId,
@@ -57,7 +65,7 @@ impl ParameterKind {
     /// Whether this is one of the source's parameters, or the first part of one.
     pub fn begins_source_parameter(self) -> bool {
         match self {
-            ParameterKind::Length | ParameterKind::Result(_) => false,
+            ParameterKind::Length | ParameterKind::Result(_) | ParameterKind::Spare => false,
             ParameterKind::Piece { piece, .. } => piece.first == 0,
             _ => true,
         }
@@ -68,10 +76,11 @@ impl Parameter {
     /// The scalar, the record or the array's element that this stands for in the source.
     pub fn shape(&self) -> ShapeId {
         match self.kind {
-            ParameterKind::Value | ParameterKind::Length => ShapeId::of(self.ty),
+            ParameterKind::Value | ParameterKind::Length | ParameterKind::Spare => ShapeId::of(self.ty),
             ParameterKind::Array { element: shape, .. }
             | ParameterKind::Reference { record: shape, .. }
             | ParameterKind::Piece { record: shape, .. }
+            | ParameterKind::Pointer { target: shape, .. }
             | ParameterKind::Copy(shape)
             | ParameterKind::OnStack(shape)
             | ParameterKind::Result(shape) => shape,
@@ -91,19 +100,27 @@ pub struct Signature {
     taken: Registers,
 }
 
-impl Module {
+/// Adds the parameters of signatures to a pool.
+pub struct Signatures<'a> {
+    pub pool: &'a mut Vec<Parameter>,
+    shapes: &'a Shapes,
+    convention: Convention,
+    has_stack_records: &'a AtomicBool,
+}
+
+impl Signatures<'_> {
     /// Starts a signature that returns a scalar, a record or `Void`. It `is_foreign` if another object defines or may
     /// call its function. No other may be begun until it has all its parameters.
     #[inline]
-    pub fn begin_signature(&mut self, returned: ShapeId, is_foreign: bool) -> Signature {
-        let (start, results) = (self.parameters.len() as u32, [returned.scalar().unwrap_or_default(), Type::Void]);
+    pub fn begin(&mut self, returned: ShapeId, is_foreign: bool) -> Signature {
+        let (start, results) = (self.pool.len() as u32, [returned.scalar().unwrap_or_default(), Type::Void]);
         let mut signature =
             Signature { parameters: start..start, returned, results, is_foreign, taken: Registers::default() };
         if returned.scalar().is_none() {
             let pieces = self.convention.result_pieces(&self.shapes[returned], is_foreign);
             signature.results.iter_mut().zip(&pieces).for_each(|(result, piece)| *result = piece.ty);
             if pieces.is_empty() {
-                self.add_parameter(&mut signature, Name::default(), Type::Ptr, ParameterKind::Result(returned));
+                self.add(&mut signature, Name::default(), Type::Ptr, ParameterKind::Result(returned));
                 if is_foreign && self.convention == Convention::SystemV {
                     signature.results[0] = Type::Ptr;
                 }
@@ -114,39 +131,84 @@ impl Module {
 
     /// Adds a scalar, an array or a reference, and the length that follows an array without one.
     #[inline]
-    pub fn add_parameter(&mut self, signature: &mut Signature, name: Name, ty: Type, kind: ParameterKind) {
-        self.parameters.push(Parameter { name, ty, kind });
+    pub fn add(&mut self, signature: &mut Signature, name: Name, ty: Type, kind: ParameterKind) {
+        self.pool.push(Parameter { name, ty, kind });
         if !matches!(kind, ParameterKind::OnStack(_)) {
             signature.taken.take(ty);
         }
         if let ParameterKind::Array { len: None, .. } = kind {
-            self.parameters.push(Parameter { name, ty: Type::I32, kind: ParameterKind::Length });
+            self.pool.push(Parameter { name, ty: Type::I32, kind: ParameterKind::Length });
             signature.taken.take(Type::I32);
         }
-        signature.parameters.end = self.parameters.len() as u32;
+        signature.parameters.end = self.pool.len() as u32;
     }
 
     /// Adds a record that is passed by value.
-    pub fn add_record_parameter(&mut self, signature: &mut Signature, name: Name, record: ShapeId) {
+    pub fn add_record(&mut self, signature: &mut Signature, name: Name, record: ShapeId) {
         let pieces = self.convention.parameter_pieces(&self.shapes[record], signature.is_foreign, signature.taken);
         if pieces.is_empty() {
             let is_on_stack = signature.is_foreign && self.convention == Convention::SystemV;
-            self.has_stack_records |= is_on_stack;
+            self.has_stack_records.fetch_or(is_on_stack, Relaxed);
             let kind = if is_on_stack { ParameterKind::OnStack(record) } else { ParameterKind::Copy(record) };
-            self.add_parameter(signature, name, Type::Ptr, kind);
+            self.add(signature, name, Type::Ptr, kind);
         }
         for piece in pieces {
-            self.add_parameter(signature, name, piece.ty, ParameterKind::Piece { record, piece });
+            self.add(signature, name, piece.ty, ParameterKind::Piece { record, piece });
         }
+    }
+
+    /// Ends the signature of a function that takes further arguments: with a parameter for each register that is left,
+    /// and then one for the address of those on the stack.
+    pub fn add_spare_registers(&mut self, signature: &mut Signature) {
+        for ty in signature.taken.spare() {
+            self.add(signature, Name::default(), ty, ParameterKind::Spare);
+        }
+        self.add_record(signature, Name::default(), self.shapes.block(0, 1, &[]));
+    }
+}
+
+impl Signature {
+    fn declaration(&self, name: Name, linkage: Linkage) -> Declaration {
+        let (parameters, [result, second_result]) = (self.parameters.clone(), self.results);
+        Declaration { name, linkage, traits: Traits::NONE, parameters, result, second_result }
+    }
+}
+
+impl Module {
+    #[inline]
+    pub fn signatures(&mut self) -> Signatures<'_> {
+        let Module { parameters: pool, shapes, convention, has_stack_records, .. } = self;
+        Signatures { pool, shapes, convention: *convention, has_stack_records }
+    }
+
+    /// For [`Module::add_late_function`].
+    pub fn signatures_in<'a>(&'a self, pool: &'a mut Vec<Parameter>) -> Signatures<'a> {
+        let Module { shapes, convention, has_stack_records, .. } = self;
+        Signatures { pool, shapes, convention: *convention, has_stack_records }
     }
 
     #[inline]
     pub fn add_function(&mut self, name: Name, linkage: Linkage, signature: &Signature) -> FunctionId {
-        let (parameters, [result, second_result]) = (signature.parameters.clone(), signature.results);
-        let function = self.functions.alloc(Declaration { name, linkage, parameters, result, second_result });
+        let function = self.functions.alloc(signature.declaration(name, linkage));
         if signature.returned.scalar().is_none() {
             self.returned_records.push((function, signature.returned));
         }
+        function
+    }
+
+    /// Adds one that has no body, and whose `signature` has all of `pool`.
+    pub fn add_late_function(
+        &self,
+        (name, linkage, traits): (Name, Linkage, Traits),
+        signature: &Signature,
+        pool: &[Parameter],
+    ) -> FunctionId {
+        let (function, parameters) = (self.functions.reserve_late(), self.late_parameters.add(pool));
+        self.functions.define_late(function, || Declaration {
+            traits,
+            parameters,
+            ..signature.declaration(name, linkage)
+        });
         function
     }
 
@@ -158,13 +220,12 @@ impl Module {
 
     /// The results in which `function` returns its `record`, or none if it has a [`ParameterKind::Result`].
     pub fn result_pieces(&self, function: FunctionId, record: ShapeId) -> Pieces {
-        self.convention.result_pieces(&self.shapes[record], self.functions[function].linkage.is_foreign())
+        self.convention.result_pieces(&self.shapes[record], self.is_foreign(function))
     }
 
     #[inline]
     pub fn parameters_of(&self, function: FunctionId) -> &[Parameter] {
-        let run = &self.functions[function].parameters;
-        &self.parameters[run.start as usize..run.end as usize]
+        self.late_parameters.get(&self.parameters, &self.functions[function].parameters)
     }
 
     /// The shapes that the signature of `function` names in its source.

@@ -1,5 +1,6 @@
 //! The bytes of a program's string literals.
 
+use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::{PoisonError, RwLock, RwLockReadGuard};
 
@@ -26,14 +27,23 @@ pub struct Strings(RwLock<Table>);
 
 #[derive(Debug, Default)]
 struct Table {
-    /// By where the literal starts. No string is longer than its literal, so the offsets are as small as a span's.
-    ranges: FxHashMap<u32, Range<u32>>,
+    /// By the literal.
+    ranges: FxHashMap<Span, Range<usize>>,
     bytes: Vec<u8>,
 }
 
 impl Table {
+    /// Gives `literal` the `bytes` unless it has some, and returns what it has.
+    fn define(&mut self, literal: Span, bytes: &[u8]) -> &[u8] {
+        let range = self.ranges.entry(literal).or_insert_with(|| {
+            self.bytes.extend_from_slice(bytes);
+            self.bytes.len() - bytes.len()..self.bytes.len()
+        });
+        &self.bytes[range.clone()]
+    }
+
     fn get(&self, literal: Span) -> Option<&[u8]> {
-        self.ranges.get(&literal.start).map(|range| &self.bytes[range.start as usize..range.end as usize])
+        self.ranges.get(&literal).map(|range| &self.bytes[range.clone()])
     }
 }
 
@@ -46,13 +56,20 @@ impl Strings {
     /// Says that `literal` stands for `bytes`. It may be said again, but only with the same bytes.
     pub fn define(&self, literal: Span, bytes: &[u8]) -> StringId {
         let table = &mut *self.0.write().unwrap_or_else(PoisonError::into_inner);
-        table.ranges.entry(literal.start).or_insert_with(|| {
-            let start = table.bytes.len() as u32;
-            table.bytes.extend_from_slice(bytes);
-            start..table.bytes.len() as u32
-        });
-        debug_assert_eq!(table.get(literal), Some(bytes), "one literal was given two values");
+        let defined = table.define(literal, bytes);
+        debug_assert_eq!(defined, bytes, "one literal was given two values");
         StringId(literal)
+    }
+
+    /// A string that no one literal stands for. It is known by a hash of its bytes, in a span beyond all sources.
+    pub fn intern(&self, bytes: &[u8]) -> StringId {
+        let hash = foldhash::quality::FixedState::default().hash_one(bytes);
+        let mut key = Span { start: (hash >> u32::BITS) as u32 | Span::FIRST_MADE, len: hash as u32 };
+        let table = &mut *self.0.write().unwrap_or_else(PoisonError::into_inner);
+        while table.define(key, bytes) != bytes {
+            key.len = key.len.wrapping_add(1);
+        }
+        StringId(key)
     }
 
     /// No string can be defined while the result is held.

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use crate::ir::{FunctionId, GlobalId, StringId};
+use crate::ir::{FunctionId, GlobalId, Referent, StringId};
 
 /// What a 32-bit displacement refers to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Symbol {
     /// The target of a call or jump, or the address of a function that has a body.
     Function(FunctionId),
-    /// The GOT entry that holds the address of an imported function.
+    /// The GOT entry that holds the address of an import.
     Got(FunctionId),
     Global(GlobalId),
     String(StringId),
@@ -19,6 +19,16 @@ pub enum Symbol {
     Constant([u32; 2]),
     /// Sixteen aligned read-only bytes: these eight, twice.
     Mask([u32; 2]),
+}
+
+impl From<Referent> for Symbol {
+    fn from(referent: Referent) -> Symbol {
+        match referent {
+            Referent::Function(function) => Symbol::Function(function),
+            Referent::Global(global) => Symbol::Global(global),
+            Referent::String(string) => Symbol::String(string),
+        }
+    }
 }
 
 /// The bits of a [`Symbol::Constant`] or [`Symbol::Mask`], which are split to keep a [`Relocation`] small.
@@ -51,6 +61,8 @@ pub enum FrameChange {
     Saved { register: u8, depth: u32 },
     /// While a large frame is probed, the caller's stack pointer is this far above `rax`, until the next `Depth`.
     DepthFromRax(u32),
+    /// The same for `rbp`, in a function whose stack grows at run time.
+    DepthFromRbp(u32),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -97,7 +109,7 @@ pub struct Code {
     pub frame_events: Vec<FrameEvent>,
     /// Recorded only for a function that has positions. The first is the function's name, at offset 0.
     pub lines: Vec<Line>,
-    /// The numbers of the bodies that may have loops, ascending. Recorded only for loading.
+    /// The numbers of the bodies that may have loops or call by address, ascending. Recorded only for loading.
     pub with_loops: Vec<u32>,
 }
 

@@ -40,8 +40,9 @@ pub struct External<'a> {
 
 /// What an import leads to.
 #[derive(Clone, Copy)]
-enum Target {
+enum Target<'a> {
     Defined {
+        name: &'a [u8],
         part: usize,
         place: Place,
         slot: Option<u32>,
@@ -53,11 +54,11 @@ enum Target {
 }
 
 #[derive(Default)]
-struct Member {
+struct Member<'a> {
     /// Of each of the part's sections, within the merged one.
     offsets: BySection<u64>,
     /// By import.
-    targets: Vec<Target>,
+    targets: Vec<Target<'a>>,
 }
 
 pub struct Linked<'a> {
@@ -68,24 +69,28 @@ pub struct Linked<'a> {
     /// The GOT and the stubs, as a last part.
     stubs: Object<'static>,
     /// By part.
-    members: Vec<Member>,
+    members: Vec<Member<'a>>,
 }
 
 /// The addresses for each of [`Linked::parts`].
 pub type Placement = Vec<Addresses>;
 
 /// Eight bytes of data that hold an address.
-pub struct Pointer {
+pub struct Pointer<'a> {
     pub part: usize,
     pub section: SectionId,
     pub relocation: SectionRelocation,
     /// Which of the externals it points to, if any.
     pub external: Option<u32>,
+    /// Of the symbol that another part defines, if it points to one. Otherwise it is empty.
+    pub name: &'a [u8],
 }
 
 impl<'a> Linked<'a> {
     pub fn alone(image: &'a Image<'a>) -> Result<Self, WriteError> {
-        Linked::new(vec![Part::Image(image)], &Exports::default())
+        // Only a weak symbol is both imported and defined.
+        let weak = image.exports().filter(|export| export.binding.is_weak());
+        Linked::new(vec![Part::Image(image)], &weak.map(|export| (export.name.declared, (0, export.place))).collect())
     }
 
     /// # Errors
@@ -112,7 +117,7 @@ impl<'a> Linked<'a> {
                     return Target::Unused;
                 }
                 if let Some(&(part, place)) = exports.get(&*import.name) {
-                    return Target::Defined { part, place, slot: None };
+                    return Target::Defined { name: &import.name, part, place, slot: None };
                 }
                 let index = *by_name.entry(&*import.name).or_insert_with(|| {
                     self.externals.push(External { import, importer });
@@ -177,7 +182,7 @@ impl<'a> Linked<'a> {
         let start_of = |member: &Member, section| starts[section] + member.offsets[section];
         let entry = |section, index: u32| starts[section] + u64::from(index * ENTRY_BYTES);
         let import = |&target: &Target| match target {
-            Target::Defined { part, place, slot } => {
+            Target::Defined { part, place, slot, .. } => {
                 let own = start_of(&self.members[part], place.section) + u64::from(place.offset);
                 ImportAddresses { own, callee: own, slot: slot.map_or(0, |slot| entry(SectionId::Got, slot)) }
             }
@@ -211,18 +216,21 @@ impl<'a> Linked<'a> {
     }
 
     /// What the system's loader must fill in. Only data that it can write has any.
-    pub fn pointers(&self) -> Vec<Pointer> {
+    pub fn pointers(&self) -> Vec<Pointer<'a>> {
         let mut pointers = Vec::new();
         for section in [SectionId::InitArray, SectionId::FiniArray, SectionId::Got, SectionId::Data] {
             for (index, (part, member)) in self.parts().zip(&self.members).enumerate() {
                 part.for_each_relocation(section, |relocation| {
-                    let external = match relocation.referent {
-                        Referent::Import(at) if let Target::External(index) = member.targets[at as usize] => {
-                            Some(index)
-                        }
-                        _ => None,
+                    let target = match relocation.referent {
+                        Referent::Import(at) => member.targets[at as usize],
+                        Referent::Section(_) => Target::Unused,
                     };
-                    pointers.push(Pointer { part: index, section, relocation, external });
+                    let (external, name) = match target {
+                        Target::External(index) => (Some(index), &[][..]),
+                        Target::Defined { name, .. } => (None, name),
+                        Target::Unused => (None, &[][..]),
+                    };
+                    pointers.push(Pointer { part: index, section, relocation, external, name });
                 });
             }
         }

@@ -21,9 +21,13 @@ pub fn resolve(externals: &[External], symbols: &[(&str, *const ())]) -> Result<
         None => given.get(&*import.name).copied().or_else(|| find_in_process(&import.name)),
     };
     let addresses: Vec<u64> = externals.iter().map(|it| find(it.import).map_or(0, |at| at.addr() as u64)).collect();
-    let unmet = externals.iter().zip(&addresses).filter(|&(_, &address)| address == 0);
+    let unmet = externals.iter().zip(&addresses).filter(|&(it, &address)| address == 0 && !may_be_absent(it.import));
     let unmet: Vec<&Import> = unmet.map(|(external, _)| external.import).collect();
     if unmet.is_empty() { Ok(addresses) } else { Err(refusal(unmet, symbols)) }
+}
+
+fn may_be_absent(import: &Import) -> bool {
+    import.binding.is_weak() && import.runtime_function().is_none()
 }
 
 #[expect(unsafe_code, reason = "asking the system's loader")]

@@ -2,9 +2,10 @@
 //!
 //! Memory is divided into classes. A write has the set of classes that it changes, and a load the set that it depends
 //! on. Arrays that are named apart do not overlap; a slice may be any array of its type, and any other slice. A
-//! record counts as an array of each of its leaves' types, and a reference to one as a slice.
+//! record counts as an array of each of its leaves' types, and a reference to one as a slice. A raw pointer is a slice of
+//! every type.
 
-use crate::ir::{Function, Inst, Linkage, Loops, Module, Op, Type, Value, index};
+use crate::ir::{Function, Inst, Intrinsic, Linkage, Loops, Module, Op, Type, Value, index};
 
 /// A set of classes. From the lowest, its bits are for globals, local arrays, named arrays by type, slices by type, and
 /// any slice.
@@ -13,6 +14,7 @@ pub type Classes = u64;
 pub const EVERYTHING: Classes = Classes::MAX;
 
 const TYPES: u32 = Type::ALL.len() as u32;
+const ALL_TYPES: u32 = (1 << TYPES) - 1;
 const LOCAL_CLASSES: u32 = 7;
 /// Globals share the bits that are left, so more types only make the answers less exact.
 const GLOBAL_CLASSES: u32 = FIRST_LOCAL;
@@ -45,29 +47,32 @@ pub fn address_parts(function: &Function, address: Value) -> impl Iterator<Item 
 fn array_class(module: &Module, function: &Function, base: Value) -> Option<Classes> {
     let root = address_parts(function, base).last()?;
     match root.op {
-        Op::GlobalAddress if module.globals[root.global()].writable => Some(global_class(root)),
+        Op::GlobalAddress if module.globals[root.global()].writable => Some(global_class(module, root)),
         Op::GlobalAddress | Op::StringAddress => Some(0),
         Op::ArrayAddress => Some(1 << (FIRST_LOCAL + root.array_offset() / Function::ARRAY_ALIGNMENT % LOCAL_CLASSES)),
         _ => None,
     }
 }
 
-fn global_class(inst: Inst) -> Classes {
-    1 << (index(inst.global()) % GLOBAL_CLASSES as usize)
+fn global_class(module: &Module, inst: Inst) -> Classes {
+    let number = if module.globals.is_late(inst.global()) { 0 } else { index(inst.global()) };
+    1 << (number % GLOBAL_CLASSES as usize)
 }
 
 /// The classes that `inst` may change.
 #[inline]
 pub fn writes(module: &Module, function: &Function, inst: Inst) -> Classes {
     let at_base = |types| {
+        let types = if module.has_raw_pointers { ALL_TYPES } else { types };
         let class = array_class(module, function, inst.base());
         class.map_or(ANY_SLICE | slices_of(types), |class| class | named_arrays_of(types))
     };
     match inst.op {
-        Op::StoreGlobal => global_class(inst),
+        Op::StoreGlobal => global_class(module, inst),
         Op::StoreElement => at_base(function.ty(inst.stored_element()).bit()),
         Op::Copy => at_base(module.shapes[inst.shape()].leaf_types),
-        Op::Zero => at_base((1 << TYPES) - 1),
+        Op::Zero => at_base(ALL_TYPES),
+        Op::Intrinsic if inst.intrinsic() != Intrinsic::LoadVolatile => EVERYTHING,
         // A built-in that is given only numbers changes nothing of the program's.
         Op::Call
             if module.functions[inst.callee()].linkage == Linkage::Runtime
@@ -83,7 +88,7 @@ pub fn writes(module: &Module, function: &Function, inst: Inst) -> Classes {
 /// The classes that a `LoadGlobal` or `LoadElement` depends on.
 pub fn reads(module: &Module, function: &Function, load: Inst) -> Classes {
     if load.op == Op::LoadGlobal {
-        return global_class(load);
+        return global_class(module, load);
     }
     match array_class(module, function, load.base()) {
         Some(0) => 0,

@@ -28,12 +28,13 @@ impl Goal {
         let (summary, is_linked) =
             (&unit.summary, matches!(emit, Emit::ExecutableObject | Emit::ExecutableObjectAssembly));
         let layer = match emit {
+            Emit::Wasm | Emit::Wat if summary.has_main => RuntimeLayer::WasiCommand,
+            Emit::Wasm | Emit::Wat => RuntimeLayer::WasiLibrary,
+            _ if summary.is_plain_c => RuntimeLayer::Absent { may_be_shared: !is_linked },
             Emit::Executable => RuntimeLayer::Standalone,
             Emit::Assembly if summary.has_main && summary.externs.is_empty() => RuntimeLayer::Standalone,
             _ if is_linked && has_foreign_code => RuntimeLayer::HostedWithOutput,
             _ if is_linked => RuntimeLayer::hosted(summary.externs.iter().map(|&name| unit.sources.slice(name))),
-            Emit::Wasm | Emit::Wat if summary.has_main => RuntimeLayer::WasiCommand,
-            Emit::Wasm | Emit::Wat => RuntimeLayer::WasiLibrary,
             _ => RuntimeLayer::Library,
         };
         Goal {

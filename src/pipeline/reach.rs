@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::regions::Task;
 use super::unit::Unit;
 use super::worker::{Failure, PassLists, Worker};
-use crate::ir::{FunctionId, Linkage, RuntimeFunction, id, index, reset_bits};
+use crate::ir::{Declaration, FunctionId, GlobalId, Linkage, Referent, RuntimeFunction, Traits, id, index, reset_bits};
 use crate::opt::{DEAD_FUNCTIONS, InlineCandidates, PassContext};
 use crate::options::Options;
 use crate::target::{Backend, CodeLocation, Context};
@@ -31,6 +31,9 @@ pub struct Reach {
     /// The code of the later regions of each function that was cut.
     later_regions: FxHashMap<FunctionId, Vec<CodeLocation>>,
     reached: BitVec,
+    reached_globals: BitVec,
+    /// Reached globals whose pointers are still to be followed.
+    globals: Vec<GlobalId>,
     /// Reached functions to visit. Those with code go first, so that the limit on code is found before more is made.
     with_code: Vec<CodeLocation>,
     without_code: Vec<FunctionId>,
@@ -50,15 +53,23 @@ impl Reach {
         let (lap, start) = (workers[0].meter.begin(phase, || unit.function_count), Instant::now());
         self.begin(unit, workers);
         let own = unit.module.functions.iter().take(unit.function_count);
-        let roots = own.filter(|(_, function)| !drops_dead_functions || function.linkage == Linkage::Exported);
+        let is_kept = |function: &Declaration| !drops_dead_functions && !function.traits.has(Traits::OPTIONAL);
+        let roots = own.filter(|(_, function)| is_kept(function) || function.linkage == Linkage::Exported);
         let entries = [RuntimeFunction::Start, RuntimeFunction::Finish].map(|entry| unit.module.runtime(entry));
-        roots.map(|(id, _)| id).chain(entries.into_iter().flatten()).for_each(|root| self.reach(unit, root));
+        let entries = entries.iter().flatten().chain(&unit.module.constructors).chain(&unit.module.destructors);
+        roots.map(|(id, _)| id).chain(entries.copied()).for_each(|root| self.reach(unit, Referent::Function(root)));
+        for (global, _) in unit.module.globals.iter().filter(|(_, global)| global.is_exported) {
+            self.reach(unit, Referent::Global(global));
+        }
         let first_root = id(self.reached.first_one().unwrap_or(0) as u32);
 
         let mut code_bytes = 0;
         loop {
             let body = if let Some(body) = self.with_code.pop() {
                 body
+            } else if let Some(global) = self.globals.pop() {
+                unit.module.pointers_of(global).iter().for_each(|pointer| self.reach(unit, pointer.referent));
+                continue;
             } else if let Some(function) = self.without_code.pop() {
                 program.compile(function, workers, &mut backends[0])?;
                 self.collect(&mut workers[0]);
@@ -72,7 +83,7 @@ impl Reach {
             if let Some(limit) = B::CODE_LIMIT.filter(|limit| code_bytes > limit.bytes) {
                 return Err(Failure::Problems(vec![(limit.error)(unit.module.functions[first_root].name.span())]));
             }
-            backend.for_each_reference(body.number, |callee| self.reach(unit, callee));
+            backend.for_each_reference(body.number, |referent| self.reach(unit, referent));
         }
         for body in self.reached.iter_ones().filter_map(|function| self.compiled[function]) {
             self.needed.push(body);
@@ -86,10 +97,12 @@ impl Reach {
 
     fn begin(&mut self, unit: &Unit, workers: &mut [Worker]) {
         self.compiled.clear();
-        self.compiled.resize(unit.bodies.len(), None);
+        self.compiled.resize(unit.module.functions.len(), None);
         self.later_regions.clear();
         workers.iter_mut().for_each(|worker| self.collect(worker));
-        reset_bits(&mut self.reached, unit.bodies.len());
+        reset_bits(&mut self.reached, unit.module.functions.len());
+        reset_bits(&mut self.reached_globals, unit.module.globals.len());
+        self.globals.clear();
         self.with_code.clear();
         self.without_code.clear();
     }
@@ -104,9 +117,13 @@ impl Reach {
     }
 
     #[inline]
-    fn reach(&mut self, unit: &Unit, function: FunctionId) {
-        if !self.reached.replace(index(function), true) && unit.has_body(function) {
-            self.visit(function);
+    fn reach(&mut self, unit: &Unit, referent: Referent) {
+        match referent {
+            Referent::Function(function) if unit.has_body(function) && !self.reached.replace(index(function), true) => {
+                self.visit(function);
+            }
+            Referent::Global(global) if !self.reached_globals.replace(index(global), true) => self.globals.push(global),
+            _ => {}
         }
     }
 
@@ -125,7 +142,7 @@ impl Program<'_> {
         let request = if unit.is_runtime(id) {
             PassContext { context: quick, passes: &passes.runtime, candidates: InlineCandidates::default(), id }
         } else {
-            refuse_if_too_large(workers, id)?;
+            refuse_if_unfit(workers, id)?;
             PassContext { context, passes: &passes.program, candidates, id }
         };
         let worker = &mut workers[0];
@@ -136,17 +153,16 @@ impl Program<'_> {
         if !worker.results.bodies.is_empty() {
             return Ok(());
         }
-        refuse_if_too_large(workers, id)?;
+        refuse_if_unfit(workers, id)?;
         let results = &mut workers[0].results;
         let problems = std::mem::take(&mut results.problems);
         Err(results.internal_error.take().map_or(Failure::Problems(problems), Failure::Internal))
     }
 }
 
-/// Each worker finds at most one such function before it stops making code.
-fn refuse_if_too_large(workers: &[Worker], function: FunctionId) -> Result<(), Failure> {
-    let mut too_large = workers.iter().flat_map(|worker| &worker.results.too_large);
-    too_large
-        .find(|(id, _)| *id == function)
-        .map_or(Ok(()), |(_, problem)| Err(Failure::Problems(vec![problem.clone()])))
+/// Fails if a worker has found `function` to be beyond the target or beyond sic.
+fn refuse_if_unfit(workers: &[Worker], function: FunctionId) -> Result<(), Failure> {
+    let mut unfit =
+        workers.iter().flat_map(|worker| worker.results.too_large.iter().chain(&worker.results.unsupported));
+    unfit.find(|(id, _)| *id == function).map_or(Ok(()), |(_, problem)| Err(Failure::Problems(vec![problem.clone()])))
 }

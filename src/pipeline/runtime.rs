@@ -11,6 +11,8 @@ const LIBM: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign co
 /// Which thin layer lies under the portable runtime.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RuntimeLayer {
+    /// No runtime at all, for a program that stands on the C library.
+    Absent { may_be_shared: bool },
     /// A static executable.
     Standalone,
     /// An executable linked with libc, where only libm is called, so output can stay buffered.
@@ -58,6 +60,7 @@ impl RuntimeLayer {
             ($($name:literal),*) => { files!("format.si", "linux.si", "allocate.si", $($name),*) };
         }
         match self {
+            RuntimeLayer::Absent { .. } => Vec::new(),
             RuntimeLayer::Standalone => native!("arena.si", "buffered.si", "overflow.si", "standalone.si"),
             RuntimeLayer::Hosted => native!("heap.si", "buffered.si", "overflow.si", "hosted_faults.si", "hosted.si"),
             RuntimeLayer::HostedWithOutput => {

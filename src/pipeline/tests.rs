@@ -1,7 +1,7 @@
 //! The limit on code, with a back end whose limit is quick to reach.
 
 use super::{Failure, Goal, Pipeline, Unit, refuse_imports};
-use crate::ir::{Function, FunctionId, Op};
+use crate::ir::{Function, FunctionId, Op, Referent};
 use crate::options::{Emit, OptLevel, Options};
 use crate::support::crew::Crew;
 use crate::support::source::{Problem, Source};
@@ -32,8 +32,8 @@ impl Backend for Tiny {
         1
     }
 
-    fn for_each_reference(&self, body: u32, visit: impl FnMut(FunctionId)) {
-        self.0[body as usize].iter().copied().for_each(visit);
+    fn for_each_reference(&self, body: u32, visit: impl FnMut(Referent)) {
+        self.0[body as usize].iter().copied().map(Referent::Function).for_each(visit);
     }
 }
 
@@ -42,7 +42,8 @@ impl Backend for Tiny {
 fn build(last: &str, opt_level: OptLevel) -> (Result<usize, String>, usize) {
     let gap = " ".repeat(1 << 16);
     let functions: String = (0..100).map(|number| format!("fn f{number}() {{{gap}}}\n")).collect();
-    let (mut unit, options) = (Unit::default(), Options { opt_level, threads: 1, ..Options::default() });
+    let options = Options { opt_level, threads: 1, ..Options::default() };
+    let mut unit = Unit::new(&options);
     Crew::unmetered(1, |crew| unit.load(Source::new("test.si", functions + last), &mut refuse_imports, crew));
     let (mut pipeline, mut backends) = (Pipeline::new(&options).unwrap(), Vec::<Tiny>::new());
     let goal = Goal::of(Emit::Object, &unit, &options, false);

@@ -29,8 +29,8 @@ pub struct Unit {
     runtime: Box<dyn FrontEnd>,
 }
 
-impl Default for Unit {
-    fn default() -> Unit {
+impl Unit {
+    pub fn new(options: &Options) -> Unit {
         Unit {
             sources: Sources::default(),
             file_count: 0,
@@ -39,17 +39,15 @@ impl Default for Unit {
             bodies: Vec::new(),
             function_count: 0,
             is_too_large: false,
-            front_ends: front::all(),
+            front_ends: front::all(options),
             language: 0,
             runtime: front::for_runtime(),
         }
     }
-}
 
-impl Unit {
     /// Forgets the last program, and outlines this one and all that it imports.
     pub fn load(&mut self, root: Source, loader: &mut dyn Loader, crew: &mut Crew) {
-        let language = self.front_ends.iter().position(|front_end| front_end.accepts(root.name()));
+        let language = self.front_ends.iter().position(|front_end| front_end.accepts(&root));
         self.language = language.expect("the last front end accepts any name");
         self.is_too_large = root.text().len() > MAX_SOURCE_BYTES;
         self.sources.truncate(0);
@@ -65,6 +63,8 @@ impl Unit {
         module.clear();
         bodies.clear();
         module.convention = layer.convention();
+        module.is_loaded = layer == RuntimeLayer::Loaded;
+        module.may_be_shared = matches!(layer, RuntimeLayer::Library | RuntimeLayer::Absent { may_be_shared: true });
         let mut declared = self.front_ends[self.language].declare(sources, module, bodies, scratch, crew);
         if self.is_too_large {
             declared = Declared { problems: vec![front::too_much_source(Span::default())], is_incomplete: true };
@@ -73,7 +73,6 @@ impl Unit {
 
         module.find_lent_types();
         module.is_freestanding = layer.is_freestanding();
-        module.is_loaded = layer == RuntimeLayer::Loaded;
         layer.sources().into_iter().for_each(|source| _ = sources.add(source));
         runtime.outline(sources, self.file_count, &mut refuse_imports, crew);
         declared.problems.extend(runtime.declare(sources, module, bodies, scratch, crew).problems);
@@ -98,7 +97,7 @@ impl Unit {
     }
 
     pub fn has_body(&self, function: FunctionId) -> bool {
-        self.bodies[index(function)].len > 0
+        self.bodies.get(index(function)).is_some_and(|body| body.len > 0)
     }
 
     /// The traps of loaded code always say where they were. The runtime has no line tables.
@@ -120,5 +119,5 @@ impl Unit {
 
 /// The loader for a program that may import nothing.
 pub fn refuse_imports(_: &Path, _: &Path) -> io::Result<Source> {
-    Err(io::Error::other("this compile has no loader for imports"))
+    Err(io::Error::new(io::ErrorKind::Unsupported, "this compile has no loader for imports"))
 }

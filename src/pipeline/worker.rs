@@ -6,7 +6,7 @@ use bumpalo::Bump;
 
 use super::unit::Unit;
 use crate::front::{Invalid, Scratch};
-use crate::ir::{Frozen, FunctionId, index};
+use crate::ir::{Frozen, FunctionId, Linkage, Traits, index};
 use crate::opt::{Optimizer, PassContext, PassList};
 use crate::options::Options;
 use crate::support::guard::guard;
@@ -48,6 +48,8 @@ pub struct Results {
     pub problems: Vec<Problem>,
     /// Functions that are beyond the target. That matters only if they are needed.
     pub too_large: Vec<(FunctionId, Problem)>,
+    /// The same for those that use a feature which sic lacks. Headers hold many, so they do not stop the others.
+    pub unsupported: Vec<(FunctionId, Problem)>,
     /// Where the first body that hides another function begins.
     pub first_hiding_body: Option<u32>,
     pub dumps: Vec<(FunctionId, String)>,
@@ -59,6 +61,7 @@ impl Results {
         self.bodies.clear();
         self.problems.clear();
         self.too_large.clear();
+        self.unsupported.clear();
         self.dumps.clear();
         (self.first_hiding_body, self.internal_error) = (None, None);
     }
@@ -85,7 +88,12 @@ impl Worker {
         let start = self.meter.timings.is_some().then(Instant::now);
         let function = match unit.front_end_of(id).lower(&body, &mut self.scratch, &mut self.meter) {
             Ok(function) => function,
-            Err(Invalid { problems, hides_function }) => {
+            Err(Invalid { problems, is_unsupported: true, .. })
+                if backend.is_some() || unit.module.functions[id].linkage != Linkage::Exported =>
+            {
+                return self.results.unsupported.extend(problems.into_iter().map(|problem| (id, problem)));
+            }
+            Err(Invalid { problems, hides_function, .. }) => {
                 if hides_function {
                     let first = self.results.first_hiding_body.get_or_insert(body.text.start);
                     *first = body.text.start.min(*first);
@@ -95,6 +103,13 @@ impl Worker {
         };
         let Some(backend) = backend else { return };
 
+        let (quick, quick_passes);
+        let request = if function.may_return_twice {
+            (quick, quick_passes) = (Context { thorough: false, ..*request.context }, PassList::at_o1(options));
+            &PassContext { context: &quick, passes: &quick_passes, ..*request }
+        } else {
+            request
+        };
         self.optimizer.run(request, function, &mut self.meter);
         if !self.optimizer.dumps.is_empty() {
             self.results.dumps.push((id, std::mem::take(&mut self.optimizer.dumps)));
@@ -126,10 +141,13 @@ impl Worker {
     ) -> Option<Frozen<'a>> {
         let (front_end, body, largest) =
             (unit.front_end(), unit.body(request.id, options), request.passes.inline_limits.in_loop);
-        if !unit.has_body(request.id) || !front_end.may_be_small(&body, largest, &mut self.scratch) {
+        let may_be_inlined =
+            unit.has_body(request.id) && !unit.module.functions[request.id].traits.has(Traits::NEVER_INLINED);
+        if !may_be_inlined || !front_end.may_be_small(&body, largest, &mut self.scratch) {
             return None;
         }
-        let function = front_end.lower(&body, &mut self.scratch, &mut self.meter).ok()?;
+        let function =
+            front_end.lower(&body, &mut self.scratch, &mut self.meter).ok().filter(|it| !it.may_return_twice)?;
         self.optimizer.freeze(request, function, &mut self.meter, bump)
     }
 

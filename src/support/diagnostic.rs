@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use annotate_snippets::renderer::{DEFAULT_ERROR_STYLE, Style};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-use crate::support::source::{MAX_PROBLEMS, Problem, Sources};
+use crate::support::source::{MAX_PROBLEMS, Note, Problem, Sources};
 
 /// How many bytes of a long line an excerpt shows before the fault, of the fault, and after it.
 const WINDOW: usize = 50;
@@ -20,6 +20,8 @@ const RENDER_WIDTH: usize = 8 * SHORT_LINE;
 
 /// A longer message, which must be quoting a huge name or literal, loses its middle.
 const MAX_MESSAGE_BYTES: usize = 1000;
+
+const MOST_INCLUDE_NOTES: usize = 16;
 
 /// An error in a program. It displays as one line, `path:line:column: error: message`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,6 +43,8 @@ pub struct Diagnostic {
     pub message: String,
     /// How to fix it.
     pub help: Option<String>,
+    /// The macros and `#include`s through which the text at fault came, innermost first.
+    pub notes: Vec<String>,
     /// Absent from the notice that reporting stopped.
     excerpt: Option<Excerpt>,
 }
@@ -64,7 +68,8 @@ impl Diagnostic {
         let mark = AnnotationKind::Primary.span(excerpt.marked.clone());
         let snippet = Snippet::source(&excerpt.text).line_start(self.line).fold(false).annotation(mark);
         let help = self.help.iter().map(|help| Level::HELP.message(help));
-        let group = Group::with_level(Level::ERROR).element(snippet).elements(help);
+        let notes = self.notes.iter().map(|note| Level::NOTE.message(note));
+        let group = Group::with_level(Level::ERROR).element(snippet).elements(notes).elements(help);
         heading + &renderer.term_width(RENDER_WIDTH).render(&[group]) + "\n"
     }
 
@@ -83,7 +88,8 @@ impl fmt::Display for Diagnostic {
 /// `MAX_PROBLEMS`, the one after the last says that reporting stopped.
 pub fn place(problems: Vec<Problem>, sources: &Sources) -> Vec<Diagnostic> {
     let mut previous: Option<(usize, Cursor)> = None;
-    let place_one = |(count, problem): (usize, Problem)| {
+    let place_one = |(count, mut problem): (usize, Problem)| {
+        problem.span = sources.in_file(problem.span);
         let index = sources.index_at(problem.span.start);
         let file = sources.file(index);
         let text_start = (file.start() - file.base) as usize;
@@ -98,23 +104,39 @@ pub fn place(problems: Vec<Problem>, sources: &Sources) -> Vec<Diagnostic> {
         let end = at.advanced(file.text, range.end);
         previous = Some((index, at));
         let is_shown = count < MAX_PROBLEMS;
+        let (named, line) = match sources.has_line_marks(index) {
+            true => sources.line_at(problem.span.start),
+            false => (index, at.line as u32),
+        };
         Diagnostic {
-            path: sources.all()[index].name().into(),
-            line: at.line,
+            path: sources.all()[named].name().into(),
+            line: line as usize,
             column: at.column,
-            end_line: end.line,
+            end_line: line as usize + (end.line - at.line),
             end_column: end.column,
             message: match is_shown {
                 true => printable(&shortened(problem.message)),
                 false => format!("too many errors; stopping after {MAX_PROBLEMS}"),
             },
             help: problem.help.filter(|_| is_shown).map(|help| printable(&shortened(help))),
+            notes: if is_shown { notes(problem.notes, index, sources) } else { Vec::new() },
             excerpt: is_shown
                 .then(|| Excerpt::new(&file.text[text_start..], range.start - text_start..range.end - text_start)),
             range,
         }
     };
     problems.into_iter().take(MAX_PROBLEMS + 1).enumerate().map(place_one).collect()
+}
+
+/// A problem's `own` notes, and then the directives that include its `file`.
+fn notes(own: Vec<Note>, file: usize, sources: &Sources) -> Vec<String> {
+    let includer = |position: &u32| sources.origin(sources.index_at(*position)).included_at;
+    let includes = std::iter::successors(sources.origin(file).included_at, includer).take(MOST_INCLUDE_NOTES);
+    let show = |Note { text, position }| {
+        let (file, line) = sources.line_at(position);
+        printable(&format!("{text} {}:{line}", sources.all()[file].name().display()))
+    };
+    own.into_iter().chain(includes.map(|position| Note { text: "included from".into(), position })).map(show).collect()
 }
 
 /// A byte offset in a file, with its line and column.

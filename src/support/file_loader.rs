@@ -56,6 +56,14 @@ impl Loader for FileLoader {
     fn load(&mut self, importer: &Path, path: &Path) -> io::Result<Source> {
         self.search(importer, path, |path| FileLoader::read(path))
     }
+
+    fn load_from(&mut self, folder: &Path, path: &Path) -> io::Result<Source> {
+        FileLoader::read(folder.join(path))
+    }
+
+    fn include_dirs(&self) -> &[PathBuf] {
+        &self.import_dirs
+    }
 }
 
 /// Opens a source file, refusing one that is too large before any of it is read.

@@ -2,10 +2,10 @@
 
 use std::io::{self, BufWriter, Write};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::text::{Constant, print_function, quoted, signature, struct_declaration};
-use crate::ir::{Function, FunctionId, GlobalId, Linkage, Module, Op, ShapeId, StringId};
+use crate::ir::{Function, FunctionId, GlobalId, Linkage, Module, Op, Referent, ShapeId, StringId};
 use crate::support::output::WriteError;
 use crate::support::source::{Problem, Sources};
 use crate::support::timing::Meter;
@@ -19,7 +19,7 @@ const STRING_NAME: &str = "text";
 #[derive(Default)]
 pub struct Generator {
     text: String,
-    callees: Vec<FunctionId>,
+    referents: Vec<Referent>,
     /// Each use of a long string, and the offset in its body's text where its name belongs.
     strings: Vec<(usize, StringId)>,
     /// What each `copy` moves.
@@ -30,7 +30,7 @@ pub struct Generator {
 
 struct Body<'a> {
     text: &'a str,
-    callees: &'a [FunctionId],
+    referents: &'a [Referent],
     strings: &'a [(usize, StringId)],
     copied: &'a [ShapeId],
 }
@@ -38,11 +38,11 @@ struct Body<'a> {
 impl Generator {
     fn body(&self, number: u32) -> Body<'_> {
         let start = number.checked_sub(1).map_or([0; 4], |previous| self.ends[previous as usize]);
-        let [text, callees, strings, copied] =
+        let [text, referents, strings, copied] =
             std::array::from_fn(|part| start[part]..self.ends[number as usize][part]);
         Body {
             text: &self.text[text],
-            callees: &self.callees[callees],
+            referents: &self.referents[referents],
             strings: &self.strings[strings],
             copied: &self.copied[copied],
         }
@@ -57,7 +57,7 @@ impl Backend for Generator {
 
     fn clear(&mut self) {
         self.text.clear();
-        self.callees.clear();
+        self.referents.clear();
         self.strings.clear();
         self.copied.clear();
         self.ends.clear();
@@ -74,12 +74,15 @@ impl Backend for Generator {
             let (lap, before) = (meter.begin("print-ir", || function.size()), self.text.len());
             let refer = &mut |string, text: &mut String| self.strings.push((text.len() - before, string));
             print_function(context.module, context.sources, id, function, &mut self.text, refer);
-            let calls = function.insts.values().filter(|inst| matches!(inst.op, Op::Call | Op::TailCall));
-            self.callees.extend(calls.map(|call| call.callee()));
+            self.referents.extend(function.insts.values().filter_map(|inst| match inst.op {
+                Op::Call | Op::TailCall | Op::FunctionAddress => Some(Referent::Function(inst.callee())),
+                Op::GlobalAddress => Some(Referent::Global(inst.global())),
+                _ => None,
+            }));
             self.copied.extend(function.insts.values().filter(|inst| inst.op == Op::Copy).map(|copy| copy.shape()));
             meter.end(lap, || self.text.len() - before);
         }
-        self.ends.push([self.text.len(), self.callees.len(), self.strings.len(), self.copied.len()]);
+        self.ends.push([self.text.len(), self.referents.len(), self.strings.len(), self.copied.len()]);
         Ok(self.ends.len() as u32 - 1)
     }
 
@@ -87,8 +90,8 @@ impl Backend for Generator {
         self.body(body).text.len()
     }
 
-    fn for_each_reference(&self, body: u32, visit: impl FnMut(FunctionId)) {
-        self.body(body).callees.iter().copied().for_each(visit);
+    fn for_each_reference(&self, body: u32, visit: impl FnMut(Referent)) {
+        self.body(body).referents.iter().copied().for_each(visit);
     }
 }
 
@@ -97,13 +100,19 @@ pub fn write_program(compiled: &Compiled<Generator>, sink: &mut (dyn Write + Sen
     let (module, sources, mut sink) = (compiled.module, compiled.sources, BufWriter::new(sink));
     let bodies = || compiled.bodies.iter().map(|body| compiled.backends[body.backend as usize].body(body.number));
     let linkage = |id: FunctionId| module.functions[id].linkage;
-    let imports = || module.functions.iter().map(|(id, _)| id).filter(|&id| linkage(id) == Linkage::Imported);
+    // C's headers declare far more than a program uses.
+    let used: FxHashSet<Referent> = bodies().flat_map(|body| body.referents).copied().collect();
+    let is_listed =
+        |id| linkage(id) == Linkage::Imported && (!module.has_raw_pointers || used.contains(&Referent::Function(id)));
+    let imports = || module.functions.iter().map(|(id, _)| id).filter(|&id| is_listed(id));
     let defined = compiled.bodies.iter().map(|body| body.function).filter(|&id| linkage(id) != Linkage::Runtime);
     let in_signatures = imports().chain(defined).flat_map(|id| module.shapes_named_by(id));
     let mut gap = "";
     for record in module.shapes.records_within(in_signatures.chain(bodies().flat_map(|body| body.copied).copied())) {
-        writeln!(sink, "{}", struct_declaration(module, sources, record))?;
-        gap = "\n";
+        if !module.shapes[record].fields().is_empty() {
+            writeln!(sink, "{}", struct_declaration(module, sources, record))?;
+            gap = "\n";
+        }
     }
     for (id, _) in module.globals.iter().filter(|(_, global)| !global.in_runtime) {
         write_global(module, sources, id, &mut sink)?;

@@ -4,7 +4,7 @@ pub mod ir_text;
 pub mod wasm;
 pub mod x86;
 
-use crate::ir::{Function, FunctionId, Module};
+use crate::ir::{Function, FunctionId, Module, Referent};
 use crate::support::source::{Problem, Sources, Span};
 use crate::support::timing::Meter;
 
@@ -79,8 +79,9 @@ pub trait Backend: Default + Send + Sync {
         false
     }
 
-    /// Visits each function that the body refers to, the runtime's included. Repeats do no harm.
-    fn for_each_reference(&self, body: u32, visit: impl FnMut(FunctionId));
+    /// Visits each function that the body refers to, the runtime's included, and each global that may hold pointers.
+    /// Repeats do no harm.
+    fn for_each_reference(&self, body: u32, visit: impl FnMut(Referent));
 }
 
 /// Where the code of one function, or of one of its regions, is.

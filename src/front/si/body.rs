@@ -138,6 +138,6 @@ impl Workspace {
     /// What has gone wrong since the last call, in no order.
     pub fn take_problems(&mut self) -> Invalid {
         let problems = self.parser.problems.drain(..).chain(self.problems.drain(..)).collect();
-        Invalid { problems, hides_function: std::mem::take(&mut self.parser.hides_function) }
+        Invalid { problems, hides_function: std::mem::take(&mut self.parser.hides_function), is_unsupported: false }
     }
 }

@@ -10,7 +10,6 @@ mod syntax;
 
 use std::io::{BufWriter, Write};
 use std::ops::Range;
-use std::path::Path;
 
 use self::body::Workspace;
 use self::check::TopLevel;
@@ -20,7 +19,7 @@ use self::syntax::print;
 use super::front_end::{Body, Declared, FrontEnd, Invalid, Regions, Scratch, Summary, Unprinted, View};
 use crate::ir::{Function, Module};
 use crate::support::crew::Crew;
-use crate::support::source::{File, Loader, Problem, Sources, Span};
+use crate::support::source::{File, Loader, Problem, Source, Sources, Span};
 use crate::support::timing::Meter;
 
 #[derive(Default)]
@@ -40,7 +39,7 @@ impl Si {
 }
 
 impl FrontEnd for Si {
-    fn accepts(&self, _: &Path) -> bool {
+    fn accepts(&self, _: &Source) -> bool {
         true
     }
 
@@ -49,7 +48,7 @@ impl FrontEnd for Si {
         (first..sources.all().len()).for_each(|file| self.outline.add(sources.file(file), crew));
         imports::load(&mut self.outline, sources, first, loader, crew);
         self.files = first..sources.all().len();
-        Summary { has_main: self.outline.has_main(sources), externs: self.outline.externs(sources) }
+        Summary { has_main: self.outline.has_main(sources), externs: self.outline.externs(sources), is_plain_c: false }
     }
 
     fn declare(
@@ -113,6 +112,9 @@ impl FrontEnd for Si {
 
     /// These views need only text that lexes, or parses.
     fn print(&self, view: View, sources: &Sources, sink: &mut dyn Write) -> Result<(), Unprinted> {
+        if view == View::Preprocessed {
+            return Err(Unprinted::Unsupported("Si has no preprocessor"));
+        }
         let file = sources.file(self.files.start);
         let problems = if view == View::Tokens { print::lexical_problems(file) } else { syntax_problems(file) };
         if !problems.is_empty() {

@@ -10,11 +10,11 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::body::Workspace;
 use super::check::earlier::{self, Allocated, Declared, Earlier, SharedLocals};
-use super::check::name_table::Key;
 use super::check::{MAX_DATA_BYTES, Outer, Scalar, TopLevel, is_gathered};
 use super::syntax::lexer::MAX_TOKENS;
 use super::syntax::survey::{Let, Survey};
 use crate::front::front_end::{Body, Regions, Scratch};
+use crate::front::name_table::Key;
 use crate::ir::{Function, ParameterKind};
 use crate::support::source::Span;
 use crate::support::timing::Meter;

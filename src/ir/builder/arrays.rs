@@ -4,7 +4,7 @@ use super::Builder;
 use crate::ir::{Function, Inst, Op, Value};
 
 /// A local array or record of the function that is being built.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct LocalArray(u32);
 
 impl Builder {
@@ -20,6 +20,23 @@ impl Builder {
         let offset = self.array_bytes_in_use();
         self.temporary_arrays_end = self.reserve_array(offset, size);
         self.add_array(Inst::array_address(offset, size).with_array_number(self.arrays.len() as u32))
+    }
+
+    /// One whose size is not known yet. Its address may be taken until [`Builder::close_array`].
+    pub fn open_array(&mut self) -> LocalArray {
+        self.add_array(Inst::array_address(0, 0).with_array_number(self.arrays.len() as u32))
+    }
+
+    /// Gives it a place to the end of the scope, above all that the code from the instruction `first` on has used.
+    pub fn close_array(&mut self, array: LocalArray, size: u32, first: usize) {
+        let open = self.address_of(array);
+        let closed = Inst::array_address(self.function.array_bytes, size).with_array_number(array.0);
+        self.function.insts.as_mut_slice()[first..]
+            .iter_mut()
+            .filter(|inst| **inst == open)
+            .for_each(|it| *it = closed);
+        self.arrays[array.0 as usize] = closed;
+        self.keep_array(array);
     }
 
     pub(super) fn add_array(&mut self, address: Inst) -> LocalArray {

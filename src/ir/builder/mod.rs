@@ -7,10 +7,12 @@ mod arrays;
 mod blocks;
 mod memory;
 mod regions;
+mod rewind;
 mod variables;
 
 pub use self::arrays::LocalArray;
 pub use self::blocks::{Exits, Outcomes};
+pub use self::rewind::RewindMark;
 pub use self::variables::FrameMark;
 use super::{BlockId, BlockKind, Function, FunctionId, Inst, Module, Op, PhiInput, Type, Value, id, index};
 
@@ -109,6 +111,23 @@ impl Builder {
         };
         let value = self.add_unlisted(inst);
         if is_candidate {
+            self.list_for_folding(value);
+        }
+        value
+    }
+
+    /// As [`Builder::add`] for a binary operation, but it looks at the operands so as to list fewer. It takes no branch on them.
+    #[inline(always)]
+    pub fn add_binary(&mut self, inst: Inst) -> Value {
+        let (left, right) = (&self.function.insts[inst.left()], &self.function.insts[inst.right()]);
+        let (is_left_known, is_right_known) = (left.op == Op::Const, right.op == Op::Const);
+        let may_fold = is_left_known & ((left.low_bits() <= 1) | is_right_known)
+            | is_right_known & (right.low_bits() <= 1)
+            | (inst.op == Op::Sub) & (left.variable() == right.variable());
+        let may_change =
+            self.function.form.fold_candidates().last().is_some_and(|&it| it >= inst.left().min(inst.right()));
+        let value = self.add_unlisted(inst);
+        if may_fold | may_change {
             self.list_for_folding(value);
         }
         value

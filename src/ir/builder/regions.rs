@@ -32,6 +32,14 @@ impl Builder {
         variable
     }
 
+    /// Says that the import `number` is about to be stored. That becomes its first use, unless it has had one.
+    pub fn note_store_to_import(&mut self, number: u32, first_use: FirstUse) {
+        let shared = &mut self.function.region.variables[self.imports[number as usize] as usize];
+        if let Variable { loads: 0, stores: 0, .. } = self.function.variables[shared.variable] {
+            shared.first_use = first_use;
+        }
+    }
+
     /// As [`Builder::import`].
     pub fn import_array(&mut self, number: u32, size: u32, may_be_lent: bool) -> LocalArray {
         let (arrays, offset) = (&mut self.function.region.arrays, SharedArray::FLAG | number);

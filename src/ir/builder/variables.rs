@@ -56,6 +56,25 @@ impl Builder {
         self.temporaries_end = 0;
     }
 
+    /// Starts statements within an expression. They leave its temporaries alone.
+    pub fn enter_inner_statements(&mut self) -> FrameMark {
+        let (outer, variables) = (self.frame, self.frame.variables.max(self.temporaries_end));
+        self.frame = FrameMark { variables, arrays: self.array_bytes_in_use() };
+        outer
+    }
+
+    /// What they have declared lasts as the expression's temporaries do.
+    pub fn leave_inner_statements(&mut self, outer: FrameMark) {
+        self.temporaries_end = self.frame.variables.max(self.temporaries_end);
+        self.temporary_arrays_end = self.array_bytes_in_use();
+        self.frame = outer;
+    }
+
+    /// Makes the finished function one phase, since an edge may lead back to anywhere.
+    pub fn forget_phases(&mut self) {
+        self.function.variables.values_mut().for_each(|it| (it.begins_phase, it.last_phase) = (false, 0));
+    }
+
     /// A new variable at or above the offset `free`, and where it ends.
     #[inline]
     fn place(&mut self, name: Name, ty: Type, free: u32) -> (VariableId, u32) {

@@ -37,6 +37,9 @@ impl Function {
 
     /// Whether C may keep the address of an array in this function's frame, and read it during any later call.
     pub fn may_lend_own_array(&self, module: &Module) -> bool {
+        if module.has_raw_pointers {
+            return self.array_bytes > 0 || self.region.may_share_arrays || self.has_dynamic_stack;
+        }
         let takes_lent = |call: &Inst| {
             let mut referents = module.parameters_of(call.callee()).iter().filter_map(|it| it.kind.referent());
             module.functions[call.callee()].linkage != Linkage::Runtime && referents.any(|shape| module.may_lend(shape))

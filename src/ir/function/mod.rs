@@ -35,6 +35,11 @@ pub struct Function {
     pub variable_bytes: u32,
     /// The room for local arrays, a multiple of [`Function::ARRAY_ALIGNMENT`].
     pub array_bytes: u32,
+    /// Whether it may set the end of the stack. It is then never lowered.
+    pub has_dynamic_stack: bool,
+    /// Whether a call may return a second time, as `setjmp` does. The -O2 passes and the packing of frames know of no such
+    /// edge, so they must leave it alone.
+    pub may_return_twice: bool,
     pub form: Form,
     pub region: Region,
 }
@@ -58,6 +63,7 @@ impl Function {
         self.result = Type::Void;
         self.variable_bytes = 0;
         self.array_bytes = 0;
+        (self.has_dynamic_stack, self.may_return_twice) = (false, false);
         self.form.clear();
         self.region.clear();
     }

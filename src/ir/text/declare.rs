@@ -86,7 +86,7 @@ impl TopLevel<'_, '_> {
         if self.cursor.eat("=") {
             self.initialiser(name, ty, len)?;
         }
-        let global = Global { name: Name::borrowed(name.span), ty, len, writable, in_runtime: false, data: 0..0 };
+        let global = Global::new(Name::borrowed(name.span), ty, len, writable);
         let id = self.module.globals.alloc(global);
         self.module.set_data(id, start);
         self.names.globals.insert(name.text.into(), id).map_or(Ok(()), |_| Err(redeclared(name)))
@@ -132,13 +132,13 @@ impl TopLevel<'_, '_> {
             (false, true) => Linkage::Exported,
             (false, false) => Linkage::Private,
         };
-        let mut signature = self.module.begin_signature(result, linkage.is_foreign());
+        let mut signature = self.module.signatures().begin(result, linkage.is_foreign());
         for (name, passed) in parameters {
             match passed {
-                Passed::ByAddress(kind) => self.module.add_parameter(&mut signature, name, Type::Ptr, kind),
+                Passed::ByAddress(kind) => self.module.signatures().add(&mut signature, name, Type::Ptr, kind),
                 Passed::ByValue(shape) => match shape.scalar() {
-                    Some(ty) => self.module.add_parameter(&mut signature, name, ty, ParameterKind::Value),
-                    None => self.module.add_record_parameter(&mut signature, name, shape),
+                    Some(ty) => self.module.signatures().add(&mut signature, name, ty, ParameterKind::Value),
+                    None => self.module.signatures().add_record(&mut signature, name, shape),
                 },
             }
         }

@@ -18,7 +18,9 @@ impl BodyParser<'_> {
             return Ok(Inst::constant(ty, self.cursor.constant(ty)?));
         }
         let op = match Op::ALL.into_iter().find(|op| opcode.is(op.name())) {
-            None | Some(Op::Nop | Op::Const | Op::NextRegion) => return Err(opcode.problem("unknown instruction ", "")),
+            None | Some(Op::Nop | Op::Const | Op::NextRegion | Op::Intrinsic) => {
+                return Err(opcode.problem("unknown instruction ", ""));
+            }
             Some(Op::Syscall | Op::CallAddress | Op::FunctionAddress) => {
                 return Err(opcode.problem("only the runtime may use ", ""));
             }

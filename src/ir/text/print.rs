@@ -130,8 +130,8 @@ impl<'a> Printer<'a> {
 
     fn instruction(&mut self, inst: Inst, text: &mut String) -> fmt::Result {
         let function = self.function;
-        text.push_str(inst.op.name());
-        if matches!(inst.op, Op::Convert | Op::LoadElement | Op::Phi) {
+        text.push_str(if inst.op == Op::Intrinsic { inst.intrinsic().name() } else { inst.op.name() });
+        if matches!(inst.op, Op::Convert | Op::LoadElement | Op::Phi | Op::Intrinsic) && inst.ty != Type::Void {
             write!(text, " {}", inst.ty)?;
         }
         let mut list = List { text, separator: " " };

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 use super::spelling::{STRUCT_SUFFIX, needs_struct_suffix};
-use crate::ir::{FunctionId, Linkage, Module, ParameterKind, ShapeId, ShapeKind, Type};
+use crate::ir::{FunctionId, Linkage, Module, Name, ParameterKind, ShapeId, ShapeKind, Type};
 use crate::support::source::Sources;
 
 /// All of a function's text up to its body.
@@ -27,6 +27,7 @@ pub fn signature(module: &Module, sources: &Sources, id: FunctionId) -> impl Dis
                     f.write_str("]")?;
                 }
                 ParameterKind::Reference { record, writable } => write!(f, "&{}{}", access(writable), shape(record))?,
+                ParameterKind::Pointer { .. } => write!(f, "{}", Type::Ptr)?,
                 _ => write!(f, "{}", shape(parameter.shape()))?,
             }
         }
@@ -52,6 +53,9 @@ pub fn shape(module: &Module, sources: &Sources, id: ShapeId) -> impl Display {
         lengths.iter().try_for_each(|_| f.write_str("["))?;
         match module.shapes[innermost].kind {
             ShapeKind::Scalar(ty) => write!(f, "{ty}")?,
+            ShapeKind::Record { name, .. } if name == Name::default() => {
+                write!(f, "bytes.{}", module.shapes[innermost].size)?;
+            }
             ShapeKind::Record { name, .. } => {
                 let name = name.text(sources);
                 write!(f, "{name}{}", if needs_struct_suffix(name) { STRUCT_SUFFIX } else { "" })?;

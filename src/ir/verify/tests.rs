@@ -49,6 +49,7 @@ fn verdict(function: &Function) -> Result<(), String> {
     let declaration = Declaration {
         name: Name::default(),
         linkage: Linkage::Private,
+        traits: Default::default(),
         parameters: 0..0,
         result: Type::Void,
         second_result: Type::Void,

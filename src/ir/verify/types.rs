@@ -8,6 +8,7 @@ use crate::ir::{Function, FunctionId, Global, Inst, Linkage, Module, Op, Shape, 
 struct Class(&'static str, fn(Type) -> bool);
 
 const VALUE: Class = Class("a value", |ty| ty != Type::Void);
+const ORDERED: Class = Class("a number", |ty| ty.is_number() || ty == Type::Ptr);
 const SCALAR: Class = Class("a number or a bool", |ty| ty.is_number() || ty == Type::Bool);
 const NUMBER: Class = Class("a number", Type::is_number);
 const INTEGER: Class = Class("an integer", Type::is_integer);
@@ -33,7 +34,7 @@ pub fn check(module: &Module, id: FunctionId, function: &Function) -> Verdict {
     let in_runtime = module.functions[id].linkage == Linkage::Runtime;
     for (at, &inst) in function.insts.entries() {
         let name = inst.op.name();
-        let is_runtime_only = matches!(inst.op, Op::Syscall | Op::CallAddress | Op::FunctionAddress);
+        let is_runtime_only = matches!(inst.op, Op::Syscall | Op::CallAddress);
         ensure!(in_runtime || !is_runtime_only, at, "`{name}` is the runtime's");
         let result = Typing { module, function, id, at, inst }.result()?;
         ensure!(inst.ty == result, at, "this `{name}` gives `{result}`, but is marked `{}`", inst.ty);
@@ -71,8 +72,8 @@ impl Typing<'_> {
                 self.in_class(inst.right(), INTEGER).and(self.in_class(inst.left(), INTEGER))?
             }
             Op::RotateLeft => self.in_class(inst.right(), INTEGER).and(self.in_class(inst.left(), WORD))?,
-            Op::Less | Op::LessEqual | Op::Greater | Op::GreaterEqual => self.pair(NUMBER).and(Ok(Type::Bool))?,
-            Op::Equal | Op::NotEqual => self.pair(SCALAR).and(Ok(Type::Bool))?,
+            Op::Less | Op::LessEqual | Op::Greater | Op::GreaterEqual => self.pair(ORDERED).and(Ok(Type::Bool))?,
+            Op::Equal | Op::NotEqual => self.pair(VALUE).and(Ok(Type::Bool))?,
 
             Op::Negate => self.in_class(inst.operand(), NUMBER)?,
             Op::Not => self.exactly(inst.operand(), Type::Bool)?,
@@ -103,8 +104,10 @@ impl Typing<'_> {
                 );
                 self.element().and(Ok(Type::Ptr))?
             }
-            Op::LoadElement => self.element().and(self.require(inst.ty, SCALAR))?,
-            Op::StoreElement => self.element().and(self.in_class(inst.stored_element(), SCALAR)).and(Ok(Type::Void))?,
+            Op::LoadElement => self.element().and(self.require(inst.ty, self.in_memory()))?,
+            Op::StoreElement => {
+                self.element().and(self.in_class(inst.stored_element(), self.in_memory())).and(Ok(Type::Void))?
+            }
             Op::Zero => self
                 .exactly(inst.base(), Type::Ptr)
                 .and(self.exactly(inst.byte_count(), Type::U64))
@@ -125,7 +128,8 @@ impl Typing<'_> {
                 Type::Ptr
             }
             Op::StringAddress => Type::Ptr,
-            Op::FunctionAddress => self.callee().and(Ok(Type::U64))?,
+            Op::FunctionAddress => self.callee().and(Ok(if inst.ty == Type::Ptr { Type::Ptr } else { Type::U64 }))?,
+            Op::Intrinsic => self.exactly(inst.operand(), Type::Ptr).and(Ok(inst.ty))?,
 
             Op::Phi => {
                 let mut inputs = function.phi_inputs[inst.run()].iter();
@@ -177,6 +181,11 @@ impl Typing<'_> {
     /// The type that both operands share.
     fn pair(&self, class: Class) -> Result<Type, Violation> {
         self.exactly(self.inst.right(), self.in_class(self.inst.left(), class)?)
+    }
+
+    /// What memory may hold.
+    fn in_memory(&self) -> Class {
+        if self.module.has_raw_pointers { VALUE } else { SCALAR }
     }
 
     fn element(&self) -> Result<Type, Violation> {

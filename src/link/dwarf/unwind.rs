@@ -101,6 +101,7 @@ fn describe<'a>(
         let instruction = match event.change {
             FrameChange::Depth(depth) => measure_from(X86_64::RSP, depth),
             FrameChange::DepthFromRax(depth) => measure_from(X86_64::RAX, depth),
+            FrameChange::DepthFromRbp(depth) => measure_from(X86_64::RBP, depth),
             FrameChange::Saved { register, depth } => {
                 CallFrameInstruction::Offset(Register(REGISTERS[usize::from(register)]), -(depth as i32))
             }

@@ -7,6 +7,7 @@ use std::io::Write;
 
 use self::select::Selection;
 pub use self::undefined::undefined_extern;
+pub use super::elf::Loading;
 use super::elf::{DynamicInterface, ElfFile};
 use super::image::Binding;
 use super::input::Input;
@@ -18,14 +19,18 @@ use crate::support::crew::Crew;
 use crate::support::output::WriteError;
 
 /// What to make of an image.
+#[derive(Default)]
 pub struct Request<'a> {
     pub is_executable: bool,
-    /// Whether a shared library may leave functions to its host.
-    pub allows_undefined: bool,
+    /// Whether a shared library may not leave functions to its host.
+    pub refuses_undefined: bool,
     /// In the order in which they are searched. libm and libc are the last two.
     pub inputs: &'a [Input<'a>],
-    /// Of this many inputs, an archive gives every member, not just those that are needed.
-    pub whole_archives: usize,
+    /// The positions among the inputs of the archives that give every member, not just those that are needed.
+    pub whole_archives: &'a [usize],
+    /// The same for the libraries that are loaded even if nothing refers to them.
+    pub kept_libraries: &'a [usize],
+    pub loading: Loading<'a>,
 }
 
 /// Whether `libc` is glibc, and not another library that stands in under its name, and its loader is in its usual
@@ -45,7 +50,7 @@ pub fn write(
     sink: &mut (dyn Write + Send),
 ) -> Result<(), WriteError> {
     let registration = glue::handler_registration();
-    let Selection { mut parts, mut exports, libraries } = Selection::new(image, request, &registration)?;
+    let Selection { mut parts, mut exports, libraries, .. } = Selection::new(image, request, &registration)?;
     let startup;
     if request.is_executable {
         let constructors = parts.iter().filter_map(|part| part.section(SectionId::InitArray));
@@ -60,7 +65,7 @@ pub fn write(
         found.find(|(_, symbol)| !symbol.is_thread_local)
     };
     let providers: Vec<_> = linked.externals.iter().map(|external| find(&external.import.name)).collect();
-    if request.is_executable || !request.allows_undefined {
+    if request.is_executable || request.refuses_undefined {
         let unmet = linked.externals.iter().zip(&providers).filter(|(_, provider)| provider.is_none());
         let unmet = unmet.map(|(external, _)| external).filter(|external| external.import.binding != Binding::Weak);
         undefined::refuse(unmet, &linked, request.inputs)?;
@@ -68,6 +73,12 @@ pub fn write(
     if request.is_executable {
         undefined::refuse_for_libraries(&libraries, &exports, request.inputs)?;
     }
-    let interface = DynamicInterface { is_executable: request.is_executable, libraries, providers };
+    let interface = DynamicInterface {
+        is_executable: request.is_executable,
+        loading: request.loading,
+        chosen: &exports,
+        libraries,
+        providers,
+    };
     ElfFile::dynamic(&linked, &interface).stream(crew, sink)
 }

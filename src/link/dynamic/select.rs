@@ -5,7 +5,7 @@
 
 use std::collections::hash_map::Entry;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Request;
 use crate::link::image::{Binding, Definition};
@@ -16,12 +16,15 @@ use crate::link::{Image, glue};
 use crate::support::output::WriteError;
 use crate::support::source::{Problem, excerpt};
 
+#[derive(Default)]
 pub struct Selection<'a> {
     /// The image is the first.
     pub parts: Vec<Part<'a>>,
     pub exports: Exports<'a>,
     /// In the order of the inputs.
     pub libraries: Vec<&'a SharedLibrary<'a>>,
+    /// The exports that a later part may define again.
+    pub weak: HashSet<&'a [u8]>,
 }
 
 /// A name that something chosen refers to.
@@ -52,7 +55,7 @@ impl<'a> Selection<'a> {
         request: &Request<'a>,
         last_resort: &'a Object<'a>,
     ) -> Result<Self, WriteError> {
-        let mut selection = Selection { parts: Vec::new(), exports: Exports::default(), libraries: Vec::new() };
+        let mut selection = Selection::default();
         let of_startup = [glue::MAIN, glue::START_MAIN].into_iter().filter(|_| request.is_executable);
         let mut needs: Vec<Need> = of_startup.map(|name| Need { name, is_weak: false, already_loaded: &[] }).collect();
         image.into_iter().try_for_each(|image| selection.add(Part::Image(image), &mut needs))?;
@@ -67,8 +70,11 @@ impl<'a> Selection<'a> {
         };
         for (position, input) in request.inputs.iter().enumerate() {
             match input {
-                Input::Shared(library) => libraries.push((position, &**library, Usage::None)),
-                Input::Archive(objects) if position >= request.whole_archives => {
+                Input::Shared(library) => {
+                    let is_kept = request.kept_libraries.contains(&position);
+                    libraries.push((position, &**library, if is_kept { Usage::Direct } else { Usage::None }));
+                }
+                Input::Archive(objects) if !request.whole_archives.contains(&position) => {
                     objects.iter().for_each(|object| offer(position, object));
                 }
                 _ => input.objects().iter().try_for_each(|object| selection.add(Part::Object(object), &mut needs))?,
@@ -113,8 +119,13 @@ impl<'a> Selection<'a> {
     fn add(&mut self, part: Part<'a>, needs: &mut Vec<Need<'a>>) -> Result<(), WriteError> {
         let (index, mut repeated) = (self.parts.len(), None);
         self.parts.push(part);
-        part.for_each_export(|Definition { name, place, .. }| match self.exports.entry(name.declared) {
-            Entry::Vacant(entry) => _ = entry.insert((index, place)),
+        part.for_each_export(|Definition { name, place, binding, .. }| match self.exports.entry(name.declared) {
+            Entry::Vacant(entry) => {
+                entry.insert((index, place));
+                self.weak.extend(binding.is_weak().then_some(name.declared));
+            }
+            Entry::Occupied(_) if binding.is_weak() => {}
+            Entry::Occupied(mut entry) if self.weak.remove(name.declared) => _ = entry.insert((index, place)),
             Entry::Occupied(entry) => _ = repeated.get_or_insert((name.declared, entry.get().0)),
         });
         if let (Some((name, earlier)), Part::Object(object)) = (repeated, part) {

@@ -1,6 +1,6 @@
 //! The tables for the system's loader. It binds every import at once, so that all it writes can then be made read-only.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use object::elf::{self, DynamicTag};
 use object::write::WritableBuffer;
 use object::write::elf::{GnuHashTable, Rel, SectionHeader};
@@ -9,9 +9,9 @@ use super::relocations::IS_RELA;
 use super::sections::{DynamicTable, Payload, SectionTable, encoder};
 use super::symbols::{defined, undefined};
 use super::versions::VersionNeeds;
-use crate::link::image::{Binding, Definition};
+use crate::link::image::{Definition, SymbolKind};
 use crate::link::input::{SharedLibrary, SharedSymbol};
-use crate::link::linked::{Linked, Placement, Pointer};
+use crate::link::linked::{Exports, Linked, Placement, Pointer};
 use crate::link::section::SectionId;
 use crate::link::stream::Stream;
 
@@ -23,9 +23,23 @@ const SYMBOLS_PER_BUCKET: u32 = 4;
 const SYMBOLS_PER_BLOOM_WORD: u32 = 5;
 const BLOOM_SHIFT: u32 = 26;
 
+/// What the system's loader is told, besides what the code needs.
+#[derive(Clone, Copy, Default)]
+pub struct Loading<'a> {
+    /// What programs that need this library will record. Empty for none.
+    pub own_name: &'a [u8],
+    /// Where its libraries are sought, with colons between.
+    pub run_path: &'a [u8],
+    /// Whether an executable shows all its symbols to the libraries that it opens.
+    pub exports_all: bool,
+}
+
 /// How a linked file stands to the shared libraries around it.
 pub struct DynamicInterface<'a> {
     pub is_executable: bool,
+    pub loading: Loading<'a>,
+    /// Of several weak definitions, only the one that is here counts.
+    pub chosen: &'a Exports<'a>,
     pub libraries: Vec<&'a SharedLibrary<'a>>,
     /// For each external, which of the libraries defines it, if any does.
     pub providers: Vec<Option<(usize, SharedSymbol<'a>)>>,
@@ -44,12 +58,13 @@ pub struct DynamicTables<'a> {
     exports: Vec<Export<'a>>,
     hash: GnuHashTable,
     names: Vec<u8>,
-    library_names: Vec<u32>,
+    /// The entries of the directory that hold a name.
+    named_entries: Vec<(DynamicTag, u64)>,
     /// For each symbol but the null one.
     symbol_names: Vec<u32>,
     versions: VersionNeeds<'a>,
     version_needs: Vec<u8>,
-    pointers: Vec<Pointer>,
+    pointers: Vec<Pointer<'a>>,
 }
 
 impl<'a> DynamicTables<'a> {
@@ -73,6 +88,10 @@ impl<'a> DynamicTables<'a> {
             offset
         };
         let library_names: Vec<u32> = interface.libraries.iter().map(|library| add_name(library.name)).collect();
+        let mut named_entries: Vec<_> = library_names.iter().map(|&name| (elf::DT_NEEDED, name.into())).collect();
+        let others = [(elf::DT_SONAME, interface.loading.own_name), (elf::DT_RUNPATH, interface.loading.run_path)];
+        let others = others.into_iter().filter(|(_, name)| !name.is_empty());
+        named_entries.extend(others.map(|(tag, name)| (tag, add_name(name).into())));
         let externals = linked.externals.iter().map(|external| &*external.import.name);
         let symbol_names = externals.chain(exports.iter().map(|it| it.definition.name.declared)).map(&mut add_name);
         let symbol_names = symbol_names.collect();
@@ -84,7 +103,7 @@ impl<'a> DynamicTables<'a> {
             exports,
             hash,
             names,
-            library_names,
+            named_entries,
             symbol_names,
             versions,
             version_needs,
@@ -131,7 +150,7 @@ impl<'a> DynamicTables<'a> {
 
     fn directory(&self, sections: &SectionTable) -> Vec<(DynamicTag, u64)> {
         use Payload::{Dynamic, Program};
-        let mut entries: Vec<_> = self.library_names.iter().map(|&name| (elf::DT_NEEDED, name.into())).collect();
+        let mut entries = self.named_entries.clone();
         let tags = [
             (Dynamic(DynamicTable::Names), elf::DT_STRTAB, Some(elf::DT_STRSZ), None),
             (Dynamic(DynamicTable::Symbols), elf::DT_SYMTAB, None, Some((elf::DT_SYMENT, encoder().sym_size()))),
@@ -183,7 +202,12 @@ impl<'a> DynamicTables<'a> {
             }
             DynamicTable::VersionNeeds => stream.write_bytes(&self.version_needs),
             DynamicTable::Relocations => {
-                let entries = self.pointers.iter().map(|pointer| relocation(pointer, placement));
+                // An executable may take a copy of a library's data, which the library must then use too.
+                let is_movable = |export: &Export| export.definition.kind == SymbolKind::Data;
+                let numbered = (self.hash.symbol_base..).zip(&self.exports);
+                let movable = numbered.filter(|(_, export)| !self.interface.is_executable && is_movable(export));
+                let movable = movable.map(|(symbol, export)| (export.definition.name.declared, symbol)).collect();
+                let entries = self.pointers.iter().map(|pointer| relocation(pointer, &movable, placement));
                 entries.for_each(|entry| encoder().relocation(stream, IS_RELA, &entry));
             }
             DynamicTable::Directory => {
@@ -214,7 +238,8 @@ impl<'a> DynamicTables<'a> {
 /// needs are unknown, so then it exports all.
 fn exports<'a>(linked: &'a Linked<'a>, interface: &DynamicInterface) -> Vec<Export<'a>> {
     let DynamicInterface { is_executable, libraries, .. } = interface;
-    let exports_all = !is_executable || !libraries.iter().all(|library| library.is_libc_or_libm());
+    let exports_all =
+        !is_executable || interface.loading.exports_all || !libraries.iter().all(|library| library.is_libc_or_libm());
     let asking = if exports_all { &[] } else { &libraries[..] };
     let wanted: HashSet<&[u8]> = asking.iter().flat_map(|library| library.imports()).map(|it| it.name).collect();
     let is_known = |name| wanted.contains(name) || libraries.iter().any(|library| library.find(name).is_some());
@@ -222,7 +247,8 @@ fn exports<'a>(linked: &'a Linked<'a>, interface: &DynamicInterface) -> Vec<Expo
     for (index, part) in linked.parts().enumerate() {
         part.for_each_export(|definition| {
             let name = definition.name.declared;
-            if definition.binding == Binding::Global && (exports_all || is_known(name)) {
+            let is_chosen = || !definition.binding.is_weak() || interface.chosen[name].0 == index;
+            if definition.binding.is_visible() && is_chosen() && (exports_all || is_known(name)) {
                 exports.push(Export { part: index, definition, hash: elf::gnu_hash(name) });
             }
         });
@@ -234,13 +260,14 @@ fn version_of<'a>(provider: &Option<(usize, SharedSymbol<'a>)>) -> Option<(usize
     provider.and_then(|(library, symbol)| Some((library, symbol.version?)))
 }
 
-fn relocation(&Pointer { part, section, relocation, external }: &Pointer, placement: &Placement) -> Rel {
-    let (r_type, r_sym) = match external {
-        Some(index) if section == SectionId::Got => (elf::R_X86_64_GLOB_DAT, 1 + index),
-        Some(index) => (elf::R_X86_64_64, 1 + index),
-        None => (elf::R_X86_64_RELATIVE, 0),
+/// `movable` has the symbol of each export whose address is left to the loader.
+fn relocation(pointer: &Pointer, movable: &HashMap<&[u8], u32>, placement: &Placement) -> Rel {
+    let &Pointer { part, section, relocation, external, name } = pointer;
+    let (r_type, r_sym, start) = match external.map(|index| 1 + index).or_else(|| movable.get(name).copied()) {
+        Some(symbol) if section == SectionId::Got => (elf::R_X86_64_GLOB_DAT, symbol, 0),
+        Some(symbol) => (elf::R_X86_64_64, symbol, 0),
+        None => (elf::R_X86_64_RELATIVE, 0, relocation.target(&placement[part])),
     };
-    // An external's address counts as zero, which leaves just the addend.
-    let r_addend = relocation.target(&placement[part]).wrapping_add_signed(relocation.addend) as i64;
+    let r_addend = start.wrapping_add_signed(relocation.addend) as i64;
     Rel { r_offset: placement[part].sections[section] + u64::from(relocation.offset), r_sym, r_type, r_addend }
 }

@@ -22,10 +22,10 @@ use super::section::{Addresses, Protection, SectionId};
 use super::stream::{self, Stream};
 use crate::support::crew::Crew;
 use crate::support::output::WriteError;
-pub use dynamic::DynamicInterface;
 use dynamic::DynamicTables;
 #[cfg(feature = "cli")]
 pub use dynamic::INTERPRETER;
+pub use dynamic::{DynamicInterface, Loading};
 use sections::{Entry, Payload, SectionTable, encoder};
 use symbols::SymbolTable;
 
@@ -41,11 +41,11 @@ pub struct ElfFile<'a> {
 
 enum Body<'a> {
     Object(&'a Image<'a>),
-    Linked(Box<Loading<'a>>),
+    Linked(Box<Segmented<'a>>),
 }
 
 /// What only a linked file has.
-struct Loading<'a> {
+struct Segmented<'a> {
     linked: &'a Linked<'a>,
     /// `None` for a static executable.
     dynamic: Option<DynamicTables<'a>>,
@@ -105,7 +105,7 @@ impl<'a> ElfFile<'a> {
         let starts = sections.addresses();
         let entry = entry.map_or(0, |offset| starts[SectionId::Text] + u64::from(offset));
         let (placement, segments) = (linked.place(&starts, |_| 0), segments::headers(&sections, base));
-        let body = Body::Linked(Box::new(Loading { linked, dynamic, placement, segments, entry }));
+        let body = Body::Linked(Box::new(Segmented { linked, dynamic, placement, segments, entry }));
         ElfFile { body, sections, symbols, section_headers_offset }
     }
 

@@ -36,7 +36,7 @@ pub fn write(image: &Image, section: &Section, sections: &SectionTable, symbols:
         let r_sym = match relocation.referent {
             // A section's symbol has the section's own index.
             Referent::Section(section) => sections.index_of(section),
-            Referent::Import(import) => symbols.first_import + import,
+            Referent::Import(import) => symbols.import_symbols[import as usize],
         };
         let entry = Rel { r_offset: relocation.offset.into(), r_sym, r_type, r_addend: relocation.addend };
         encoder().relocation(stream, IS_RELA, &entry);

@@ -1,5 +1,6 @@
 //! The symbol table and its names, which are produced as they are written.
 
+use foldhash::HashMap;
 use object::elf::{self, SymbolBind, SymbolInfo, SymbolType};
 use object::write::WritableBuffer;
 use object::write::elf::Sym;
@@ -20,22 +21,33 @@ pub struct SymbolTable<'a> {
     imports: Vec<&'a Import<'a>>,
     section_symbols: u32,
     pub first_global: u32,
-    pub first_import: u32,
+    first_import: u32,
+    /// The symbol for each import that was given. One that a part also defines has no symbol of its own.
+    pub import_symbols: Vec<u32>,
     pub names_size: u64,
 }
 
 impl<'a> SymbolTable<'a> {
-    pub fn new(parts: Vec<Part<'a>>, imports: Vec<&'a Import<'a>>, section_symbols: u32) -> Self {
+    pub fn new(parts: Vec<Part<'a>>, mut imports: Vec<&'a Import<'a>>, section_symbols: u32) -> Self {
         let first_definition = 1 + section_symbols;
         let (mut first_global, mut first_import) = (first_definition, first_definition);
-        let mut names_size = imports.iter().map(|import| import.name.len() + 1).sum::<usize>();
+        let (mut names_size, mut replaceable) = (0, HashMap::default());
         for_each_definition(&parts, |_, definition| {
+            let Definition { name, binding, kind, .. } = definition;
+            if binding != Binding::Local && (binding.is_weak() || kind == SymbolKind::Data) {
+                replaceable.insert(name.declared, first_import);
+            }
             first_global += u32::from(definition.binding == Binding::Local);
             first_import += 1;
             names_size += definition.name.size() + 1;
         });
+        let mut own_symbols = first_import..;
+        let symbol_of = |import: &&Import| replaceable.get(&*import.name).copied().or_else(|| own_symbols.next());
+        let import_symbols = imports.iter().filter_map(symbol_of).collect();
+        imports.retain(|import| !replaceable.contains_key(&*import.name));
+        names_size += imports.iter().map(|import| import.name.len() + 1).sum::<usize>();
         let names_size = u64::from(FIRST_NAME_OFFSET) + names_size as u64;
-        SymbolTable { parts, imports, section_symbols, first_global, first_import, names_size }
+        SymbolTable { parts, imports, section_symbols, first_global, first_import, import_symbols, names_size }
     }
 
     /// In bytes.
@@ -84,7 +96,7 @@ fn for_each_definition<'a>(parts: &[Part<'a>], mut visit: impl FnMut(usize, Defi
 
 #[inline]
 pub fn undefined(st_name: u32, binding: Binding, kind: SymbolType) -> Sym {
-    let st_other = if binding == Binding::Hidden { elf::STV_HIDDEN.into() } else { Default::default() };
+    let st_other = if binding.is_hidden() { elf::STV_HIDDEN.into() } else { Default::default() };
     let st_info = SymbolInfo::new(bind(binding), kind);
     Sym { section: None, st_name, st_info, st_other, st_shndx: elf::SHN_UNDEF, st_value: 0, st_size: 0 }
 }
@@ -108,6 +120,6 @@ fn bind(binding: Binding) -> SymbolBind {
     match binding {
         Binding::Local => elf::STB_LOCAL,
         Binding::Global | Binding::Hidden | Binding::Sought => elf::STB_GLOBAL,
-        Binding::Weak => elf::STB_WEAK,
+        Binding::Weak | Binding::WeakAndHidden => elf::STB_WEAK,
     }
 }

@@ -5,6 +5,7 @@ use object::write::WritableBuffer;
 use super::constants::Cursor;
 use super::imports::Imports;
 use super::layout::{Layout, Resolved};
+use crate::ir::Pointer;
 use crate::link::code::{PlacedFunction, Relocation, Symbol};
 use crate::link::section::{Addresses, Referent, RelocationKind, SectionId, SectionRelocation};
 use crate::link::stream::{CAPACITY, Stream};
@@ -86,15 +87,41 @@ fn expand(
 }
 
 /// Writes `.rodata` or `.data`.
-pub fn write_globals(layout: &Layout, section: SectionId, stream: &mut Stream) {
+pub fn write_globals(
+    layout: &Layout,
+    imports: &Imports,
+    section: SectionId,
+    addresses: Option<&Addresses>,
+    stream: &mut Stream,
+) {
     let start = stream.position();
     if section == SectionId::ReadOnlyData {
         layout.literals.write(stream);
     }
     for global in layout.globals().filter(|global| global.place.section == section) {
         stream.pad(start + u64::from(global.place.offset), 0);
-        stream.write_bytes(global.bytes);
+        write_relocated(section, global.bytes, relocations_of(layout, imports, global.pointers), addresses, stream);
     }
+}
+
+/// Those of `.data`, by ascending offset.
+pub fn data_relocations(layout: &Layout, imports: &Imports) -> impl Iterator<Item = SectionRelocation> {
+    layout.globals().flat_map(move |global| {
+        let moved = move |it: SectionRelocation| SectionRelocation { offset: global.place.offset + it.offset, ..it };
+        relocations_of(layout, imports, global.pointers).map(moved)
+    })
+}
+
+/// Their offsets are from the start of the global.
+fn relocations_of(layout: &Layout, imports: &Imports, pointers: &[Pointer]) -> impl Iterator<Item = SectionRelocation> {
+    pointers.iter().map(move |&Pointer { offset, referent, addend }| {
+        let (referent, start) = match layout.resolve(referent.into(), &mut Cursor::default()) {
+            Resolved::Defined(place) => (Referent::Section(place.section), place.offset),
+            Resolved::Imported(import) => (Referent::Import(imports.index_of(layout, import)), 0),
+        };
+        let addend = i64::from(start) + i64::from(addend);
+        SectionRelocation { offset, kind: RelocationKind::Absolute64, referent, addend }
+    })
 }
 
 /// Writes [`Contents::Bytes`](crate::link::section::Contents::Bytes).
@@ -102,6 +129,16 @@ pub fn write_bytes(
     section: SectionId,
     bytes: &[u8],
     relocations: &[SectionRelocation],
+    addresses: Option<&Addresses>,
+    stream: &mut Stream,
+) {
+    write_relocated(section, bytes, relocations.iter().copied(), addresses, stream);
+}
+
+fn write_relocated(
+    section: SectionId,
+    bytes: &[u8],
+    relocations: impl Iterator<Item = SectionRelocation>,
     addresses: Option<&Addresses>,
     stream: &mut Stream,
 ) {

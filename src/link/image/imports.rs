@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::layout::Layout;
 use super::symbols::{self, Binding, RUNTIME_PREFIX, SymbolName};
-use crate::ir::{FunctionId, RuntimeFunction};
+use crate::ir::{FunctionId, Linkage, RuntimeFunction};
 use crate::support::source::Span;
 
 /// Dropped from the name of an import of the runtime, which lets the runtime both define `exit` and call libc's.
@@ -45,9 +45,10 @@ impl<'a> Imports<'a> {
         let mut imports = Imports::default();
         let mut by_name = HashMap::default();
         for &function in &layout.imported {
-            let binding = Binding::of(layout.linkage(function));
+            let binding = Binding::of(&layout.module.functions[function]);
             let SymbolName { declared, span, .. } = symbols::function_name(layout, function);
-            let name = if binding == Binding::Weak { weak_name(layout, declared) } else { Cow::Borrowed(declared) };
+            let is_of_runtime = layout.linkage(function) == Linkage::RuntimeImport;
+            let name = if is_of_runtime { weak_name(layout, declared) } else { Cow::Borrowed(declared) };
             let index = *by_name.entry(name).or_insert_with_key(|name| {
                 imports.symbols.push(Import { name: name.clone(), binding, span });
                 imports.symbols.len() - 1
@@ -57,7 +58,8 @@ impl<'a> Imports<'a> {
             }
             imports.indices.push(index as u32);
         }
-        if by_name.contains_key(FLUSH) && !by_name.contains_key(BESIDE_FLUSH) && !is_exported(layout, BESIDE_FLUSH) {
+        let prints = by_name.contains_key(FLUSH) && !layout.module.has_raw_pointers;
+        if prints && !by_name.contains_key(BESIDE_FLUSH) && !is_exported(layout, BESIDE_FLUSH) {
             imports.symbols.push(Import { name: BESIDE_FLUSH.into(), binding: Binding::Sought, span: Span::default() });
         }
         imports
@@ -84,5 +86,5 @@ fn weak_name<'a>(layout: &Layout, declared: &'a [u8]) -> Cow<'a, [u8]> {
 }
 
 fn is_exported(layout: &Layout, name: &[u8]) -> bool {
-    symbols::of_functions(layout, Binding::Global).any(|export| export.name.declared == name)
+    symbols::definitions(layout, true).any(|export| export.name.declared == name)
 }

@@ -2,7 +2,7 @@
 
 use super::constants::Cursor;
 use super::literals::Literals;
-use crate::ir::{Declaration, FunctionId, Global, GlobalId, Linkage, Module, Table, Type};
+use crate::ir::{Declaration, FunctionId, Global, GlobalId, Linkage, Module, Pointer, Table, Type, index};
 use crate::link::code::{CompiledFunction, PlacedFunction, Symbol, WholeFunction, join_halves};
 use crate::link::paths::PrefixMap;
 use crate::link::section::{BySection, Place, SectionId};
@@ -14,7 +14,7 @@ pub const MAX_IMAGE_BYTES: u64 = (1 << 31) - (1 << 20);
 const MIN_TEXT_ALIGNMENT: u64 = 16;
 
 /// Of each section of data, and of each global of at least this size.
-pub const DATA_ALIGNMENT: u64 = 16;
+const DATA_ALIGNMENT: u64 = 16;
 
 const UNUSED: u32 = u32::MAX;
 
@@ -27,6 +27,7 @@ pub struct PlacedGlobal<'a> {
     pub ty: Type,
     /// Its first value. Empty in `.bss`.
     pub bytes: &'a [u8],
+    pub pointers: &'a [Pointer],
 }
 
 /// Where a [`Symbol`] leads.
@@ -46,6 +47,7 @@ pub struct Layout<'a> {
     /// Of the text and the sections of data.
     pub sizes: BySection<u64>,
     pub text_alignment: u64,
+    pub data_alignment: u64,
     /// How many references in the text lead out of it.
     pub text_relocation_count: usize,
     /// For each of `compiled`, its offset in the text.
@@ -54,6 +56,8 @@ pub struct Layout<'a> {
     positions: Table<Declaration, u32>,
     /// `None` for a global that nothing refers to.
     globals: Table<Global, Option<Place>>,
+    /// The others, in the order of their places.
+    used_globals: Vec<GlobalId>,
 }
 
 impl<'a> Layout<'a> {
@@ -75,10 +79,13 @@ impl<'a> Layout<'a> {
             offsets: Vec::new(),
             positions: Table::default(),
             globals: Table::default(),
+            used_globals: Vec::new(),
+            data_alignment: DATA_ALIGNMENT,
         };
         layout.positions.reset(module.functions.len(), UNUSED);
         layout.globals.reset(module.globals.len(), None);
         layout.place_functions();
+        layout.follow_pointers();
         layout.sizes[SectionId::ReadOnlyData] = layout.literals.finish(prefix_map);
         layout.place_globals();
         let data_size: u64 = SectionId::DATA.iter().map(|&section| layout.sizes[section]).sum();
@@ -94,7 +101,8 @@ impl<'a> Layout<'a> {
     fn place_functions(&mut self) {
         let mut size = 0_u64;
         self.offsets.reserve_exact(self.compiled.len());
-        for function in &self.compiled {
+        for at in 0..self.compiled.len() {
+            let function = self.compiled[at];
             let alignment = u64::from(function.alignment());
             self.text_alignment = self.text_alignment.max(alignment);
             size = size.next_multiple_of(alignment.max(1));
@@ -102,35 +110,59 @@ impl<'a> Layout<'a> {
             self.positions[function.id] = self.positions[function.id].min(size as u32);
             size += function.size() as u64;
             for relocation in function.relocations() {
-                match relocation.symbol {
-                    Symbol::Function(callee) if self.module.functions[callee].has_body() => continue,
-                    Symbol::Function(callee) | Symbol::Got(callee) => {
-                        if self.positions[callee] == UNUSED {
-                            self.positions[callee] = self.imported.len() as u32;
-                            self.imported.push(callee);
-                        }
-                    }
-                    // This only marks it as used, for `place_globals`.
-                    Symbol::Global(global) => self.globals[global] = Some(Place { section: SectionId::Bss, offset: 0 }),
-                    Symbol::Constant(_) => {}
-                    Symbol::Mask(halves) => self.literals.add_mask(join_halves(halves)),
-                    Symbol::String(string) => self.literals.add_string(string),
-                    Symbol::Path(file) => self.literals.add_path(file),
-                }
-                self.text_relocation_count += 1;
+                self.text_relocation_count += usize::from(self.note_use(relocation.symbol));
             }
         }
         self.sizes[SectionId::Text] = size;
     }
 
-    fn place_globals(&mut self) {
-        for (id, global) in self.module.globals.iter() {
-            if let Some(place) = &mut self.globals[id] {
-                let section = section_of(global);
-                let offset = self.sizes[section].next_multiple_of(alignment_of(global));
-                self.sizes[section] = offset + u64::from(global.size());
-                *place = Place { section, offset: offset as u32 };
+    /// Says whether `symbol` lies outside the text.
+    #[inline(always)]
+    fn note_use(&mut self, symbol: Symbol) -> bool {
+        match symbol {
+            Symbol::Function(callee) if self.module.functions[callee].has_body() => return false,
+            Symbol::Function(callee) | Symbol::Got(callee) => {
+                if self.positions[callee] == UNUSED {
+                    self.positions[callee] = self.imported.len() as u32;
+                    self.imported.push(callee);
+                }
             }
+            Symbol::Global(global) => {
+                // This only marks it as used, for `place_globals`.
+                if self.globals[global].replace(Place { section: SectionId::Bss, offset: 0 }).is_none() {
+                    self.used_globals.push(global);
+                }
+            }
+            Symbol::Constant(_) => {}
+            Symbol::Mask(halves) => self.literals.add_mask(join_halves(halves)),
+            Symbol::String(string) => self.literals.add_string(string),
+            Symbol::Path(file) => self.literals.add_path(file),
+        }
+        true
+    }
+
+    /// Collects the exported globals, and all that used ones point to.
+    fn follow_pointers(&mut self) {
+        let (module, mut next) = (self.module, 0);
+        for (global, _) in module.globals.iter().filter(|(_, global)| global.is_exported) {
+            self.note_use(Symbol::Global(global));
+        }
+        while let Some(&global) = self.used_globals.get(next) {
+            module.pointers_of(global).iter().for_each(|pointer| _ = self.note_use(pointer.referent.into()));
+            next += 1;
+        }
+    }
+
+    /// Late ones come last, in the order of their first use.
+    fn place_globals(&mut self) {
+        let globals = &self.module.globals;
+        self.used_globals.sort_by_key(|&id| if globals.is_late(id) { usize::MAX } else { index(id) });
+        for &id in &self.used_globals {
+            let (section, alignment) = (section_of(&globals[id]), alignment_of(&globals[id]));
+            let offset = self.sizes[section].next_multiple_of(alignment);
+            self.sizes[section] = offset + u64::from(globals[id].size());
+            self.data_alignment = self.data_alignment.max(alignment);
+            self.globals[id] = Some(Place { section, offset: offset as u32 });
         }
     }
 
@@ -163,9 +195,11 @@ impl<'a> Layout<'a> {
     }
 
     pub fn globals(&self) -> impl Iterator<Item = PlacedGlobal<'a>> {
-        self.module.globals.iter().filter_map(|(id, global)| {
-            let (place, bytes) = (self.globals[id]?, self.module.data_of(id));
-            Some(PlacedGlobal { id, place, size: global.size(), alignment: alignment_of(global), ty: global.ty, bytes })
+        self.used_globals.iter().filter_map(|&id| {
+            let (global, bytes, pointers) =
+                (&self.module.globals[id], self.module.data_of(id), self.module.pointers_of(id));
+            let (size, alignment, ty) = (global.size(), alignment_of(global), global.ty);
+            Some(PlacedGlobal { id, place: self.globals[id]?, size, alignment, ty, bytes, pointers })
         })
     }
 
@@ -211,7 +245,8 @@ fn section_of(global: &Global) -> SectionId {
 }
 
 fn alignment_of(global: &Global) -> u64 {
-    if u64::from(global.size()) >= DATA_ALIGNMENT { DATA_ALIGNMENT } else { global.ty.size().max(1).into() }
+    let by_size = if u64::from(global.size()) >= DATA_ALIGNMENT { DATA_ALIGNMENT } else { 1 };
+    by_size.max(global.alignment.into())
 }
 
 #[cold]

@@ -1,5 +1,6 @@
 //! The nameless data that opens `.rodata`: masks, constants, strings, then paths. Equal ones are stored once.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use object::write::WritableBuffer;
@@ -20,7 +21,7 @@ pub struct Literals<'a> {
     constants: Constants,
     table: &'a Strings,
     sources: &'a Sources,
-    /// In the order of their first use.
+    /// In the order of their first use, until they are given their offsets.
     strings: Vec<StringId>,
     /// From the first string.
     string_offsets: FxHashMap<StringId, u32>,
@@ -72,6 +73,9 @@ impl<'a> Literals<'a> {
     /// Gives the strings their offsets, keeping the first of those that are equal. Returns the size of all literals.
     pub(super) fn finish(&mut self, prefix_map: &PrefixMap) -> u64 {
         let table = self.table.read(self.sources);
+        // One that ends in a wide zero may be of wide characters. With those first, each is aligned.
+        let width = |bytes: &[u8]| if bytes.ends_with(&[0; 2]) { bytes.len().trailing_zeros() } else { 0 };
+        self.strings.sort_by_cached_key(|&string| Reverse(width(table.bytes(string))));
         let mut by_bytes = foldhash::HashMap::default();
         self.strings.retain(|&string| {
             let (bytes, known) = (table.bytes(string), by_bytes.len());

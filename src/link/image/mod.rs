@@ -22,7 +22,7 @@ use crate::support::source::{Problem, Sources, Span};
 pub use contents::{CODE_PADDING, write_bytes};
 pub use imports::Import;
 use imports::Imports;
-use layout::{DATA_ALIGNMENT, Layout};
+use layout::Layout;
 pub use layout::{MAX_IMAGE_BYTES, PlacedGlobal, image_too_large};
 pub use literals::Literals;
 pub use symbols::{Binding, Definition, SymbolKind, SymbolName};
@@ -56,17 +56,18 @@ impl<'a> Image<'a> {
         let view = |id, alignment, contents| Section { id, size: layout.sizes[id], alignment, contents };
         let mut sections = vec![
             view(SectionId::Text, layout.text_alignment, Contents::Functions),
-            view(SectionId::ReadOnlyData, DATA_ALIGNMENT, Contents::Globals),
-            view(SectionId::Data, DATA_ALIGNMENT, Contents::Globals),
-            view(SectionId::Bss, DATA_ALIGNMENT, Contents::Zeros),
+            view(SectionId::ReadOnlyData, layout.data_alignment, Contents::Globals),
+            view(SectionId::Data, layout.data_alignment, Contents::Globals),
+            view(SectionId::Bss, layout.data_alignment, Contents::Zeros),
         ];
         let (entry, is_hosted) = (input.module.entry(), !input.module.is_freestanding);
         if input.module.is_loaded {
             return Ok(Image { sections, entry, imports: Imports::new(&layout), layout });
         }
         if is_hosted {
-            sections.extend(function_pointer(&layout, SectionId::InitArray, RuntimeFunction::Start));
-            sections.extend(function_pointer(&layout, SectionId::FiniArray, RuntimeFunction::Finish));
+            let Module { constructors, destructors, .. } = input.module;
+            sections.extend(function_pointers(&layout, SectionId::InitArray, RuntimeFunction::Start, constructors));
+            sections.extend(function_pointers(&layout, SectionId::FiniArray, RuntimeFunction::Finish, destructors));
         }
         if (is_hosted || input.debug_info) && !layout.compiled.is_empty() {
             sections.push(dwarf::unwind_section(layout.whole_functions(), entry).map_err(too_large)?);
@@ -89,7 +90,7 @@ impl<'a> Image<'a> {
     pub fn write_section(&self, section: &Section, addresses: Option<&Addresses>, stream: &mut Stream) {
         match &section.contents {
             Contents::Functions => contents::write_text(&self.layout, &self.imports, addresses, stream),
-            Contents::Globals => contents::write_globals(&self.layout, section.id, stream),
+            Contents::Globals => contents::write_globals(&self.layout, &self.imports, section.id, addresses, stream),
             Contents::Zeros => {}
             Contents::Bytes { bytes, relocations } => write_bytes(section.id, bytes, relocations, addresses, stream),
         }
@@ -99,6 +100,9 @@ impl<'a> Image<'a> {
     pub fn for_each_relocation(&self, section: &Section, visit: impl FnMut(SectionRelocation)) {
         match &section.contents {
             Contents::Functions => contents::for_each_text_relocation(&self.layout, &self.imports, visit),
+            Contents::Globals if section.id == SectionId::Data => {
+                contents::data_relocations(&self.layout, &self.imports).for_each(visit);
+            }
             Contents::Globals | Contents::Zeros => {}
             Contents::Bytes { relocations, .. } => relocations.iter().copied().for_each(visit),
         }
@@ -108,6 +112,7 @@ impl<'a> Image<'a> {
     pub fn relocation_count(&self, section: &Section) -> usize {
         match &section.contents {
             Contents::Functions => self.layout.text_relocation_count,
+            Contents::Globals if section.id == SectionId::Data => self.globals().map(|it| it.pointers.len()).sum(),
             Contents::Globals | Contents::Zeros => 0,
             Contents::Bytes { relocations, .. } => relocations.len(),
         }
@@ -115,13 +120,12 @@ impl<'a> Image<'a> {
 
     /// The symbols that only the image can refer to: private functions, then globals.
     pub fn locals(&self) -> impl Iterator<Item = Definition<'a>> {
-        let globals = self.globals().map(|global| symbols::of_global(&self.layout, &global));
-        symbols::of_functions(&self.layout, Binding::Local).chain(globals)
+        symbols::definitions(&self.layout, false)
     }
 
     /// The symbols that other objects can refer to.
     pub fn exports(&self) -> impl Iterator<Item = Definition<'a>> {
-        symbols::of_functions(&self.layout, Binding::Global)
+        symbols::definitions(&self.layout, true)
     }
 
     /// The symbols that the image needs from elsewhere, in the order of their first use. No two have one name.
@@ -176,7 +180,15 @@ impl<'a> Image<'a> {
 
     #[inline]
     pub fn function_binding(&self, function: FunctionId) -> Binding {
-        Binding::of(self.layout.linkage(function))
+        Binding::of(&self.layout.module.functions[function])
+    }
+
+    pub fn global_binding(&self, global: GlobalId) -> Binding {
+        symbols::global_binding(&self.layout, global)
+    }
+
+    pub fn module(&self) -> &'a Module {
+        self.layout.module
     }
 
     #[inline]
@@ -185,11 +197,21 @@ impl<'a> Image<'a> {
     }
 }
 
-/// A section that holds the address of `function`, for the C library to call, if the runtime has that function.
-fn function_pointer(layout: &Layout, id: SectionId, function: RuntimeFunction) -> Option<Section<'static>> {
-    let (kind, addend) = (RelocationKind::Absolute64, layout.offset_of(layout.module.runtime(function)?).into());
-    let relocation = SectionRelocation { offset: 0, kind, referent: Referent::Section(SectionId::Text), addend };
-    Some(Section::from_bytes(id, kind.size() as u64, vec![0; kind.size()], vec![relocation]))
+/// A section with the addresses of functions for the C library to call: one of the runtime's, if it has that, and the
+/// program's `own`.
+fn function_pointers(
+    layout: &Layout,
+    id: SectionId,
+    of_runtime: RuntimeFunction,
+    own: &[FunctionId],
+) -> Option<Section<'static>> {
+    let (kind, referent) = (RelocationKind::Absolute64, Referent::Section(SectionId::Text));
+    let functions = layout.module.runtime(of_runtime).into_iter().chain(own.iter().copied());
+    let point =
+        |(offset, function)| SectionRelocation { offset, kind, referent, addend: layout.offset_of(function).into() };
+    let relocations: Vec<_> = (0..).step_by(kind.size()).zip(functions).map(point).collect();
+    let bytes = vec![0; kind.size() * relocations.len()];
+    (!bytes.is_empty()).then(|| Section::from_bytes(id, kind.size() as u64, bytes, relocations))
 }
 
 fn too_large(error: gimli::write::Error) -> Problem {

@@ -1,11 +1,11 @@
 //! The symbols that an image defines.
 
 use super::layout::{Layout, PlacedGlobal};
-use crate::ir::{FunctionId, GlobalId, Linkage};
+use crate::ir::{Declaration, FunctionId, GlobalId, Linkage, Traits};
 use crate::link::section::{Place, SectionId};
 use crate::support::source::Span;
 
-/// What the names of the runtime's own symbols start with. No name in a program has a dot.
+/// What the names of the runtime's own symbols start with. No name that Si or C declares has a dot.
 pub const RUNTIME_PREFIX: &[u8] = b"sic.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,20 +14,46 @@ pub enum Binding {
     Global,
     /// A definition for the other objects of one link, which its result does not export.
     Hidden,
-    /// An import that may stay undefined, with the address zero.
+    /// An import that may stay undefined, with the address zero, or a definition that gives way to another.
     Weak,
+    WeakAndHidden,
     /// An import that nothing refers to. It makes a linker search its archives, and is no error if none has it.
     Sought,
 }
 
 impl Binding {
     #[inline]
-    pub(super) fn of(linkage: Linkage) -> Binding {
+    pub(super) fn of(&Declaration { linkage, traits, .. }: &Declaration) -> Binding {
         match linkage {
-            Linkage::Private | Linkage::Runtime => Binding::Local,
-            Linkage::Exported | Linkage::Imported => Binding::Global,
+            Linkage::Private | Linkage::Runtime | Linkage::Indirect => Binding::Local,
+            Linkage::Exported => Binding::shown(traits.has(Traits::WEAK), traits.has(Traits::HIDDEN)),
+            Linkage::Imported => Binding::shown(traits.has(Traits::WEAK), false),
             Linkage::RuntimeImport => Binding::Weak,
         }
+    }
+
+    /// Of a symbol that other objects see.
+    #[inline]
+    pub fn shown(is_weak: bool, is_hidden: bool) -> Binding {
+        match (is_weak, is_hidden) {
+            (false, false) => Binding::Global,
+            (false, true) => Binding::Hidden,
+            (true, false) => Binding::Weak,
+            (true, true) => Binding::WeakAndHidden,
+        }
+    }
+
+    pub fn is_weak(self) -> bool {
+        matches!(self, Binding::Weak | Binding::WeakAndHidden)
+    }
+
+    pub fn is_hidden(self) -> bool {
+        matches!(self, Binding::Hidden | Binding::WeakAndHidden)
+    }
+
+    /// Whether a shared library shows it.
+    pub fn is_visible(self) -> bool {
+        matches!(self, Binding::Global | Binding::Weak)
     }
 }
 
@@ -68,28 +94,49 @@ pub struct Definition<'a> {
     pub size: u32,
 }
 
-pub fn of_functions<'a>(layout: &Layout<'a>, binding: Binding) -> impl Iterator<Item = Definition<'a>> {
+/// The functions and then the globals that are exported, or else those that are not.
+pub fn definitions<'a>(layout: &Layout<'a>, are_exported: bool) -> impl Iterator<Item = Definition<'a>> {
+    let globals = layout.globals().filter(move |global| layout.module.globals[global.id].is_exported == are_exported);
+    of_functions(layout, are_exported).chain(globals.map(|global| of_global(layout, &global)))
+}
+
+fn of_functions<'a>(layout: &Layout<'a>, are_exported: bool) -> impl Iterator<Item = Definition<'a>> {
     let functions =
-        layout.whole_functions().filter(move |function| Binding::of(layout.linkage(function.id)) == binding);
+        layout.whole_functions().filter(move |it| (layout.linkage(it.id) == Linkage::Exported) == are_exported);
     functions.map(move |function| Definition {
         name: function_name(layout, function.id),
-        binding,
+        binding: Binding::of(&layout.module.functions[function.id]),
         kind: SymbolKind::Function,
         place: Place { section: SectionId::Text, offset: function.offset },
         size: function.size,
     })
 }
 
-pub fn of_global<'a>(layout: &Layout<'a>, global: &PlacedGlobal) -> Definition<'a> {
+fn of_global<'a>(layout: &Layout<'a>, global: &PlacedGlobal) -> Definition<'a> {
     let &PlacedGlobal { id, place, size, .. } = global;
-    Definition { name: global_name(layout, id), binding: Binding::Local, kind: SymbolKind::Data, place, size }
+    Definition {
+        name: global_name(layout, id),
+        binding: global_binding(layout, id),
+        kind: SymbolKind::Data,
+        place,
+        size,
+    }
+}
+
+pub fn global_binding(layout: &Layout, global: GlobalId) -> Binding {
+    let (traits, is_exported) = (layout.module.globals[global].traits, layout.module.globals[global].is_exported);
+    if is_exported { Binding::shown(traits.has(Traits::WEAK), traits.has(Traits::HIDDEN)) } else { Binding::Local }
 }
 
 #[inline]
 pub fn function_name<'a>(layout: &Layout<'a>, function: FunctionId) -> SymbolName<'a> {
     let declaration = &layout.module.functions[function];
     let prefix = if declaration.linkage == Linkage::Runtime { RUNTIME_PREFIX } else { b"" };
-    SymbolName { prefix, declared: declaration.name.bytes(layout.sources), span: declaration.name.span() }
+    SymbolName {
+        prefix,
+        declared: declaration.name.bytes(layout.sources),
+        span: layout.sources.in_file(declaration.name.span()),
+    }
 }
 
 #[inline]

@@ -106,9 +106,9 @@ impl<'a> Reader<'a> {
         let (binding, place) = match (symbol.st_bind(), self.place_of(index, symbol)?) {
             (elf::STB_LOCAL, None) => return Ok(()),
             (elf::STB_LOCAL, Some(place)) if is_plain => (Binding::Local, place),
-            (elf::STB_GLOBAL, Some(place)) if is_plain => {
+            (bind @ (elf::STB_GLOBAL | elf::STB_WEAK), Some(place)) if is_plain => {
                 let is_visible = [elf::STV_DEFAULT, elf::STV_PROTECTED].contains(&symbol.st_visibility());
-                (if is_visible { Binding::Global } else { Binding::Hidden }, place)
+                (Binding::shown(bind == elf::STB_WEAK, !is_visible), place)
             }
             _ => return Err(unsupported("a symbol", name)),
         };
@@ -151,7 +151,13 @@ impl<'a> Reader<'a> {
         use RelocationKind::*;
         let index = SymbolIndex(entry.r_sym(LE, false) as usize);
         let symbol = self.symbols.symbol(index)?;
+        // Another definition may take the place of a weak one, or of data that is exported.
+        let is_by_name = symbol.st_bind() != elf::STB_LOCAL
+            && (symbol.is_weak() || symbol.st_type() == elf::STT_OBJECT)
+            && within.protection().is_some()
+            && entry.r_type(LE, false) != elf::R_X86_64_PC32;
         let (referent, start) = match self.place_of(index, symbol)? {
+            Some(_) if is_by_name => (Referent::Import(self.import(index, symbol)?), 0),
             Some(place) => (Referent::Section(place.section), place.offset),
             None if symbol.is_undefined(LE) => (Referent::Import(self.import(index, symbol)?), 0),
             None => return Ok(None),

@@ -36,6 +36,9 @@ pub struct Scratch {
 
 #[inline]
 pub fn is_needed(function: &Function) -> bool {
+    if function.may_return_twice {
+        return false;
+    }
     let can_use_phases = function.variable_bytes > NEVER_PACKED_BYTES && function.form.is_lowered();
     can_use_phases || is_worth_a_walk(function, function.array_bytes) || has_large_variables(function)
 }
@@ -45,8 +48,9 @@ pub fn run(function: &mut Function, scratch: &mut Scratch, module: &Module) -> O
     if function.form.is_lowered() {
         variables::pack_by_phases(function, places);
     }
-    let (packs_arrays, packs_variables) =
-        (is_worth_a_walk(function, function.array_bytes), has_large_variables(function));
+    // A raw pointer may keep an array in use where nothing mentions it.
+    let packs_arrays = !module.has_raw_pointers && is_worth_a_walk(function, function.array_bytes);
+    let packs_variables = has_large_variables(function);
     if !(packs_arrays || packs_variables) || !flow.compute(function) {
         return Outcome::Done;
     }

@@ -4,8 +4,8 @@ mod map;
 mod problem;
 mod text;
 
-pub use map::{File, Sources, Span};
-pub use problem::{MAX_PROBLEMS, Problem, excerpt};
+pub use map::{File, Origin, Role, Sources, Span};
+pub use problem::{MAX_PROBLEMS, Note, Problem, excerpt};
 pub use text::{Loader, MAX_SOURCE_BYTES, Source};
 #[cfg(feature = "cli")]
 pub use text::{Text, without_dots};

@@ -9,6 +9,14 @@ pub struct Problem {
     pub message: String,
     /// How to fix it.
     pub help: Option<String>,
+    pub notes: Vec<Note>,
+}
+
+/// How the text at fault came to be there. It is shown with its position after it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    pub text: String,
+    pub position: u32,
 }
 
 /// Reporting stops after this many problems. One more is collected, to know that there were more.
@@ -17,7 +25,7 @@ pub const MAX_PROBLEMS: usize = 20;
 impl Problem {
     #[cold]
     pub fn new(span: Span, message: impl Into<String>) -> Self {
-        Problem { span, message: message.into(), help: None }
+        Problem { span, message: message.into(), help: None, notes: Vec::new() }
     }
 
     #[must_use]

@@ -1,5 +1,6 @@
 //! A source file as the caller gives it, and the trait that finds more.
 
+use std::ffi::OsStr;
 use std::fmt;
 use std::io;
 use std::ops::Range;
@@ -15,6 +16,8 @@ pub struct Source {
     name: PathBuf,
     identity: PathBuf,
     text: Arc<dyn Text>,
+    /// What stands for the ending of its name.
+    ending: Option<&'static str>,
 }
 
 /// What holds a source's bytes.
@@ -32,15 +35,15 @@ impl<T: AsRef<[u8]> + Send + Sync> Text for T {
 }
 
 impl Source {
-    /// A file of Si, or of IR text if `name` ends in `.sir`. The text may be a `String`, a `Vec<u8>`, a memory map
-    /// or anything else that holds bytes.
+    /// A file of Si; or of C if `name` ends in `.c` or `.i`, or of IR text if it ends in `.sir`. The text may be a `String`, a
+    /// `Vec<u8>`, a memory map or anything else that holds bytes.
     pub fn new(name: impl Into<PathBuf>, text: impl AsRef<[u8]> + Send + Sync + 'static) -> Self {
         Source::of_text(name, text)
     }
 
     pub(crate) fn of_text(name: impl Into<PathBuf>, text: impl Text + 'static) -> Self {
         let name = name.into();
-        Source { identity: without_dots(&name), name, text: Arc::new(text) }
+        Source { identity: without_dots(&name), name, text: Arc::new(text), ending: None }
     }
 
     /// Sets what makes two sources the same file, such as a canonical path. A file counts once, however often it
@@ -49,6 +52,23 @@ impl Source {
     pub fn with_identity(mut self, identity: impl Into<PathBuf>) -> Self {
         self.identity = identity.into();
         self
+    }
+
+    /// Chooses its language as if its name had this ending, such as `c`.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_ending(mut self, ending: &'static str) -> Self {
+        self.ending = Some(ending);
+        self
+    }
+
+    /// The same file with other text.
+    pub(crate) fn with_text(&self, text: Vec<u8>) -> Self {
+        Source { text: Arc::new(text), ..self.clone() }
+    }
+
+    pub(crate) fn ending(&self) -> &OsStr {
+        self.ending.map(OsStr::new).or(self.name.extension()).unwrap_or_default()
     }
 
     /// The name given to [`Source::new`].
@@ -101,13 +121,27 @@ pub fn without_dots(path: &Path) -> PathBuf {
     plain
 }
 
-/// Finds the files that `import` names.
+/// Finds the files that `import` and `#include` name.
 pub trait Loader {
     /// Returns the file meant by `import "path";` in the file named `importer`.
     ///
     /// # Errors
     /// An error becomes a diagnostic at the `import`.
     fn load(&mut self, importer: &Path, path: &Path) -> io::Result<Source>;
+
+    /// Returns the file `path` in `folder`, looking nowhere else. C's search for a header is made of such calls. By
+    /// default it is what a file in that folder would import.
+    ///
+    /// # Errors
+    /// The search goes on after [`io::ErrorKind::NotFound`]. Most other errors become a diagnostic.
+    fn load_from(&mut self, folder: &Path, path: &Path) -> io::Result<Source> {
+        self.load(&folder.join("*"), path)
+    }
+
+    /// Where C's headers are sought before the system's, as with `-I`.
+    fn include_dirs(&self) -> &[PathBuf] {
+        &[]
+    }
 }
 
 impl<F: FnMut(&Path, &Path) -> io::Result<Source>> Loader for F {

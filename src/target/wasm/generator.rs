@@ -7,7 +7,7 @@ use super::code::{PlacedRelocation, Relocation};
 use super::emitter::Scratch;
 use super::limits;
 use super::structure::Structure;
-use crate::ir::{Function, FunctionId, RuntimeFunction};
+use crate::ir::{Function, FunctionId, Referent, RuntimeFunction};
 use crate::support::source::Problem;
 use crate::support::timing::Meter;
 use crate::target::{Backend, Capabilities, CodeLimit, Compiled, Context};
@@ -144,10 +144,10 @@ impl Backend for Generator {
         may_be_too_large(code, relocations)
     }
 
-    fn for_each_reference(&self, body: u32, mut visit: impl FnMut(FunctionId)) {
+    fn for_each_reference(&self, body: u32, mut visit: impl FnMut(Referent)) {
         for placed in self.body(body).relocations {
             if let Relocation::Call(callee) = placed.relocation {
-                visit(callee);
+                visit(Referent::Function(callee));
             }
         }
     }

@@ -1,6 +1,8 @@
 //! The System V calling convention.
 
-use super::location::{Location, R8, R9, R10, R12, R15, RAX, RBP, RBX, RCX, RDI, RDX, RSI, XMM0, XMM1};
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::location::{Location, R8, R9, R10, R11, R12, R15, RAX, RBP, RBX, RCX, RDI, RDX, RSI, XMM0, XMM1};
 use super::registers::{RegisterClass, RegisterSet};
 use crate::ir::{Declaration, FunctionId, Inst, Linkage, Module, Op, Parameter, ParameterKind, Shapes, Type};
 
@@ -15,6 +17,9 @@ pub const STACK_ALIGNMENT: u32 = 16;
 const INTEGER_ARGUMENTS: [Location; 6] = [RDI, RSI, RDX, RCX, R8, R9];
 const SSE_ARGUMENT_COUNT: u32 = 8;
 pub const ARGUMENT_REGISTER_COUNT: usize = INTEGER_ARGUMENTS.len() + SSE_ARGUMENT_COUNT as usize;
+
+/// Where an indirect call has the address that it goes to.
+pub const CALLEE_ADDRESS: Location = R11;
 
 /// Where loaded code finds the limit of its stack, from `fs`. glibc keeps this word for gcc's split stacks.
 pub const STACK_LIMIT_OFFSET: u32 = 0x70;
@@ -66,7 +71,8 @@ pub struct Arguments<'a> {
 impl<'a> Arguments<'a> {
     #[inline(always)]
     pub fn of(module: &'a Module, function: FunctionId) -> Self {
-        let records = module.has_stack_records.then(|| (module.parameters_of(function).iter(), &module.shapes));
+        let records =
+            module.has_stack_records.load(Relaxed).then(|| (module.parameters_of(function).iter(), &module.shapes));
         Arguments { records, ..Arguments::default() }
     }
 
@@ -76,7 +82,8 @@ impl<'a> Arguments<'a> {
             && let Some(&Parameter { kind: ParameterKind::OnStack(record), .. }) = parameters.next()
         {
             std::hint::cold_path();
-            let size = shapes.size(record);
+            let (size, alignment) = (shapes[record].size, shapes[record].alignment);
+            self.take_stack(self.stack_bytes.wrapping_neg() % alignment);
             return Argument::Record { offset: self.take_stack(size.next_multiple_of(STACK_WORD)), size };
         }
         match RegisterClass::of(ty) {
@@ -125,14 +132,19 @@ pub fn result_words(module: &Module, function: FunctionId) -> [usize; 2] {
 pub fn is_marked(module: &Module, call: Inst) -> bool {
     module.is_loaded
         && matches!(call.op, Op::Call | Op::TailCall)
-        && module.functions[call.callee()].linkage == Linkage::Imported
+        && matches!(module.functions[call.callee()].linkage, Linkage::Imported | Linkage::Indirect)
+}
+
+#[inline(always)]
+pub fn is_indirect(module: &Module, callee: FunctionId) -> bool {
+    module.has_raw_pointers && module.functions[callee].linkage == Linkage::Indirect
 }
 
 /// How much `call` passes on the stack.
 #[inline]
 pub fn stack_bytes(module: &Module, call: Inst) -> u32 {
     let fits_registers = call.run().len() <= INTEGER_ARGUMENTS.len().min(SSE_ARGUMENT_COUNT as usize);
-    if (fits_registers && !module.has_stack_records) || !matches!(call.op, Op::Call | Op::TailCall) {
+    if (fits_registers && !module.has_stack_records.load(Relaxed)) || !matches!(call.op, Op::Call | Op::TailCall) {
         return 0;
     }
     incoming_bytes(module, call.callee())
@@ -141,6 +153,7 @@ pub fn stack_bytes(module: &Module, call: Inst) -> u32 {
 /// How much `function` is passed on the stack.
 pub fn incoming_bytes(module: &Module, function: FunctionId) -> u32 {
     let mut arguments = Arguments::of(module, function);
-    module.argument_types(function).for_each(|ty| _ = arguments.next(ty));
+    let count = module.parameters_of(function).len() - usize::from(is_indirect(module, function));
+    module.argument_types(function).take(count).for_each(|ty| _ = arguments.next(ty));
     arguments.stack_bytes
 }

@@ -2,9 +2,9 @@
 //! [`Placement`] to ask as it goes.
 
 use super::abi::{STACK_ALIGNMENT, STACK_WORD};
-use super::location::{Location, SLOT_BYTES};
+use super::location::{Location, RBP, SLOT_BYTES};
 use super::registers::RegisterSet;
-use crate::ir::{BlockId, Function, Inst, Table, Value, Variable, VariableId};
+use crate::ir::{BlockId, Function, Inst, Intrinsic, Table, Value, Variable, VariableId};
 
 /// Where the variables are, and what the frame must hold.
 #[derive(Default)]
@@ -29,6 +29,12 @@ impl Allocation {
         self.parameters.clear();
         (self.most_saved, self.slot_bytes, self.outgoing_bytes) = (0, 0, 0);
         (self.used_registers, self.has_calls) = (RegisterSet::EMPTY, false);
+    }
+
+    /// Sets the frame pointer aside, and makes the end of the outgoing arguments a place where the stack may grow.
+    pub fn prepare_dynamic_stack(&mut self) {
+        self.used_registers |= RegisterSet::of(RBP);
+        (self.outgoing_bytes, self.has_calls) = (self.outgoing_bytes.next_multiple_of(Intrinsic::STACK_STEP), true);
     }
 
     /// What to add to a slot's number to have its offset from `rsp`.

@@ -20,7 +20,7 @@ use self::select::{
     DEPTH_ABOVE_SHARED, Frame, FramedFunction, LEAST_SHARED_BYTES, StepBatch, select_lowered, select_scheduled,
     shared_size,
 };
-use crate::ir::{Function, FunctionId, Part};
+use crate::ir::{Function, FunctionId, Inst, Part, Referent};
 use crate::link::code::{Code, FrameChange, Symbol};
 use crate::link::image::{MAX_IMAGE_BYTES, image_too_large};
 use crate::support::source::Problem;
@@ -89,7 +89,9 @@ impl Backend for Generator {
         assembler.finish(code, context.text);
         meter.end(lap, || code.size() - before);
         let body = code.extents.len() as u32 - 1;
-        code.with_loops.extend((context.module.is_loaded && assembler.may_loop()).then_some(body));
+        let is_unknown = |inst: &Inst| inst.op.has_arguments() && abi::is_indirect(context.module, inst.callee());
+        let calls_unknown = || function.insts.values().any(is_unknown);
+        code.with_loops.extend((context.module.is_loaded && (assembler.may_loop() || calls_unknown())).then_some(body));
         frame_sizes.extend(assembler.frame_sizes().map(|end| (body, before + end as usize - size_of::<u32>())));
         Ok(body)
     }
@@ -112,10 +114,12 @@ impl Backend for Generator {
         self.code.size_of(body)
     }
 
-    fn for_each_reference(&self, body: u32, mut visit: impl FnMut(FunctionId)) {
+    fn for_each_reference(&self, body: u32, mut visit: impl FnMut(Referent)) {
         for relocation in self.code.relocations_of(body) {
-            if let Symbol::Function(function) | Symbol::Got(function) = relocation.symbol {
-                visit(function);
+            match relocation.symbol {
+                Symbol::Function(function) | Symbol::Got(function) => visit(Referent::Function(function)),
+                Symbol::Global(global) => visit(Referent::Global(global)),
+                _ => {}
             }
         }
     }

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::context::Context;
-use super::name_table::Key;
 use super::operand::Operand;
 use super::operands::Operands;
 use super::temporary;
 use super::types::Type;
+use crate::front::name_table::Key;
 use crate::front::si::syntax::Role;
 use crate::ir::{self, Inst, Op, Parameter, ParameterKind, Value};
 

@@ -2,13 +2,13 @@
 
 use super::arguments::{self, Arguments};
 use super::context::Context;
-use super::name_table::Key;
 use super::operand::Operand;
 use super::operands::Operands;
 use super::scopes::Scopes;
 use super::top_level::Callee;
 use super::types::{Scalar, Type};
 use super::{intrinsic, temporary};
+use crate::front::name_table::Key;
 use crate::front::si::syntax::Node;
 use crate::ir::{FunctionId, Inst, Op, ParameterKind, RuntimeFunction, ShapeId};
 use crate::support::suggestion::suggestion;

@@ -1,10 +1,10 @@
 //! The locals that one region of a function leaves to the later ones: those that it declares outside every block.
 
-use super::name_table::{Key, NameTable};
 use super::operand::SliceVariables;
 use super::scopes::Local;
 use super::top_level::MAX_DATA_BYTES;
 use super::types::{Scalar, Type};
+use crate::front::name_table::{Key, NameTable};
 use crate::ir::{Builder, FirstUse, Module, ShapeId, Shapes};
 
 /// What a `let` has declared. There may be a million, so it is smaller than a [`Type`].

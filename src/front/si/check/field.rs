@@ -1,10 +1,10 @@
 //! The fields of structs.
 
 use super::context::Context;
-use super::name_table::Key;
 use super::operands::Operands;
 use super::place::Place;
 use super::types::Type;
+use crate::front::name_table::Key;
 use crate::ir::{Field, ShapeId};
 use crate::support::suggestion::suggestion;
 

@@ -1,7 +1,8 @@
 //! The values of literals, once their type is known.
 
 use super::types::Scalar;
-use crate::front::si::syntax::{Kind, Token, hex_float, literal};
+use crate::front::hex_float;
+use crate::front::si::syntax::{Kind, Token, literal};
 use crate::ir::{Module, StringId, eval};
 use crate::support::escape::unescape;
 use crate::support::source::{File, Problem, Span};

@@ -1,12 +1,12 @@
 //! `while`, `for`, `break` and `continue`.
 
 use super::context::Context;
-use super::name_table::{Key, Mark, ScopedTable};
 use super::operand::Operand;
 use super::operands::Operands;
 use super::scopes::{Local, Scopes};
 use super::switch::Switches;
 use super::types::Scalar;
+use crate::front::name_table::{Key, Mark, ScopedTable};
 use crate::front::si::syntax::{Node, Role, Token};
 use crate::ir::{self, BlockId, BlockKind, Builder, Inst, Name, Op, Outcomes, VariableId};
 use crate::support::suggestion::suggestion;

@@ -5,10 +5,10 @@ use std::hint::select_unpredictable;
 use super::context::Context;
 use super::literal::magnitude;
 use super::misfit::{Origin, misfit};
-use super::name_table::Key;
 use super::operand::{Class, Operand};
 use super::operands::Operands;
 use super::types::{Scalar, Type};
+use crate::front::name_table::Key;
 use crate::front::si::syntax::{Kind, Node, Role};
 use crate::ir::{self, Inst, Op, eval};
 

@@ -3,9 +3,9 @@
 use super::allocations::Allocations;
 use super::context::{Context, Outer};
 use super::earlier::Shared;
-use super::name_table::{Key, Mark, ScopedTable};
 use super::operand::SliceVariables;
 use super::types::{Scalar, Type};
+use crate::front::name_table::{Key, Mark, ScopedTable};
 use crate::front::si::syntax::Token;
 use crate::ir::{Builder, FirstUse, FrameMark, LocalArray, Name, ShapeId, Value, VariableId};
 use crate::support::source::{File, Problem, Span, excerpt};

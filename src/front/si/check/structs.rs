@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::name_table::{Key, NameTable};
+use crate::front::name_table::{Key, NameTable};
 use crate::ir::ShapeId;
 
 #[derive(Default)]

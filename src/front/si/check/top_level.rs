@@ -1,8 +1,8 @@
 //! What the top-level names of a program mean.
 
-use super::name_table::{Key, NameTable};
 use super::structs::Structs;
 use super::types::{Scalar, Type};
+use crate::front::name_table::{Key, NameTable};
 use crate::front::si::syntax::{Kind, Token};
 use crate::ir::{FunctionId, GlobalId, ShapeId, StringId, index};
 use crate::support::source::{File, MAX_PROBLEMS, Problem, excerpt};

@@ -2,13 +2,13 @@
 
 use super::context::{CONSTANT_RULE, Context};
 use super::literal::is_named_float;
-use super::name_table::Key;
 use super::operand::{Class, Operand};
 use super::operands::Operands;
 use super::place::{self, ARRAY_HELP};
 use super::scopes::{Local, Scopes};
 use super::top_level::Meaning;
 use super::types::{Scalar, Type};
+use crate::front::name_table::Key;
 use crate::front::si::syntax::{Role, Token};
 use crate::ir::{self, Builder, Inst, Op};
 use crate::support::suggestion::suggestion;

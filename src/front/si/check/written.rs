@@ -2,11 +2,11 @@
 
 use super::constant::Constants;
 use super::context::Context;
-use super::name_table::Key;
 use super::operands::Operands;
 use super::scopes::{Local, Scopes};
 use super::top_level::Meaning;
 use super::types::{Scalar, Type};
+use crate::front::name_table::Key;
 use crate::front::si::syntax::{Kind, Node, Role, Token};
 use crate::ir::{ShapeId, Value};
 

@@ -1,7 +1,7 @@
 //! What every kind of declaration needs: types, constant expressions and errors.
 
+use crate::front::name_table::Key;
 use crate::front::si::body::Workspace;
-use crate::front::si::check::name_table::Key;
 use crate::front::si::check::{Checker, Context, Outer, SLICE_AS_PART, Scalar, TopLevel, Type};
 use crate::front::si::syntax::lexer::{Cut, Pieces};
 use crate::front::si::syntax::outline::{Form, TypeItem};

@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use super::declarer::Declarer;
-use crate::front::si::check::name_table::Key;
+use crate::front::name_table::Key;
 use crate::front::si::check::{Callee, Scalar, Type};
 use crate::front::si::syntax::Kind;
 use crate::front::si::syntax::outline::{FunctionItem, Outline};
@@ -54,7 +54,7 @@ impl<'a> Header<'a> {
             Some(name) if name.kind != Kind::Void => declarer.shape(file, name),
             _ => Scalar::Void.shape(),
         };
-        self.lowered = declarer.module.begin_signature(self.result, item.is_public || item.is_extern());
+        self.lowered = declarer.module.signatures().begin(self.result, item.is_public || item.is_extern());
         self.types.clear();
         for parameter in outline.parameters_of(item) {
             let ty = declarer.ty(file, parameter.ty);
@@ -129,11 +129,11 @@ fn function<'a>(declarer: &mut Declarer, outline: &Outline, item: &'a FunctionIt
 #[inline]
 fn add_parameter(module: &mut ir::Module, signature: &mut ir::Signature, name: Name, ty: Type) {
     let kind = match ty {
-        Type::Scalar(ty) => return module.add_parameter(signature, name, ty.machine(), ParameterKind::Value),
-        Type::Struct { record, .. } => return module.add_record_parameter(signature, name, record),
+        Type::Scalar(ty) => return module.signatures().add(signature, name, ty.machine(), ParameterKind::Value),
+        Type::Struct { record, .. } => return module.signatures().add_record(signature, name, record),
         Type::Slice { element, writable } => ParameterKind::Array { element, writable, len: None },
         Type::Array { element, writable, len } => ParameterKind::Array { element, writable, len: Some(len) },
         Type::Reference { record, writable } => ParameterKind::Reference { record, writable },
     };
-    module.add_parameter(signature, name, ir::Type::Ptr, kind);
+    module.signatures().add(signature, name, ir::Type::Ptr, kind);
 }

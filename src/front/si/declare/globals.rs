@@ -66,14 +66,9 @@ pub fn value(declarer: &mut Declarer, item: &ValueItem) -> Option<Meaning> {
     declarer.global_bytes += bytes;
 
     let (word, words) = declarer.module.shapes.words(shape);
-    let id = declarer.module.globals.alloc(Global {
-        name: Name::borrowed(name),
-        ty: word,
-        len: (!matches!(ty, Type::Scalar(_))).then_some(words * len.unwrap_or(1)),
-        writable,
-        in_runtime: declarer.top_level.is_runtime,
-        data: 0..0,
-    });
+    let word_count = (!matches!(ty, Type::Scalar(_))).then_some(words * len.unwrap_or(1));
+    let global = Global::new(Name::borrowed(name), word, word_count, writable);
+    let id = declarer.module.globals.alloc(Global { in_runtime: declarer.top_level.is_runtime, ..global });
     declarer.module.set_data(id, start);
     Some(match (ty, len) {
         (Type::Scalar(ty), _) => Meaning::Global { id, ty },

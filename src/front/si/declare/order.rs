@@ -2,8 +2,8 @@
 
 use super::declarer::Declarer;
 use super::{globals, structs};
+use crate::front::name_table::Key;
 use crate::front::si::check::Meaning;
-use crate::front::si::check::name_table::Key;
 use crate::front::si::syntax::lexer::{Cut, Pieces};
 use crate::front::si::syntax::outline::{Form, Initialiser, StructItem, TypeItem, ValueItem};
 use crate::front::si::syntax::{Kind, Token};

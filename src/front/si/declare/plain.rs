@@ -4,8 +4,8 @@
 
 use std::ops::Range;
 
+use crate::front::name_table::Key;
 use crate::front::si::check::literal::{is_named_float, number_bits};
-use crate::front::si::check::name_table::Key;
 use crate::front::si::check::{Meaning, Outer, Scalar};
 use crate::front::si::syntax::lexer::LOOKAHEAD;
 use crate::front::si::syntax::{Kind, Token, literal};

@@ -2,8 +2,8 @@
 
 use super::cursor::{Cursor, Step, Waiting};
 use super::term::{LITERAL, MAY_FOLD, RULES, Term};
+use crate::front::name_table::Key;
 use crate::front::si::check::literal::number_bits;
-use crate::front::si::check::name_table::Key;
 use crate::front::si::check::operator::{OPERATORS, prefix};
 use crate::front::si::check::place::{self, Place};
 use crate::front::si::check::{Local, Operand, Scalar, Scopes, Type, variable};

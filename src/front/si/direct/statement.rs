@@ -4,7 +4,7 @@ use super::cursor::{Cursor, Stacks};
 use super::expression::expression;
 use super::operand;
 use super::term::Term;
-use crate::front::si::check::name_table::Key;
+use crate::front::name_table::Key;
 use crate::front::si::check::place::{self, Place};
 use crate::front::si::check::{Checker, Context, Local, Meaning, Returns, Scalar};
 use crate::front::si::syntax::{Kind, Open, Token};

@@ -3,7 +3,9 @@
 use super::scalar;
 use super::token::{Kind, Token};
 #[cfg(target_arch = "x86_64")]
-use super::{simd, token_batch::TokenBatch, window};
+use super::{simd, token_batch::TokenBatch};
+#[cfg(target_arch = "x86_64")]
+use crate::front::window;
 use crate::support::source::{File, Span};
 
 /// With its tokens and nodes, a piece of this size stays in the second-level cache.

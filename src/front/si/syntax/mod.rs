@@ -2,7 +2,6 @@
 
 mod errors;
 mod expression;
-pub mod hex_float;
 mod hints;
 mod initialiser;
 pub mod lexer;
@@ -22,8 +21,6 @@ mod token;
 mod token_batch;
 mod tree;
 mod types;
-#[cfg(target_arch = "x86_64")]
-mod window;
 
 pub use parser::{Open, Parser};
 pub use precedence::{Binding, CLOSES};

@@ -5,7 +5,7 @@ use std::arch::x86_64::*;
 use super::scalar;
 use super::token::Token;
 use super::token_batch::{BATCH_BYTES, TokenBatch, Window};
-use super::window::*;
+use crate::front::window::*;
 use crate::support::source::File;
 
 /// The bit that an ASCII letter has in lower case and lacks in upper case.

@@ -7,7 +7,7 @@ use super::lexer::nesting;
 use super::scalar;
 use super::token::{Kind, Token};
 #[cfg(target_arch = "x86_64")]
-use super::window;
+use crate::front::window;
 use crate::support::source::{File, Span};
 
 const MARKS: &[u8] = b"(),*-;";

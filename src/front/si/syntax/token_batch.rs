@@ -8,7 +8,7 @@ use std::arch::x86_64::*;
 use super::reserved::{RESERVED, RESERVED_WORDS};
 use super::scalar::FIRST_BYTE;
 use super::token::{Kind, Token};
-use super::window::{WINDOW_BYTES, look_up, splat};
+use crate::front::window::{WINDOW_BYTES, look_up, splat};
 use crate::support::source::File;
 
 /// A window, and room to load 16 bytes anywhere in it.

@@ -109,6 +109,9 @@ impl Cells {
             }
             Op::LoadElement | Op::StoreElement => {
                 let ty = if inst.op == Op::LoadElement { inst.ty } else { function.ty(inst.stored_element()) };
+                if inst.op == Op::StoreElement {
+                    self.require(inst.stored_element(), None, 0);
+                }
                 let spot = self.require(inst.base(), self.locate(inst, ty.size()), ty.size())?;
                 self.cells.push(Cell { spot, ty, variable: id(0) });
             }

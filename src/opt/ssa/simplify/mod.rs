@@ -11,6 +11,7 @@ use algebra::Rewrite;
 use history::{History, Origin};
 use numbering::ValueTable;
 use rewriter::Rewriter;
+use rustc_hash::FxHashMap;
 
 use crate::ir::{BlockId, Editor, Effect, Function, Inst, Linkage, Module, Op, Value, eval, id};
 use crate::opt::alias;
@@ -46,12 +47,15 @@ impl Parts {
 pub struct Scratch {
     table: ValueTable,
     history: History,
+    late_numbers: FxHashMap<Inst, u32>,
 }
 
 struct Walk<'a> {
     out: Rewriter<'a>,
     module: &'a Module,
     history: &'a mut History,
+    /// The addresses of late declarations, numbered as they are met.
+    late_numbers: &'a mut FxHashMap<Inst, u32>,
     parts: Parts,
     changes_flow: bool,
     /// Whether a constant lies outside the entry. Any block may reuse it, so a commit must move it there.
@@ -67,7 +71,8 @@ pub fn run(
     mut parts: Parts,
 ) {
     analyses.need_dominators(editor, function);
-    let Scratch { table, history } = scratch;
+    let Scratch { table, history, late_numbers } = scratch;
+    late_numbers.clear();
     parts.loads = parts.loads && function.has_any(&[Op::LoadElement, Op::LoadGlobal]);
     if parts.loads {
         analyses.need_loops(editor, function);
@@ -78,7 +83,7 @@ pub fn run(
     let (block, current) = (Function::ENTRY, function.blocks[Function::ENTRY].terminator());
     let (dominators, numbers_values) = (&analyses.dominators, parts.numbering);
     let out = Rewriter { function, editor, dominators, table, numbers_values, current, block };
-    let mut walk = Walk { out, module, history, parts, changes_flow: false, has_stray_constant: false };
+    let mut walk = Walk { out, module, history, late_numbers, parts, changes_flow: false, has_stray_constant: false };
     for at in 0..walk.out.function.layout.len() {
         let block = walk.out.function.layout[at];
         walk.out.block = block;
@@ -148,6 +153,8 @@ impl Walk<'_> {
             Op::Nop => None,
             Op::Phi => self.only_input(value),
             Op::LoadElement | Op::LoadGlobal => self.load(value, inst),
+            Op::GlobalAddress if self.module.globals.is_late(inst.global()) => self.late_address(value, inst),
+            Op::FunctionAddress if self.module.functions.is_late(inst.callee()) => self.late_address(value, inst),
             op if matches!(op.effect(), Effect::Pure | Effect::Traps) => self.compute(value, inst),
             _ => {
                 if self.parts.loads {
@@ -172,6 +179,14 @@ impl Walk<'_> {
             }
         }
         self.out.number(inst, value)
+    }
+
+    /// What the table forgets depends on its keys, so these must not hold an id that depends on the threads.
+    #[cold]
+    fn late_address(&mut self, value: Value, address: Inst) -> Option<Value> {
+        let next = self.late_numbers.len() as u32 + 1;
+        let number = *self.late_numbers.entry(address).or_insert(next);
+        self.out.number(Inst::bare(address.op).with_type(address.ty).with_version(number), value)
     }
 
     /// The value that a phi merely copies.

@@ -5,9 +5,10 @@ use std::hint::select_unpredictable;
 use super::condition::Condition;
 use super::fields::*;
 use super::forms::{Escape, Form};
+use super::templates::Templates;
 use crate::ir::Type;
 use crate::link::code::{Relocation, Symbol};
-use crate::target::x86::location::{Location, RDI, RSP};
+use crate::target::x86::location::{Location, RBP, RDI, RSP};
 
 /// Every write may touch this many bytes, so that it is whole words and one bounds check.
 pub const WINDOW: usize = 32;
@@ -106,7 +107,9 @@ pub struct Encoder {
     pub len: usize,
     pub relocations: Vec<Relocation>,
     /// What to add to a slot's number to have its offset from `rsp`.
-    pub slot_bias: u32,
+    pub(super) slot_bias: u32,
+    pub(super) has_frame_pointer: bool,
+    pub(super) templates: Templates,
 }
 
 impl Encoder {
@@ -214,6 +217,10 @@ impl Encoder {
     #[inline(always)]
     fn on_place(&mut self, opcode: Opcode, width: Width, reg: u32, place: Location) {
         let (is_register, offset) = (place.is_register(), place.0.wrapping_add(self.slot_bias));
+        if self.has_frame_pointer && !is_register {
+            std::hint::cold_path();
+            return self.on_memory(opcode, width, reg, Rm::at(RBP, offset as i32), 0);
+        }
         let is_near = offset <= i8::MAX as u32;
         let (near, far) = (modrm(MOD_DISP8, 0, RM_SIB) | SIB_RSP << 8, modrm(MOD_DISP32, 0, RM_SIB) | SIB_RSP << 8);
         let slot = u64::from(select_unpredictable(is_near, near, far)) | u64::from(offset) << 16;

@@ -8,7 +8,7 @@ use std::hint::select_unpredictable;
 use super::encoder::Encoder;
 use super::fields::*;
 use super::forms::*;
-use crate::target::x86::location::{Location, REGISTER_COUNT, REGISTERS_PER_CLASS};
+use crate::target::x86::location::{Location, RBP, REGISTER_COUNT, REGISTERS_PER_CLASS, RSP};
 use crate::target::x86::registers::RegisterClass;
 
 #[derive(Clone, Copy)]
@@ -146,7 +146,21 @@ struct Template {
 const TEMPLATE_LEN_LIMIT: usize = 16;
 
 /// By whether it is wide, the operation, the register and the kind of operand.
-static TEMPLATES: [[[[Template; KIND_COUNT]; REGISTERS_PER_CLASS as usize]; OPERATIONS.len()]; 2] = {
+type Table = [[[[Template; KIND_COUNT]; REGISTERS_PER_CLASS as usize]; OPERATIONS.len()]; 2];
+
+static FROM_RSP: Table = table(RSP);
+static FROM_RBP: Table = table(RBP);
+
+/// The templates for slots that are reached from one register.
+pub(super) struct Templates(&'static Table);
+
+impl Default for Templates {
+    fn default() -> Templates {
+        Templates(&FROM_RSP)
+    }
+}
+
+const fn table(base: Location) -> Table {
     let mut all = [[[[Template { head: [0; _], head_len: 0, len: 0 }; _]; _]; _]; _];
     let mut at = 0;
     while at < OPERATIONS.len() {
@@ -156,9 +170,9 @@ static TEMPLATES: [[[[Template; KIND_COUNT]; REGISTERS_PER_CLASS as usize]; OPER
             while kind <= LONG_IMMEDIATE {
                 if !(operation.is_copy() && kind == register) {
                     all[0][at][register as usize][kind as usize] =
-                        Template::new(operation, forms, false, register, kind);
+                        Template::new(operation, forms, false, register, kind, base);
                     all[1][at][register as usize][kind as usize] =
-                        Template::new(operation, forms, true, register, kind);
+                        Template::new(operation, forms, true, register, kind, base);
                 }
                 kind += 1;
             }
@@ -167,10 +181,17 @@ static TEMPLATES: [[[[Template; KIND_COUNT]; REGISTERS_PER_CLASS as usize]; OPER
         at += 1;
     }
     all
-};
+}
 
 impl Template {
-    const fn new(operation: Operation, forms: Forms, is_wide: bool, register: u8, kind: u8) -> Template {
+    const fn new(
+        operation: Operation,
+        forms: Forms,
+        is_wide: bool,
+        register: u8,
+        kind: u8,
+        base: Location,
+    ) -> Template {
         let form = match (forms, kind) {
             // Between registers, this does not wait for the target's old value.
             (_, ..NEAR_SLOT) if matches!(operation, Operation::FloatMove) => MOVAPS,
@@ -182,8 +203,8 @@ impl Template {
         };
         let reg = if let Some(digit) = form.digit { digit } else { register } as u32;
         let (mode, rm, payload_len) = match kind {
-            NEAR_SLOT => (MOD_DISP8, RM_SIB, 1),
-            FAR_SLOT => (MOD_DISP32, RM_SIB, 4),
+            NEAR_SLOT => (MOD_DISP8, base.0, 1),
+            FAR_SLOT => (MOD_DISP32, base.0, 4),
             SHORT_IMMEDIATE | LONG_IMMEDIATE => {
                 (MOD_REGISTER, register as u32, if matches!(form.operands.last(), Some(Operand::Imm8)) { 1 } else { 4 })
             }
@@ -198,7 +219,7 @@ impl Template {
             (matches!(form.escape, Escape::Two), ESCAPE),
             (true, if is_short_move { MOV_IMM.opcode + low_bits(rm) as u8 } else { form.opcode }),
             (!is_short_move, modrm(mode, reg, rm) as u8),
-            (mode != MOD_REGISTER, SIB_RSP as u8),
+            (mode != MOD_REGISTER && rm == RM_SIB, SIB_RSP as u8),
         ];
         let (mut head, mut len, mut at) = ([0; _], 0, 0);
         while at < parts.len() {
@@ -224,12 +245,19 @@ impl Template {
 }
 
 #[inline(always)]
-fn template(operation: Operation, is_wide: bool, register: Location, operand: RegMemImm) -> &'static Template {
+fn template(table: &Table, operation: Operation, is_wide: bool, register: Location, operand: RegMemImm) -> &Template {
     let (register, kind) = (register.0 % REGISTERS_PER_CLASS, operand.kind as usize % KIND_COUNT);
-    &TEMPLATES[usize::from(is_wide)][operation as usize][register as usize][kind]
+    &table[usize::from(is_wide)][operation as usize][register as usize][kind]
 }
 
 impl Encoder {
+    /// Says that a slot lies at its number plus `bias` from `base`, which is `RSP` or `RBP`.
+    #[inline]
+    pub fn place_slots(&mut self, base: Location, bias: u32) {
+        (self.slot_bias, self.has_frame_pointer) = (bias, base == RBP);
+        self.templates = Templates(if self.has_frame_pointer { &FROM_RBP } else { &FROM_RSP });
+    }
+
     /// What is at `location`. For `LEAF`, that is `immediate`.
     #[inline(always)]
     pub fn operand(&self, location: Location, immediate: u32) -> RegMemImm {
@@ -238,7 +266,8 @@ impl Encoder {
 
     #[inline(always)]
     pub fn apply(&mut self, operation: Operation, is_wide: bool, register: Location, operand: RegMemImm) {
-        self.len += template(operation, is_wide, register, operand).write(self.window(), operand.payload);
+        self.len +=
+            template(self.templates.0, operation, is_wide, register, operand).write(self.window(), operand.payload);
     }
 
     /// Moves `left` to `register`, which is of `class`, and applies `operation` to that and `right`.
@@ -256,10 +285,10 @@ impl Encoder {
             RegisterClass::Integer => Operation::Move,
             RegisterClass::Sse => Operation::FloatMove,
         };
-        let window = self.window();
-        let moved = template(first, is_wide, register, left).write(window, left.payload);
+        let (table, window) = (self.templates.0, self.window());
+        let moved = template(table, first, is_wide, register, left).write(window, left.payload);
         let rest = &mut window[moved % TEMPLATE_LEN_LIMIT..];
-        self.len += moved + template(operation, is_wide, register, right).write(rest, right.payload);
+        self.len += moved + template(table, operation, is_wide, register, right).write(rest, right.payload);
     }
 }
 

@@ -10,7 +10,7 @@ use super::web::{LiveRange, Webs};
 use crate::ir::{Function, Inst, Op, Table, Value, id, index};
 use crate::target::x86::abi::{CALLEE_SAVED, CALLER_SAVED};
 use crate::target::x86::allocation::Allocation;
-use crate::target::x86::location::{Location, RDX};
+use crate::target::x86::location::{Location, RBP, RDX};
 use crate::target::x86::registers::{RegisterSet, allocatable};
 
 /// A store and a load: once for a callee-saved register, and at each call for a caller-saved one.
@@ -44,6 +44,9 @@ impl Assigner {
         self.occupancy.reset(schedule.position_count);
         for &position in &schedule.rdx_clobbers {
             self.occupancy.occupy(position, position + 1, RDX);
+        }
+        if function.has_dynamic_stack {
+            self.occupancy.occupy(0, schedule.position_count, RBP);
         }
         self.call_frequencies.compute(schedule);
         self.priorities.sort(webs);

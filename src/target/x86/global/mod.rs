@@ -69,6 +69,9 @@ impl GlobalAllocator {
         if !coalescer.run(function, schedule, webs) {
             meter.fell_back.push("coalesce");
         }
+        if function.has_dynamic_stack {
+            allocation.prepare_dynamic_stack();
+        }
         assigner.run(function, schedule, webs, locations, allocation);
         if function.is_region() {
             allocation.place_shared(function);

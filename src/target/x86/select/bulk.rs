@@ -103,7 +103,9 @@ impl<P: Placement> Selector<'_, P> {
 
     fn start_of(&mut self, address: Value, spare: Location) -> Start {
         match self.inst(address) {
-            array if array.op == Op::ArrayAddress => Start { base: RSP, offset: self.frame.array_offset(array) as i32 },
+            array if array.op == Op::ArrayAddress => {
+                Start { base: self.frame.base, offset: self.frame.array_offset(array) as i32 }
+            }
             _ => Start { base: self.in_register(address, spare), offset: 0 },
         }
     }

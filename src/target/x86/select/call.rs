@@ -4,7 +4,9 @@ use super::bulk::Start;
 use super::selector::Selector;
 use crate::ir::{Inst, Linkage, Op, Type, Value};
 use crate::link::code::Symbol;
-use crate::target::x86::abi::{Argument, Arguments, SYSCALL_ARGUMENTS, is_marked, result_register, stack_bytes};
+use crate::target::x86::abi::{
+    Argument, Arguments, CALLEE_ADDRESS, SYSCALL_ARGUMENTS, is_indirect, is_marked, result_register, stack_bytes,
+};
 use crate::target::x86::allocation::Placement;
 use crate::target::x86::encode::encoder::{Rm, Width, is_subword};
 use crate::target::x86::encode::forms::*;
@@ -27,7 +29,7 @@ impl<P: Placement> Selector<'_, P> {
             if is_marked(self.context.module, inst) {
                 self.marked_call(inst);
             } else {
-                self.encoder().transfer(CALL, Symbol::Function(inst.callee()));
+                self.transfer(inst, CALL, CALL_RM);
             }
         }
         let ty = if inst.op == Op::TailCall { self.function.result } else { inst.ty };
@@ -51,22 +53,36 @@ impl<P: Placement> Selector<'_, P> {
         }
         self.pass_arguments(inst);
         self.epilogue();
-        self.encoder().transfer(JMP, Symbol::Function(inst.callee()));
+        self.transfer(inst, JMP, JMP_RM);
         self.after_leaving();
+    }
+
+    /// Calls or jumps to the callee of `call`, whose arguments have been passed.
+    #[inline(always)]
+    pub(super) fn transfer(&mut self, call: Inst, direct: &Form, indirect: &Form) {
+        if is_indirect(self.context.module, call.callee()) {
+            self.encoder().op(indirect, Width::NARROW, RAX, CALLEE_ADDRESS);
+        } else {
+            self.encoder().transfer(direct, Symbol::Function(call.callee()));
+        }
     }
 
     fn is_foreign(&self, call: Inst) -> bool {
         matches!(call.op, Op::Call | Op::TailCall)
             && matches!(
                 self.context.module.functions[call.callee()].linkage,
-                Linkage::Imported | Linkage::RuntimeImport
+                Linkage::Imported | Linkage::Indirect | Linkage::RuntimeImport
             )
     }
 
     fn pass_arguments(&mut self, call: Inst) {
         let mut places = Arguments::of(self.context.module, call.callee());
-        let mut in_rcx = None;
-        for &argument in &self.function.arguments[call.run()] {
+        let (mut in_rcx, mut arguments) = (None, &self.function.arguments[call.run()]);
+        if is_indirect(self.context.module, call.callee()) {
+            let address = arguments.split_off_last().expect("an indirect call has an address");
+            self.queue_move(CALLEE_ADDRESS, *address);
+        }
+        for &argument in arguments {
             let ty = self.inst(argument).ty;
             match places.next(ty) {
                 Argument::Register(RCX) => in_rcx = Some(argument),
@@ -107,7 +123,7 @@ impl<P: Placement> Selector<'_, P> {
     #[inline]
     fn save_or_restore(&mut self, set: RegisterSet, integer: &Form, sse: &Form) {
         for (place, register) in (0..).zip(set.iter()) {
-            let memory = Rm::at(RSP, (self.frame.saves + SLOT_BYTES * place) as i32);
+            let memory = Rm::at(self.frame.base, (self.frame.saves + SLOT_BYTES * place) as i32);
             let (form, width) = match RegisterClass::of_register(register) {
                 RegisterClass::Integer => (integer, Width::WIDE),
                 RegisterClass::Sse => (sse, Width::NARROW),

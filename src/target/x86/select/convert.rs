@@ -25,6 +25,10 @@ impl<P: Placement> Selector<'_, P> {
                     self.encoder().op(by_precision(from, CVTSS2SD, CVTSD2SS), NARROW, work, work);
                 }
             }
+            (true, false) if self.context.module.has_loose_conversions && matches!(to, Type::I32 | Type::I64) => {
+                let input = self.in_register(operand, XMM15);
+                self.encoder().op(by_precision(from, CVTTSS2SI, CVTTSD2SI), Width::of(to), work, input);
+            }
             (true, false) => {
                 work = RAX;
                 if to.is_signed() {

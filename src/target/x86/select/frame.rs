@@ -1,16 +1,19 @@
 //! The layout of the frame.
 //!
 //! From `rsp` up: outgoing arguments, slots, registers kept across a call, local arrays, callee-saved registers and
-//! the return address. There is no frame pointer.
+//! the return address. There is no frame pointer, unless the stack grows at run time: `rbp` then keeps what `rsp` was
+//! after the prologue.
 //!
 //! A function that is cut into regions saves every callee-saved register. The part that its regions share lies just
 //! below those, and each region adds its own part while it runs.
+
+use std::sync::atomic::Ordering::Relaxed;
 
 use crate::ir::{Function, FunctionId, Inst, Part};
 use crate::target::Context;
 use crate::target::x86::abi::{CALLEE_SAVED, STACK_ALIGNMENT, STACK_WORD, incoming_bytes};
 use crate::target::x86::allocation::Allocation;
-use crate::target::x86::location::SLOT_OFFSET_LIMIT;
+use crate::target::x86::location::{Location, RBP, RSP, SLOT_OFFSET_LIMIT};
 use crate::target::x86::registers::RegisterSet;
 
 /// It leaves room for the caller's arguments within a 32-bit displacement.
@@ -30,6 +33,8 @@ pub fn shared_size(bytes: u32) -> u32 {
 
 #[derive(Clone, Copy)]
 pub struct Frame {
+    /// What all but the outgoing arguments are reached from.
+    pub base: Location,
     /// The callee-saved registers that it holds.
     pub pushed: RegisterSet,
     /// What it takes below those.
@@ -54,7 +59,7 @@ impl Frame {
             Frame::of_whole(context, id, function, allocation)?
         };
         // Only records can pass the room that is left for the caller's arguments.
-        let receives_records = context.module.has_stack_records && function.region.part != Part::Later;
+        let receives_records = context.module.has_stack_records.load(Relaxed) && function.region.part != Part::Later;
         let incoming = if receives_records { incoming_bytes(context.module, id) } else { 0 };
         (frame.depth.saturating_add(incoming) <= i32::MAX as u32).then_some(frame)
     }
@@ -70,7 +75,8 @@ impl Frame {
         let is_aligned = (above + bytes).is_multiple_of(STACK_ALIGNMENT) != is_entry;
         bytes += if allocation.has_calls && !is_aligned { STACK_WORD } else { 0 };
         let (saves, arrays, is_aligned) = (saves as u32, arrays as u32, is_aligned || allocation.has_calls);
-        Some(Frame { pushed, bytes, own_bytes: bytes, saves, arrays, depth: above + bytes, is_aligned })
+        let base = if function.has_dynamic_stack { RBP } else { RSP };
+        Some(Frame { base, pushed, bytes, own_bytes: bytes, saves, arrays, depth: above + bytes, is_aligned })
     }
 
     fn of_region(function: &Function, allocation: &Allocation) -> Option<Frame> {
@@ -80,7 +86,7 @@ impl Frame {
         let (own_bytes, saves, arrays) = (allocation.shared_start() as u32, saves as u32, arrays as u32);
         let bytes = own_bytes + shared_size(if region.part == Part::First { region.shared_bytes } else { 0 });
         let depth = DEPTH_ABOVE_SHARED + bytes;
-        Some(Frame { pushed: CALLEE_SAVED, bytes, own_bytes, saves, arrays, depth, is_aligned: true })
+        Some(Frame { base: RSP, pushed: CALLEE_SAVED, bytes, own_bytes, saves, arrays, depth, is_aligned: true })
     }
 
     /// The offset from `rsp` of the array of an `ArrayAddress`.

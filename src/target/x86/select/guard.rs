@@ -7,13 +7,12 @@
 use super::prologue::PAGE;
 use super::selector::Selector;
 use crate::ir::{Inst, Linkage, Part, RuntimeFunction};
-use crate::link::code::Symbol;
 use crate::target::x86::abi::STACK_LIMIT_OFFSET;
 use crate::target::x86::allocation::Placement;
 use crate::target::x86::encode::assembler::Label;
 use crate::target::x86::encode::condition::Condition;
 use crate::target::x86::encode::encoder::{Rm, Width};
-use crate::target::x86::encode::forms::{CALL, LEA};
+use crate::target::x86::encode::forms::{CALL, CALL_RM, LEA};
 use crate::target::x86::location::{RAX, RSP};
 
 // Loaded code is never written as text, so these need no forms. Each takes `qword [fs:DISPLACEMENT]`.
@@ -25,10 +24,10 @@ const DEC: [u8; 5] = [0x64, 0x48, 0xFF, 0x0C, 0x25];
 const ALIGN_RSP: [u8; 4] = [0x48, 0x83, 0xE4, 0xF0];
 
 impl<P: Placement> Selector<'_, P> {
-    /// Goes before the prologue, and returns where it jumps to on an overflow. The limit leaves room for a few frames
+    /// Goes before the prologue. The limit leaves room for a few frames
     /// of less than a page, so such a frame is checked only if it may be part of a recursion.
     #[inline(never)]
-    pub(super) fn check_stack(&mut self, linkage: Linkage) -> Option<Label> {
+    pub(super) fn check_stack(&mut self, linkage: Linkage) {
         let (bytes, may_recurse) = match self.function.region.part {
             Part::Later => (self.frame.own_bytes, false),
             _ => (self.frame.depth, self.allocation.has_calls || self.function.is_region()),
@@ -39,12 +38,23 @@ impl<P: Placement> Selector<'_, P> {
         } else if may_recurse && linkage != Linkage::Runtime {
             self.with_stack_limit(CMP_RSP);
         } else {
-            return None;
+            return;
         }
-        let overflow = self.assembler.new_label();
+        self.jump_on_overflow();
+    }
+
+    /// Goes before `rsp` moves to `RAX`.
+    pub(super) fn check_stack_end(&mut self) {
+        if self.context.module.is_loaded {
+            self.with_stack_limit(CMP_RAX);
+            self.jump_on_overflow();
+        }
+    }
+
+    fn jump_on_overflow(&mut self) {
+        let overflow = *self.overflow.get_or_insert_with(|| self.assembler.new_label());
         // A frame that is larger than the stack's address makes `rax` negative.
         self.assembler.jump_if(Condition::LESS, overflow);
-        Some(overflow)
     }
 
     #[inline(never)]
@@ -57,7 +67,7 @@ impl<P: Placement> Selector<'_, P> {
     #[inline(never)]
     pub(super) fn marked_call(&mut self, call: Inst) {
         self.with_stack_limit(INC);
-        self.encoder().transfer(CALL, Symbol::Function(call.callee()));
+        self.transfer(call, CALL, CALL_RM);
         self.with_stack_limit(DEC);
     }
 

@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use super::operand::needs_wrapping;
 use super::selector::Selector;
 use super::trap::Trap;
-use crate::ir::{Inst, Op, Type, Value, by_opcode};
+use crate::ir::{Inst, Op, RuntimeFunction, Type, Value, by_opcode};
 use crate::target::x86::allocation::Placement;
 use crate::target::x86::encode::condition::Condition;
 use crate::target::x86::encode::encoder::{Rm, Width, is_wide};
@@ -126,12 +126,14 @@ impl<P: Placement> Selector<'_, P> {
         let constant = self.function.constant(divisor);
         let divisor = self.clear_of_rdx(divisor);
         self.assign(RAX, dividend);
-        if constant.is_none_or(|bits| bits == 0) {
+        // With no runtime to report it, the processor's own fault will do.
+        let is_checked = self.context.module.runtime(RuntimeFunction::TrapDivideByZero).is_some();
+        if is_checked && constant.is_none_or(|bits| bits == 0) {
             self.encoder().op(TEST, width, divisor, divisor);
             self.trap_if(Condition::EQUAL, Trap::DivideByZero);
         }
         if ty.is_signed() {
-            if constant.is_none_or(|bits| bits == u64::MAX) {
+            if is_checked && constant.is_none_or(|bits| bits == u64::MAX) {
                 let safe = self.assembler.new_label();
                 self.encoder().op_immediate(CMP_IMM, width, RAX, divisor, -1);
                 self.assembler.jump_if(Condition::NOT_EQUAL, safe);

@@ -9,7 +9,7 @@ use crate::target::x86::allocation::{Placement, displacement, near_offset};
 use crate::target::x86::encode::condition::Condition;
 use crate::target::x86::encode::encoder::{Rm, Width, is_subword, is_wide};
 use crate::target::x86::encode::forms::*;
-use crate::target::x86::location::{Location, RAX, RCX, RSP};
+use crate::target::x86::location::{Location, RAX, RCX};
 
 /// The most that an address can multiply its index by.
 const LARGEST_SCALE: u32 = 8;
@@ -38,7 +38,8 @@ impl<P: Placement> Selector<'_, P> {
         if self.location(base) == Location::FOLDED {
             (offset, base) = (displacement(self.function, self.inst(base)).unwrap_or(0), self.inst(base).base());
         }
-        let leaf = (self.location(base) == Location::LEAF).then(|| self.inst(base)).filter(|it| it.op != Op::Const);
+        let leaf = (self.location(base) == Location::LEAF).then(|| self.inst(base));
+        let leaf = leaf.filter(|leaf| !matches!(leaf.op, Op::Const | Op::FunctionAddress));
         let constant = self.function.constant(index);
         if let Some(near) = constant.and_then(|index| near_offset(index, size)) {
             return match leaf {
@@ -47,7 +48,9 @@ impl<P: Placement> Selector<'_, P> {
             };
         }
         let (base, offset) = match leaf {
-            Some(leaf) if leaf.op == Op::ArrayAddress => (RSP, offset + self.frame.array_offset(leaf) as i32),
+            Some(leaf) if leaf.op == Op::ArrayAddress => {
+                (self.frame.base, offset + self.frame.array_offset(leaf) as i32)
+            }
             _ => (self.in_register(base, RCX), offset),
         };
         let spare = if base == RCX { RAX } else { RCX };
@@ -90,6 +93,7 @@ impl<P: Placement> Selector<'_, P> {
     pub(super) fn memory_of(&mut self, inst: Inst) -> Rm {
         match inst.op {
             Op::LoadGlobal | Op::StoreGlobal => Rm::Symbol(Symbol::Global(inst.global()), 0),
+            Op::Intrinsic => Rm::at(self.in_register(inst.operand(), RCX), 0),
             Op::LoadElement => self.element_of(inst.base(), inst.index(), inst.ty.size()),
             _ => self.element_of(inst.base(), inst.index(), self.inst(inst.stored_element()).ty.size()),
         }

@@ -16,6 +16,7 @@ mod float;
 mod frame;
 mod guard;
 mod integer;
+mod intrinsic;
 mod lowered;
 mod memory;
 mod operand;

@@ -9,7 +9,7 @@ use crate::target::x86::allocation::Placement;
 use crate::target::x86::encode::encoder::{Rm, Width, fits_i32, is_wide};
 use crate::target::x86::encode::forms::*;
 use crate::target::x86::encode::templates::{Operation, RegMemImm};
-use crate::target::x86::location::{Location, RCX, RSP};
+use crate::target::x86::location::{Location, RCX};
 use crate::target::x86::registers::{RegisterClass, is_sse, scratch_register};
 
 /// The form of a pair, for `float` and for `double`, that suits `ty`.
@@ -177,7 +177,7 @@ impl<P: Placement> Selector<'_, P> {
     /// The memory `offset` bytes into what an address instruction names.
     pub(super) fn address_of(&self, leaf: Inst, offset: i32) -> Rm {
         match leaf.op {
-            Op::ArrayAddress => Rm::at(RSP, offset.wrapping_add_unsigned(self.frame.array_offset(leaf))),
+            Op::ArrayAddress => Rm::at(self.frame.base, offset.wrapping_add_unsigned(self.frame.array_offset(leaf))),
             Op::GlobalAddress => Rm::Symbol(Symbol::Global(leaf.global()), offset),
             Op::StringAddress => Rm::Symbol(Symbol::String(leaf.string()), offset),
             Op::FunctionAddress => Rm::Symbol(Symbol::Function(leaf.callee()), offset),

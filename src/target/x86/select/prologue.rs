@@ -15,7 +15,8 @@ pub(super) const PAGE: u32 = 4096;
 
 impl<P: Placement> Selector<'_, P> {
     pub(super) fn prologue(&mut self, id: FunctionId) {
-        self.encoder().slot_bias = self.allocation.slot_bias();
+        let (base, bias) = (self.frame.base, self.allocation.slot_bias());
+        self.encoder().place_slots(base, bias);
         if self.function.region.part == Part::Later {
             return self.enter_later_region();
         }
@@ -29,6 +30,10 @@ impl<P: Placement> Selector<'_, P> {
         self.extend_stack(depth, self.frame.bytes);
         if self.function.is_region() {
             self.touch_shared_frame();
+        }
+        if base != RSP {
+            self.encoder().op(MOV, Width::WIDE, base, RSP);
+            self.note_frame(FrameChange::DepthFromRbp(self.frame.depth));
         }
         self.receive_parameters(id);
     }
@@ -62,7 +67,8 @@ impl<P: Placement> Selector<'_, P> {
     /// A foreign caller may leave anything above an argument's own bits.
     fn receive_parameters(&mut self, id: FunctionId) {
         let Selector { context, function, allocation, .. } = *self;
-        let may_be_foreign = context.module.functions[id].linkage != Linkage::Private;
+        let may_be_foreign =
+            context.module.has_raw_pointers || context.module.functions[id].linkage != Linkage::Private;
         let mut places = Arguments::of(context.module, id);
         let variables = function.variables.values().take(function.parameter_count as usize);
         self.scratch.parameters.clear();
@@ -86,7 +92,9 @@ impl<P: Placement> Selector<'_, P> {
             }
         }
         self.flush_moves();
-        for &(variable, to) in allocation.parameters.iter().filter(|_| places.stack_bytes > 0) {
+        for &(variable, to) in
+            allocation.parameters.iter().filter(|_| places.stack_bytes > 0 || context.module.has_raw_pointers)
+        {
             let ty = function.variables[variable].ty;
             // Slots count from above the outgoing arguments.
             let slot_at = |offset| Location::slot(self.frame.depth + offset - allocation.outgoing_bytes);
@@ -118,7 +126,11 @@ impl<P: Placement> Selector<'_, P> {
     }
 
     pub(super) fn epilogue(&mut self) {
-        let Frame { bytes, mut depth, mut pushed, .. } = self.frame;
+        let Frame { base, bytes, mut depth, mut pushed, .. } = self.frame;
+        if base != RSP {
+            self.encoder().op(MOV, Width::WIDE, RSP, base);
+            self.note_frame(FrameChange::Depth(depth));
+        }
         if bytes > 0 {
             self.release_frame();
             depth -= bytes;
@@ -135,7 +147,8 @@ impl<P: Placement> Selector<'_, P> {
     #[inline(always)]
     pub(super) fn after_leaving(&mut self) {
         if self.frame.depth > STACK_WORD {
-            self.note_frame(FrameChange::Depth(self.frame.depth));
+            let change = if self.frame.base == RSP { FrameChange::Depth } else { FrameChange::DepthFromRbp };
+            self.note_frame(change(self.frame.depth));
         }
         self.next_block();
     }

@@ -52,6 +52,8 @@ pub struct Selector<'a, P> {
     pub position: Option<u32>,
     /// The label of each kind of trap that the function has, or that this position has.
     pub traps: [Option<Label>; Trap::ALL.len()],
+    /// Where loaded code jumps if the stack overflows.
+    pub overflow: Option<Label>,
     /// The place that `XMM15` was copied to when the code had this length, within the current block.
     pub last_result: Location,
     pub last_result_end: usize,
@@ -83,6 +85,7 @@ impl<'a, P: Placement> Selector<'a, P> {
             block: 0,
             position: None,
             traps: [None; _],
+            overflow: None,
             last_result: Location::NONE,
             last_result_end: 0,
         };
@@ -91,8 +94,9 @@ impl<'a, P: Placement> Selector<'a, P> {
         if has_lines {
             selector.assembler.note_line(name);
         }
-        let overflow =
-            if context.module.is_loaded { selector.check_stack(context.module.functions[id].linkage) } else { None };
+        if context.module.is_loaded {
+            selector.check_stack(context.module.functions[id].linkage);
+        }
         selector.prologue(id);
         walk(&mut selector);
         if has_lines {
@@ -100,7 +104,7 @@ impl<'a, P: Placement> Selector<'a, P> {
         } else {
             selector.trap_stubs()
         }
-        if let Some(overflow) = overflow {
+        if let Some(overflow) = selector.overflow {
             selector.overflow_stub(overflow);
         }
         *assembler = selector.assembler;

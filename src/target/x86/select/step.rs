@@ -54,6 +54,7 @@ impl<P: Placement> Selector<'_, P> {
             Op::Element => self.element(inst, result),
             Op::LoadElement | Op::LoadGlobal => self.load_memory(inst, result),
             Op::StoreElement | Op::StoreGlobal => self.store_memory(inst),
+            Op::Intrinsic => self.intrinsic(inst, result),
             Op::Zero => self.zero(inst),
             Op::Copy => self.copy_record(inst),
             Op::Const | Op::GlobalAddress | Op::ArrayAddress | Op::StringAddress | Op::FunctionAddress => {

@@ -8,9 +8,6 @@ use std::sync::LazyLock;
 
 use foldhash::fast::RandomState;
 
-use crate::front::si::syntax::Token;
-use crate::support::source::File;
-
 const NONE: u32 = u32::MAX;
 
 const FIRST_BUCKET_BITS: u32 = 10;
@@ -55,23 +52,17 @@ pub struct Key<'a> {
 }
 
 impl<'a> Key<'a> {
+    /// The ASCII name of `len` bytes at `start`, if one load from `text` gives its key.
     #[inline(always)]
-    pub fn at(file: File<'a>, token: Token) -> Self {
-        Key::short_at(file, token).unwrap_or_else(|| Key::new(token.text(file)))
-    }
-
-    /// The name, if one load from the file gives its key.
-    #[inline(always)]
-    fn short_at(file: File<'a>, token: Token) -> Option<Self> {
-        let start = (token.start - file.base) as usize;
-        let mask = INLINE_MASKS.get(token.len as usize)?;
-        let bytes = u128::from_le_bytes(*file.text.get(start..start + INLINE_BYTES)?.first_chunk()?);
+    pub fn short(text: &[u8], start: usize, len: usize) -> Option<Self> {
+        let mask = INLINE_MASKS.get(len)?;
+        let bytes = u128::from_le_bytes(*text.get(start..start + INLINE_BYTES)?.first_chunk()?);
         Some(Key { words: [bytes as u64 & mask[0], (bytes >> 64) as u64 & mask[1]], long_text: &[] })
     }
 
     #[inline(never)]
     pub fn new(text: &'a [u8]) -> Self {
-        if text.len() > INLINE_BYTES {
+        if text.len() > INLINE_BYTES || text.get(INLINE_BYTES - 1).is_some_and(|last| !last.is_ascii()) {
             return Key { words: [LONG_HASH.hash_one(text), LONG | text.len() as u64], long_text: text };
         }
         let bytes = text.iter().rev().fold(0, |bytes, &byte| bytes << 8 | u128::from(byte));
@@ -104,6 +95,7 @@ fn guess_index(name: &[u8]) -> usize {
     ((first.rotate_left(1) ^ last).wrapping_mul(FIRST_MULTIPLIERS[1]) >> (u64::BITS - GUESS_BITS)) as usize
 }
 
+#[derive(Clone)]
 struct Entry<T> {
     words: [u64; 2],
     /// The next older entry in the same bucket.
@@ -143,6 +135,16 @@ impl<T> Default for NameTable<T> {
     }
 }
 
+impl<T: Clone> NameTable<T> {
+    /// Makes this a copy of `other`, keeping its memory.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.entries.clone_from(&other.entries);
+        self.buckets.clone_from(&other.buckets);
+        self.long_texts.clone_from(&other.long_texts);
+        (self.shift, self.multipliers, self.depth_limit) = (other.shift, other.multipliers, other.depth_limit);
+    }
+}
+
 impl<T> NameTable<T> {
     #[inline(always)]
     fn bucket(&self, [low, high]: [u64; 2]) -> usize {
@@ -171,17 +173,9 @@ impl<T> NameTable<T> {
         self.find(key).map(|(_, value)| value)
     }
 
-    /// As `get`, with the code for long names kept out of the caller's loop.
-    #[inline(always)]
-    pub fn get_token(&self, file: File, token: Token) -> Option<&T> {
-        match Key::short_at(file, token) {
-            Some(key) => self.get(key),
-            None => self.get_long(token.text(file)),
-        }
-    }
-
+    /// As `get`, for a name that is likely to be too long for its key.
     #[inline(never)]
-    fn get_long(&self, text: &[u8]) -> Option<&T> {
+    pub fn get_long(&self, text: &[u8]) -> Option<&T> {
         // A right guess spares hashing the whole name.
         if let Some(entry) = self.entries.get(self.guesses[guess_index(text)] as usize)
             && entry.words[1] == LONG | text.len() as u64
@@ -204,6 +198,12 @@ impl<T> NameTable<T> {
         std::hint::black_box(keys.fold(0, |all, key| all | newest(key).next));
     }
 
+    #[inline(always)]
+    pub fn value(&self, index: usize) -> &T {
+        &self.entries[index].value
+    }
+
+    #[inline(always)]
     pub fn value_mut(&mut self, index: usize) -> &mut T {
         &mut self.entries[index].value
     }

@@ -15,7 +15,8 @@ const EXPONENT_LIMIT: i64 = 1 << 40;
 
 /// The nearest number with the precision of `format`, if `literal` is such a one. It may be too large for that format.
 pub fn value(literal: &[u8], format: Format) -> Option<f64> {
-    let (digits, power) = str::from_utf8(literal.strip_prefix(b"0x")?).ok()?.split_once(['p', 'P'])?;
+    let (digits, power) =
+        str::from_utf8(literal.strip_prefix(b"0x").or(literal.strip_prefix(b"0X"))?).ok()?.split_once(['p', 'P'])?;
     let magnitude = power.trim_start_matches(['+', '-']).parse().unwrap_or(EXPONENT_LIMIT).min(EXPONENT_LIMIT);
     let mut exponent = if power.starts_with('-') { -magnitude } else { magnitude };
     exponent -= 4 * digits.split_once('.').map_or(0, |(_, fraction)| fraction.len() as i64);
