@@ -29,14 +29,20 @@ impl Builder {
 
     /// Gives it a place to the end of the scope, above all that the code from the instruction `first` on has used.
     pub fn close_array(&mut self, array: LocalArray, size: u32, first: usize) {
-        let open = self.address_of(array);
-        let closed = Inst::array_address(self.function.array_bytes, size).with_array_number(array.0);
-        self.function.insts.as_mut_slice()[first..]
-            .iter_mut()
-            .filter(|inst| **inst == open)
-            .for_each(|it| *it = closed);
+        let (open, mut offset) = (self.address_of(array), self.array_bytes_in_use());
+        let code = &mut self.function.insts.as_mut_slice()[first..];
+        for own in code.iter().filter(|inst| inst.op == Op::ArrayAddress && inst.shared_array_offset().is_none()) {
+            offset = offset.max(own.array_offset() + own.array_size().next_multiple_of(Function::ARRAY_ALIGNMENT));
+        }
+        let closed = Inst::array_address(offset, size).with_array_number(array.0);
+        code.iter_mut().filter(|inst| **inst == open).for_each(|inst| *inst = closed);
         self.arrays[array.0 as usize] = closed;
         self.keep_array(array);
+    }
+
+    /// Makes the next array lie above all that there have been, since a jump may lead back from its scope to theirs.
+    pub fn pass_earlier_arrays(&mut self) {
+        self.temporary_arrays_end = self.function.array_bytes;
     }
 
     pub(super) fn add_array(&mut self, address: Inst) -> LocalArray {

@@ -29,6 +29,14 @@ pub struct Outcomes {
     pub if_false: Exits,
 }
 
+impl Outcomes {
+    /// Those of the opposite condition.
+    #[inline(always)]
+    pub fn swapped(self) -> Outcomes {
+        Outcomes { if_true: self.if_false, if_false: self.if_true }
+    }
+}
+
 impl Builder {
     /// Whether instructions have a block to go in. After a terminator they have none.
     #[inline(always)]
@@ -82,6 +90,11 @@ impl Builder {
     #[inline(always)]
     pub fn jump(&mut self, target: BlockId) -> bool {
         self.has_block().then(|| self.terminate(Inst::jump(target))).is_some()
+    }
+
+    /// Gives a jump another target.
+    pub fn redirect(&mut self, jump: Value, target: BlockId) {
+        self.function.insts[jump] = Inst::jump(target);
     }
 
     /// Lets control fall into `block`, and starts it.

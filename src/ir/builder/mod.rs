@@ -194,9 +194,9 @@ impl Builder {
         self.function.insts[value] = Inst::constant(ty, bits);
     }
 
-    /// Removes a constant that nothing uses.
+    /// Removes an instruction that nothing uses, and that is no load or store of a variable.
     #[inline]
-    pub fn remove_constant(&mut self, value: Value) {
+    pub fn remove(&mut self, value: Value) {
         self.function.insts[value] = Inst::NOP;
     }
 

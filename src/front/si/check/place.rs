@@ -58,7 +58,7 @@ pub fn check_index(builder: &mut Builder, index: Value, length: Value) {
         builder.add(check);
     } else {
         // Generated models are full of constant indices into arrays of known length. Each value then has one use.
-        builder.remove_constant(length);
+        builder.remove(length);
         builder.unshare();
     }
 }

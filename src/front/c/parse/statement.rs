@@ -1,0 +1,312 @@
+//! The loop over statements. One that holds another waits on a stack until that is complete.
+
+use super::attributes::Attributes;
+use super::expression::Purpose;
+use super::logic::Guard;
+use super::loops::Loop;
+use super::operand::{Form, Operand};
+use super::{Parsed, Parser, Stop};
+use crate::front::c::lex::{Kind, NONE, Spot, Token};
+use crate::front::c::scopes::{Denotes, Scope};
+use crate::front::c::types::Ty;
+use crate::ir::{BlockId, BlockKind, FrameMark};
+
+/// A statement that has been begun.
+#[derive(Clone, Copy)]
+#[repr(u8)]
+pub enum Open {
+    Block(Scope, FrameMark),
+    /// A function's block, or that of a statement expression. Its `}` ends the loop.
+    Outermost,
+    Then(Guard),
+    /// With the block where the arms meet, if the first leads anywhere.
+    Else(Option<BlockId>),
+    DeadElse,
+    Loop(Loop),
+    Switch,
+}
+
+impl Parser<'_> {
+    #[inline(always)]
+    pub(super) fn mark_position(&mut self, spot: Spot) {
+        if self.function.with_positions {
+            self.builder.set_position(spot.site);
+        }
+    }
+
+    /// Goes up to the `}` of the outermost block, or the end of a region. After an error it goes on with the next statement.
+    pub(super) fn body_statements(&mut self) {
+        while self.statements().is_err() {
+            let is_within_expression = self.function.inner_statements > 0;
+            self.function.has_failed = true;
+            self.skip_rest();
+            if is_within_expression || self.at(Kind::End) {
+                return self.pp.stop();
+            } else if !self.at(Kind::LeftBrace) {
+                self.eat(Kind::Semicolon);
+                while self.end_statement().is_err() {}
+            }
+        }
+    }
+
+    /// Gives the value of the last one, within a statement expression.
+    fn statements(&mut self) -> Parsed<Operand> {
+        let mut is_labelled = false;
+        loop {
+            let token = self.token;
+            self.builder.release_temporaries();
+            self.builder.release_temporary_arrays();
+            let first = match token.kind {
+                Kind::Name => Some(self.advance()),
+                Kind::RightBrace | Kind::End if let Some(Open::Outermost) = self.stacks.open.last() => {
+                    return Ok(Operand::VOID);
+                }
+                Kind::RightBrace => {
+                    let Some(&Open::Block(scope, frame)) = self.stacks.open.last() else {
+                        return Err(self.unexpected("a statement"));
+                    };
+                    self.stacks.open.pop();
+                    self.close_scope(scope, frame);
+                    self.step();
+                    self.end_statement()?;
+                    continue;
+                }
+                Kind::LeftBrace => {
+                    let (scope, frame) = self.open_scope();
+                    self.stacks.open.push(Open::Block(scope, frame));
+                    self.step();
+                    continue;
+                }
+                Kind::Case | Kind::Default => {
+                    is_labelled = self.case_label().map(|()| true)?;
+                    continue;
+                }
+                _ => None,
+            };
+            if let Some(name) = first.filter(|_| self.at(Kind::Colon)) {
+                is_labelled = self.label(name).map(|()| true)?;
+                continue;
+            } else if !self.builder.has_block() && !matches!(token.kind, Kind::Break | Kind::Semicolon) {
+                self.builder.start_unreachable();
+            }
+            let is_complete = match first {
+                Some(name) if self.is_plain_start(name) => self.expression_statement(first)?,
+                _ => self.other_statement(first, is_labelled)?,
+            };
+            self.mark_position(token.spot);
+            match is_complete {
+                Outcome::Begun => {}
+                Outcome::Complete => self.end_statement()?,
+                Outcome::Last(value) => return Ok(value),
+            }
+            is_labelled = false;
+        }
+    }
+
+    /// Whether a statement that has begun with `name` is an expression.
+    #[inline(always)]
+    fn is_plain_start(&mut self, name: Token) -> bool {
+        !(self.token.kind.is_word() || matches!(self.token.kind, Kind::Star | Kind::LeftParen | Kind::Semicolon))
+            || (!self.token.kind.is_word() && self.typedef_named(name.symbol()).is_none())
+    }
+
+    #[inline(always)]
+    pub(super) fn open_scope(&mut self) -> (Scope, FrameMark) {
+        (self.scopes.open(), self.builder.frame_mark())
+    }
+
+    #[inline(always)]
+    pub(super) fn close_scope(&mut self, scope: Scope, frame: FrameMark) {
+        self.scopes.close(scope, self.pp.names);
+        self.builder.restore_frame(frame);
+    }
+
+    #[inline(always)]
+    fn expression_statement(&mut self, first: Option<Token>) -> Parsed<Outcome> {
+        if self.function.inner_statements > 0 {
+            return self.inner_expression_statement(first);
+        }
+        let operand = self.expression_from(first, Purpose::Effect)?;
+        self.discard(operand);
+        self.expect(Kind::Semicolon)?;
+        Ok(Outcome::Complete)
+    }
+
+    #[inline(never)]
+    fn inner_expression_statement(&mut self, first: Option<Token>) -> Parsed<Outcome> {
+        let operand = self.expression_from(first, Purpose::Value)?;
+        self.expect(Kind::Semicolon)?;
+        if self.at(Kind::RightBrace) && matches!(self.stacks.open.last(), Some(Open::Outermost)) {
+            return Ok(Outcome::Last(self.rvalue(operand)));
+        }
+        self.discard(operand);
+        Ok(Outcome::Complete)
+    }
+
+    /// One that starts with the name `first`, if that has been passed.
+    #[inline(never)]
+    fn other_statement(&mut self, first: Option<Token>, is_labelled: bool) -> Parsed<Outcome> {
+        if let Some(name) = first {
+            if self.lookup(name.symbol()) == NONE {
+                return Err(self.unknown_type(name.symbol(), name.spot));
+            }
+            self.replay([name].into_iter());
+        }
+        let mut attributes = Attributes::default();
+        while self.eat(Kind::Extension) {}
+        self.attributes(&mut attributes)?;
+        let kind = self.token.kind;
+        match kind {
+            Kind::If => return self.begin_if().map(|()| Outcome::Begun),
+            Kind::While | Kind::Do | Kind::For => return self.begin_loop().map(|()| Outcome::Begun),
+            Kind::Switch => return self.begin_switch().map(|()| Outcome::Begun),
+            Kind::Return => self.return_statement()?,
+            Kind::Break | Kind::Continue => self.leave_iteration()?,
+            Kind::Goto => self.goto()?,
+            Kind::Asm => self.assembly()?,
+            Kind::LocalLabel => self.local_labels()?,
+            Kind::StaticAssert => return self.static_assertion().map(|()| Outcome::Complete),
+            Kind::Semicolon => {}
+            Kind::End => return Err(self.lacks(Kind::RightBrace)),
+            // Its `if` has had an error.
+            Kind::Else if !self.pp.problems.is_empty() => return self.expect(Kind::Else).map(|()| Outcome::Begun),
+            _ if !self.at_declaration() => return self.expression_statement(None),
+            _ if !is_labelled && !matches!(self.stacks.open.last(), Some(Open::Block(..) | Open::Outermost)) => {
+                let help = Some("put it in braces".into());
+                return Err(self.error_with_help(self.token.spot, "expected a statement, found a declaration", help));
+            }
+            _ => return self.local_declaration(attributes).map(|()| Outcome::Complete),
+        }
+        self.expect(Kind::Semicolon)?;
+        Ok(Outcome::Complete)
+    }
+
+    /// The expression in brackets after a keyword, with its place. After an error, the block that follows still belongs
+    /// to the keyword.
+    #[inline]
+    pub(super) fn head(&mut self) -> Parsed<(Operand, Spot)> {
+        self.step();
+        let is_open = self.expect(Kind::LeftParen);
+        let spot = self.token.spot;
+        match is_open
+            .and_then(|()| self.expression(Purpose::Value))
+            .and_then(|operand| self.expect(Kind::RightParen).map(|()| operand))
+        {
+            Ok(operand) => Ok((operand, spot)),
+            Err(Stop) => self.skip_to_block().map(|()| (Operand::int(1), spot)),
+        }
+    }
+
+    #[cold]
+    pub(super) fn skip_to_block(&mut self) -> Parsed {
+        self.function.has_failed = true;
+        if self.function.inner_statements > 0 {
+            return Err(Stop);
+        }
+        self.skip_rest();
+        if !self.builder.has_block() {
+            self.builder.start_unreachable();
+        }
+        if self.at(Kind::LeftBrace) { Ok(()) } else { Err(Stop) }
+    }
+
+    fn begin_if(&mut self) -> Parsed {
+        let (condition, spot) = self.head()?;
+        let guard = self.guard(condition, true, spot)?;
+        self.stacks.open.push(Open::Then(guard));
+        Ok(())
+    }
+
+    /// Ends each statement that the one which has just ended completes.
+    #[inline(always)]
+    fn end_statement(&mut self) -> Parsed {
+        if matches!(self.stacks.open.last(), Some(Open::Block(..) | Open::Outermost)) {
+            Ok(())
+        } else {
+            self.end_outer_statements()
+        }
+    }
+
+    #[inline(never)]
+    fn end_outer_statements(&mut self) -> Parsed {
+        while let Some(open) = self.stacks.open.pop_if(|open| !matches!(open, Open::Block(..) | Open::Outermost)) {
+            match open {
+                Open::Then(guard) if self.eat(Kind::Else) => {
+                    let open = self.begin_else_arm(guard);
+                    self.stacks.open.push(open);
+                    break;
+                }
+                Open::Then(Guard::Shut) | Open::DeadElse => self.end_dead(),
+                Open::Then(Guard::Branched(exits)) => {
+                    let end = self.builder.new_block(BlockKind::IfEnd);
+                    self.builder.patch(exits, end);
+                    self.builder.fall_into(end);
+                }
+                Open::Else(Some(end)) => self.builder.fall_into(end),
+                Open::Loop(open) => self.end_loop(open)?,
+                Open::Switch => self.end_switch(),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn begin_else_arm(&mut self, guard: Guard) -> Open {
+        let round = match guard {
+            Guard::Open => {
+                self.begin_dead();
+                return Open::DeadElse;
+            }
+            Guard::Shut if let Some(round) = self.take_back() => round,
+            Guard::Shut => return Open::Else(None),
+            Guard::Branched(exits) => {
+                let second = self.builder.new_block(BlockKind::IfElse);
+                self.builder.patch(exits, second);
+                second
+            }
+        };
+        let end = self.builder.has_block().then(|| self.builder.new_block(BlockKind::IfEnd));
+        end.into_iter().for_each(|end| _ = self.builder.jump(end));
+        self.builder.start(round);
+        Open::Else(end)
+    }
+
+    /// What follows the `(`.
+    pub(super) fn statement_expression(&mut self) -> Parsed<Operand> {
+        if !self.is_in_function() {
+            return Err(self.error(self.token.spot, "a statement expression must be within a function"));
+        }
+        // A jump may leave what waits for it with no use.
+        self.builder.share();
+        let (scope, frame, was_in_static) =
+            (self.scopes.open(), self.builder.enter_inner_statements(), std::mem::take(&mut self.is_in_static));
+        let marker = self.pp.names.intern(b"");
+        self.scopes.bind(self.pp.names, marker, Ty::VOID, Denotes::InnerStatements);
+        self.stacks.open.push(Open::Outermost);
+        self.function.inner_statements += 1;
+        self.step();
+        let mut value = self.statements()?;
+        self.expect(Kind::RightBrace)?;
+        self.expect(Kind::RightParen)?;
+        (self.function.inner_statements, self.is_in_static) = (self.function.inner_statements - 1, was_in_static);
+        self.stacks.open.pop();
+        self.scopes.close(scope, self.pp.names);
+        self.builder.leave_inner_statements(frame);
+        if !self.builder.has_block() {
+            self.builder.start_unreachable();
+        }
+        // A later statement expression may assign to the variable.
+        if let Form::Variable(..) = value.form {
+            value = self.hold(value);
+        }
+        Ok(value)
+    }
+}
+
+enum Outcome {
+    /// Another statement is to be part of it.
+    Begun,
+    Complete,
+    /// It ends a statement expression, and gives its value.
+    Last(Operand),
+}
