@@ -7,6 +7,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use crate::front::{Unprinted, View};
+use crate::link::Image;
 use crate::link::dynamic::{self, Request};
 use crate::link::input::{Input, LibrarySearch, Makers};
 use crate::pipeline::{Failure, Goal, Pipeline, Unit, refuse_imports};
@@ -116,9 +117,20 @@ impl Program<'_> {
     }
 
     #[cfg(feature = "cli")]
-    pub(crate) fn extern_names(&self) -> impl Iterator<Item = &[u8]> {
-        let Unit { summary, sources, .. } = &self.compiler.unit;
-        summary.externs.iter().map(|&name| sources.slice(name))
+    pub(crate) fn is_c(&self) -> bool {
+        self.compiler.unit.summary.is_plain_c
+    }
+
+    /// The size of its files, without the system's headers.
+    #[cfg(feature = "cli")]
+    pub(crate) fn own_bytes(&self) -> usize {
+        let is_own = |&(index, _): &_| self.compiler.unit.sources.origin(index).role == Role::Own;
+        self.own_sources().iter().enumerate().filter(is_own).map(|(_, source)| source.text().len()).sum()
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn set_threads(&mut self, threads: usize) {
+        self.compiler.set_threads(threads);
     }
 
     /// The names of the functions that the program defines, once it has been checked.
@@ -176,10 +188,15 @@ impl Program<'_> {
         })
     }
 
-    /// Writes a shared library, or an executable that calls them.
+    /// Writes a shared library, or an executable that calls them, if the compiled code `is_fit`. Says whether it was.
     #[cfg(feature = "cli")]
-    pub(crate) fn link(&mut self, request: &Request, sink: Sink) -> Result<(), Error> {
-        self.guarded(|program| program.write_linked(request, sink))
+    pub(crate) fn link(
+        &mut self,
+        request: &Request,
+        is_fit: impl Fn(&Image) -> bool,
+        sink: Sink,
+    ) -> Result<bool, Error> {
+        self.guarded(|program| program.write_linked(request, is_fit, sink))
     }
 
     /// The IR that [`Options::dump_before`] and [`Options::dump_after`] have asked for so far.
@@ -215,7 +232,7 @@ impl Program<'_> {
             let inputs = files.iter().flatten().map(|file| Input::read(file, Makers::Sic).map_err(Error::Link));
             let inputs = &inputs.collect::<Result<Vec<_>, _>>()?;
             let request = Request { is_executable, inputs, ..Request::default() };
-            return self.write_linked(&request, sink);
+            return self.write_linked(&request, |_| true, sink).map(drop);
         }
         if let (Emit::Executable, Some(&name)) = (emit, self.compiler.unit.summary.externs.first()) {
             let problem = Problem::new(name, "only a linker can make an executable that has an `extern` function");
@@ -248,13 +265,20 @@ impl Program<'_> {
         }
     }
 
-    fn write_linked(&mut self, request: &Request, sink: Sink) -> Result<(), Error> {
+    fn write_linked(&mut self, request: &Request, is_fit: impl Fn(&Image) -> bool, sink: Sink) -> Result<bool, Error> {
         let emit = if request.is_executable { Emit::ExecutableObject } else { Emit::Object };
         let goal = Goal::of(emit, &self.compiler.unit, &self.compiler.options, self.has_foreign_code);
         self.build_and_write(
             goal,
             |all| &mut all.native,
-            |code, options, crew| dynamic::write(Some(&x86::output::link(code, options)?), request, crew, sink),
+            |code, options, crew| {
+                let image = x86::output::link(code, options)?;
+                if is_fit(&image) {
+                    dynamic::write(Some(&image), request, crew, sink).map(|()| true)
+                } else {
+                    Ok(false)
+                }
+            },
         )
     }
 

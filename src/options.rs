@@ -147,6 +147,12 @@ pub struct COptions {
     pub lists_macros: bool,
 }
 
+impl COptions {
+    /// Where the system's headers are, in the order of the search.
+    #[cfg(feature = "cli")]
+    pub(crate) const STANDARD_DIRS: [&str; 3] = ["/usr/local/include", "/usr/include/x86_64-linux-gnu", "/usr/include"];
+}
+
 impl Default for Options {
     fn default() -> Self {
         Options {

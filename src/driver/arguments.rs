@@ -1,23 +1,24 @@
 //! The options, from which `--help`, the completions and the man page are generated.
 
+use std::ffi::OsString;
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 
-use clap::{Parser, ValueEnum, ValueHint};
+use clap::{CommandFactory, FromArgMatches, Parser, ValueEnum, ValueHint};
 
-use crate::{OptLevel, Options};
+use crate::{COptions, OptLevel, Options};
 
 const USAGE: &str = "sic [OPTIONS] FILE...\n       sic IN.si OUT          (writes the executable OUT, and OUT.asm)";
 
 const AFTER_HELP: &str = "@FILE reads more arguments from FILE.\n\
     Exit status: 0 success; 1 an invalid program, or a file that could not be read or written; 2 usage.";
 
-/// A very fast compiler for Si
-#[derive(Parser)]
+/// A very fast compiler for Si and C
+#[derive(Parser, Default)]
 #[command(name = "sic", version, override_usage = USAGE, after_help = AFTER_HELP)]
 #[command(args_override_self = true, arg_required_else_help = true)]
 pub struct Arguments {
-    /// Programs (.si, .sir, or - for standard input), and files for the linker (.o, .a, .so, .so.N)
+    /// Programs (.si, .sir, .c, .i, or - for standard input), and files for the linker (.o, .a, .so, .so.N)
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
 
@@ -36,6 +37,9 @@ pub struct Arguments {
     /// The same as --emit=obj
     #[arg(short = 'c', help_heading = "Output")]
     pub object: bool,
+    /// The same as --emit=preprocessed
+    #[arg(short = 'E', help_heading = "Output")]
+    pub preprocessed: bool,
     /// Report errors, and write nothing
     #[arg(long, conflicts_with = "run", help_heading = "Output")]
     pub check: bool,
@@ -53,11 +57,11 @@ pub struct Arguments {
     pub no_undefined: bool,
     /// Write DWARF line tables
     #[arg(short = 'g', help_heading = "Output")]
-    debug_info: bool,
+    pub debug_info: bool,
     /// Rewrite the paths in line tables (also -ffile-prefix-map=OLD=NEW)
     #[arg(long, value_name = "OLD=NEW", value_parser = prefix_pair, help_heading = "Output")]
-    file_prefix_map: Vec<(PathBuf, PathBuf)>,
-    /// Search DIR for imports
+    pub file_prefix_map: Vec<(PathBuf, PathBuf)>,
+    /// Search DIR for imports and headers
     #[arg(short = 'I', value_name = "DIR", value_hint = ValueHint::DirPath, help_heading = "Output")]
     pub import_dirs: Vec<PathBuf>,
     /// Link a library, for extern functions
@@ -67,10 +71,20 @@ pub struct Arguments {
     #[arg(short = 'L', value_name = "DIR", value_hint = ValueHint::DirPath, help_heading = "Output")]
     pub library_dirs: Vec<PathBuf>,
 
+    /// Define a macro, as 1 unless a value is given
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_hint = ValueHint::Other, help_heading = "C")]
+    define: Vec<String>,
+    /// Undefine a macro
+    #[arg(short = 'U', value_name = "NAME", value_hint = ValueHint::Other, help_heading = "C")]
+    undefine: Vec<String>,
+    /// It has those two in their order, and all that `sic-cc` can set besides.
+    #[arg(skip)]
+    pub c: COptions,
+
     /// The level: 0, 1 or 2
     #[arg(short = 'O', long, value_name = "N", default_value = "1", value_parser = level)]
     #[arg(allow_negative_numbers = true, help_heading = "Optimiser")]
-    opt: OptLevel,
+    pub opt: OptLevel,
     /// Run exactly these passes, in this order
     #[arg(long, value_name = "PASS,...", value_delimiter = ',', help_heading = "Optimiser")]
     passes: Option<Vec<String>>,
@@ -112,6 +126,9 @@ pub struct Arguments {
     /// Write a depfile beside the output (also -MD)
     #[arg(long, help_heading = "Build systems")]
     pub deps: bool,
+    /// The same, without the system's headers (also -MMD)
+    #[arg(long, help_heading = "Build systems")]
+    pub own_deps: bool,
     /// Write the depfile to FILE (also -MF)
     #[arg(long, value_name = "FILE", help_heading = "Build systems")]
     pub deps_file: Option<PathBuf>,
@@ -152,10 +169,12 @@ pub enum OutputKind {
     Ir,
     Ast,
     Tokens,
+    Preprocessed,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 pub enum Assembler {
+    #[default]
     Builtin,
     Nasm,
 }
@@ -164,6 +183,9 @@ pub enum Assembler {
 pub enum Linker {
     Builtin,
     Cc,
+    /// The builtin one where it serves, even if `$CC` is set.
+    #[value(skip)]
+    Either,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -172,14 +194,31 @@ pub enum TimeFormat {
     Json,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 pub enum ErrorFormat {
+    #[default]
     Human,
     Short,
     Json,
 }
 
 impl Arguments {
+    pub fn from_words(words: Vec<OsString>) -> Result<Arguments, clap::Error> {
+        let matches = Arguments::command().try_get_matches_from(words)?;
+        let mut arguments = Arguments::from_arg_matches(&matches)?;
+        let positions = |id| matches.indices_of(id).into_iter().flatten();
+        let undefined = positions("undefine").zip(arguments.undefine.iter().map(|name| format!("-{name}")));
+        let mut macros: Vec<_> = positions("define").zip(arguments.define.iter().cloned()).chain(undefined).collect();
+        macros.sort();
+        arguments.c.defines = macros.into_iter().map(|(_, text)| text).collect();
+        arguments.c.only_preprocesses = arguments.preprocessed || arguments.emit.contains(&OutputKind::Preprocessed);
+        Ok(arguments)
+    }
+
+    pub fn has_depfile(&self) -> bool {
+        self.deps || self.own_deps || self.deps_file.is_some()
+    }
+
     pub fn options(&self) -> Options {
         Options {
             opt_level: self.opt,
@@ -195,6 +234,7 @@ impl Arguments {
             debug_info: self.debug_info,
             file_prefix_map: self.file_prefix_map.clone(),
             timings: self.time_passes.is_some() || self.time_trace.is_some(),
+            c: COptions { time: source_date().and_then(Result::ok), ..self.c.clone() },
             ..Options::default()
         }
     }
@@ -215,6 +255,7 @@ impl OutputKind {
             OutputKind::Ir => ".sir",
             OutputKind::Ast => ".ast",
             OutputKind::Tokens => ".tokens",
+            OutputKind::Preprocessed => ".i",
         }
     }
 
@@ -225,8 +266,16 @@ impl OutputKind {
 
     /// Whether it goes to standard output unless `-o` or `--out-dir` is given.
     pub fn defaults_to_stdout(self) -> bool {
-        matches!(self, OutputKind::Ir | OutputKind::Ast | OutputKind::Tokens)
+        matches!(self, OutputKind::Ir | OutputKind::Ast | OutputKind::Tokens | OutputKind::Preprocessed)
     }
+}
+
+/// The time that reproducible builds ask for, if any.
+pub fn source_date() -> Option<Result<u64, &'static str>> {
+    const END_OF_YEAR_9999: u64 = 253_402_300_799;
+    let text = std::env::var_os("SOURCE_DATE_EPOCH").filter(|text| !text.is_empty())?;
+    let seconds = text.to_str().and_then(|text| text.parse().ok()).filter(|&seconds| seconds <= END_OF_YEAR_9999);
+    Some(seconds.ok_or("SOURCE_DATE_EPOCH must be a number of seconds since 1970"))
 }
 
 fn level(text: &str) -> Result<OptLevel, String> {

@@ -4,19 +4,25 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use super::failure::Failure;
-use super::input::{STDIN_NAME, is_standard_stream};
+use super::input::STDIN_NAME;
 use super::plan::{Job, Plan};
+use crate::Program;
+use crate::support::source::Role;
 
-/// The rule for `job`, whose program was read from `files`: the root, then its imports.
-pub fn text<'a>(plan: &Plan, job: &Job, files: impl Iterator<Item = &'a Path>) -> Result<Vec<u8>, Failure> {
+/// The rule for `job`. A link of the plan's objects has the rules of those.
+pub fn text(plan: &Plan, job: &Job, program: &Program) -> Result<Vec<u8>, Failure> {
+    if !plan.objects.is_empty() {
+        return Ok(plan.objects.iter().flat_map(|object| &object.rule).copied().collect());
+    }
     let arguments = plan.arguments;
+    let roles: &[Role] = if arguments.own_deps { &[Role::Own] } else { &[Role::Own, Role::SystemHeader] };
+    let files = program.files_among(roles).filter(|_| plan.has_sources);
     let mut targets: Vec<_> = arguments.deps_target.iter().map(|target| target.as_os_str().as_bytes().into()).collect();
     for target in &arguments.deps_quoted_target {
         targets.push(escaped(target)?);
     }
     if targets.is_empty() {
-        let files = job.outputs.iter().map(|(_, path)| path).filter(|path| !is_standard_stream(path));
-        targets = files.map(|path| escaped(path)).collect::<Result<_, _>>()?;
+        targets = job.targets.iter().map(|path| escaped(path)).collect::<Result<_, _>>()?;
     }
     if targets.is_empty() {
         targets.push(b"-".into());
@@ -31,7 +37,7 @@ pub fn text<'a>(plan: &Plan, job: &Job, files: impl Iterator<Item = &'a Path>) -
             empty_rules.extend([&name[..], b":\n"].concat());
         }
     }
-    for file in &plan.linker_inputs {
+    for file in plan.link.files() {
         text.extend([b" ", &escaped(file)?[..]].concat());
     }
     text.push(b'\n');

@@ -11,7 +11,7 @@ use super::failure::Failure;
 const MAX_RESPONSE_FILES: usize = 2000;
 
 /// gcc's spelling of each flag, and sic's.
-const FLAGS: [(&str, &str); 3] = [("-MD", "--deps"), ("-MMD", "--deps"), ("-MP", "--deps-phony")];
+const FLAGS: [(&str, &str); 3] = [("-MD", "--deps"), ("-MMD", "--own-deps"), ("-MP", "--deps-phony")];
 
 /// The same for options with a value, which may be joined on as in `-MFa.d`.
 const WITH_VALUES: [(&str, &str); 4] = [
@@ -23,6 +23,15 @@ const WITH_VALUES: [(&str, &str); 4] = [
 
 /// The arguments for clap. The first is the command's name.
 pub fn normalized(arguments: impl DoubleEndedIterator<Item = OsString>) -> Result<Vec<OsString>, Failure> {
+    let mut words = expanded(arguments)?;
+    for word in words.iter_mut().skip(1).take_while(|word| *word != "--") {
+        *word = to_long_option(std::mem::take(word));
+    }
+    Ok(words)
+}
+
+/// The command's name, and its arguments with the words of each response file in its place.
+pub fn expanded(arguments: impl DoubleEndedIterator<Item = OsString>) -> Result<Vec<OsString>, Failure> {
     let mut unread: Vec<OsString> = arguments.rev().collect();
     let mut words: Vec<OsString> = unread.pop().into_iter().collect();
     let mut response_files = 0;
@@ -43,7 +52,7 @@ pub fn normalized(arguments: impl DoubleEndedIterator<Item = OsString>) -> Resul
                 Err(error) => return Err(Failure::io("read", path, &error)),
             }
         } else {
-            words.push(to_long_option(word));
+            words.push(word);
         }
     }
     Ok(words)

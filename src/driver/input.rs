@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 use super::failure::Failure;
 use super::signals;
 use crate::Source;
-use crate::support::file_loader::{open, read_all, with_canonical_identity};
+use crate::support::file_loader::{open, read_all};
 use crate::support::source::Text;
 
 /// The name of standard input in diagnostics.
@@ -46,16 +46,13 @@ impl Text for Mapped {
 pub struct Inputs(Mutex<FxHashSet<(u64, u64)>>);
 
 impl Inputs {
-    /// Adds a file that will be read later. One that is missing is reported then.
-    pub fn register(&self, path: &Path) {
-        if let Ok(metadata) = fs::metadata(path) {
-            self.add(&metadata);
-        }
+    /// Adds a file that will be read later, and gives its size. One that is missing is reported then.
+    pub fn register(&self, path: &Path) -> u64 {
+        fs::metadata(path).inspect(|metadata| self.add(metadata)).map_or(0, |metadata| metadata.len())
     }
 
     pub fn read_root(&self, path: &Path) -> Result<Source, Failure> {
-        let source =
-            if is_standard_stream(path) { self.read_stdin() } else { self.read(path).map(with_canonical_identity) };
+        let source = if is_standard_stream(path) { self.read_stdin() } else { self.read(path) };
         source.map_err(|error| Failure::io("read", path, &error))
     }
 

@@ -1,8 +1,9 @@
-//! The `sic` command: everything that touches processes, signals and the terminal.
+//! The commands `sic` and `sic-cc`: everything that touches processes, signals and the terminal.
 
 mod allocator;
 mod arguments;
 mod batch;
+mod cc;
 mod depfile;
 mod dump_filter;
 mod failure;
@@ -11,13 +12,16 @@ mod idle;
 mod input;
 mod job;
 mod json;
+mod link_line;
 mod linker;
+mod linker_options;
 mod output;
 mod plan;
 mod report;
 mod signals;
 mod statistics;
 mod stopwatch;
+mod system_cc;
 mod tokens;
 mod tools;
 
@@ -30,8 +34,8 @@ use std::process::{Command, ExitCode};
 use std::time::Instant;
 
 use anstream::{AutoStream, ColorChoice};
+use clap::CommandFactory;
 use clap::builder::StyledStr;
-use clap::{CommandFactory, Parser};
 
 pub use self::allocator::Allocator;
 use self::arguments::{Arguments, ErrorFormat};
@@ -41,16 +45,11 @@ use self::tokens::TrackedJobserver;
 use crate::Compiler;
 use crate::support::threads::{self, Threads};
 
-/// Runs the command on the process's arguments.
+/// Runs `sic` on the process's arguments.
 pub fn main() -> ExitCode {
-    allocator::keep_heap_small();
     let started = Instant::now();
-    let jobserver = threads::inherited_jobserver().map(TrackedJobserver::new);
-    if jobserver.is_some() {
-        signals::return_tokens_on_death();
-    }
-    signals::survive_file_size_limit();
-    let arguments = match gcc_syntax::normalized(std::env::args_os()).map(Arguments::try_parse_from) {
+    let jobserver = prepare_process();
+    let arguments = match gcc_syntax::normalized(std::env::args_os()).map(Arguments::from_words) {
         Ok(Ok(arguments)) => arguments,
         Ok(Err(error)) if error.use_stderr() => error.exit(),
         Ok(Err(help_or_version)) => return print_styled(&help_or_version.render()),
@@ -61,6 +60,22 @@ pub fn main() -> ExitCode {
         None => compile(&arguments, &Threads::new(arguments.jobs, jobserver), started),
     };
     outcome.unwrap_or_else(|failure| fail(&failure, arguments.error_format))
+}
+
+/// Runs `sic-cc` on the process's arguments.
+pub fn cc_main() -> ExitCode {
+    let threads = Threads::new(None, prepare_process());
+    cc::run(&threads).map_or_else(|failure| fail(&failure, ErrorFormat::Human), ExitCode::from)
+}
+
+fn prepare_process() -> Option<TrackedJobserver> {
+    allocator::keep_heap_small();
+    let jobserver = threads::inherited_jobserver().map(TrackedJobserver::new);
+    if jobserver.is_some() {
+        signals::return_tokens_on_death();
+    }
+    signals::survive_file_size_limit();
+    jobserver
 }
 
 /// clap would print this itself, but ignores a failure to write.

@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::arguments::{Arguments, OutputKind};
+use super::arguments::{Arguments, OutputKind, source_date};
 use super::failure::Failure;
 use super::input::{Inputs, is_standard_stream};
+use super::link_line::LinkLine;
+use super::report::KeptObject;
 use crate::FileLoader;
 use crate::support::source::without_dots;
 
@@ -16,7 +18,9 @@ use crate::support::source::without_dots;
 pub struct Plan<'a> {
     pub arguments: &'a Arguments,
     pub jobs: Vec<Job<'a>>,
-    pub linker_inputs: Vec<&'a Path>,
+    pub link: LinkLine,
+    /// What an earlier batch has made for this link.
+    pub objects: Vec<KeptObject>,
     /// Without any, the one job is to link an empty program with the linker's inputs, and is named after the first.
     pub has_sources: bool,
     pub inputs: Inputs,
@@ -26,43 +30,65 @@ pub struct Plan<'a> {
 /// One program, and what to make of it.
 pub struct Job<'a> {
     pub input: &'a Path,
+    /// The ending that gives its language, if that is C.
+    pub ending: Option<&'static str>,
     /// The path `-` is standard output.
     pub outputs: Vec<(OutputKind, PathBuf)>,
     pub depfile: Option<PathBuf>,
+    /// Those of the depfile's rule, unless options name others.
+    pub targets: Vec<PathBuf>,
+    /// If its object is to be kept in memory, the kind of result that this will be linked into.
+    pub kept_for: Option<OutputKind>,
+    /// Jobs start in falling order of this.
+    pub priority: u64,
 }
 
 impl<'a> Plan<'a> {
+    /// The plan of `sic`.
     pub fn new(arguments: &'a Arguments) -> Result<Plan<'a>, Failure> {
-        let loader = FileLoader::new(&arguments.import_dirs);
-        let (jobs, linker_inputs) = (vec![], vec![]);
-        let mut plan = Plan { arguments, jobs, linker_inputs, has_sources: true, inputs: Inputs::default(), loader };
         if let Some(job) = two_argument_form(arguments) {
-            plan.jobs.push(job);
-            return Ok(plan);
+            return Ok(Plan::of_jobs(arguments, vec![job], LinkLine::default()));
         }
         // A lone input is the program, whatever its name, unless that plainly says otherwise.
         let is_plain =
             |path: &Path| path.extension().is_some_and(|ending| ending == "o" || ending == "a" || ending == "so");
         let is_for_linker = |path: &&Path| if arguments.files.len() > 1 { is_linkable(path) } else { is_plain(path) };
-        let sources: Vec<&Path>;
-        (plan.linker_inputs, sources) = arguments.files.iter().map(PathBuf::as_path).partition(is_for_linker);
+        let (linker_inputs, sources): (Vec<_>, Vec<_>) =
+            arguments.files.iter().map(PathBuf::as_path).partition(is_for_linker);
         let kinds = kinds(arguments);
-        if let Some(reason) = usage_error(arguments, &sources, &plan.linker_inputs, &kinds) {
+        if let Some(reason) = usage_error(arguments, &sources, &linker_inputs, &kinds) {
             return Err(Failure::Usage(reason));
         }
-        plan.has_sources = !sources.is_empty();
-        let roots = if plan.has_sources { &sources[..] } else { &plan.linker_inputs[..1] };
-        plan.jobs = roots.iter().map(|input| Job::new(arguments, input, &kinds)).collect();
-        plan.refuse_shared_outputs()?;
-        if arguments.files.len() > 1 || !plan.has_sources {
-            arguments.files.iter().filter(|path| !is_standard_stream(path)).for_each(|path| plan.inputs.register(path));
+        let has_sources = !sources.is_empty();
+        let roots = if has_sources { &sources[..] } else { &linker_inputs[..1] };
+        let jobs = roots.iter().map(|input| Job::new(arguments, input, &kinds)).collect();
+        // A shared library that is made of archives alone needs nothing of them, and so would be empty.
+        let is_whole = !has_sources
+            && kinds.contains(&OutputKind::Shared)
+            && !linker_inputs.iter().any(|path| has_ending(path, &["o"]));
+        let plan =
+            Plan { has_sources, ..Plan::of_jobs(arguments, jobs, link_line(arguments, &linker_inputs, is_whole)) };
+        plan.refuse_faults()?;
+        if arguments.files.len() > 1 || !has_sources {
+            let files = arguments.files.iter().filter(|path| !is_standard_stream(path));
+            files.for_each(|path| _ = plan.inputs.register(path));
         }
         Ok(plan)
     }
 
-    /// A shared library that is made of archives alone needs nothing of them, and so would be empty.
-    pub fn takes_whole_archives(&self, is_executable: bool) -> bool {
-        !is_executable && !self.has_sources && !self.linker_inputs.iter().any(|path| has_ending(path, &["o"]))
+    pub fn of_jobs(arguments: &'a Arguments, jobs: Vec<Job<'a>>, link: LinkLine) -> Plan<'a> {
+        let (inputs, loader) = (Inputs::default(), FileLoader::new(&arguments.import_dirs));
+        Plan { arguments, jobs, link, objects: Vec::new(), has_sources: true, inputs, loader }
+    }
+
+    /// Refuses what is wrong for either command, before any work is done.
+    pub fn refuse_faults(&self) -> Result<(), Failure> {
+        match source_date() {
+            Some(Err(reason)) if self.jobs.iter().any(|job| job.ending == Some("c")) => {
+                Err(Failure::Usage(reason.into()))
+            }
+            _ => self.refuse_shared_outputs(),
+        }
     }
 
     fn refuse_shared_outputs(&self) -> Result<(), Failure> {
@@ -84,6 +110,12 @@ impl<'a> Plan<'a> {
 }
 
 impl<'a> Job<'a> {
+    pub fn with_outputs(input: &'a Path, outputs: Vec<(OutputKind, PathBuf)>) -> Job<'a> {
+        let ending = ["c", "i"].into_iter().find(|ending| has_ending(input, &[ending]));
+        let targets = outputs.iter().map(|(_, path)| path).filter(|path| !is_standard_stream(path)).cloned().collect();
+        Job { input, ending, outputs, depfile: None, targets, kept_for: None, priority: 0 }
+    }
+
     fn new(arguments: &Arguments, input: &'a Path, kinds: &[OutputKind]) -> Job<'a> {
         let stem = input.file_stem().filter(|_| !is_standard_stream(input)).unwrap_or(OsStr::new("stdin"));
         let default_name = |suffix: &str| {
@@ -100,9 +132,11 @@ impl<'a> Job<'a> {
             Some(path) if !is_standard_stream(path) && path != Path::new("/dev/null") => path.with_extension("d"),
             _ => default_name(".d"),
         };
-        let depfile = arguments.deps_file.clone().or_else(|| arguments.deps.then(default_depfile));
-        let outputs = kinds.iter().map(|&kind| (kind, output_path(kind))).collect();
-        Job { input, outputs, depfile: depfile.filter(|_| !arguments.check) }
+        let depfile = arguments.deps_file.clone().or_else(|| arguments.has_depfile().then(default_depfile));
+        let job = Job::with_outputs(input, kinds.iter().map(|&kind| (kind, output_path(kind))).collect());
+        // Only C has a preprocessor.
+        let is_c = arguments.c.only_preprocesses && !has_ending(input, &["si", "sir"]);
+        Job { ending: job.ending.or(is_c.then_some("c")), depfile: depfile.filter(|_| !arguments.check), ..job }
     }
 
     /// The files that it writes.
@@ -118,13 +152,33 @@ fn two_argument_form(arguments: &Arguments) -> Option<Job<'_>> {
     let has_no_options = std::env::args_os().skip(1).eq([input, output].map(|path| path.as_os_str()));
     (has_no_options && is_source(input) && output.extension().is_none() && !is_standard_stream(output)).then(|| {
         let assembly = with_suffix(output.as_os_str(), OutputKind::Asm.suffix()).into();
-        Job { input, outputs: vec![(OutputKind::Exe, output.clone()), (OutputKind::Asm, assembly)], depfile: None }
+        Job::with_outputs(input, vec![(OutputKind::Exe, output.clone()), (OutputKind::Asm, assembly)])
     })
+}
+
+fn link_line(arguments: &Arguments, files: &[&Path], takes_whole_archives: bool) -> LinkLine {
+    let mut line = LinkLine { library_dirs: arguments.library_dirs.clone(), ..LinkLine::default() };
+    if arguments.no_undefined {
+        line.add_for_ld("--no-undefined");
+    }
+    if takes_whole_archives {
+        line.add_for_ld("--whole-archive");
+    }
+    files.iter().for_each(|path| line.add_file(path));
+    if takes_whole_archives {
+        line.add_for_ld("--no-whole-archive");
+    }
+    arguments.libraries.iter().for_each(|name| line.add_library(name));
+    line
 }
 
 /// The kinds to write, each once.
 fn kinds(arguments: &Arguments) -> Vec<OutputKind> {
-    let short_forms = [(arguments.assembly, OutputKind::Asm), (arguments.object, OutputKind::Obj)];
+    let short_forms = [
+        (arguments.assembly, OutputKind::Asm),
+        (arguments.object, OutputKind::Obj),
+        (arguments.preprocessed, OutputKind::Preprocessed),
+    ];
     let short_forms = short_forms.into_iter().filter_map(|(is_given, kind)| is_given.then_some(kind));
     let mut kinds = Vec::new();
     for kind in arguments.emit.iter().copied().chain(short_forms) {
@@ -150,7 +204,7 @@ fn usage_error(
 ) -> Option<String> {
     if let Some(unknown) = sources.iter().find(|path| arguments.files.len() > 1 && !is_source(path)) {
         let name = unknown.display();
-        return Some(format!("{name} does not end in .si, .sir, .o, .a or .so; to name the output, use -o"));
+        return Some(format!("{name} does not end in .si, .sir, .c, .i, .o, .a or .so; to name the output, use -o"));
     }
     let links = arguments.run || arguments.check || kinds.iter().any(|kind| kind.is_linked());
     let has_code = linker_inputs.iter().any(|path| has_ending(path, &["o", "a"]));
@@ -158,7 +212,6 @@ fn usage_error(
     let is_only_link = !linker_inputs.is_empty() && !arguments.check && kinds.iter().all(is_link);
     let is_batch = sources.len() > 1;
     let has_target = !arguments.deps_target.is_empty() || !arguments.deps_quoted_target.is_empty();
-    let has_depfile = arguments.deps || arguments.deps_file.is_some();
     let names_folder = |path: &PathBuf| path.as_os_str().as_bytes().ends_with(b"/");
     let rules = [
         (sources.is_empty() && !is_only_link, "no input file: name a program, or - for standard input"),
@@ -167,15 +220,16 @@ fn usage_error(
         (arguments.output.is_some() && is_batch, "-o names one input's result; for several, use --out-dir"),
         (arguments.output.is_some() && kinds.len() > 1, "-o names one result; for several kinds, use --out-dir"),
         (arguments.output.as_ref().is_some_and(names_folder), "-o names a file; for a folder, use --out-dir"),
+        (arguments.c.only_preprocesses && (kinds.len() != 1 || arguments.run), "-E goes with no other kind of output"),
         (arguments.run && is_batch, "--run takes one program"),
         (arguments.run && kinds.iter().any(|&kind| kind != OutputKind::Exe), "--run goes only with --emit=exe"),
         (is_batch && (arguments.deps_file.is_some() || has_target), "-MF, -MT and -MQ take one input; use -MD alone"),
-        (!has_depfile && (has_target || arguments.deps_phony), "-MT, -MQ and -MP need -MD or -MF"),
+        (!arguments.has_depfile() && (has_target || arguments.deps_phony), "-MT, -MQ and -MP need -MD or -MF"),
     ];
     rules.into_iter().find(|(is_broken, _)| *is_broken).map(|(_, reason)| reason.into())
 }
 
-fn with_suffix(stem: &OsStr, suffix: &str) -> OsString {
+pub fn with_suffix(stem: &OsStr, suffix: &str) -> OsString {
     [stem, OsStr::new(suffix)].into_iter().collect()
 }
 

@@ -31,6 +31,15 @@ pub struct Report {
     pub file_timing: Option<FileTiming>,
     /// The program, for `--run`.
     pub executable: Option<File>,
+    pub object: Option<KeptObject>,
+}
+
+/// An object that stays in memory, to be linked when the batch is done.
+pub struct KeptObject {
+    pub source: String,
+    pub bytes: Vec<u8>,
+    /// Its part of the link's depfile.
+    pub rule: Vec<u8>,
 }
 
 /// The result of the whole batch.
@@ -40,6 +49,8 @@ pub struct Summary {
     pub dump_search: Option<Search>,
     pub statistics: Statistics,
     pub executable: Option<File>,
+    /// In input order.
+    pub objects: Vec<KeptObject>,
 }
 
 /// Takes reports in any order, and prints them in input order.
@@ -118,6 +129,7 @@ impl Reporter {
         }
         self.summary.dump_search = self.summary.dump_search.take().max(report.dump_search);
         self.summary.executable = report.executable;
+        self.summary.objects.extend(report.object);
     }
 
     fn erase_progress(&mut self) {

@@ -1,12 +1,11 @@
 //! Makes each kind of output: by the compiler alone, or with `nasm`, `ld`, `ar` or `$CC` after it.
 
 use std::env;
-use std::ffi::OsStr;
-use std::fs::File;
-use std::io::{self, ErrorKind, Write};
-use std::os::unix::ffi::OsStrExt;
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use super::arguments::{Assembler, Linker, OutputKind};
 use super::failure::Failure;
@@ -14,8 +13,9 @@ use super::linker::{self, LinkFiles};
 use super::plan::Plan;
 use super::signals::InterruptDelay;
 use super::stopwatch::Stopwatch;
-use crate::link::dynamic;
+use super::system_cc;
 use crate::link::input::Makers;
+use crate::link::{Image, dynamic};
 use crate::support::crew::Crew;
 use crate::{Emit, Program};
 
@@ -42,7 +42,8 @@ impl<'a, 'c> Toolchain<'a, 'c> {
         stopwatch: &'a mut Stopwatch,
         warnings: &'a mut String,
     ) -> Self {
-        if !plan.linker_inputs.is_empty() {
+        // The `main` of C may come from a library, as flex's does.
+        if plan.link.has_code() || (program.is_c() && !plan.link.items.is_empty()) {
             program.expect_foreign_code();
         }
         Toolchain { plan, program, stopwatch, warnings }
@@ -58,32 +59,39 @@ impl<'a, 'c> Toolchain<'a, 'c> {
         }
         match self.plan.arguments.linker {
             Some(Linker::Builtin) => self.link(kind, writer, name),
-            None if env::var_os("CC").is_none_or(|setting| setting.is_empty()) => {
-                self.link_either_way(kind, writer, name)
-            }
-            _ => self.make_through_folder(kind, writer, name),
+            Some(Linker::Cc) => self.make_through_folder(kind, writer, name),
+            Some(Linker::Either) => self.link_either_way(kind, false, writer, name),
+            None => self.link_either_way(kind, system_cc::is_chosen(), writer, name),
         }
     }
 
     fn link(&mut self, kind: OutputKind, writer: Writer, name: &Path) -> Result<(), Failure> {
         let files = LinkFiles::open(self.plan, None)?;
         let inputs = files.read(Makers::Any)?;
-        let linked = self.program.link(&files.request(kind == OutputKind::Exe, &inputs), writer);
-        linked.map_err(|error| Failure::writing(name, error))
+        let linked = self.program.link(&files.request(kind == OutputKind::Exe, &inputs), |_| true, writer);
+        linked.map(drop).map_err(|error| Failure::writing(name, error))
     }
 
     /// Leaves to `cc` any link that it might do differently, unless there is no `cc`.
-    fn link_either_way(&mut self, kind: OutputKind, writer: Writer, name: &Path) -> Result<(), Failure> {
-        if env::var_os("LD_RUN_PATH").is_none()
+    fn link_either_way(
+        &mut self,
+        kind: OutputKind,
+        prefers_cc: bool,
+        writer: Writer,
+        name: &Path,
+    ) -> Result<(), Failure> {
+        if !(prefers_cc || self.plan.link.options.prefers_cc || env::var_os("LD_RUN_PATH").is_some())
             && let Ok(files) = LinkFiles::open(self.plan, None)
             && let Ok(inputs) = files.read(Makers::Sic)
-            && !linker::may_need_compiler_support(self.program.extern_names(), &inputs)
         {
-            let linked = self.program.link(&files.request(kind == OutputKind::Exe, &inputs), writer);
-            return linked.map_err(|error| Failure::writing(name, error));
+            let is_fit = |image: &Image| !linker::may_need_compiler_support(image, &inputs);
+            let linked = self.program.link(&files.request(kind == OutputKind::Exe, &inputs), is_fit, writer);
+            if linked.map_err(|error| Failure::writing(name, error))? {
+                return Ok(());
+            }
         }
         let by_cc = self.make_through_folder(kind, writer, name);
-        if by_cc.is_ok() || has_cc() {
+        if by_cc.is_ok() || matches!(by_cc, Err(Failure::Program(_))) || system_cc::exists() {
             return by_cc;
         }
         self.link(kind, writer, name).map_err(|failure| match failure {
@@ -120,19 +128,20 @@ impl<'a, 'c> Toolchain<'a, 'c> {
             OutputKind::Ir => Some(Emit::Ir),
             OutputKind::Ast => Some(Emit::Ast),
             OutputKind::Tokens => Some(Emit::Tokens),
+            OutputKind::Preprocessed => Some(Emit::Preprocessed),
         }
     }
 
     /// Otherwise an executable is static.
     fn needs_libc(&self) -> bool {
-        let Plan { arguments, linker_inputs, .. } = self.plan;
+        let Plan { arguments, link, .. } = self.plan;
         let is_forced = match arguments.linker {
             Some(Linker::Cc) => true,
             // sic makes a static executable only of its own code.
             Some(Linker::Builtin) => arguments.assembler == Assembler::Nasm,
-            None => false,
+            Some(Linker::Either) | None => !link.options.are_all_known(),
         };
-        is_forced || self.program.has_externs() || !linker_inputs.is_empty()
+        is_forced || self.program.has_externs() || link.has_code()
     }
 
     /// Returns the path of the result, in `folder`.
@@ -160,7 +169,7 @@ impl<'a, 'c> Toolchain<'a, 'c> {
             OutputKind::Staticlib => self.run_tool("archiver", in_folder("ar", &["rcsD", LINKED, OBJECT]))?,
             _ if is_static_executable => self.run_tool("linker", in_folder("ld", &[OBJECT, "-o", LINKED]))?,
             _ if self.plan.arguments.linker == Some(Linker::Builtin) => self.link_assembled(kind, folder)?,
-            _ => self.run_tool("linker", self.c_linker(kind, folder))?,
+            _ => self.link_by_cc(kind, folder)?,
         }
         Ok(folder.join(LINKED))
     }
@@ -179,28 +188,28 @@ impl<'a, 'c> Toolchain<'a, 'c> {
         linked.map_err(|error| Failure::writing(&path, self.program.unwritten(error)))
     }
 
-    fn c_linker(&self, kind: OutputKind, folder: &Path) -> Command {
-        let mut command = c_compiler();
-        command.args((kind == OutputKind::Shared).then_some("-shared"));
-        command.arg("-o").arg(folder.join(LINKED)).arg(folder.join(OBJECT));
-        command.args(self.plan.arguments.no_undefined.then_some("-Wl,--no-undefined"));
-        let is_whole = self.plan.takes_whole_archives(kind == OutputKind::Exe);
-        command.args(is_whole.then_some("-Wl,--whole-archive"));
-        for input in &self.plan.linker_inputs {
-            let looks_like_option = matches!(input.as_os_str().as_bytes(), [b'-' | b'@', ..]);
-            command.arg(Path::new(if looks_like_option { "." } else { "" }).join(input));
+    fn link_by_cc(&mut self, kind: OutputKind, folder: &Path) -> Result<(), Failure> {
+        let path_of = |index: usize| {
+            let source = Path::new(&self.plan.objects[index].source).file_stem().unwrap_or_default();
+            folder.join(format!("{index}-{}.o", source.display()))
+        };
+        for (index, object) in self.plan.objects.iter().enumerate() {
+            fs::write(path_of(index), &object.bytes).map_err(|error| Failure::io("write", &path_of(index), &error))?;
         }
-        command.args(is_whole.then_some("-Wl,--no-whole-archive"));
-        for library_dir in &self.plan.arguments.library_dirs {
-            command.arg([OsStr::new("-L"), library_dir.as_os_str()].join(OsStr::new("")));
-        }
-        command.args(self.plan.arguments.libraries.iter().map(|name| format!("-l{name}"))).arg("-lm");
-        command
+        let mut words: Vec<OsString> = (kind == OutputKind::Shared).then(|| "-shared".into()).into_iter().collect();
+        words.extend(["-o".into(), folder.join(LINKED).into(), folder.join(OBJECT).into()]);
+        words.extend(self.plan.link.words_for_cc(path_of));
+        let run = self.stopwatch.time("linker", || system_cc::run(&words, Stdio::null));
+        self.conclude("linker", &run.name, run.output)
     }
 
     fn run_tool(&mut self, role: &'static str, mut command: Command) -> Result<(), Failure> {
-        let tool = format!("the {role} `{}`", command.get_program().display());
         let output = self.stopwatch.time(role, || command.stdin(Stdio::null()).output());
+        self.conclude(role, command.get_program(), output)
+    }
+
+    fn conclude(&mut self, role: &str, program: &OsStr, output: io::Result<Output>) -> Result<(), Failure> {
+        let tool = format!("the {role} `{}`", program.display());
         let output = output.map_err(|error| Failure::io("run", Path::new(&tool), &error))?;
         let details = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
         if !output.status.success() {
@@ -210,22 +219,4 @@ impl<'a, 'c> Toolchain<'a, 'c> {
         self.warnings.push_str(&details);
         Ok(())
     }
-}
-
-fn has_cc() -> bool {
-    let started = Command::new("cc").arg("-dumpversion").stdin(Stdio::null()).output();
-    !started.is_err_and(|error| error.kind() == ErrorKind::NotFound)
-}
-
-/// `$CC` is a path, which may hold spaces, or else a command with arguments, as in `ccache gcc`.
-fn c_compiler() -> Command {
-    let setting = env::var_os("CC").unwrap_or_default();
-    if Path::new(&setting).is_file() {
-        return Command::new(setting);
-    }
-    let words = setting.as_bytes().split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
-    let mut words = words.map(OsStr::from_bytes);
-    let mut command = Command::new(words.next().unwrap_or(OsStr::new("cc")));
-    command.args(words);
-    command
 }

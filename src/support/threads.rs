@@ -67,8 +67,15 @@ impl Threads {
         // An import may be of any size.
         let text = source.text();
         let may_import = memchr::memmem::find(&text[..text.len().min(IMPORT_SEARCH_BYTES)], b"import").is_some();
-        let useful = if may_import { MAX_THREADS } else { text.len() / BYTES_PER_THREAD };
-        std::iter::from_fn(|| self.try_permit()).take(useful).collect()
+        let mut permits = Vec::new();
+        self.add_permits(&mut permits, if may_import { usize::MAX } else { text.len() });
+        permits
+    }
+
+    /// Adds as many as are free, until there are enough for that many bytes of source.
+    pub fn add_permits<'a>(&'a self, permits: &mut Vec<Permit<'a>>, bytes: usize) {
+        let lacking = (bytes / BYTES_PER_THREAD).min(MAX_THREADS).saturating_sub(permits.len());
+        permits.extend(std::iter::from_fn(|| self.try_permit()).take(lacking));
     }
 
     /// Never waits: the thread that asks can do the work itself.

@@ -63,6 +63,13 @@ impl<'a> Input<'a> {
         read().map_err(|Refusal(reason)| format!("{name} {reason}"))
     }
 
+    /// Reads an object that sic has just made of the source `name`.
+    #[cfg(feature = "cli")]
+    pub fn read_object(name: &str, bytes: &'a [u8]) -> Result<Input<'a>, String> {
+        let object = object::read(name.into(), bytes, Makers::Sic);
+        object.map(Input::Object).map_err(|Refusal(reason)| format!("{name} {reason}"))
+    }
+
     pub fn objects(&self) -> &[Object<'a>] {
         match self {
             Input::Object(object) => std::slice::from_ref(object),

@@ -70,6 +70,13 @@ pub struct LibrarySearch {
 }
 
 impl LibrarySearch {
+    /// The folders that are searched, but for those under `/usr/local`, where the system's loader may not look.
+    #[cfg(feature = "cli")]
+    pub fn standard_folders(&self) -> impl Iterator<Item = &Path> {
+        let system = SYSTEM_FOLDERS.into_iter().map(Path::new).filter(|folder| !folder.starts_with("/usr/local"));
+        self.folders.iter().map(PathBuf::as_path).chain(system).filter(|folder| folder.is_dir())
+    }
+
     /// The file for `-lNAME`, or for `-l:FILE`.
     pub fn find(&self, name: &str) -> Option<InputFile> {
         let file_names = match name.strip_prefix(':') {
