@@ -1,9 +1,12 @@
-//! The `sic` command, as a user or a build system sees it.
+//! The commands, as a user or a build system sees them.
 
 #[path = "../common/mod.rs"]
 mod common;
 
 mod build_support;
+mod c_input;
+mod cc_compiling;
+mod cc_linking;
 mod diagnostics;
 mod faults;
 mod jobserver;
@@ -23,6 +26,10 @@ const GOOD: &str = "fn main(): int {\n    out(6 * 7);\n    return 0;\n}\n";
 /// Has one error, at 2:12.
 const BAD: &str = "fn main(): int {\n    return missing;\n}\n";
 const LIBRARY: &str = "pub fn twice(x: int): int { return 2 * x; }\n";
+
+/// With `TWICE_C`, it prints 42.
+const MAIN_C: &str = "#include <stdio.h>\nint twice(int);\nint main(void) { printf(\"%d\\n\", twice(21)); }\n";
+const TWICE_C: &str = "int twice(int x) { return 2 * x; }\n";
 
 /// A program of many exported functions, which prints 42.
 fn large_program(functions: usize) -> String {
@@ -82,6 +89,25 @@ impl Project {
     fn build(&self, arguments: &str) {
         let outcome = self.sic(arguments).expect_success();
         assert!(outcome.stdout.is_empty() && outcome.stderr.is_empty(), "{outcome:?}");
+    }
+
+    fn cc_command(&self, arguments: &str) -> Command {
+        let mut command = common::sic_cc();
+        command.current_dir(&self.0).args(arguments.split_whitespace()).env_remove("CC").env_remove("CLICOLOR_FORCE");
+        command
+    }
+
+    /// Runs `sic-cc` with no other program in reach.
+    fn cc(&self, arguments: &str) -> Outcome {
+        common::run(self.cc_command(arguments).env("PATH", "/absent"))
+    }
+
+    /// Expects success with no message, and gives what `sic-cc` printed.
+    #[track_caller]
+    fn cc_output(&self, arguments: &str) -> String {
+        let outcome = self.cc(arguments).expect_success();
+        assert!(outcome.stderr.is_empty(), "{outcome:?}");
+        outcome.stdout_text()
     }
 
     /// Runs a shell script, in which `$SIC` is the compiler.

@@ -33,7 +33,20 @@ pub fn sic_path() -> PathBuf {
 
 /// A `sic` command that does not see Cargo's jobserver.
 pub fn sic() -> Command {
-    let mut command = Command::new(sic_path());
+    without_jobserver(sic_path())
+}
+
+/// The same for the `sic-cc` that lies beside it.
+pub fn sic_cc() -> Command {
+    without_jobserver(sic_cc_path())
+}
+
+pub fn sic_cc_path() -> PathBuf {
+    sic_path().with_file_name("sic-cc")
+}
+
+fn without_jobserver(program: PathBuf) -> Command {
+    let mut command = Command::new(program);
     command.env_remove("CARGO_MAKEFLAGS").env_remove("MAKEFLAGS").env_remove("MFLAGS");
     command
 }
