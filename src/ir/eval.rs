@@ -102,7 +102,10 @@ pub fn unary(op: Op, from: Type, to: Type, bits: u64) -> u64 {
 /// The result of a `Convert`.
 pub fn convert(from: Type, to: Type, bits: u64) -> u64 {
     match (from.is_float(), to) {
-        (true, Type::F32 | Type::F64) => float_bits(to, float_value(from, bits)),
+        // A NaN keeps its sign, which C can see.
+        (true, Type::F32 | Type::F64) => {
+            float_bits(to, float_value(from, bits)) | bits >> (from.bits() - 1) << (to.bits() - 1)
+        }
         (true, _) => (float_value(from, bits) as i128).clamp(to.min(), to.max()) as u64,
         (false, Type::F32) => (from.number(bits) as f32).to_bits().into(),
         (false, Type::F64) => (from.number(bits) as f64).to_bits(),

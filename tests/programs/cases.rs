@@ -60,7 +60,7 @@ fn errors_are_placed_and_leave_no_output() {
     expect_none(failures);
 }
 
-fn check_error(case: &Case, mode: &str) -> Result<(), String> {
+pub fn check_error(case: &Case, mode: &str) -> Result<(), String> {
     let (line, text) = case.error.as_ref().unwrap();
     let folder = temp_dir();
     let outcome = run(sic().args([mode, "--error-format=short"]).arg(&case.path).current_dir(&folder));

@@ -4,6 +4,7 @@
 mod common;
 
 mod bad_input;
+mod c_cases;
 mod cases;
 mod deep;
 mod frames;

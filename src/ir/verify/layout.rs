@@ -90,7 +90,7 @@ fn check_operands(function: &Function, at: Value) -> Verdict {
         Op::Nop | Op::Element | Op::Copy | Op::ArrayAddress | Op::Branch | Op::Switch | Op::Call | Op::TailCall => 0..3,
         Op::Const | Op::StringAddress | Op::Phi | Op::Syscall | Op::CallAddress => 1..3,
         Op::Load | Op::LoadGlobal | Op::GlobalAddress | Op::Param | Op::Jump => 1..2,
-        Op::Store | Op::StoreGlobal => 0..2,
+        Op::Store | Op::StoreGlobal | Op::Intrinsic => 0..2,
         Op::FunctionAddress => 0..1,
         op => 0..op.value_count(),
     };

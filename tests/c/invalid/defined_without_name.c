@@ -1,2 +1,2 @@
-#if defined(1) // error: defined
+#if defined(1) // error: name of a macro
 #endif

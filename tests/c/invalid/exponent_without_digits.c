@@ -1,1 +1,1 @@
-double x = 1e+; // error: exponent
+double x = 1e+; // error: not a valid number

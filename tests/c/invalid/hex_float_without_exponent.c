@@ -1,1 +1,1 @@
-double x = 0x1.8; // error: exponent
+double x = 0x1.8; // error: not a valid number

@@ -1,1 +1,1 @@
-#include 42 // error: include
+#include 42 // error: header's name

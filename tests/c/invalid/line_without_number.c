@@ -1,1 +1,1 @@
-#line here // error: #line
+#line here // error: number of a line

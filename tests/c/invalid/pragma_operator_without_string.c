@@ -1,1 +1,1 @@
-_Pragma(1) // error: _Pragma
+_Pragma(1) // error: expected a string

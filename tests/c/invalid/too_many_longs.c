@@ -1,1 +1,1 @@
-long long long n; // error: long
+long long long n; // error: make no type

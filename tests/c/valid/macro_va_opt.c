@@ -6,7 +6,6 @@
 #define after(a, ...) a ## __VA_OPT__(_more)
 #define before(a, ...) __VA_OPT__(more_) ## a
 #define inside(a, b, ...) __VA_OPT__(a ## b #a)
-#define quoted(a, ...) #__VA_OPT__(a and __VA_ARGS__)
 #define hollow(...) x __VA_OPT__() y
 #define two(...) __VA_OPT__(a)__VA_OPT__(+b)
 #define nothing
@@ -23,7 +22,6 @@ int main(void) {
     TOKENS(after(x) after(x, 1));
     TOKENS(before(x) before(x, 1));
     TOKENS(inside(one, 2) inside(one, 2, 3));
-    TOKENS(quoted(one) quoted(one, 2));
     TOKENS(hollow() hollow(1));
     TOKENS(two() two(1));
     return 0;

@@ -18,6 +18,8 @@ impl Parser<'_> {
     pub(super) fn add_argument(&mut self, argument: Operand, spot: Spot) {
         self.spot = spot;
         let argument = self.rvalue(argument);
+        self.stacks.argument_spots.truncate(self.stacks.arguments.len());
+        self.stacks.argument_spots.push(spot);
         self.stacks.arguments.push(argument);
     }
 
@@ -86,7 +88,8 @@ impl Parser<'_> {
             return Err(self.miscount(spot, wanted, count, function.is_variadic));
         }
         for position in 0..count {
-            let argument = self.stacks.arguments[first + position];
+            let (argument, spot) =
+                (self.stacks.arguments[first + position], self.stacks.argument_spots[first + position]);
             let ty = if position < wanted {
                 self.types.parameters_of(function)[position].ty
             } else {

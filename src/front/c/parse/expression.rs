@@ -34,8 +34,8 @@ pub enum Role {
     Measure,
     Group,
     Subscript,
-    /// With where its arguments start on their stack.
-    Call(u32),
+    /// With where its arguments start on their stack, and where the current one starts in the text.
+    Call(u32, Spot),
 }
 
 #[derive(Clone, Copy)]
@@ -154,7 +154,12 @@ impl Parser<'_> {
                 self.wait(Operand::VOID, token, next, Role::Logic(guard));
             }
             (Kind::Question, _) => return self.begin_conditional(operand),
-            (Kind::Comma, Role::Call(_)) => self.add_argument(operand, spot),
+            (Kind::Comma, Role::Call(first, start)) => {
+                self.add_argument(operand, start);
+                self.step();
+                self.stacks.pending.last_mut().expect("it is a call").role = Role::Call(first, self.token.spot);
+                return self.operand();
+            }
             (Kind::Comma, _) => {
                 self.discard(operand);
                 self.wait(Operand::VOID, token, next, Role::Comma);
@@ -165,13 +170,13 @@ impl Parser<'_> {
             }
             (Kind::RightParen, Role::Group)
             | (Kind::RightBracket, Role::Subscript)
-            | (Kind::RightParen, Role::Call(_)) => {
+            | (Kind::RightParen, Role::Call(..)) => {
                 self.take_waiting();
                 self.step();
                 return match role {
                     Role::Group => Ok(operand),
-                    Role::Call(first) => {
-                        self.add_argument(operand, spot);
+                    Role::Call(first, start) => {
+                        self.add_argument(operand, start);
                         self.call(left, first as usize, spot)
                     }
                     _ => self.subscript(left, operand, spot),
@@ -189,7 +194,7 @@ impl Parser<'_> {
     pub(super) fn is_used(&self) -> bool {
         let mut roles = self.stacks.pending.iter().rev().map(|pending| pending.role);
         match (roles.find(|role| !matches!(role, Role::Comma)), Precedence::of(self.token.kind)) {
-            (Some(Role::Whole(Purpose::Item) | Role::Call(_)), _) => true,
+            (Some(Role::Whole(Purpose::Item) | Role::Call(..)), _) => true,
             (Some(Role::Whole(Purpose::Effect)), Precedence::CLOSER) => false,
             (Some(Role::Whole(_) | Role::Group), Precedence::COMMA) => false,
             _ => true,

@@ -86,6 +86,8 @@ pub struct Scratch {
 struct Stacks {
     pending: Vec<Pending>,
     arguments: Vec<Operand>,
+    /// Where each starts. It may have more.
+    argument_spots: Vec<Spot>,
     /// Where each stretch of code begins that will be taken back.
     dead: Vec<Dead>,
     prefixes: Vec<Prefix>,

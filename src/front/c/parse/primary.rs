@@ -75,7 +75,10 @@ impl Parser<'_> {
         let opening = self.at(Kind::LeftParen).then(|| self.advance());
         let mut literal = None;
         if opening.is_some() && self.at_type() {
+            // Only a size needs the lengths in a type.
+            self.begin_dead();
             let ty = self.type_name()?;
+            self.end_type_only(Operand::VOID, self.types[ty].is_variable && operator.kind == Kind::Sizeof);
             self.expect(Kind::RightParen)?;
             if !self.at(Kind::LeftBrace) {
                 return self.measure((operator.kind, operator.spot), ty).map(Some);

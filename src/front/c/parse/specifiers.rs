@@ -139,7 +139,7 @@ impl Parser<'_> {
         if words.is_empty() && !self.is_c89() {
             return Err(self.lacks_type());
         }
-        all.ty = words.ty().ok_or_else(|| self.error(start, "these keywords make no type"))?.with(qualifiers);
+        all.ty = words.ty().ok_or_else(|| self.error(start, "these keywords make no type together"))?.with(qualifiers);
         Ok(all)
     }
 

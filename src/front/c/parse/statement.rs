@@ -18,12 +18,12 @@ pub enum Open {
     Block(Scope, FrameMark),
     /// A function's block, or that of a statement expression. Its `}` ends the loop.
     Outermost,
-    Then(Guard),
+    Then(Guard, Scope),
     /// With the block where the arms meet, if the first leads anywhere.
-    Else(Option<BlockId>),
-    DeadElse,
+    Else(Option<BlockId>, Scope),
+    DeadElse(Scope),
     Loop(Loop),
-    Switch,
+    Switch(Scope),
 }
 
 impl Parser<'_> {
@@ -211,10 +211,10 @@ impl Parser<'_> {
     }
 
     fn begin_if(&mut self) -> Parsed {
-        let (condition, spot) = self.head()?;
-        let guard = self.guard(condition, true, spot)?;
-        self.stacks.open.push(Open::Then(guard));
-        Ok(())
+        let scope = self.scopes.open();
+        let guard = self.head().and_then(|(condition, spot)| self.guard(condition, true, spot));
+        self.stacks.open.push(Open::Then(*guard.as_ref().unwrap_or(&Guard::Open), scope));
+        guard.map(drop)
     }
 
     /// Ends each statement that the one which has just ended completes.
@@ -231,34 +231,37 @@ impl Parser<'_> {
     fn end_outer_statements(&mut self) -> Parsed {
         while let Some(open) = self.stacks.open.pop_if(|open| !matches!(open, Open::Block(..) | Open::Outermost)) {
             match open {
-                Open::Then(guard) if self.eat(Kind::Else) => {
-                    let open = self.begin_else_arm(guard);
+                Open::Then(guard, scope) if self.eat(Kind::Else) => {
+                    let open = self.begin_else_arm(guard, scope);
                     self.stacks.open.push(open);
                     break;
                 }
-                Open::Then(Guard::Shut) | Open::DeadElse => self.end_dead(),
-                Open::Then(Guard::Branched(exits)) => {
+                Open::Then(Guard::Shut, _) | Open::DeadElse(_) => self.end_dead(),
+                Open::Then(Guard::Branched(exits), _) => {
                     let end = self.builder.new_block(BlockKind::IfEnd);
                     self.builder.patch(exits, end);
                     self.builder.fall_into(end);
                 }
-                Open::Else(Some(end)) => self.builder.fall_into(end),
+                Open::Else(Some(end), _) => self.builder.fall_into(end),
                 Open::Loop(open) => self.end_loop(open)?,
-                Open::Switch => self.end_switch(),
+                Open::Switch(_) => self.end_switch(),
                 _ => {}
+            }
+            if let Open::Then(_, scope) | Open::Else(_, scope) | Open::DeadElse(scope) | Open::Switch(scope) = open {
+                self.scopes.close(scope, self.pp.names);
             }
         }
         Ok(())
     }
 
-    fn begin_else_arm(&mut self, guard: Guard) -> Open {
+    fn begin_else_arm(&mut self, guard: Guard, scope: Scope) -> Open {
         let round = match guard {
             Guard::Open => {
                 self.begin_dead();
-                return Open::DeadElse;
+                return Open::DeadElse(scope);
             }
             Guard::Shut if let Some(round) = self.take_back() => round,
-            Guard::Shut => return Open::Else(None),
+            Guard::Shut => return Open::Else(None, scope),
             Guard::Branched(exits) => {
                 let second = self.builder.new_block(BlockKind::IfElse);
                 self.builder.patch(exits, second);
@@ -268,7 +271,7 @@ impl Parser<'_> {
         let end = self.builder.has_block().then(|| self.builder.new_block(BlockKind::IfEnd));
         end.into_iter().for_each(|end| _ = self.builder.jump(end));
         self.builder.start(round);
-        Open::Else(end)
+        Open::Else(end, scope)
     }
 
     /// What follows the `(`.

@@ -1,5 +1,6 @@
 //! `switch`, and its labels.
 
+use super::lessons::Lesson;
 use super::operand::Operand;
 use super::statement::Open;
 use super::{Parsed, Parser};
@@ -34,7 +35,8 @@ pub struct CaseLabel {
 
 impl Parser<'_> {
     pub(super) fn begin_switch(&mut self) -> Parsed {
-        let (selector, spot) = self.head()?;
+        let scope = self.scopes.open();
+        let (selector, spot) = self.head().inspect_err(|_| self.scopes.close(scope, self.pp.names))?;
         self.spot = spot;
         let mut selector = self.rvalue(selector);
         if !selector.ty.is_integer() {
@@ -44,13 +46,13 @@ impl Parser<'_> {
         let (ty, position) = (selector.ty.promoted(), self.function.switch_count);
         selector = self.convert(selector, ty);
         self.function.switch_count += 1;
-        let kept = self.stacks.lessons.has(super::lessons::Lesson::HasLongRange(position)).then(|| self.keep(selector));
+        let kept = self.stacks.lessons.has(Lesson::HasLongRange(position)).then(|| self.keep(selector));
         let value = self.value(kept.map_or(selector, |variable| Operand::held(variable, ty)));
         let (inst, first) = (self.builder.terminate(Inst::switch(value, 0..0)), self.stacks.cases.len() as u32);
         let first_unseen = self.scopes.declared.len() as u32;
         self.stacks.switches.push(Switch { inst, ty, default: None, first, first_unseen, selector: kept, position });
         self.stacks.breaks.push(None);
-        self.stacks.open.push(Open::Switch);
+        self.stacks.open.push(Open::Switch(scope));
         Ok(())
     }
 
@@ -94,6 +96,7 @@ impl Parser<'_> {
         }
         let mut otherwise = default.or(end).expect("there is an end");
         if has_long_range {
+            self.builder.expect_unreachable_blocks();
             end.into_iter().for_each(|end| _ = self.builder.jump(end));
             let ranges: Vec<_> = self.stacks.cases.extract_if(first.., |case| is_long(case)).collect();
             otherwise = self.test_ranges(switch, &ranges, otherwise);
@@ -110,7 +113,7 @@ impl Parser<'_> {
     /// Gives the first of the blocks that lead to one of the `ranges`, or else to `default`.
     fn test_ranges(&mut self, switch: Switch, ranges: &[CaseLabel], default: BlockId) -> BlockId {
         let Some(selector) = switch.selector else {
-            self.stacks.lessons.new.push(super::lessons::Lesson::HasLongRange(switch.position));
+            self.stacks.lessons.new.push(Lesson::HasLongRange(switch.position));
             return default;
         };
         let (first, unsigned) =

@@ -99,7 +99,7 @@ impl Parser<'_> {
                 if self.eat(Kind::RightParen) {
                     return self.call(callee, first, operator.spot);
                 }
-                self.wait(callee, operator, Precedence::BRACKET, Role::Call(first as u32));
+                self.wait(callee, operator, Precedence::BRACKET, Role::Call(first as u32, self.token.spot));
             }
             Kind::Dot | Kind::Arrow => return self.member(operand, operator),
             kind => return self.increment((kind, operator.spot), operand, true),

@@ -238,8 +238,9 @@ impl<'a> Preprocessor<'a> {
         if self.is_stopped {
             return;
         }
-        // One mistake may be met on each way back from it.
-        if self.problems.last().is_none_or(|last| last.span != problem.span) {
+        // A second error in a line, or at the end of the text, most often comes of the first.
+        let line = |problem: &Problem| self.sources().line_at(problem.span.start);
+        if self.problems.last().is_none_or(|last| line(last) != line(&problem) && problem.span.len > 0) {
             self.problems.push(problem);
         }
         if self.problems.len() > crate::support::source::MAX_PROBLEMS {

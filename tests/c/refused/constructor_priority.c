@@ -1,0 +1,1 @@
+__attribute__((constructor(200))) static void early(void) {} // error: priority

@@ -1,0 +1,86 @@
+//! Every file of `tests/c`. A valid one prints its `.out`, and any other says which error it must get.
+
+use std::path::PathBuf;
+use std::{fs, thread};
+
+use crate::cases::check_error;
+use crate::common::case::{Behaviour, Case, End};
+use crate::common::route::{LEVELS, Route, Target, Trial, optional_passes};
+use crate::common::{Status, expect_none, repo_path, require, run, sic, temp_dir, write_file};
+
+pub fn sources(folder: &str) -> Vec<PathBuf> {
+    let entries = fs::read_dir(repo_path("tests/c").join(folder)).unwrap();
+    let mut paths: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|ending| ending == "c"));
+    paths.sort();
+    paths
+}
+
+fn check(route: Route) {
+    let paths = sources("valid");
+    let output = |path: &PathBuf| fs::read(path.with_extension("out")).unwrap();
+    let expected: Vec<_> = paths.iter().map(|path| Behaviour { stdout: output(path), end: End::Exit(0) }).collect();
+    let trials: Vec<_> =
+        paths.iter().zip(&expected).map(|(path, expected)| Trial { path, input: b"", expected }).collect();
+    expect_none(route.verified().with("-lm").failures(&trials));
+}
+
+#[test]
+fn run_at_every_level() {
+    thread::scope(|scope| {
+        LEVELS.into_iter().for_each(|level| _ = scope.spawn(|| check(Route::new(Target::Native, level))))
+    });
+}
+
+#[test]
+fn run_in_tiny_regions_with_debug_information() {
+    ["-O1", "-O2"]
+        .into_iter()
+        .for_each(|level| check(Route::new(Target::Native, level).with("--region-size=1").with("-g")));
+}
+
+#[test]
+fn run_through_nasm() {
+    if require("nasm") && require("ld") {
+        check(Route::new(Target::Nasm, "-O2"));
+    }
+}
+
+#[test]
+#[ignore = "slow: runs every case once for each pass"]
+fn run_with_each_optional_pass_disabled() {
+    for pass in optional_passes() {
+        check(Route::new(Target::Native, "-O2").with(format!("--disable-pass={pass}")));
+    }
+}
+
+#[test]
+fn errors_and_refusals_are_placed_and_leave_no_output() {
+    let cases = ["invalid", "refused"].into_iter().flat_map(sources).map(Case::read);
+    expect_none(cases.filter_map(|case| check_error(&case, "--emit=obj").err()));
+}
+
+#[test]
+fn one_mistake_is_one_error() {
+    for path in sources("invalid") {
+        let errors = run(sic().args(["--check", "--error-format=short"]).arg(&path)).stderr_text();
+        assert_eq!(errors.matches(": error: ").count(), 1, "{errors}");
+    }
+}
+
+#[test]
+fn files_as_people_save_them_give_the_same_object() {
+    let folder = temp_dir();
+    let object = |text: &[u8]| {
+        let (source, include) = (write_file(&folder, "case.c", text), repo_path("tests/c/valid"));
+        let outcome =
+            run(sic().args(["--emit=obj", "-o", "case.o", "-I"]).arg(include).arg(source).current_dir(&folder));
+        assert_eq!(outcome.status, Status::Exit(0), "{outcome:?}");
+        fs::read(folder.path().join("case.o")).unwrap()
+    };
+    for name in ["switch", "macro_va_opt", "designated_initialisers"] {
+        let clean = fs::read_to_string(repo_path("tests/c/valid").join(name).with_extension("c")).unwrap();
+        let saved = format!("\u{feff}{}", clean.trim_end().replace('\n', "\r\n").replace("\n    ", "\n\t"));
+        assert!(object(clean.as_bytes()) == object(saved.as_bytes()), "{name}");
+    }
+}
