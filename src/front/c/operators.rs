@@ -82,6 +82,8 @@ static OPERATORS: [(Precedence, Option<Op>); 256] = {
             (LeftBracket, None),
             (Dot, None),
             (Arrow, None),
+            // It stands for a token that may be any.
+            (EndOfQueue, None),
             (Increment, Some(Op::Add)),
             (Decrement, Some(Op::Sub)),
         ],
@@ -102,4 +104,10 @@ static OPERATORS: [(Precedence, Option<Op>); 256] = {
 #[inline(always)]
 pub fn opcode(kind: Kind) -> Option<Op> {
     OPERATORS[kind as usize].1
+}
+
+#[inline(always)]
+pub fn takes_floats(op: Op) -> bool {
+    use Op::*;
+    op.is_among(&[Add, Sub, Mul, Div, Less, LessEqual, Greater, GreaterEqual, Equal, NotEqual])
 }

@@ -35,10 +35,7 @@ impl<'a> CutBody<'a> {
         (is_long && has_plain_parameters).then_some(())?;
 
         let lap = meter.begin("survey", || body.text.len as usize);
-        let has_jumps = memchr::memmem::find(body.sources.slice(body.text), b"goto").is_some();
-        let survey = (!has_jumps)
-            .then(|| scratch.get::<Workspace>().survey(front_end, body, size, LEAST_REGIONS as usize))
-            .flatten();
+        let survey = scratch.get::<Workspace>().survey(front_end, body, size, LEAST_REGIONS as usize);
         meter.end(lap, || survey.as_ref().map_or(0, |survey| survey.starts.len()));
         Some(CutBody { front_end, body: *body, survey: survey? })
     }

@@ -200,6 +200,16 @@ impl Builder {
         self.function.insts[value] = Inst::NOP;
     }
 
+    /// Removes a constant that nothing uses. The newest instruction leaves no trace.
+    #[inline]
+    pub fn withdraw(&mut self, value: Value) {
+        if index(value) + 1 == self.function.insts.len() {
+            self.function.insts.drain(index(value)..);
+        } else {
+            self.remove(value);
+        }
+    }
+
     /// Says that nothing will use `value`.
     #[inline]
     pub fn discard(&mut self, value: Value) {

@@ -13,12 +13,14 @@ struct Masks {
     closing: u64,
     /// Those at which a comment, a literal or a directive may begin.
     doubtful: u64,
-    /// These are found only for [`Statements`], whose brackets are of all kinds.
+    /// These are found only for [`Boundaries`], whose brackets are of all kinds.
     closing_braces: u64,
     semicolons: u64,
     commas: u64,
     /// What a body's length is counted in.
     marks: u64,
+    /// Each `;` that a word follows, and then a `=` or a `[`, as far as the window shows.
+    before_assignments: u64,
 }
 
 impl Masks {
@@ -32,7 +34,15 @@ impl Masks {
         }
         let (closing_braces, semicolons, commas) = (test(b"}"), test(b";"), test(b","));
         let (opening, closing) = (test(b"({") | test(b"["), test(b")]") | closing_braces);
-        Masks { opening, closing, doubtful, closing_braces, semicolons, commas, marks: test(b"(),*-;") }
+        let (marks, blanks) = (test(b"(),*-;"), test(b" \t\n\r"));
+        // Going backwards, adding a bit to a run carries through it. Anything but these counts as part of a word.
+        let [signs, blanks, words] =
+            [test(b"=["), blanks, !(marks | blanks | opening | closing | doubtful | test(b"=:"))]
+                .map(u64::reverse_bits);
+        let past = |starts: u64, run: u64| starts.wrapping_add(run) & !run;
+        let before_assignments =
+            past(past(past(signs << 1, blanks) & words, words), blanks).reverse_bits() & semicolons;
+        Masks { opening, closing, doubtful, closing_braces, semicolons, commas, marks, before_assignments }
     }
 
     #[inline(always)]
@@ -45,6 +55,7 @@ impl Masks {
             semicolons: self.semicolons & kept,
             commas: self.commas & kept,
             marks: self.marks & kept,
+            before_assignments: self.before_assignments,
         }
     }
 }
@@ -131,53 +142,64 @@ pub fn skip_body(lexer: &Lexer) -> Option<usize> {
     })
 }
 
-/// Text that ends in a `;` or a `}` outside all brackets. That is a statement, or a part of one.
+/// The place after a `;`, a `}` or a `,` that is outside all brackets.
 #[derive(Clone, Copy)]
-pub struct Statement {
-    pub end: usize,
-    /// How many of `( ) , * - ;` there are up to its end.
+pub struct Boundary {
+    pub at: usize,
+    /// How many of `( ) , * - ;` there are before it.
     pub marks: u32,
-    /// Whether it has a comma outside all brackets.
-    pub has_comma: bool,
 }
 
-/// Lists the statements of a body, some at a time.
-pub struct Statements<'a> {
+/// Lists the boundaries of a body that a survey may need, some at a time. It leaves out most of those between assignments.
+pub struct Boundaries<'a> {
     lexer: Lexer<'a>,
     marks: u32,
 }
 
-impl<'a> Statements<'a> {
+impl<'a> Boundaries<'a> {
     /// Their text stays in cache until they are read.
     const BATCH: usize = 512;
 
     /// `lexer` is just inside the body.
     pub fn new(lexer: Lexer<'a>) -> Self {
-        Statements { lexer, marks: 0 }
+        Boundaries { lexer, marks: 0 }
     }
 
-    /// Fills `list` with the next ones. It is left empty at the end.
-    pub fn next_batch(&mut self, list: &mut Vec<Statement>) {
+    /// Fills `list` with the next ones, of which the last ends a statement. It ends early at the first after `due` marks,
+    /// and is left empty at the end.
+    pub fn next_batch(&mut self, list: &mut Vec<Boundary>, due: u32) {
         list.clear();
-        let (mut depth, mut marks, mut has_comma) = (0i64, self.marks, false);
-        search::<true, _>(&self.lexer, |at, masks| {
+        // Whether the statement before the next boundary may be a declaration.
+        let (mut depth, mut marks, mut is_wanted) = (0i64, self.marks, true);
+        let is_cut_short = search::<true, _>(&self.lexer, |at, masks| {
             let count = |mask: u64| i64::from(mask.count_ones());
-            let mut rest = masks.semicolons | masks.closing_braces | masks.commas;
-            while rest != 0 && depth <= count(masks.closing) {
+            let (ends, marks_after) = (masks.semicolons | masks.closing_braces, marks + masks.marks.count_ones());
+            let wanted = if marks_after >= due { ends } else { ends & !masks.before_assignments };
+            let mut rest = ends | masks.commas;
+            while depth <= count(masks.closing) {
+                rest &= if is_wanted { u64::MAX } else { (wanted & rest) | (wanted & rest).wrapping_neg() };
+                if rest == 0 {
+                    break;
+                }
                 let passed = through_lowest(rest);
                 if depth + count(masks.opening & passed) == count(masks.closing & passed) {
-                    if masks.commas & rest & passed != 0 {
-                        has_comma = true;
-                    } else {
-                        let (end, marks) = (at + count(passed) as usize, marks + (masks.marks & passed).count_ones());
-                        list.push(Statement { end, marks, has_comma: std::mem::take(&mut has_comma) });
+                    let boundary = Boundary {
+                        at: at + count(passed) as usize,
+                        marks: marks + (masks.marks & passed).count_ones(),
+                    };
+                    list.push(boundary);
+                    if ends & rest & passed != 0 {
+                        is_wanted = wanted & rest & passed != 0;
+                        if boundary.marks >= due || list.len() >= Boundaries::BATCH {
+                            return Some(boundary);
+                        }
                     }
                 }
                 rest &= !passed;
             }
-            (depth, marks) = (depth + count(masks.opening) - count(masks.closing), marks + masks.marks.count_ones());
-            (list.len() >= Statements::BATCH).then_some(())
+            (depth, marks) = (depth + count(masks.opening) - count(masks.closing), marks_after);
+            None
         });
-        (self.lexer.at, self.marks) = list.last().map_or((self.lexer.end, self.marks), |last| (last.end, last.marks));
+        (self.lexer.at, self.marks) = is_cut_short.map_or((self.lexer.end, marks), |last| (last.at, last.marks));
     }
 }

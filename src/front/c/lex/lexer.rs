@@ -87,6 +87,18 @@ static OPENINGS: [Opening; 256] = {
     all
 };
 
+/// The kind of a token that starts with `byte`, if nothing follows.
+#[inline(always)]
+pub(super) fn first_kind(byte: u8) -> Kind {
+    OPENINGS[usize::from(byte)].kind
+}
+
+/// Whether a punctuator, or a comment, may begin with these two.
+#[inline(always)]
+pub(super) fn may_continue(first: u8, second: u8) -> bool {
+    OPENINGS[usize::from(first)].continuations & OPENINGS[usize::from(second)].bit != 0
+}
+
 impl<'a> Lexer<'a> {
     pub fn new(file: File<'a>, span: Span) -> Lexer<'a> {
         let at = (span.start - file.base) as usize;
@@ -105,14 +117,6 @@ impl<'a> Lexer<'a> {
     #[inline(always)]
     pub fn next(&mut self, names: &mut Names) -> (Token, bool) {
         self.quick::<false>(names).unwrap_or_else(|| (self.scan(names, false), true))
-    }
-
-    /// Whether a word and then `=` or `[` come next. It may miss some.
-    #[inline]
-    pub fn is_at_assignment(&self) -> bool {
-        let rest = self.text[self.at..self.end].trim_ascii_start();
-        let after = rest.iter().position(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_').unwrap_or(0);
-        after > 0 && matches!(rest[after..], [b'=' | b'[', ..] | [b' ', b'=', ..])
     }
 
     /// The next token of a directive.
@@ -147,10 +151,10 @@ impl<'a> Lexer<'a> {
             Kind::Name => {
                 let len = plain_len(halves(window).0);
                 let (len, (symbol, meaning)) = if len < CHUNK && !OPENINGS[usize::from(window[len])].is_awkward {
-                    (len, names.intern_key(Key::short(window, 0, len)?, &window[..len]))
+                    (len, names.intern_key(Key::short(window, 0, len)?, || &window[..len]))
                 } else {
                     let word = long_word(&text[start..])?;
-                    (word.len(), names.intern_key(Key::new(word), word))
+                    (word.len(), names.intern_key(Key::new(word), || word))
                 };
                 (token.kind, token.data, may_be_macro) = (meaning.kind, symbol.0, meaning.definition != NONE);
                 len
@@ -172,7 +176,7 @@ impl<'a> Lexer<'a> {
                 }
             }
             Kind::Stray => return None,
-            _ if opening.continuations & OPENINGS[usize::from(window[1])].bit == 0 => 1,
+            _ if !may_continue(window[0], window[1]) => 1,
             _ => {
                 (token.kind, token.data) = (pair(window)?, 2);
                 2
@@ -220,7 +224,7 @@ fn number_len(text: &[u8]) -> Option<usize> {
 
 /// The punctuator that opens `window`, if it has just two characters.
 #[inline(never)]
-fn pair(window: &[u8; WINDOW]) -> Option<Kind> {
+pub(super) fn pair(window: &[u8]) -> Option<Kind> {
     Some(match window[..3] {
         [b'=', b'=', _] => Kind::Equal,
         [b'!', b'=', _] => Kind::NotEqual,

@@ -68,15 +68,15 @@ impl Names {
     }
 
     pub fn intern(&mut self, text: &[u8]) -> Symbol {
-        self.intern_key(Key::new(text), text).0
+        self.intern_key(Key::new(text), || text).0
     }
 
     /// `key` is that of `text`.
     #[inline(always)]
-    pub fn intern_key(&mut self, key: Key, text: &[u8]) -> (Symbol, Meaning) {
+    pub fn intern_key<'t>(&mut self, key: Key, text: impl FnOnce() -> &'t [u8]) -> (Symbol, Meaning) {
         match self.table.find(key) {
             Some((index, &meaning)) => (Symbol(index as u32), meaning),
-            None => self.add(key, text),
+            None => self.add(key, text()),
         }
     }
 

@@ -29,6 +29,7 @@ kinds! {
         /// The macro that it names may be expanded again.
         EndOfMacro,
         EndOfArgument,
+        EndOfQueue,
         /// In a macro's body, as are the next two. Its data is the parameter's number.
         Parameter,
         /// `#` and a parameter.
@@ -128,7 +129,7 @@ impl Token {
     pub const PASTED_ON: u8 = 16;
 
     #[inline(always)]
-    pub fn new(kind: Kind, data: u32, at: u32) -> Token {
+    pub const fn new(kind: Kind, data: u32, at: u32) -> Token {
         Token { kind, flags: 0, data, spot: Spot { at, site: at } }
     }
 

@@ -40,7 +40,10 @@ fn len_within<const N: usize>(chunk: &Chunk, ranges: [(u8, u8); N]) -> usize {
             true => _mm_cmpeq_epi8(bytes, splat(low)),
             false => _mm_cmpgt_epi8(splat(0x81 + (high - low)), _mm_add_epi8(bytes, splat(0x80 - low))),
         };
-        let all = ranges.into_iter().fold(_mm_setzero_si128(), |all, range| _mm_or_si128(all, within(range)));
+        let mut all = _mm_setzero_si128();
+        for range in ranges {
+            all = _mm_or_si128(all, within(range));
+        }
         (_mm_movemask_epi8(all) as u32).trailing_ones() as usize
     }
 }

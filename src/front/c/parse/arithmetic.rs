@@ -3,22 +3,9 @@
 use super::operand::{Base, Form, Operand, Place};
 use super::{Parsed, Parser, Stop};
 use crate::front::c::lex::{Kind, Spot};
+use crate::front::c::operators::takes_floats;
 use crate::front::c::types::{Length, Ty};
 use crate::ir::{Inst, Op, Shape, Type, Value, eval};
-
-/// Those that take floats too.
-const OF_ANY_NUMBER: &[Op] = &[
-    Op::Add,
-    Op::Sub,
-    Op::Mul,
-    Op::Div,
-    Op::Less,
-    Op::LessEqual,
-    Op::Greater,
-    Op::GreaterEqual,
-    Op::Equal,
-    Op::NotEqual,
-];
 
 impl Parser<'_> {
     /// Applies `op` to scalar rvalues of one type, or shifts one by any integer.
@@ -53,7 +40,7 @@ impl Parser<'_> {
     /// `left` is an rvalue. An error names the `operator`.
     #[inline(always)]
     pub(super) fn binary(&mut self, op: Op, operator: (Kind, Spot), left: Operand, right: Operand) -> Parsed<Operand> {
-        let is_plain = left.ty.is_promoted() & ((left.ty < Ty::FLOAT) | op.is_among(OF_ANY_NUMBER));
+        let is_plain = left.ty.is_promoted() & ((left.ty < Ty::FLOAT) | takes_floats(op));
         if (left.ty == right.ty) & is_plain & right.is_at_hand() {
             return Ok(self.compute_in_line(op, left, right));
         }
@@ -66,7 +53,7 @@ impl Parser<'_> {
         let right = self.rvalue(right);
         if !left.ty.is_arithmetic() || !right.ty.is_arithmetic() {
             return self.on_pointers(op, operator, left, right);
-        } else if !op.is_among(OF_ANY_NUMBER)
+        } else if !takes_floats(op)
             && (left.ty.is_floating() || right.ty.is_floating())
             && left.ty.max(right.ty) != Ty::VECTOR
         {

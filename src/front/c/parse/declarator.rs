@@ -200,7 +200,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn replay_length(&mut self, [start, end]: [u32; 2]) {
-        self.pp.put_back(self.types.lengths[start as usize..end as usize].iter().copied().chain([self.token]));
+        self.pp.queue.put_back(self.types.lengths[start as usize..end as usize].iter().copied().chain([self.token]));
         self.step();
     }
 

@@ -1,5 +1,6 @@
 //! The loop over an expression's tokens. An operator waits on a stack until its last operand is complete.
 
+use super::lane::Exit;
 use super::logic::{Arm, Guard};
 use super::operand::{Form, Operand};
 use super::{Parsed, Parser};
@@ -69,16 +70,46 @@ impl Parser<'_> {
 
     #[inline(always)]
     pub(super) fn expression(&mut self, purpose: Purpose) -> Parsed<Operand> {
-        self.expression_from(None, purpose)
+        let exit = self.lane(Precedence::BRACKET);
+        if self.after_term(exit).is_some_and(|next| Precedence::of(next) == Precedence::CLOSER) {
+            return Ok(self.leave_lane(exit).expect("it has a term"));
+        }
+        self.expression_after(exit, purpose)
     }
 
-    /// An expression that starts with the name `first`, if that has been passed.
-    pub(super) fn expression_from(&mut self, first: Option<Token>, purpose: Purpose) -> Parsed<Operand> {
+    #[inline(never)]
+    fn expression_after(&mut self, exit: Exit, purpose: Purpose) -> Parsed<Operand> {
         self.wait(Operand::VOID, self.token, Precedence::BRACKET, Role::Whole(purpose));
-        let mut operand = match first {
-            Some(name) => self.named(name)?,
-            None => self.operand()?,
-        };
+        let operand = self.operand_after(exit)?;
+        self.rest_of_expression(operand)
+    }
+
+    /// An expression that starts with a `name`, which has been passed.
+    #[inline(always)]
+    pub(super) fn expression_from(&mut self, name: Token, purpose: Purpose) -> Parsed<Operand> {
+        let (mut operand, operator) = (self.named(name)?, self.token);
+        let mut exit = None;
+        if let (Kind::Assign, Form::Variable(variable, declaration)) = (operator.kind, operand.form)
+            && operand.ty.is_promoted()
+        {
+            self.step();
+            let rest = self.lane(Precedence::ASSIGNMENT);
+            if self.after_term(rest) == Some(Kind::Semicolon) && rest.term.ty == operand.ty {
+                self.store_named(rest.term.value, variable, declaration);
+                self.move_to(rest, 0);
+                return Ok(Operand::held(variable, operand.ty));
+            }
+            exit = Some(rest);
+        }
+        self.wait(Operand::VOID, name, Precedence::BRACKET, Role::Whole(purpose));
+        if let Some(exit) = exit {
+            self.wait(operand, operator, Precedence::ASSIGNMENT, Role::Assignment);
+            operand = self.operand_after(exit)?;
+        }
+        self.rest_of_expression(operand)
+    }
+
+    fn rest_of_expression(&mut self, mut operand: Operand) -> Parsed<Operand> {
         loop {
             let next = Precedence::of(self.token.kind);
             if next == Precedence::POSTFIX {
@@ -110,14 +141,16 @@ impl Parser<'_> {
         }
     }
 
-    /// The next primary expression. Any prefixes are left waiting.
-    #[inline(always)]
+    /// The next primary expression, or as much more as the lane takes. What comes before that is left waiting.
+    #[inline(never)]
     pub(super) fn operand(&mut self) -> Parsed<Operand> {
-        if self.at(Kind::Name) {
-            let name = self.advance();
-            return self.named(name);
-        }
-        self.other_operand()
+        let exit = self.lane(self.waiting().precedence);
+        self.operand_after(exit)
+    }
+
+    #[inline]
+    fn operand_after(&mut self, exit: Exit) -> Parsed<Operand> {
+        self.leave_lane(exit).map_or_else(|| self.primary(), Ok)
     }
 
     #[inline(always)]

@@ -1,5 +1,7 @@
 //! Functions of the C library that become instructions, or that need no declaration.
 
+use smallvec::SmallVec;
+
 use super::Parser;
 use super::operand::Operand;
 use crate::front::c::lex::{Symbol, Token};
@@ -60,10 +62,10 @@ impl Parser<'_> {
         Some(if self.is_used() { Parser::pointer_to(self.shared(target), result) } else { Operand::VOID })
     }
 
-    /// The function that `name` stands for, after its prefix.
+    /// The function that `name` stands for, with or without the prefix of a built-in.
     pub(super) fn library_function(&mut self, name: Token) -> Operand {
-        let bare =
-            smallvec::SmallVec::<[u8; 16]>::from_slice(&self.pp.names.text(name.symbol())[Builtin::PREFIX.len()..]);
+        let text = self.pp.names.text(name.symbol());
+        let bare = SmallVec::<[u8; 16]>::from_slice(text.strip_prefix(Builtin::PREFIX).unwrap_or(text));
         let (letters, floating) = library_signature(&bare).expect("the library has it");
         let (mut types, start) =
             (letters.iter().map_while(|&letter| type_of_letter(letter, floating)), self.types.parameters.len());

@@ -6,7 +6,7 @@ use crate::front::c::first_value::Static;
 use crate::front::c::lex::{Kind, NONE, Symbol, Token};
 use crate::front::c::scopes::{Declared, Denotes, Entity};
 use crate::front::c::types::Ty;
-use crate::front::c::vocabulary::{Builtin, missing_builtin};
+use crate::front::c::vocabulary::{Builtin, library_signature, missing_builtin};
 use crate::ir::Type;
 use crate::support::source::excerpt;
 use crate::support::suggestion::suggestion;
@@ -113,6 +113,9 @@ impl Parser<'_> {
             self.skip_until(&[Kind::RightParen], |_, _| {})?;
             self.step();
             return Ok(Operand::int(0));
+        } else if is_called && library_signature(text).is_some() {
+            // m2cgen, for one, leaves out `<math.h>`.
+            return Ok(self.library_function(name));
         } else if is_called && self.is_c89() && self.is_in_function() {
             return Ok(self.implied_function(name));
         }

@@ -125,7 +125,7 @@ impl Parser<'_> {
 
     fn last_clause(&mut self, Loop { start, step, .. }: Loop) -> Parsed {
         if self.stacks.steps.len() > step as usize + 1 {
-            self.pp.put_back(self.stacks.steps.drain(step as usize..).chain([self.token]));
+            self.pp.queue.put_back(self.stacks.steps.drain(step as usize..).chain([self.token]));
             self.step();
             if self.effect().and_then(|()| self.expect(Kind::RightParen)).is_err() {
                 self.pp.stop();

@@ -19,6 +19,7 @@ mod expression;
 mod function;
 mod initialiser;
 mod jumps;
+mod lane;
 mod lessons;
 mod library;
 mod local;
@@ -51,13 +52,14 @@ use self::expression::Pending;
 use self::function::FunctionState;
 use self::initialiser::Level;
 use self::jumps::Labels;
+use self::lane::Lane;
 use self::lessons::Lessons;
 use self::operand::Operand;
 use self::statement::Open;
 use self::switch::{CaseLabel, Switch};
 use super::first_value::{FirstValue, Static};
 use super::late::Late;
-use super::lex::{Kind, Spot, Symbol, Token};
+use super::lex::{Kind, Queue, Spot, Symbol, Token};
 use super::preprocess::{self, Host, Preprocessor};
 use super::scopes::{Refusal, Scopes};
 use super::tables::{Definitions, Strings, Tables};
@@ -77,7 +79,7 @@ pub type Parsed<T = ()> = Result<T, Stop>;
 /// One thread's memory for parsing. It is cleared, never freed.
 #[derive(Default)]
 pub struct Scratch {
-    preprocessor: preprocess::Scratch,
+    preprocessor: (preprocess::Scratch, Queue),
     pub builder: Builder,
     stacks: Stacks,
 }
@@ -85,6 +87,7 @@ pub struct Scratch {
 #[derive(Default)]
 struct Stacks {
     pending: Vec<Pending>,
+    lane: Lane,
     arguments: Vec<Operand>,
     /// Where each starts. It may have more.
     argument_spots: Vec<Spot>,
@@ -220,7 +223,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn step(&mut self) {
         self.token = self.pp.next();
     }
@@ -263,7 +266,7 @@ impl<'a> Parser<'a> {
 
     /// Makes `tokens` the next ones, before the one that was.
     fn replay(&mut self, tokens: impl DoubleEndedIterator<Item = Token>) {
-        self.pp.put_back(tokens.chain([self.token]));
+        self.pp.queue.put_back(tokens.chain([self.token]));
         self.step();
     }
 

@@ -13,10 +13,14 @@ use crate::front::c::types::{Length, Ty};
 
 impl Parser<'_> {
     #[inline(never)]
-    pub(super) fn other_operand(&mut self) -> Parsed<Operand> {
+    pub(super) fn primary(&mut self) -> Parsed<Operand> {
         loop {
             let token = self.token;
             let constant = match token.kind {
+                Kind::Name => {
+                    self.step();
+                    return self.named(token);
+                }
                 Kind::Integer => Ok((token.data.into(), Ty::INT)),
                 Kind::Number => literal::number(self.pp.text(token)).map(|number| (number.bits, number.ty)),
                 Kind::Character => literal::character(self.pp.text(token)),
@@ -35,7 +39,6 @@ impl Parser<'_> {
     fn prefix_or_primary(&mut self, token: Token) -> Parsed<Option<Operand>> {
         use Kind::*;
         match token.kind {
-            Name => return self.operand().map(Some),
             String => return self.string().map(Some),
             Generic => return self.nested(Parser::generic).map(Some),
             AndAnd => return self.label_address().map(Some),

@@ -6,8 +6,9 @@
 use super::attributes::Attributes;
 use super::declarator::Naming;
 use super::function::Job;
+use super::specifiers::Specifiers;
 use super::{Parsed, Parser, Stop};
-use crate::front::c::lex::{Kind, Lexer, NONE, Statement, Statements, Symbol};
+use crate::front::c::lex::{Boundaries, Boundary, Kind, Lexer, NONE, Symbol};
 use crate::front::c::scopes::{Declared, Denotes};
 use crate::front::c::types::{Ty, Types, TypesMark};
 use crate::front::name_table::{Key, NameTable};
@@ -55,9 +56,10 @@ impl<'a> Parser<'a> {
             Survey { parameter_count, top_level_types, starts: vec![(job.text.start, 0)], ..Survey::default() };
         self.stacks.begin_function();
         self.builder.begin();
+        self.pp.reads_ahead = false;
         self.open_text(job);
         self.scopes.open();
-        let outcome = self.survey_statements(&mut survey, size);
+        let outcome = self.survey_statements(&mut survey, size, self.pp.lexer);
         let is_sound =
             outcome.is_ok() && self.pp.problems.is_empty() && self.refusal.is_none() && !self.scopes.has_inner_tags();
         self.scopes.close_all(self.pp.names);
@@ -82,46 +84,49 @@ impl<'a> Parser<'a> {
         (array_bytes <= MOST_ARRAY_BYTES).then_some(survey)
     }
 
-    /// The next token is the body's `{`.
-    fn survey_statements(&mut self, survey: &mut Survey, size: u32) -> Parsed {
-        let (mut rest, first_local) = (self.pp.lexer, self.scopes.declared.len());
-        let (mut statements, mut batch, mut next_cut, mut read) = (Statements::new(rest), Vec::new(), size, 0);
-        let mut marks_before = 0;
-        loop {
-            statements.next_batch(&mut batch);
-            if batch.is_empty() {
-                return Ok(());
-            }
-            for &Statement { end, marks, has_comma } in &batch {
-                let (text, is_due) =
-                    (Lexer { at: std::mem::replace(&mut rest.at, end), ..rest }, marks_before >= next_cut);
-                let marks = std::mem::replace(&mut marks_before, marks);
-                if text.at < read || (!is_due && text.is_at_assignment()) {
+    /// `body` is just inside its braces.
+    fn survey_statements(&mut self, survey: &mut Survey, size: u32, body: Lexer<'a>) -> Parsed {
+        let (first_local, mut boundaries, mut due) = (self.scopes.declared.len(), Boundaries::new(body), size);
+        let mut batch = vec![Boundary { at: body.at, marks: 0 }];
+        // Those of a declaration whose initialiser is being passed, and the position up to which all has been read.
+        let (mut open, mut read) = (None, 0);
+        while !batch.is_empty() {
+            for &Boundary { at, marks } in &batch {
+                let (text, is_comma) = (Lexer { at, ..body }, body.text[at - 1] == b',');
+                if text.position() <= read || (is_comma && open.is_none()) {
+                    continue;
+                }
+                open = open.filter(|_| body.text[at - 1] != b';');
+                if open.is_some() && !is_comma {
                     continue;
                 }
                 self.pp.restart(&[], text);
                 self.step();
-                let is_declaration = self.at_declaration();
-                if is_due
-                    && (is_declaration
-                        || matches!(self.token.kind, Kind::Name | Kind::If | Kind::For | Kind::Switch | Kind::Star))
-                {
+                let is_declaration = is_comma || self.at_declaration();
+                let may_begin =
+                    matches!(self.token.kind, Kind::Name | Kind::If | Kind::For | Kind::Switch | Kind::Star);
+                if marks >= due && !is_comma && (is_declaration || may_begin) {
                     survey.starts.push((text.position(), (self.scopes.declared.len() - first_local) as u32));
-                    next_cut = marks.saturating_add(size);
+                    due = marks.saturating_add(size);
                 }
                 if is_declaration {
-                    self.survey_declaration(survey, !has_comma && text.text[end - 1] == b';')?;
-                    read = (self.token.spot.site + 1).saturating_sub(text.base) as usize;
+                    let specifiers = open.map_or_else(|| self.specifiers(Attributes::default()), Ok)?;
+                    self.survey_declarators(&specifiers)?;
+                    (open, read) = (self.at(Kind::Assign).then_some(specifiers), self.token.spot.site);
+                    survey.has_initialisers |= open.is_some();
+                } else if self.eat(Kind::Name) && self.at(Kind::Colon) {
+                    return Err(Stop);
                 }
             }
+            boundaries.next_batch(&mut batch, due);
         }
+        Ok(())
     }
 
-    /// If it `is_single`, its initialiser need not be read.
-    fn survey_declaration(&mut self, survey: &mut Survey, is_single: bool) -> Parsed {
-        let specifiers = self.specifiers(Attributes::default())?;
+    /// Goes up to the end of a declaration, or to an initialiser.
+    fn survey_declarators(&mut self, specifiers: &Specifiers) -> Parsed {
         loop {
-            let declarator = self.declarator(&specifiers, Naming::Named)?;
+            let declarator = self.declarator(specifiers, Naming::Named)?;
             let info = self.types[declarator.ty];
             match specifiers.storage {
                 _ if info.is_variably_modified || specifiers.is_inferred => return Err(Stop),
@@ -133,13 +138,6 @@ impl<'a> Parser<'a> {
                     self.declare(declarator.name, declarator.ty, Denotes::Unborn)?;
                 }
                 _ => return Err(Stop),
-            }
-            if self.at(Kind::Assign) {
-                survey.has_initialisers = true;
-                if is_single {
-                    return Ok(());
-                }
-                self.skip_until(&[Kind::Semicolon, Kind::Comma], |_, _| {})?;
             }
             if !self.eat(Kind::Comma) {
                 return Ok(());
@@ -189,8 +187,7 @@ impl<'a> Parser<'a> {
     #[inline(always)]
     pub(super) fn note_store_in_region(&mut self, declaration: u32) {
         if let Denotes::Imported(_, number) = self.scopes.declared[declaration as usize].denotes {
-            let is_certain =
-                self.stacks.open.len() == 1 && self.stacks.pending.len() == 1 && self.stacks.continues.is_empty();
+            let is_certain = self.scopes.depth == 1 && self.stacks.pending.len() <= 1;
             self.builder
                 .note_store_to_import(number, if is_certain { FirstUse::Store } else { FirstUse::ConditionalStore });
         }

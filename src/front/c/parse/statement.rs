@@ -122,11 +122,19 @@ impl Parser<'_> {
     }
 
     #[inline(always)]
+    fn statement_operand(&mut self, first: Option<Token>, purpose: Purpose) -> Parsed<Operand> {
+        match first {
+            Some(name) => self.expression_from(name, purpose),
+            None => self.expression(purpose),
+        }
+    }
+
+    #[inline(always)]
     fn expression_statement(&mut self, first: Option<Token>) -> Parsed<Outcome> {
         if self.function.inner_statements > 0 {
             return self.inner_expression_statement(first);
         }
-        let operand = self.expression_from(first, Purpose::Effect)?;
+        let operand = self.statement_operand(first, Purpose::Effect)?;
         self.discard(operand);
         self.expect(Kind::Semicolon)?;
         Ok(Outcome::Complete)
@@ -134,7 +142,7 @@ impl Parser<'_> {
 
     #[inline(never)]
     fn inner_expression_statement(&mut self, first: Option<Token>) -> Parsed<Outcome> {
-        let operand = self.expression_from(first, Purpose::Value)?;
+        let operand = self.statement_operand(first, Purpose::Value)?;
         self.expect(Kind::Semicolon)?;
         if self.at(Kind::RightBrace) && matches!(self.stacks.open.last(), Some(Open::Outermost)) {
             return Ok(Outcome::Last(self.rvalue(operand)));

@@ -20,7 +20,7 @@ pub use self::pragma::Pragmas;
 
 use self::expand::{Budget, Stacks};
 use self::macros::Macro;
-use super::lex::{Kind, Lexer, NONE, Names, Spot, Symbol, Token};
+use super::lex::{Kind, Lexer, NONE, Names, Queue, Spot, Symbol, Token};
 use crate::support::source::{File, Note, Problem, Sources, Span, excerpt};
 
 /// Memory that is kept between functions.
@@ -39,6 +39,8 @@ pub enum Host<'a> {
 
 pub struct Preprocessor<'a> {
     pub lexer: Lexer<'a>,
+    /// It comes before all else.
+    pub queue: &'a mut Queue,
     pub names: &'a mut Names,
     pub macros: &'a mut Macros,
     pub host: Host<'a>,
@@ -50,6 +52,8 @@ pub struct Preprocessor<'a> {
     pub problems: Vec<Problem>,
     /// Whether it has given up. Every token is then the end.
     pub is_stopped: bool,
+    /// Whether it makes tokens in batches, which is wasteful for a reader that wants just a few.
+    pub reads_ahead: bool,
     /// Whether the next token is the lexer's.
     is_at_text: bool,
     is_in_directive: bool,
@@ -60,8 +64,14 @@ pub struct Preprocessor<'a> {
 }
 
 impl<'a> Preprocessor<'a> {
-    pub fn new(names: &'a mut Names, macros: &'a mut Macros, scratch: &'a mut Scratch, host: Host<'a>) -> Self {
+    pub fn new(
+        names: &'a mut Names,
+        macros: &'a mut Macros,
+        (scratch, queue): &'a mut (Scratch, Queue),
+        host: Host<'a>,
+    ) -> Self {
         Preprocessor {
+            queue,
             lexer: Lexer::whole(File { text: &[], base: 0 }),
             names,
             macros,
@@ -71,6 +81,7 @@ impl<'a> Preprocessor<'a> {
             pragmas: Pragmas::default(),
             problems: Vec::new(),
             is_stopped: false,
+            reads_ahead: true,
             is_at_text: true,
             is_in_directive: false,
             is_in_pragma: false,
@@ -92,6 +103,7 @@ impl<'a> Preprocessor<'a> {
             self.names[token.symbol()].is_expanding = false;
         }
         self.scratch.stacks.clear();
+        self.queue.cut_off();
     }
 
     pub fn sources(&self) -> &Sources {
@@ -101,8 +113,52 @@ impl<'a> Preprocessor<'a> {
         }
     }
 
+    /// Moves along the queue.
     #[inline(always)]
     pub fn next(&mut self) -> Token {
+        let token = self.queue.tokens[self.queue.next];
+        self.queue.next += 1;
+        if token.kind == Kind::EndOfQueue { self.refill() } else { token }
+    }
+
+    /// Queues the next token, and as many after it as need no work.
+    #[inline(never)]
+    fn refill(&mut self) -> Token {
+        let (token, is_outline) = (self.next_alone(), matches!(self.host, Host::Outline(_)));
+        self.queue.clear();
+        self.queue.push(token);
+        self.queue.next = 1;
+        if !self.is_at_text {
+            self.queue_waiting();
+        }
+        // The outline skips most of what is in braces.
+        if self.is_at_text && self.reads_ahead && !(is_outline && token.kind == Kind::LeftBrace) {
+            self.queue.add_batch(&mut self.lexer, self.names, is_outline);
+        }
+        token
+    }
+
+    fn queue_waiting(&mut self) {
+        /// They stay in cache.
+        const MOST: usize = 512;
+        let is_plain =
+            |token: &mut Token, names: &Names| !token.kind.is_word() || names[token.symbol()].definition == NONE;
+        while let Some(token) = self.scratch.pending.pop_if(|token| is_plain(token, self.names)) {
+            match token.kind {
+                Kind::EndOfMacro => self.names[token.symbol()].is_expanding = false,
+                _ => self.queue.push(token),
+            }
+        }
+        if self.scratch.pending.is_empty() {
+            let count = self.stored.iter().take(MOST).take_while(|token| token.kind != Kind::Packing).count();
+            self.stored.split_off(..count).into_iter().flatten().for_each(|&token| self.queue.push(token));
+            self.is_at_text = self.stored.is_empty();
+        }
+    }
+
+    /// The next token, for a reader that does not use the queue.
+    #[inline]
+    pub fn next_alone(&mut self) -> Token {
         if !self.is_at_text {
             return self.next_from_afar();
         }
@@ -131,16 +187,11 @@ impl<'a> Preprocessor<'a> {
         self.expand_from(token)
     }
 
-    /// Makes `tokens`, which it has given out, the next ones again.
-    pub fn put_back(&mut self, tokens: impl DoubleEndedIterator<Item = Token>) {
-        let settled = |token: Token| Token { flags: token.flags | Token::NEVER_EXPANDED, ..token };
-        self.scratch.pending.extend(tokens.rev().map(settled));
-        self.is_at_text = false;
-    }
-
     /// Whether the lexer is just past `token`, with nothing waiting.
     pub fn is_just_past(&self, token: Token) -> bool {
-        self.is_at_text && token.spot == Spot { at: self.lexer.position() - 1, site: token.spot.at }
+        self.is_at_text
+            && self.queue.is_empty()
+            && token.spot == Spot { at: self.lexer.position() - 1, site: token.spot.at }
     }
 
     /// The next token, even if it names a macro.

@@ -74,7 +74,7 @@ pub fn text(preprocessor: &mut Preprocessor) -> Vec<u8> {
     printer.mark(preprocessor.sources(), (0, 1), "");
     let (mut site, mut previous, mut spelling) = (u32::MAX, Token::new(Kind::End, 0, 0), Vec::new());
     loop {
-        let token = preprocessor.next();
+        let token = preprocessor.next_alone();
         let files = preprocessor.files();
         for event in files.events.drain(..) {
             printer.show(files.sources, event);
