@@ -32,8 +32,8 @@ fn each_input_is_its_own_program() {
 #[test]
 fn macros_are_set_in_order() {
     let project = Project::new(&[("a.c", "A B C F(2)\n")]);
-    let outcome = project.sic("-E a.c -UA -DA -DB=2 -U B -D C=3 -DF(x)=x+x").expect_success();
-    assert_eq!(words(&outcome.stdout_text()), "1 B 3 2+2");
+    let outcome = project.sic("-E a.c -UA -DA -DB=2 -U B -D C=3 -DF(x)=(x)").expect_success();
+    assert_eq!(words(&outcome.stdout_text()), "1 B 3 (2)");
 }
 
 #[test]

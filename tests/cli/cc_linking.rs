@@ -27,7 +27,7 @@ fn every_kind_of_input_links_into_one_result() {
     project.cc_output("-c twice.c -o twice.obj");
     project.build("twice.c --emit=staticlib -o lib/libtwice.a");
     project.cc_output("-shared twice.obj -o twice.so");
-    let others = ["twice.c", "other.si", "twice.obj", "lib/libtwice.a", "-Llib -ltwice", "./twice.so"];
+    let others = ["twice.c", "other.si", "twice.obj", "lib/libtwice.a", "-Llib -ltwice", "twice.so -Wl,-rpath,$ORIGIN"];
     let commands = others.into_iter().flat_map(|other| [format!("main.c {other}"), format!("-O2 {other} main.c -lm")]);
     for arguments in commands.chain(["good.si".into(), "good.si twice.c -pthread".into()]) {
         project.cc_output(&arguments);
