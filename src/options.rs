@@ -149,7 +149,6 @@ pub struct COptions {
 
 impl COptions {
     /// Where the system's headers are, in the order of the search.
-    #[cfg(feature = "cli")]
     pub(crate) const STANDARD_DIRS: [&str; 3] = ["/usr/local/include", "/usr/include/x86_64-linux-gnu", "/usr/include"];
 }
 

@@ -84,9 +84,34 @@ fn program(groups: usize, repeats: usize) -> String {
     format!("{} fn main(): int {{ let xs: [int; 9]; {} return 0; }}", numbered(&group), numbered("work#(xs, 3);"))
 }
 
+const C_GROUP: &str = "
+    static long state@[64];
+    static struct pair swap@(struct pair p) { return (struct pair){.second = p.first, .first = p.second}; }
+    int work@(int *xs, int n, double (*scale)(double)) {
+        int total = SQUARE(n), local[40] = {1, 2, [9] = 3};
+        struct pair pair = {n, 0.5};
+        STATEMENTS
+        return total + local[n] + pair.first;
+    }";
+
+const C_STATEMENTS: &str = r#"
+    for (int i = 0; i < n; i++) { if (xs[i] >= 48 && xs[i] <= 57) continue; total += SQUARE(xs[i]) / 7; }
+    do { total = total % 2 ? 3 * total + 1 : total / 2; } while (total > 100 || !n);
+    if (sizeof(long) < 4) printf("never"); else printf("%d %f", total, scale(pair.second));
+    switch (total) { case 0: case 1: total += 5; case 2: state@[n] += 1L << 40; break; default: pair = swap@(pair); }
+    { int held = total, *pointer = &held; pair.flags ^= ({ int copy = *pointer; copy + 1; }); }
+    { __label__ again; again: if (xs[total++]) goto again; }"#;
+
+/// As [`program`], in C.
+fn c_program(groups: usize, repeats: usize) -> String {
+    let head = "#define SQUARE(x) ((x) * (x))\nint printf(const char *, ...);\nstruct pair { int first; double second; unsigned flags : 3; };";
+    let group = C_GROUP.replace("STATEMENTS", &C_STATEMENTS.repeat(repeats));
+    (0..groups).fold(head.into(), |text: String, n| text + &group.replace('@', &n.to_string()))
+}
+
 /// The allocations of a compile, less those that lay out and write its file.
-fn allocations(compiler: &mut Compiler, text: &str, emit: Emit) -> usize {
-    let (source, mut loader) = (Source::new("program.si", text.to_owned()), FileLoader::default());
+fn allocations(compiler: &mut Compiler, name: &str, text: &str, emit: Emit) -> usize {
+    let (source, mut loader) = (Source::new(name, text.to_owned()), FileLoader::default());
     let start = ALLOCATIONS.get();
     let mut program = compiler.open(source, &mut loader).unwrap();
     // The second write reuses the code, and so costs only the writer's share.
@@ -98,15 +123,19 @@ fn allocations(compiler: &mut Compiler, text: &str, emit: Emit) -> usize {
 }
 
 fn assert_functions_allocate_nothing(level: OptLevel) {
-    let (small, many, long) = (program(1, 1), program(50, 1), program(1, 50));
-    for emit in [Emit::Executable, Emit::Object, Emit::Wasm] {
+    let si = [Emit::Executable, Emit::Object, Emit::Wasm].map(|emit| ("program.si", program as fn(_, _) -> _, emit));
+    for (name, program, emit) in si.into_iter().chain([("program.c", c_program as _, Emit::Object)]) {
+        let (small, many, long) = (program(1, 1), program(50, 1), program(1, 50));
         let mut options = Options::default();
         options.opt_level = level;
         let mut compiler = Compiler::new(options).unwrap();
-        let mut round = || [&small, &many, &long].map(|text| allocations(&mut compiler, text, emit));
+        let mut round = || [&small, &many, &long].map(|text| allocations(&mut compiler, name, text, emit));
         // Buffers that swap roles, and bump arenas that keep only their last chunk, take a few rounds to settle.
         let [.., warm]: [_; 4] = std::array::from_fn(|_| round());
-        assert_eq!(warm, [warm[0]; 3], "allocations for a small program, many functions and a long one, as {emit:?}");
+        assert_eq!(
+            warm, [warm[0]; 3],
+            "allocations for a small program, many functions and a long one, {name} as {emit:?}"
+        );
     }
 }
 
@@ -131,6 +160,7 @@ fn an_allocation_for_each_function_would_show() {
     let mut options = Options::default();
     options.dump_after = vec!["constant-fold".into()];
     let mut compiler = Compiler::new(options).unwrap();
-    let [_, many, few] = [50, 50, 1].map(|groups| allocations(&mut compiler, &program(groups, 1), Emit::Executable));
+    let [_, many, few] =
+        [50, 50, 1].map(|groups| allocations(&mut compiler, "program.si", &program(groups, 1), Emit::Executable));
     assert!(many > few + 50, "{many} and {few}");
 }

@@ -1,4 +1,4 @@
-//! What both fuzz targets do with an input.
+//! What the fuzz targets do with an input.
 
 use sic::{Compiler, Emit, Error, OptLevel, Options, Source};
 
@@ -27,6 +27,22 @@ pub fn check(name: &str, text: &[u8]) {
             assert!(!diagnostics.is_empty());
             assert!(diagnostics.iter().all(|diagnostic| diagnostic.render(false).starts_with(name)));
         }
+        Err(error) => panic!("{error}"),
+    }
+}
+
+/// As [`check`]. An error may be placed in a header, or wherever `#line` says.
+pub fn check_c(text: &[u8]) {
+    let mut options = Options::default();
+    options.opt_level = LEVELS[text.len() % LEVELS.len()];
+    options.debug_info = text.len().is_multiple_of(2);
+    options.verify_each = true;
+    options.region_size = text.len().is_multiple_of(7).then_some(std::num::NonZeroU32::MIN);
+    let emit = [Emit::Object, Emit::Object, Emit::Assembly, Emit::Ir, Emit::Preprocessed][text.len() % 5];
+    options.c.only_preprocesses = emit == Emit::Preprocessed;
+    match compile(options, "input.c", text, emit) {
+        Ok(_) | Err(Error::Options(_)) => {}
+        Err(Error::Program(diagnostics)) => assert!(diagnostics.iter().any(|it| it.render(false).contains("error: "))),
         Err(error) => panic!("{error}"),
     }
 }

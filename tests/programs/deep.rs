@@ -12,7 +12,7 @@ use crate::common::route::{LEVELS, Route, Target, Trial};
 use crate::common::{TIME_LIMIT, TempDir, expect_none, require, run_with, sic_path, temp_dir, write_file};
 
 /// The size at which each shape is run.
-const DEEP: i64 = 100_000;
+pub const DEEP: i64 = 100_000;
 
 /// The sizes between which work is compared.
 const SMALL: i64 = 500;
@@ -23,22 +23,23 @@ const LARGE: i64 = 8_000;
 const MAX_GROWTH: f64 = 1.5;
 
 /// Makes a program with `n` of one thing.
-type Shape = fn(n: i64) -> Program;
+pub type Shape = fn(n: i64) -> Program;
 
 /// Lists the shapes in `SHAPES`, and gives each a test that runs it.
 macro_rules! shapes {
     ($($(#[$slow:meta])? $shape:ident,)*) => {
-        const SHAPES: &[(&str, Shape)] = &[$((stringify!($shape), $shape)),*];
+        const SHAPES: &[(&str, crate::deep::Shape)] = &[$((stringify!($shape), $shape)),*];
 
         mod runs {
             $(#[test]
             $(#[$slow])?
             fn $shape() {
-                super::check_result(&super::$shape(super::DEEP));
+                crate::deep::check_result(&super::$shape(crate::deep::DEEP));
             })*
         }
     };
 }
+pub(crate) use shapes;
 
 shapes! {
     terms_in_a_sum,
@@ -76,25 +77,25 @@ shapes! {
 
 #[test]
 fn work_is_close_to_linear_at_o1() {
-    check_growth(&Route::new(Target::Native, "-O1"));
+    check_growth(&Route::new(Target::Native, "-O1"), SHAPES);
 }
 
 #[test]
 #[ignore = "slow: runs the compiler under Valgrind again"]
 fn work_is_close_to_linear_at_o2() {
-    check_growth(&Route::new(Target::Native, "-O2"));
+    check_growth(&Route::new(Target::Native, "-O2"), SHAPES);
 }
 
 #[test]
 #[ignore = "slow: runs the compiler under Valgrind again"]
 fn work_is_close_to_linear_for_wasm_at_o1() {
-    check_growth(&Route::new(Target::Wasm, "-O1"));
+    check_growth(&Route::new(Target::Wasm, "-O1"), SHAPES);
 }
 
 #[test]
 #[ignore = "slow: runs the compiler under Valgrind again"]
 fn work_is_close_to_linear_for_wasm_at_o2() {
-    check_growth(&Route::new(Target::Wasm, "-O2"));
+    check_growth(&Route::new(Target::Wasm, "-O2"), SHAPES);
 }
 
 fn terms_in_a_sum(n: i64) -> Program {
@@ -240,20 +241,21 @@ fn run_time_arrays_and_returns(n: i64) -> Program {
     Program::new(format!("{} out(len(a0));", each(n, step)), 1)
 }
 
-fn each(n: i64, piece: impl Fn(i64) -> String) -> String {
+pub fn each(n: i64, piece: impl Fn(i64) -> String) -> String {
     (0..n).map(piece).collect()
 }
 
-fn repeat(n: i64, piece: &str) -> String {
+pub fn repeat(n: i64, piece: &str) -> String {
     piece.repeat(n as usize)
 }
 
 /// The sum of `0..n`, wrapped to an `int`.
-fn sum(n: i64) -> i64 {
+pub fn sum(n: i64) -> i64 {
     (n * (n - 1) / 2) as i32 as i64
 }
 
-struct Program {
+pub struct Program {
+    is_c: bool,
     declarations: String,
     /// The statements of `main`, where the variable `one` is known only at run time.
     body: String,
@@ -261,39 +263,58 @@ struct Program {
 }
 
 impl Program {
-    fn new(body: String, printed: i64) -> Program {
-        Program { declarations: String::new(), body, printed }
+    pub fn new(body: String, printed: i64) -> Program {
+        Program { is_c: false, declarations: String::new(), body, printed }
     }
 
-    fn with_declarations(self, declarations: String) -> Program {
+    pub fn in_c(self) -> Program {
+        Program { is_c: true, ..self }
+    }
+
+    pub fn with_declarations(self, declarations: String) -> Program {
         Program { declarations, ..self }
     }
 
     fn write(&self, folder: &TempDir, name: &str) -> PathBuf {
         let Program { declarations, body, .. } = self;
+        if self.is_c {
+            let head =
+                "int printf(const char *, ...), getchar(void);\nstatic void out(int x) { printf(\"%d\\n\", x); }";
+            let main = format!("int main(void) {{\nint one = getchar() > 0;\n{body}\n}}");
+            return write_file(folder, &format!("{name}.c"), format!("{head}\n{declarations}\n{main}\n"));
+        }
         let start = "let buffer: [byte; 2];\nlet one: int = read(buffer);";
-        write_file(folder, name, format!("{declarations}\nfn main(): int {{\n{start}\n{body}\nreturn 0;\n}}\n"))
+        write_file(
+            folder,
+            &format!("{name}.si"),
+            format!("{declarations}\nfn main(): int {{\n{start}\n{body}\nreturn 0;\n}}\n"),
+        )
     }
 }
 
-fn check_result(program: &Program) {
+pub fn check_result(program: &Program) {
     let folder = temp_dir();
     let expected = Behaviour { stdout: format!("{}\n", program.printed).into(), end: End::Exit(0) };
-    let trials = [Trial { path: &program.write(&folder, "deep.si"), input: b"x", expected: &expected }];
+    let trials = [Trial { path: &program.write(&folder, "deep"), input: b"x", expected: &expected }];
     let routes = LEVELS.map(|level| Route::new(Target::Native, level)).into_iter();
-    expect_none(routes.chain([Route::new(Target::Wasm, "-O2")]).flat_map(|route| route.failures(&trials)));
+    expect_none(
+        routes
+            .chain((!program.is_c).then(|| Route::new(Target::Wasm, "-O2")))
+            .flat_map(|route| route.failures(&trials)),
+    );
 }
 
-fn check_growth(route: &Route) {
+pub fn check_growth(route: &Route, shapes: &[(&str, Shape)]) {
     if !require("valgrind") {
         return;
     }
+    let is_c = shapes[0].1(1).is_c;
     // The first empty program warms the compiler, and the second shows what any program costs.
-    let mut programs = Vec::from([(); 2].map(|()| Program::new("out(one);".into(), 1)));
-    programs.extend([SMALL, LARGE].into_iter().flat_map(|n| SHAPES.iter().map(move |(_, shape)| shape(n))));
+    let mut programs = Vec::from([(); 2].map(|()| Program { is_c, ..Program::new("out(one);".into(), 1) }));
+    programs.extend([SMALL, LARGE].into_iter().flat_map(|n| shapes.iter().map(move |(_, shape)| shape(n))));
     let counts = count_instructions(route, &programs);
-    let (fixed_cost, (small, large)) = (counts[1], counts[2..].split_at(SHAPES.len()));
-    expect_none(SHAPES.iter().enumerate().filter_map(|(index, (name, _))| {
+    let (fixed_cost, (small, large)) = (counts[1], counts[2..].split_at(shapes.len()));
+    expect_none(shapes.iter().enumerate().filter_map(|(index, (name, _))| {
         let per_item = |counts: &[i64], n| (counts[index] - fixed_cost) / n;
         let (small, large) = (per_item(small, SMALL), per_item(large, LARGE));
         let report = format!("sic {route}, {name}: {small} instructions an item for {SMALL}, and {large} for {LARGE}");
@@ -312,7 +333,7 @@ fn count_instructions(route: &Route, programs: &[Program]) -> Vec<i64> {
     let mut valgrind = Command::new("valgrind");
     valgrind.current_dir(&folder).args(["--tool=callgrind", "--dump-before=realpath*", "--callgrind-out-file=counts"]);
     valgrind.arg(sic_path()).arg("-j1").args(&route.flags);
-    valgrind.args(programs.iter().enumerate().map(|(index, program)| program.write(&folder, &format!("{index}.si"))));
+    valgrind.args(programs.iter().enumerate().map(|(index, program)| program.write(&folder, &index.to_string())));
     // This is a whole batch, at a small fraction of the usual speed.
     run_with(&mut valgrind, b"", 10 * TIME_LIMIT).expect_success();
 

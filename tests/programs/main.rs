@@ -5,8 +5,10 @@ mod common;
 
 mod bad_input;
 mod c_cases;
+mod c_limits;
 mod cases;
 mod deep;
+mod deep_c;
 mod frames;
 mod imports;
 mod ir_text;

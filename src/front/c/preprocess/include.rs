@@ -18,8 +18,6 @@ use crate::support::source::{MAX_SOURCE_BYTES, Role, Source, Span};
 const DEEPEST: usize = 200;
 const MOST_INCLUSIONS: usize = 500_000;
 
-const SYSTEM_FOLDERS: [&str; 3] = ["/usr/local/include", "/usr/include/x86_64-linux-gnu", "/usr/include"];
-
 #[derive(Clone)]
 pub(super) enum Folder {
     /// Only for a name in quotes.
@@ -29,7 +27,7 @@ pub(super) enum Folder {
 }
 
 pub(super) fn search_path(options: &COptions, own: &[PathBuf]) -> Vec<Folder> {
-    let standard = SYSTEM_FOLDERS.map(PathBuf::from).into_iter().filter(|_| !options.skips_system_headers);
+    let standard = COptions::STANDARD_DIRS.map(PathBuf::from).into_iter().filter(|_| !options.skips_system_headers);
     let standard: Vec<_> = standard.chain(options.last_dirs.iter().cloned()).collect();
     let system = |path: &PathBuf| Folder::Plain(path.clone(), Role::SystemHeader);
     let embedded = |headers| (!options.skips_embedded_headers).then_some(Folder::Embedded(headers));

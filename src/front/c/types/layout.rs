@@ -71,7 +71,8 @@ impl Types {
                 log_alignment: alignment.ilog2() as u8,
             };
             if field.width != Some(0) {
-                passing.add(self, member);
+                let fills_integer = width.is_power_of_two() && start.is_multiple_of(width.into()) && !is_packed;
+                passing.add(self, member, record.is_union || fills_integer);
             }
             if field.width.is_none() || field.name != ANONYMOUS {
                 // Under `#pragma pack`, `packed` does not lower what a bit-field asks of its record.

@@ -28,12 +28,20 @@ pub struct Passing {
 }
 
 impl Passing {
-    pub(super) fn add(&mut self, types: &Types, Member { ty, offset, first_bit, width, .. }: Member) {
+    /// A bit-field that `is_like_integer` must be aligned as the least integer that holds it.
+    pub(super) fn add(
+        &mut self,
+        types: &Types,
+        Member { ty, offset, first_bit, width, .. }: Member,
+        is_like_integer: bool,
+    ) {
         let (element, bytes) = (types.innermost(ty), |count: u64| ((1u32 << count.min(MOST_IN_REGISTERS)) - 1) as u16);
         let (plain, size) = (types.plain(element), types[element].size);
         let mut part = Passing::default();
         if width > 0 {
             (part.integers, part.is_irregular) = (bytes((u64::from(first_bit) + u64::from(width)).div_ceil(8)), true);
+            let which = width.next_power_of_two().ilog2().checked_sub(4).filter(|_| is_like_integer);
+            which.into_iter().for_each(|which| part.starts[which as usize] = 1);
         } else if let Some(inner) = types.record(element) {
             part = Passing { is_irregular: inner.passing.is_irregular || inner.is_union, ..inner.passing };
         } else if plain.missing_feature().is_some() {
