@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::instruction::{Disassembler, Reference, signed_at};
-use super::names::{ENTRY_LABEL, Names, put_local};
+use super::names::{ENTRY_LABEL, Names, put_attributes, put_local};
 use super::pages::Page;
 use super::text::Text;
 use crate::link::Image;
@@ -83,9 +83,7 @@ impl<'a> CodeWriter<'a> {
         if self.keeps_lengths {
             text.put(if self.names.is_global(id) { "global " } else { "static " });
             self.names.put_function(id, text);
-            text.put(":function ");
-            text.put_unsigned(self.image.size_from(index).into());
-            text.push(b'\n');
+            put_attributes("function", self.image.function_binding(id), self.image.size_from(index), text);
         }
         if self.image.entry == Some(id) {
             text.put(format!("global {ENTRY_LABEL}\n{ENTRY_LABEL}:\n"));

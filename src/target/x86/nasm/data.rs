@@ -1,12 +1,12 @@
 //! Every section but the text.
 
 use super::instruction::signed_at;
-use super::names::{Names, put_constant, put_mask, put_section_start, put_string};
+use super::names::{Names, put_attributes, put_constant, put_mask, put_section_start, put_string};
 use super::pages::Page;
 use super::text::Text;
 use crate::ir::Type;
 use crate::link::Image;
-use crate::link::image::{Literals, PlacedGlobal};
+use crate::link::image::{Binding, Literals, PlacedGlobal};
 use crate::link::section::{Contents, Protection, Referent, RelocationKind, Section, SectionId, SectionRelocation};
 
 const STRING_BYTES_PER_LINE: usize = 64;
@@ -22,7 +22,7 @@ pub fn write_section(image: &Image, names: &Names, section: &Section, page: &mut
                 write_strings(image.literals(), page);
             }
             for global in image.globals().filter(|global| global.place.section == section.id) {
-                write_global(&global, names, page);
+                write_global(image, &global, names, page);
             }
         }
         Contents::Bytes { bytes, relocations } => {
@@ -32,11 +32,17 @@ pub fn write_section(image: &Image, names: &Names, section: &Section, page: &mut
     }
 }
 
-fn write_global(global: &PlacedGlobal, names: &Names, page: &mut Page) {
+fn write_global(image: &Image, global: &PlacedGlobal, names: &Names, page: &mut Page) {
     let (is_reserved, text) = (global.place.section == SectionId::Bss, &mut page.text);
     text.put(if is_reserved { "alignb " } else { "align " });
     text.put_unsigned(global.alignment);
     text.put(if is_reserved { "\n" } else { ", db 0\n" });
+    let binding = image.global_binding(global.id);
+    if binding != Binding::Local {
+        text.put("global ");
+        names.put_global(global.id, text);
+        put_attributes("data", binding, global.size, text);
+    }
     names.put_global(global.id, text);
     text.put(":\n");
     if is_reserved {
@@ -44,7 +50,20 @@ fn write_global(global: &PlacedGlobal, names: &Names, page: &mut Page) {
         text.put_unsigned(global.size.into());
         text.push(b'\n');
     }
-    write_elements(global.bytes, global.ty, page);
+    let mut done = 0;
+    for pointer in global.pointers {
+        write_elements(&global.bytes[done..pointer.offset as usize], global.ty, page);
+        page.text.put("\tdq ");
+        names.put_pointer(pointer, &mut page.text);
+        page.text.push(b'\n');
+        page.make_room();
+        done = pointer.offset as usize + RelocationKind::Absolute64.size();
+    }
+    write_elements(&global.bytes[done..], global.ty, page);
+    // Without a gap, NASM would take a pointer to its end for one to the next symbol.
+    if binding != Binding::Local && names.of_c.replaceable(image.global_name(global.id).declared).is_some() {
+        page.text.put(if is_reserved { "\tresb 1\n" } else { "\tdb 0\n" });
+    }
     page.make_room();
 }
 

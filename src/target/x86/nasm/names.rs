@@ -3,8 +3,9 @@
 
 use bitvec::vec::BitVec;
 
+use super::c_symbols::{CSymbols, SLOT_SUFFIX, STUB_SUFFIX};
 use super::text::Text;
-use crate::ir::{FunctionId, GlobalId, index};
+use crate::ir::{FunctionId, GlobalId, Pointer, Referent, index};
 use crate::link::Image;
 use crate::link::code::{Symbol, join_halves};
 use crate::link::image::{Binding, SymbolName};
@@ -15,7 +16,7 @@ use crate::support::source::{Problem, Span};
 const MAX_LINKED_NAME: usize = 4000;
 
 /// A longer private name is cut to this, and numbered.
-const MAX_PRIVATE_NAME: usize = 200;
+pub const MAX_PRIVATE_NAME: usize = 200;
 
 /// Where `ld` starts a program.
 pub const ENTRY_LABEL: &str = "_start";
@@ -24,14 +25,18 @@ pub struct Names<'a> {
     image: &'a Image<'a>,
     /// The functions whose labels end in their numbers.
     numbered: BitVec,
+    pub of_c: CSymbols<'a>,
 }
 
 impl<'a> Names<'a> {
     /// # Errors
-    /// A name that the linker must see is too long for NASM.
+    /// A name that the linker must see is not one that NASM takes.
     pub fn new(image: &'a Image<'a>) -> Result<Self, Problem> {
         let id_count = image.functions().next_back().map_or(0, |last| index(last.id) + 1);
-        let mut names = Names { image, numbered: BitVec::repeat(false, id_count) };
+        let mut names = Names { image, numbered: BitVec::repeat(false, id_count), of_c: CSymbols::default() };
+        if image.module().has_raw_pointers {
+            return Ok(Names { of_c: CSymbols::new(image)?, ..names });
+        }
         let of_runtime = image.imports().iter().filter(|import| import.binding != Binding::Global);
         let taken: Vec<&[u8]> = of_runtime.map(|import| &import.name[..]).chain([ENTRY_LABEL.as_bytes()]).collect();
         for function in image.functions() {
@@ -48,7 +53,7 @@ impl<'a> Names<'a> {
 
     /// Whether a function of the image is visible to the linker. A whole program shows only its entry point.
     pub fn is_global(&self, function: FunctionId) -> bool {
-        self.image.entry.is_none() && self.image.function_binding(function) == Binding::Global
+        self.image.entry.is_none() && self.image.function_binding(function) != Binding::Local
     }
 
     #[inline]
@@ -56,6 +61,9 @@ impl<'a> Names<'a> {
         if let Some(import) = self.image.import_of(function) {
             text.push(b'$');
             return text.put(&import.name);
+        }
+        if let Some(label) = self.of_c.label_of(Referent::Function(function)) {
+            return text.put(label);
         }
         let name = self.image.function_name(function);
         put_prefix(name, text);
@@ -67,8 +75,14 @@ impl<'a> Names<'a> {
     }
 
     pub fn put_global(&self, global: GlobalId, text: &mut Vec<u8>) {
+        if let Some(label) = self.of_c.label_of(Referent::Global(global)) {
+            return text.put(label);
+        }
         let name = self.image.global_name(global);
         put_prefix(name, text);
+        if self.image.global_binding(global) != Binding::Local {
+            return text.put(name.declared);
+        }
         if name.declared.len() > MAX_PRIVATE_NAME {
             put_numbered(name.declared, index(global), text);
         } else {
@@ -80,6 +94,37 @@ impl<'a> Names<'a> {
     /// Writes the operand that is `offset` bytes into `symbol`.
     #[inline]
     pub fn put_symbol(&self, symbol: Symbol, offset: i64, text: &mut Vec<u8>) {
+        self.put_label(symbol, text);
+        let (function, through, of_own) = match symbol {
+            Symbol::Function(function) => (Some(function), " wrt ..plt", STUB_SUFFIX),
+            Symbol::Got(function) => (Some(function), " wrt ..got", SLOT_SUFFIX),
+            _ => (None, "", ""),
+        };
+        let import = function.and_then(|function| self.image.import_of(function));
+        if import.is_some_and(|import| self.of_c.has_stub(&import.name)) {
+            return text.put(of_own);
+        }
+        if offset != 0 {
+            text.put_offset(offset);
+        }
+        if import.is_some() {
+            text.put(through);
+        }
+    }
+
+    /// Writes the value of a pointer in data.
+    pub fn put_pointer(&self, &Pointer { referent, addend, .. }: &Pointer, text: &mut Vec<u8>) {
+        self.put_label(referent.into(), text);
+        if addend != 0 {
+            text.put_offset(addend.into());
+        }
+        if matches!(referent, Referent::Function(function) if self.image.import_of(function).is_some()) {
+            text.put(" wrt ..sym");
+        }
+    }
+
+    #[inline]
+    fn put_label(&self, symbol: Symbol, text: &mut Vec<u8>) {
         match symbol {
             Symbol::Function(function) | Symbol::Got(function) => self.put_function(function, text),
             Symbol::Global(global) => self.put_global(global, text),
@@ -88,18 +133,20 @@ impl<'a> Names<'a> {
             Symbol::Constant(halves) => put_constant(join_halves(halves), text),
             Symbol::Mask(halves) => put_mask(join_halves(halves), text),
         }
-        if offset != 0 {
-            text.put_offset(offset);
-        }
-        match symbol {
-            Symbol::Got(_) => text.put(" wrt ..got"),
-            Symbol::Function(function) if self.image.import_of(function).is_some() => text.put(" wrt ..plt"),
-            _ => {}
-        }
     }
 }
 
-fn check_linked_name(name: &[u8], span: Span) -> Result<(), Problem> {
+/// Ends the line that declares a symbol to be a `function` or `data`.
+pub fn put_attributes(kind: &str, binding: Binding, size: u32, text: &mut Vec<u8>) {
+    text.push(b':');
+    text.put(kind);
+    text.put(if binding.is_weak() { " weak" } else { "" });
+    text.put(if binding.is_hidden() { " hidden " } else { " " });
+    text.put_unsigned(size.into());
+    text.push(b'\n');
+}
+
+pub fn check_linked_name(name: &[u8], span: Span) -> Result<(), Problem> {
     if name.len() > MAX_LINKED_NAME {
         return Err(Problem::new(span, format!("NASM cannot link a name of more than {MAX_LINKED_NAME} characters")));
     }
