@@ -228,6 +228,16 @@ impl Module {
         self.late_parameters.get(&self.parameters, &self.functions[function].parameters)
     }
 
+    /// Those that come before any `...`, and whether there is one.
+    pub fn fixed_parameters_of(&self, function: FunctionId) -> (&[Parameter], bool) {
+        match self.parameters_of(function) {
+            [rest @ .., Parameter { kind: ParameterKind::OnStack(record), .. }] if self.shapes[*record].size == 0 => {
+                (&rest[..rest.partition_point(|parameter| parameter.kind != ParameterKind::Spare)], true)
+            }
+            all => (all, false),
+        }
+    }
+
     /// The shapes that the signature of `function` names in its source.
     pub fn shapes_named_by(&self, function: FunctionId) -> impl Iterator<Item = ShapeId> {
         self.parameters_of(function).iter().map(Parameter::shape).chain([self.returned_by(function)])

@@ -6,7 +6,7 @@ mod structs;
 use std::io::{self, Write};
 
 use self::library_names::Library;
-use super::exports::{Export, Interface, NamedParameter, Pointer};
+use super::exports::{Export, Interface, NamedParameter, Pointer, is_identifier};
 use crate::ir::{Module, ShapeId, Type};
 use crate::support::source::Sources;
 
@@ -57,13 +57,17 @@ pub fn write(module: &Module, sources: &Sources, out: &mut impl Write) -> io::Re
         let library = Library::for_structs();
         interface.structs.iter().try_for_each(|record| structs::write(&interface, record, &library, out))?;
     }
+    interface
+        .omissions
+        .iter()
+        .try_for_each(|(name, reason)| writeln!(out, "/* `{name}` is left out: {reason}. */\n"))?;
     let library = Library::for_functions();
     interface.exports.iter().try_for_each(|export| write_prototype(&interface, export, &library, out))?;
     out.write_all(CLOSING.as_bytes())
 }
 
 fn write_prototype(interface: &Interface, export: &Export, library: &Library, out: &mut impl Write) -> io::Result<()> {
-    let Export { symbol, alias, parameters, result, is_struct_name } = export;
+    let Export { symbol, alias, parameters, is_variadic, result, is_struct_name } = export;
     let is_float = |it: &NamedParameter| it.pointer.is_none() && it.shape.scalar().is_some_and(Type::is_float);
     let takes_floats = !parameters.is_empty() && parameters.iter().all(is_float);
     let takes_array = parameters.first().is_some_and(|first| first.pointer.is_some());
@@ -71,7 +75,8 @@ fn write_prototype(interface: &Interface, export: &Export, library: &Library, ou
     let unless_overloaded = overload.map(|mark| format!(" && !defined {mark}")).unwrap_or_default();
     let parameters: Vec<String> = parameters.iter().map(|parameter| declare_parameter(interface, parameter)).collect();
     let parameters = if parameters.is_empty() { "void".to_owned() } else { parameters.join(", ") };
-    let prototype = |name| declare(interface, *result, &format!("{name}({parameters})"));
+    let rest = if *is_variadic { ", ..." } else { "" };
+    let prototype = |name| declare(interface, *result, &format!("{name}({parameters}{rest})"));
     let aliased = format!("{} __asm__(\"{symbol}\");", prototype(alias.as_str()));
     if is_reserved(symbol) {
         return writeln!(out, "{aliased}\n");
@@ -88,12 +93,18 @@ fn write_prototype(interface: &Interface, export: &Export, library: &Library, ou
 
 /// The name is a comment, which no macro or keyword can touch.
 fn declare_parameter(interface: &Interface, NamedParameter { name, shape, pointer }: &NamedParameter) -> String {
+    let name = if name.is_empty() { "unnamed" } else { name };
     let Some(Pointer { writable, len }) = *pointer else { return declare(interface, *shape, &format!("/* {name} */")) };
     let mut declarator = format!("* /* {name}{} */", len.map(|len| format!("[{len}]")).unwrap_or_default());
+    let access = if writable { "" } else { "const " };
+    // The module does not tell `char` from `signed char`, and strings are far the commoner.
+    if interface.is_of_c && *shape == ShapeId::of(Type::I8) {
+        return format!("{access}char {declarator}");
+    }
     if interface.dimensions(*shape).1 != *shape {
         declarator = format!("({declarator})");
     }
-    format!("{}{}", if writable { "" } else { "const " }, declare(interface, *shape, &declarator))
+    format!("{access}{}", declare(interface, *shape, &declarator))
 }
 
 /// Declares `declarator` to be a `shape`.
@@ -131,5 +142,6 @@ fn is_reserved(name: &str) -> bool {
     let is_limit = starts(&["INT", "UINT", "SIZE_", "PTRDIFF_", "SIG_ATOMIC_", "WCHAR_", "WINT_"])
         && ends(&["_MIN", "_MAX", "_WIDTH", "_C"]);
     let is_for_implementations = matches!(name.as_bytes(), [b'_', b'_' | b'A'..=b'Z', ..]);
-    is_standard_type || is_limit || is_for_implementations || RESERVED.split(' ').any(|word| word == name)
+    let is_keyword = RESERVED.split(' ').any(|word| word == name);
+    is_standard_type || is_limit || is_for_implementations || is_keyword || !is_identifier(name)
 }
