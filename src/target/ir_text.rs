@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::text::{Constant, print_function, quoted, signature, struct_declaration};
-use crate::ir::{Function, FunctionId, GlobalId, Linkage, Module, Op, Referent, ShapeId, StringId};
+use crate::ir::{Function, FunctionId, GlobalId, Linkage, Module, Op, Pointer, Referent, ShapeId, StringId};
 use crate::support::output::WriteError;
 use crate::support::source::{Problem, Sources};
 use crate::support::timing::Meter;
@@ -100,11 +100,8 @@ pub fn write_program(compiled: &Compiled<Generator>, sink: &mut (dyn Write + Sen
     let (module, sources, mut sink) = (compiled.module, compiled.sources, BufWriter::new(sink));
     let bodies = || compiled.bodies.iter().map(|body| compiled.backends[body.backend as usize].body(body.number));
     let linkage = |id: FunctionId| module.functions[id].linkage;
-    // C's headers declare far more than a program uses.
-    let used: FxHashSet<Referent> = bodies().flat_map(|body| body.referents).copied().collect();
-    let is_listed =
-        |id| linkage(id) == Linkage::Imported && (!module.has_raw_pointers || used.contains(&Referent::Function(id)));
-    let imports = || module.functions.iter().map(|(id, _)| id).filter(|&id| is_listed(id));
+    let (functions, globals) = declarations(module, bodies().flat_map(|body| body.referents).copied());
+    let imports = || functions.iter().copied().filter(|&id| linkage(id) == Linkage::Imported);
     let defined = compiled.bodies.iter().map(|body| body.function).filter(|&id| linkage(id) != Linkage::Runtime);
     let in_signatures = imports().chain(defined).flat_map(|id| module.shapes_named_by(id));
     let mut gap = "";
@@ -114,8 +111,9 @@ pub fn write_program(compiled: &Compiled<Generator>, sink: &mut (dyn Write + Sen
             gap = "\n";
         }
     }
-    for (id, _) in module.globals.iter().filter(|(_, global)| !global.in_runtime) {
+    for id in globals.into_iter().filter(|&id| !module.globals[id].in_runtime) {
         write_global(module, sources, id, &mut sink)?;
+        write_pointers(module, sources, id, &mut sink)?;
         gap = "\n";
     }
     let (strings, mut numbers) = (module.strings.read(sources), FxHashMap::default());
@@ -142,12 +140,48 @@ pub fn write_program(compiled: &Compiled<Generator>, sink: &mut (dyn Write + Sen
     Ok(sink.flush()?)
 }
 
+/// The functions and globals to list. C's headers declare far more functions than a program has `used`, and its bodies
+/// add some of each. Those come in the order of their first use, since their ids depend on the threads.
+fn declarations(module: &Module, used: impl Iterator<Item = Referent>) -> (Vec<FunctionId>, Vec<GlobalId>) {
+    let mut globals: Vec<GlobalId> = module.globals.iter().map(|(id, _)| id).collect();
+    if !module.has_raw_pointers {
+        return (module.functions.iter().map(|(id, _)| id).collect(), globals);
+    }
+    let (mut functions, mut seen, mut next) = (Vec::new(), FxHashSet::default(), 0);
+    let mut note = |referent, globals: &mut Vec<GlobalId>| match referent {
+        Referent::Function(id) if seen.insert(referent) => functions.push(id),
+        Referent::Global(id) if module.globals.is_late(id) && seen.insert(referent) => globals.push(id),
+        _ => {}
+    };
+    used.for_each(|referent| note(referent, &mut globals));
+    while let Some(&global) = globals.get(next) {
+        module.pointers_of(global).iter().for_each(|pointer| note(pointer.referent, &mut globals));
+        next += 1;
+    }
+    (functions, globals)
+}
+
+fn write_pointers(module: &Module, sources: &Sources, id: GlobalId, sink: &mut impl Write) -> io::Result<()> {
+    for &Pointer { offset, referent, addend } in module.pointers_of(id) {
+        write!(sink, "    at {offset}: ")?;
+        match referent {
+            Referent::Function(function) => write!(sink, "{}", module.functions[function].name.text(sources))?,
+            Referent::Global(global) => write!(sink, "{}", module.globals[global].name.text(sources))?,
+            Referent::String(string) => write!(sink, "{}", quoted(module.strings.read(sources).bytes(string)))?,
+        }
+        if addend == 0 { writeln!(sink)? } else { writeln!(sink, " {addend:+}")? }
+    }
+    Ok(())
+}
+
 fn write_global(module: &Module, sources: &Sources, id: GlobalId, sink: &mut impl Write) -> io::Result<()> {
     let global = &module.globals[id];
     let (ty, data) = (global.ty, module.data_of(id));
     let constant =
         |bytes: &[u8]| Constant(ty, ty.wrap(bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))));
-    write!(sink, "{} {}: ", if global.writable { "let" } else { "const" }, global.name.text(sources))?;
+    let (prefix, keyword) =
+        (if global.is_exported { "pub " } else { "" }, if global.writable { "let" } else { "const" });
+    write!(sink, "{prefix}{keyword} {}: ", global.name.text(sources))?;
     match global.len {
         None if data.is_empty() => writeln!(sink, "{ty}"),
         None => writeln!(sink, "{ty} = {}", constant(data)),

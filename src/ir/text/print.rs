@@ -7,8 +7,8 @@ use foldhash::HashMap;
 use super::print_declarations::{shape, signature};
 use super::spelling::{BLOCK_KINDS, Constant, MachineName, built_in_name};
 use crate::ir::{
-    BlockId, Function, FunctionId, Inst, Module, Name, Op, RuntimeFunction, StringId, Table, Type, Value, Variable,
-    VariableId, index,
+    BlockId, Function, FunctionId, Inst, Linkage, Module, Name, Op, RuntimeFunction, StringId, Table, Type, Value,
+    Variable, VariableId, index,
 };
 use crate::support::source::Sources;
 
@@ -212,6 +212,9 @@ impl<'a> Printer<'a> {
     }
 
     fn callee(&self, id: FunctionId) -> &'a str {
+        if self.module.functions[id].linkage == Linkage::Indirect {
+            return "by.address";
+        }
         let runtime = RuntimeFunction::ALL.into_iter().find(|&function| self.module.runtime(function) == Some(id));
         runtime.and_then(built_in_name).unwrap_or_else(|| self.module.functions[id].name.text(self.sources))
     }

@@ -17,9 +17,11 @@ pub fn signature(module: &Module, sources: &Sources, id: FunctionId) -> impl Dis
         };
         write!(f, "{prefix}fn {}(", declaration.name.text(sources))?;
         let (shape, access) = (|id| shape(module, sources, id), |writable| if writable { "" } else { "const " });
-        let written = module.parameters_of(id).iter().filter(|parameter| parameter.kind.begins_source_parameter());
+        let (fixed, is_variadic) = module.fixed_parameters_of(id);
+        let written = fixed.iter().filter(|parameter| parameter.kind.begins_source_parameter());
         for (position, parameter) in written.enumerate() {
-            write!(f, "{}{}: ", if position == 0 { "" } else { ", " }, parameter.name.text(sources))?;
+            let name = parameter.name.text(sources);
+            write!(f, "{}{name}{}", if position == 0 { "" } else { ", " }, if name.is_empty() { "" } else { ": " })?;
             match parameter.kind {
                 ParameterKind::Array { element, writable, len } => {
                     write!(f, "[{}{}", access(writable), shape(element))?;
@@ -30,6 +32,9 @@ pub fn signature(module: &Module, sources: &Sources, id: FunctionId) -> impl Dis
                 ParameterKind::Pointer { .. } => write!(f, "{}", Type::Ptr)?,
                 _ => write!(f, "{}", shape(parameter.shape()))?,
             }
+        }
+        if is_variadic {
+            f.write_str(", ...")?;
         }
         let returned = module.returned_by(id);
         if returned == ShapeId::of(Type::Void) { f.write_str(")") } else { write!(f, "): {}", shape(returned)) }
