@@ -168,12 +168,13 @@ impl Program<'_> {
     ///
     /// # Errors
     /// [`Error::Program`] if the program is invalid or calls a function that is not found, and [`Error::Link`] if the
-    /// system refuses the memory.
+    /// system refuses the memory or a constructor of C traps.
     ///
     /// # Safety
     /// Each `extern` function must take and return what the program declares, be safe to call as the program calls it,
     /// and outlive the library. It must not unwind, nor switch to a coroutine that also calls loaded code. IR text
-    /// must be sound, which Si always is.
+    /// must be sound, which Si always is. So must C: in its constructors, which run now, in its destructors, and for
+    /// the arguments of each call that will be made, since nothing checks how it uses a pointer.
     #[cfg(all(target_arch = "x86_64", target_os = "linux", target_env = "gnu"))]
     #[expect(unsafe_code, reason = "the caller vouches for the `extern` functions")]
     pub unsafe fn load(&mut self, symbols: &[(&str, *const ())]) -> Result<crate::load::Library, Error> {

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::Image;
 use super::glue::{self, ENTRY_BYTES};
-use super::image::{Binding, CODE_PADDING, Import, MAX_IMAGE_BYTES};
+use super::image::{Binding, CODE_PADDING, Definition, Import, MAX_IMAGE_BYTES};
 use super::part::{Object, Part};
 use super::section::{
     Addresses, BySection, ImportAddresses, Place, Protection, Referent, RelocationKind, SectionId, SectionRelocation,
@@ -91,6 +91,19 @@ impl<'a> Linked<'a> {
         // Only a weak symbol is both imported and defined.
         let weak = image.exports().filter(|export| export.binding.is_weak());
         Linked::new(vec![Part::Image(image)], &weak.map(|export| (export.name.declared, (0, export.place))).collect())
+    }
+
+    /// An image of C with no library. It gets the [`glue::handler_registration`] if it calls that.
+    pub fn with_handlers(image: &'a Image<'a>, registration: &'a Object<'a>) -> Result<Self, WriteError> {
+        let mut exports: Exports = image.exports().map(|export| (export.name.declared, (0, export.place))).collect();
+        let mut parts = vec![Part::Image(image)];
+        for &Definition { name, place, .. } in &registration.exports {
+            if !exports.contains_key(name.declared) && image.imports().iter().any(|it| it.name == name.declared) {
+                exports.insert(name.declared, (1, place));
+                parts.resize(2, Part::Object(registration));
+            }
+        }
+        Linked::new(parts, &exports)
     }
 
     /// # Errors

@@ -15,4 +15,5 @@ mod paths;
 pub mod section;
 pub mod stream;
 
+pub use glue::handler_registration;
 pub use image::Image;

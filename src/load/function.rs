@@ -9,6 +9,7 @@ use super::error::CallError;
 use super::guard;
 use super::pages::Pages;
 use super::signature::{Parameter, Signature};
+use super::streams;
 use super::turn::Turn;
 use super::types::{Type, TypeTable};
 use super::value::{Value, Word};
@@ -20,6 +21,19 @@ pub(super) struct Loaded {
     pub types: TypeTable,
     /// For a program with variables.
     pub turn: Option<Turn>,
+    pub prints_through_libc: bool,
+}
+
+impl Loaded {
+    /// Runs loaded code, so that what it prints keeps its place among what the host does.
+    #[inline]
+    pub fn with_streams_in_order<T>(&self, run: impl FnOnce() -> T) -> T {
+        let flush = || self.prints_through_libc.then(streams::flush_host_output);
+        flush();
+        let result = run();
+        flush();
+        result
+    }
 }
 
 pub(super) struct Export {
@@ -54,6 +68,11 @@ impl Function {
         self.export().signature.parameters.iter().map(|parameter| parameter.describe(&self.loaded.types))
     }
 
+    /// Whether it is a function of C whose parameters end in `...`. Only its [address](Function::address) can call it.
+    pub fn is_variadic(&self) -> bool {
+        self.export().signature.is_variadic
+    }
+
     /// `None` if it returns nothing.
     pub fn result(&self) -> Option<Type<'_>> {
         self.export().signature.result.map(|ty| self.loaded.types.get(ty))
@@ -79,6 +98,12 @@ impl Function {
     pub fn call(&self, arguments: &mut [Value]) -> Result<Value<'static>, CallError> {
         let (Signature { parameters, result_words, word_count, .. }, types) =
             (&self.export().signature, &self.loaded.types);
+        if self.is_variadic() {
+            return Err(CallError::Arguments(format!(
+                "`{}` is variadic, so only its address can call it",
+                self.name()
+            )));
+        }
         if arguments.len() != parameters.len() {
             let plural = if parameters.len() == 1 { "" } else { "s" };
             let (name, wanted, given) = (self.name(), parameters.len(), arguments.len());
@@ -101,20 +126,26 @@ impl Function {
         };
         let registers = self.enter(&words)?;
         let result = result_words.map(|word| registers[word]);
-        Ok(ty.scalar().map_or_else(|| struct_of(&result), |scalar| Value::from_word(scalar, result[0])))
+        Ok(match ty.scalar() {
+            Some(scalar) => Value::from_word(scalar, result[0]),
+            None if ty.is_pointer() => Value::Address(result[0] as usize),
+            None => struct_of(&result),
+        })
     }
 
     #[expect(unsafe_code, reason = "calling machine code")]
     fn enter(&self, words: &[Word]) -> Result<[u64; 4], CallError> {
         let _turn = self.loaded.turn.as_ref().map(Turn::take);
-        // SAFETY: `call` has checked each argument against its parameter, and the code checks each index.
-        unsafe { guard::call(self.address().addr(), words) }
+        // SAFETY: `call` has checked each argument against its parameter, and Si checks each index. Whoever loaded
+        // anything else has vouched for its calls.
+        self.loaded.with_streams_in_order(|| unsafe { guard::call(self.address().addr(), words) })
     }
 }
 
 impl fmt::Display for Function {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parameters: Vec<String> = self.parameters().map(|parameter| parameter.to_string()).collect();
+        let mut parameters: Vec<String> = self.parameters().map(|parameter| parameter.to_string()).collect();
+        parameters.extend(self.is_variadic().then(|| "...".into()));
         write!(f, "fn {}({})", self.name(), parameters.join(", "))?;
         self.result().iter().try_for_each(|ty| write!(f, ": {ty}"))
     }

@@ -3,17 +3,17 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::externs;
 use super::function::{Export, Function, Loaded};
 use super::pages::Pages;
 use super::shortness::is_short;
 use super::signature::Signature;
 use super::turn::Turn;
 use super::types::WantedTypes;
+use super::{externs, streams};
 use crate::ir::{Linkage, RuntimeFunction};
-use crate::link::Image;
 use crate::link::image::Import;
 use crate::link::linked::Linked;
+use crate::link::{Image, handler_registration};
 use crate::support::crew::Crew;
 use crate::support::output::WriteError;
 use crate::target::Compiled;
@@ -35,7 +35,10 @@ impl Library {
         symbols: &[(&str, *const ())],
         crew: &mut Crew,
     ) -> Result<Library, WriteError> {
-        let linked = Linked::alone(image)?;
+        let is_c = compiled.module.has_raw_pointers;
+        let registration = is_c.then(handler_registration);
+        let linked =
+            registration.as_ref().map_or_else(|| Linked::alone(image), |it| Linked::with_handlers(image, it))?;
         let pages = Pages::new(&linked, &externs::resolve(&linked.externals, symbols)?, crew);
         let pages = pages.map_err(|error| WriteError::Link(format!("cannot map the program's code: {error}")))?;
 
@@ -55,11 +58,17 @@ impl Library {
         let uses_streams =
             of_runtime.any(|function| matches!(function, RuntimeFunction::Print | RuntimeFunction::Read));
         let turn = pages.has_variables.then(Turn::new);
-        let loaded = Arc::new(Loaded { pages, exports, types: types.into_table(module, sources), turn });
-        Ok(Library { loaded, by_name: by_name.into(), uses_streams })
+        let prints_through_libc = is_c && image.imports().iter().any(|import| streams::is_for_output(&import.name));
+        let loaded = Loaded { pages, exports, types: types.into_table(module, sources), turn, prints_through_libc };
+        loaded.construct().map_err(|error| WriteError::Link(format!("a constructor has failed: {error}")))?;
+        Ok(Library {
+            loaded: Arc::new(loaded),
+            by_name: by_name.into(),
+            uses_streams: uses_streams || prints_through_libc,
+        })
     }
 
-    /// The `pub` function of that name, or `main`.
+    /// The `pub` function of that name, or `main`. Of C, it is any function that other files could call.
     pub fn function(&self, name: &str) -> Option<Function> {
         let found = self.by_name.binary_search_by_key(&name, |&export| &self.loaded.exports[export].name);
         found.ok().map(|at| Function::new(&self.loaded, self.by_name[at]))

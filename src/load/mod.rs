@@ -5,6 +5,7 @@ mod externs;
 mod function;
 mod guard;
 mod library;
+mod lifetime;
 mod pages;
 mod runtime;
 mod shortness;

@@ -13,6 +13,8 @@ use crate::support::crew::Crew;
 
 pub struct Pages {
     map: MmapMut,
+    /// The offset of each section in the map, and its size.
+    sections: BySection<(usize, usize)>,
     /// Whether the program has globals that it may write.
     pub has_variables: bool,
 }
@@ -50,12 +52,20 @@ impl Pages {
                 return Err(io::Error::last_os_error());
             }
         }
-        Ok(Pages { map, has_variables: runs.iter().any(|(_, access)| access & libc::PROT_WRITE != 0) })
+        let mut sections = BySection::default();
+        linked.sections.iter().for_each(|it| sections[it.id] = (offsets[it.id] as usize, it.size as usize));
+        Ok(Pages { map, sections, has_variables: runs.iter().any(|(_, access)| access & libc::PROT_WRITE != 0) })
     }
 
     /// Of a place in the text, which comes first.
     pub fn address_of(&self, offset: u32) -> *const () {
         self.map.as_ptr().wrapping_add(offset as usize).cast()
+    }
+
+    /// The addresses in the array of constructors, or in that of destructors.
+    pub fn functions_in(&self, array: SectionId) -> Vec<usize> {
+        let (offset, size) = self.sections[array];
+        self.map[offset..][..size].as_chunks().0.iter().map(|&bytes| usize::from_le_bytes(bytes)).collect()
     }
 }
 

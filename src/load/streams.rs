@@ -36,6 +36,13 @@ fn transfer(fd: c_int, events: c_short, len: usize, mut step: impl FnMut(usize) 
     Ok(done)
 }
 
+/// Whether a C program that imports `name` is likely to write to standard output.
+pub fn is_for_output(name: &[u8]) -> bool {
+    const NAMES: &str = "stdout printf vprintf __printf_chk __vprintf_chk puts putchar putchar_unlocked wprintf vwprintf \
+        putwchar dprintf vdprintf write";
+    NAMES.split(' ').any(|known| known.as_bytes() == name)
+}
+
 /// Sends on what Rust and C have printed, to keep the order.
 pub fn flush_host_output() {
     unsafe extern "C" {

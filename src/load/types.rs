@@ -40,7 +40,7 @@ const SCALARS: [(Scalar, ir::Type); 11] = [
 ];
 
 impl Scalar {
-    /// An address, which only IR text can name, counts as a `ulong`.
+    /// An address in IR text counts as a `ulong`.
     fn of(ty: ir::Type) -> Scalar {
         SCALARS.into_iter().find(|&(_, known)| known == ty).map_or(Scalar::U64, |(scalar, _)| scalar)
     }
@@ -68,11 +68,16 @@ pub enum TypeKind<'a> {
         element: Type<'a>,
         len: usize,
     },
+    /// A struct or a union of C has no name and no fields, just a size.
     #[non_exhaustive]
     Struct {
         name: &'a str,
         fields: Vec<Field<'a>>,
     },
+    /// A pointer that C returns.
+    Pointer,
+    /// What one of C's pointers leads to, if that is not a number.
+    Void,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -94,6 +99,8 @@ impl<'a> Type<'a> {
                     fields.iter().map(|(name, ty, offset)| Field { name, ty: self.table.get(*ty), offset: *offset });
                 TypeKind::Struct { name, fields: fields.collect() }
             }
+            Parts::Pointer => TypeKind::Pointer,
+            Parts::Void => TypeKind::Void,
         }
     }
 
@@ -109,6 +116,19 @@ impl<'a> Type<'a> {
 
     pub(super) fn scalar(self) -> Option<Scalar> {
         if let Parts::Scalar(scalar) = self.entry.parts { Some(scalar) } else { None }
+    }
+
+    pub(super) fn is_pointer(self) -> bool {
+        matches!(self.entry.parts, Parts::Pointer)
+    }
+
+    pub(super) fn is_void(self) -> bool {
+        matches!(self.entry.parts, Parts::Void)
+    }
+
+    /// Whether it is a type of C whose parts are not known.
+    pub(super) fn is_opaque(self) -> bool {
+        self.is_void() || matches!(&self.entry.parts, Parts::Struct { fields, .. } if fields.is_empty())
     }
 
     /// What it is, or what its innermost array holds.
@@ -131,7 +151,10 @@ impl fmt::Display for Type<'_> {
                     f.write_str("[")?;
                 }
                 Parts::Scalar(scalar) => break scalar.fmt(f)?,
+                Parts::Struct { name, .. } if name.is_empty() => break write!(f, "struct of {} bytes", entry.size)?,
                 Parts::Struct { name, .. } => break f.write_str(name)?,
+                Parts::Pointer => break f.write_str("*void")?,
+                Parts::Void => break f.write_str("void")?,
             }
         }
         lengths.iter().rev().try_for_each(|len| write!(f, "; {len}]"))
@@ -164,6 +187,8 @@ enum Parts {
         name: Box<str>,
         fields: Vec<(Box<str>, TypeIndex, usize)>,
     },
+    Pointer,
+    Void,
 }
 
 /// A copy of some of a module's shapes, which outlives the module.
@@ -195,6 +220,8 @@ impl WantedTypes {
         let mut entries = Vec::new();
         while let Some(shape) = self.shapes.get(entries.len()).map(|&id| &module.shapes[id]) {
             let parts = match &shape.kind {
+                ShapeKind::Scalar(ir::Type::Void) => Parts::Void,
+                ShapeKind::Scalar(ir::Type::Ptr) if module.has_raw_pointers => Parts::Pointer,
                 &ShapeKind::Scalar(ty) => Parts::Scalar(Scalar::of(ty)),
                 &ShapeKind::Array { element, len } => Parts::Array { element: self.add(element), len: len as usize },
                 ShapeKind::Record { name, fields } => {

@@ -52,10 +52,12 @@ macro_rules! values {
             /// The result of a function that has none.
             Void,
             $($variant($rust),)*
-            /// An argument that is an array, a struct or a reference.
+            /// An argument that is an array, a struct or a reference, or what one of C's pointers is to point to.
             Memory(Memory<'a>),
             /// The bytes of a result that is a struct.
             Struct(Vec<u8>),
+            /// One of C's pointers, as an argument or a result. Zero is null. Nothing about it is checked.
+            Address(usize),
         }
 
         impl Value<'_> {

@@ -4,6 +4,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod c;
 mod calls;
 mod externs;
 mod process;

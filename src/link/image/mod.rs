@@ -61,13 +61,13 @@ impl<'a> Image<'a> {
             view(SectionId::Bss, layout.data_alignment, Contents::Zeros),
         ];
         let (entry, is_hosted) = (input.module.entry(), !input.module.is_freestanding);
-        if input.module.is_loaded {
-            return Ok(Image { sections, entry, imports: Imports::new(&layout), layout });
-        }
         if is_hosted {
             let Module { constructors, destructors, .. } = input.module;
             sections.extend(function_pointers(&layout, SectionId::InitArray, RuntimeFunction::Start, constructors));
             sections.extend(function_pointers(&layout, SectionId::FiniArray, RuntimeFunction::Finish, destructors));
+        }
+        if input.module.is_loaded {
+            return Ok(Image { sections, entry, imports: Imports::new(&layout), layout });
         }
         if (is_hosted || input.debug_info) && !layout.compiled.is_empty() {
             sections.push(dwarf::unwind_section(layout.whole_functions(), entry).map_err(too_large)?);
