@@ -24,8 +24,9 @@ def compile(
 ) -> Library:
     """Compiles text, or the file at a `Path`, into this process.
 
-    `include` has folders to search for imports. `symbols` gives `extern` functions by name: each is an address, a
-    ctypes function or a compiled function. The rest come from the process and libm.
+    The `language` is by default that of a file's ending, and otherwise Si. `include` has folders to search for imports
+    and headers, and `defines` has C's macros. `symbols` gives `extern` names their values: each is an address, a ctypes
+    function or a compiled function. The rest come from the process and libm.
     """
     if language not in (None, "si", "c"):
         raise ValueError(f"language must be 'si' or 'c', not {language!r}")
@@ -34,14 +35,19 @@ def compile(
     if isinstance(include, str | bytes | os.PathLike):
         raise TypeError("include must be a list of folders")
     name, text, identity = read(source)
-    if language == "c" or (language is None and name.endswith(".c")):
-        raise NotImplementedError("this version of sic compiles only Si")
-    if defines:
+    if language != "si" and name.endswith((".c", ".i")):
+        language, is_c = None, True
+    else:
+        is_c = language == "c"
+    if defines is not None and not isinstance(defines, Mapping):
+        raise TypeError("defines must map the names of macros to their values")
+    if defines and not is_c:
         raise ValueError("Si has no macros, so it takes no defines")
+    macros = [definition(name, value) for name, value in (defines or {}).items()]
     owners = dict(symbols or {})
     addresses = [(name, address_of(name, symbol)) for name, symbol in owners.items()]
     threads = len(os.sched_getaffinity(0))
-    return Library(Program((name, text, identity), opt, threads, list(include), addresses, owners))
+    return Library(Program((name, text, identity, language), opt, threads, list(include), macros, addresses, owners))
 
 
 def read(source: object) -> tuple[str, bytes, str]:
@@ -52,6 +58,18 @@ def read(source: object) -> tuple[str, bytes, str]:
         raise TypeError(f"source must be a str, bytes or a Path, not {type(source).__name__}")
     with open(source, "rb") as file:
         return os.fsdecode(source), file.read(), os.fsdecode(os.path.realpath(source))
+
+
+def definition(name: object, value: object) -> str:
+    """As `-D` takes it. The name may have parameters."""
+    if not isinstance(name, str) or not name.partition("(")[0].replace("$", "_").isidentifier() or "=" in name:
+        raise ValueError(f"{name!r} is not the name of a macro")
+    if isinstance(value, bytes):
+        raise TypeError(f"the macro {name!r} must be a str or a number, not bytes")
+    text = f"{name}={1 if value is None else int(value) if isinstance(value, bool) else value}"
+    if "\n" in text or "\r" in text:
+        raise ValueError(f"the macro {name!r} must be one line")
+    return text
 
 
 def address_of(name: str, symbol: Any) -> int:

@@ -29,7 +29,7 @@ class Library:
         try:
             function = self[name]
         except KeyError:
-            raise AttributeError(f"the program has no `pub` function {name!r}", name=name, obj=self) from None
+            raise AttributeError(f"the program exports no function {name!r}", name=name, obj=self) from None
         # The next look-up finds it without this method.
         setattr(self, name, function)
         return function

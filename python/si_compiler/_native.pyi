@@ -26,14 +26,15 @@ class Function:
 class Program:
     def __new__(
         cls,
-        root: tuple[str, bytes, str],
+        root: tuple[str, bytes, str, str | None],
         level: int,
         threads: int,
         include: Sequence[str | os.PathLike[str]],
+        defines: Sequence[str],
         symbols: Sequence[tuple[str, int]],
         owners: object,
     ) -> Self:
-        """The root is a name, its text, and what tells that file from others."""
+        """The root is a name, its text, what tells that file from others, and its language if not the name's."""
 
     def function(self, name: str) -> Function | None: ...
     def names(self) -> list[str]: ...

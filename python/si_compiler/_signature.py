@@ -13,6 +13,10 @@ Parameter = tuple[Literal["value", "slice", "pointer"], Type]
 # NumPy and ctypes recurse on a type's depth, and so does this module.
 MOST_NESTED_STRUCTS = 100
 
+# C's types: a struct or a union, whose members are not known, and a pointer that is returned.
+OPAQUE_STRUCT = "struct "
+POINTER = "*void"
+
 SCALARS: dict[str, Any] = {
     "bool": ctypes.c_bool,
     "sbyte": ctypes.c_int8,
@@ -37,11 +41,13 @@ class Signature:
             raise NotImplementedError(f"Python cannot use structs that are nested over {MOST_NESTED_STRUCTS} deep")
         self.parameters, self.structs = parameters, structs
         self.result = result[0] if result else ""
-        self.c_types = {"": None, **SCALARS}
+        self.c_types = {"": None, POINTER: ctypes.c_void_p, **SCALARS}
         self.dtypes = dict(SCALARS)
 
     def c_function(self, address: int, owner: object) -> Any:
         """An array goes as a pointer to its scalars, and structs as `void *`, which is what Numba understands."""
+        if OPAQUE_STRUCT in self.structs:
+            raise TypeError("ctypes cannot pass a struct of C without its members; declare them, and use `address`")
         types = []
         for passing, (name, _) in self.parameters:
             pointer = ctypes.POINTER(SCALARS[name]) if name in SCALARS else ctypes.c_void_p
@@ -76,6 +82,8 @@ class Signature:
         return self.dtypes[name]
 
     def record_of(self, result: bytes) -> Any:
+        if self.result == OPAQUE_STRUCT:
+            return bytearray(result)
         import numpy as np
 
         return np.frombuffer(bytearray(result), (np.record, self.dtype(self.result)))[0]

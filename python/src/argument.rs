@@ -24,12 +24,18 @@ pub struct BufferRules {
     /// The last lengths of the buffer's shape. Those before them count the elements.
     element_shape: Vec<usize>,
     is_array: bool,
+    /// Whether an address will do instead.
+    pub is_pointer: bool,
     /// Of the first argument that fitted, if that was NumPy's.
     known_arrays: PyOnceLock<Option<ArrayKind>>,
 }
 
 enum Item {
     Scalar(Scalar),
+    /// C's `char` and `_Bool` are known only by their size.
+    Byte,
+    /// A type of C whose parts are not known.
+    Any,
     /// The first format that proved to fit spares its like the check, which is in Python.
     Struct {
         name: String,
@@ -41,13 +47,16 @@ enum Item {
 impl Converter {
     pub fn new(parameter: Parameter) -> Converter {
         let (innermost, element_shape) = without_arrays(parameter.ty);
+        let is_pointer = matches!(parameter.passing, Passing::Pointer { .. });
         let item = match innermost.kind() {
             TypeKind::Scalar(scalar) if parameter.passing == Passing::Value => return Converter::Scalar(scalar),
+            TypeKind::Scalar(_) if is_pointer && innermost.size() == 1 => Item::Byte,
             TypeKind::Scalar(scalar) => Item::Scalar(scalar),
+            TypeKind::Void | TypeKind::Struct { name: "", .. } => Item::Any,
             _ => Item::Struct { name: name_of(innermost), size: innermost.size(), known_format: OnceLock::new() },
         };
         let is_array = matches!(parameter.passing, Passing::Array { .. });
-        Converter::Buffer(BufferRules { item, element_shape, is_array, known_arrays: PyOnceLock::new() })
+        Converter::Buffer(BufferRules { item, element_shape, is_array, is_pointer, known_arrays: PyOnceLock::new() })
     }
 }
 
@@ -114,6 +123,10 @@ impl BufferRules {
         object: &Bound<'py, PyAny>,
         check_struct: impl FnOnce(&str) -> PyResult<()>,
     ) -> PyResult<Buffer<'py>> {
+        // NumPy's `float64` lends itself.
+        if self.is_pointer && object.is_instance_of::<PyFloat>() {
+            return Err(wrong_type(object));
+        }
         let buffer = Buffer::of(object).map_err(|error| match error.is_instance_of::<PyTypeError>(object.py()) {
             true => wrong_type(object),
             false => PyTypeError::new_err(format!("lends no buffer: {}", error.value(object.py()))),
@@ -121,7 +134,10 @@ impl BufferRules {
         let format = buffer.format();
         match &self.item {
             &Item::Scalar(wanted) if buffer.scalar() == Some(wanted) => {}
-            Item::Scalar(_) => return Err(wrong_items(&buffer)),
+            Item::Byte if buffer.item_size() == 1 => {}
+            // An array of objects holds references.
+            Item::Any if format != b"O" => {}
+            Item::Scalar(_) | Item::Byte | Item::Any => return Err(wrong_items(&buffer)),
             Item::Struct { .. } if format.starts_with(b"&") => return Err(wrong_type(object)),
             Item::Struct { size, known_format, .. }
                 if buffer.item_size() == *size && known_format.get().is_some_and(|known| known == format) => {}

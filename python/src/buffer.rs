@@ -60,6 +60,14 @@ impl<'py> Buffer<'py> {
         by_size.get(self.item_size().checked_ilog2()? as usize).copied()
     }
 
+    /// Its value, if it is one of the pointers of ctypes: to a type, `void`, text, wide text or a function.
+    pub fn held_address(&self) -> Option<usize> {
+        let is_pointer = matches!(self.format(), [b'&' | b'X', ..] | [b'<', b'P' | b'z' | b'Z']);
+        let is_single = self.view.ndim == 0 && self.view.len as usize == size_of::<usize>();
+        // SAFETY: the view has that many bytes.
+        (is_pointer && is_single).then(|| unsafe { self.view.buf.cast::<usize>().read_unaligned() })
+    }
+
     /// # Safety
     /// It must be contiguous, hold values of the parameter's type, and outlive the result.
     pub unsafe fn memory<'a>(&self) -> Memory<'a> {

@@ -8,6 +8,7 @@ use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit, intern};
 use sic::load::{self, Value};
 use smallvec::SmallVec;
 
+use crate::address::address_of;
 use crate::argument::{Converter, scalar_value};
 use crate::{errors, signature};
 
@@ -62,6 +63,7 @@ impl Function {
             Value::U64(value) => value.into_py_any(py),
             Value::F32(value) => value.into_py_any(py),
             Value::F64(value) => value.into_py_any(py),
+            Value::Address(address) => address.into_py_any(py),
             Value::Struct(bytes) => Ok(self.signature(py)?.call_method1(intern!(py, "record_of"), (bytes,))?.unbind()),
             _ => Ok(py.None()),
         }
@@ -74,7 +76,7 @@ impl Function {
     #[expect(unsafe_code, reason = "lending buffers to the call")]
     fn __call__(&self, arguments: &Bound<PyTuple>) -> PyResult<Py<PyAny>> {
         let py = arguments.py();
-        if arguments.len() != self.converters.len() {
+        if arguments.len() != self.converters.len() || self.function.is_variadic() {
             // The library words the refusal.
             let refusal = self.function.call(&mut arguments.iter().map(|_| Value::Void).collect::<Vec<_>>());
             return Err(PyTypeError::new_err(refusal.err().map(|error| error.to_string())));
@@ -87,6 +89,12 @@ impl Function {
                 // SAFETY: the tuple holds the object until the call is over.
                 Converter::Buffer(rules) if let Some(memory) = unsafe { rules.known_array(&object) } => {
                     Ok(Value::Memory(memory))
+                }
+                Converter::Buffer(rules)
+                    if rules.is_pointer
+                        && let Some(address) = address_of(&object).transpose() =>
+                {
+                    address.map(Value::Address)
                 }
                 Converter::Buffer(rules) => rules.borrow(&object, check_struct).map(|buffer| {
                     // SAFETY: the rules have checked the buffer, and `buffers` outlives `values`.
@@ -107,7 +115,7 @@ impl Function {
 
     /// The address of the code, for calls by C's convention. A trap in such a call ends the process.
     #[getter]
-    fn address(&self) -> usize {
+    pub fn address(&self) -> usize {
         self.function.address() as usize
     }
 

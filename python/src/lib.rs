@@ -1,5 +1,6 @@
 //! `si_compiler._native`: compiles and calls. `si_compiler/_native.pyi` describes it.
 
+mod address;
 mod argument;
 mod buffer;
 mod errors;
@@ -7,6 +8,7 @@ mod function;
 mod ndarray;
 mod program;
 mod signature;
+mod sources;
 
 #[pyo3::pymodule]
 mod _native {

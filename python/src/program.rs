@@ -1,7 +1,5 @@
 //! A loaded program, with the sources to compile it again for a file.
 
-use std::collections::HashMap;
-use std::io;
 use std::path::{Path, PathBuf};
 
 use pyo3::exceptions::PyValueError;
@@ -9,18 +7,18 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::{PyTraverseError, PyVisit};
 use sic::load::Library;
-use sic::{Compiler, Emit, FileLoader, Loader, OptLevel, Options, Source};
+use sic::{Compiler, Emit, OptLevel, Options, Source};
 
 use crate::errors;
 use crate::function::Function;
+use crate::sources::Sources;
 
 #[pyclass(frozen, module = "si_compiler._native")]
 pub struct Program {
     library: Library,
     options: Options,
     root: Source,
-    /// By the importer and the path that it gave. The files may have changed since.
-    imports: HashMap<(PathBuf, PathBuf), Source>,
+    imports: Sources,
     /// What keeps the caller's `extern` functions alive.
     owners: Py<PyAny>,
 }
@@ -30,10 +28,11 @@ impl Program {
     #[new]
     #[expect(unsafe_code, reason = "as with ctypes, the caller vouches for `extern` functions")]
     fn new(
-        root: (PathBuf, PyBackedBytes, PathBuf),
+        root: (PathBuf, PyBackedBytes, PathBuf, Option<String>),
         level: usize,
         threads: usize,
         include: Vec<PathBuf>,
+        defines: Vec<String>,
         symbols: Vec<(String, usize)>,
         owners: Bound<PyAny>,
     ) -> PyResult<Program> {
@@ -41,18 +40,17 @@ impl Program {
         let mut options = Options::default();
         options.opt_level = *levels.get(level).ok_or_else(|| PyValueError::new_err("there is no such level"))?;
         options.threads = threads;
-        let (name, text, identity) = root;
-        let (root, mut imports) = (Source::new(name, text).with_identity(identity), HashMap::new());
-        let mut files = FileLoader::new(include);
-        let mut loader = |importer: &Path, path: &Path| {
-            let source = files.load(importer, path)?;
-            Ok(imports.entry((importer.into(), path.into())).or_insert(source).clone())
-        };
+        options.c.defines = defines;
+        let (name, text, identity, language) = root;
+        let (mut root, mut imports) = (Source::new(name, text).with_identity(identity), Sources::new(include));
+        if let Some(language) = language {
+            root = root.with_ending(if language == "c" { "c" } else { "si" });
+        }
         let library = owners.py().detach(|| {
             let symbols: Vec<_> = symbols.iter().map(|(name, address)| (&**name, *address as *const ())).collect();
             let mut compiler = Compiler::new(options.clone())?;
-            // SAFETY: the manual leaves it to the caller to declare `extern` functions truly.
-            unsafe { compiler.open(root.clone(), &mut loader)?.load(&symbols) }
+            // SAFETY: the manual leaves it to the caller to declare `extern` functions truly, and to use C soundly.
+            unsafe { compiler.open(root.clone(), &mut imports)?.load(&symbols) }
         });
         Ok(Program { library: library.map_err(errors::of_compile)?, options, root, imports, owners: owners.unbind() })
     }
@@ -67,14 +65,11 @@ impl Program {
     }
 
     fn files(&self) -> Vec<&Path> {
-        self.imports.values().chain([&self.root]).map(Source::name).collect()
+        self.imports.names().chain([self.root.name()]).collect()
     }
 
     fn shared_library(&self, py: Python) -> PyResult<Vec<u8>> {
-        let mut loader = |importer: &Path, path: &Path| {
-            self.imports.get(&(importer.into(), path.into())).cloned().ok_or(io::ErrorKind::NotFound.into())
-        };
-        let mut bytes = Vec::new();
+        let (mut loader, mut bytes) = (self.imports.replay(), Vec::new());
         let written = py.detach(|| {
             let mut compiler = Compiler::new(self.options.clone())?;
             compiler.open(self.root.clone(), &mut loader)?.write(Emit::SharedLibrary, &mut bytes)

@@ -22,7 +22,7 @@ pub fn without_arrays(mut ty: Type) -> (Type, Vec<usize>) {
     (ty, lengths)
 }
 
-/// A struct may be named like a scalar.
+/// A struct may be named like a scalar. One of C has an empty name.
 pub fn name_of(ty: Type) -> String {
     if let TypeKind::Struct { name, .. } = ty.kind() { format!("struct {name}") } else { ty.to_string() }
 }

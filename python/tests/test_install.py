@@ -13,13 +13,19 @@ SOURCE = """extern fn cbrt(x: double): double;
 pub fn root(x: double): double { return cbrt(x); }
 fn main(): int { out(root(8.0)); return 0; }"""
 
+C_SOURCE = """#include <math.h>
+#include <stdio.h>
+double root(double x) { return round(cbrt(x)); }
+int main(void) { printf("%g\\n", root(64)); }"""
+
 SCRIPT = """import ctypes, importlib.resources, pathlib, si_compiler as sic
 library = sic.compile(pathlib.Path("a.si"))
 library.save("saved.so")
 files = importlib.resources.files(sic)
 print(library.root(8), (files / "py.typed").is_file(), (files / "_native.pyi").is_file(), flush=True)
 ctypes.CDLL("./saved.so").main()
-ctypes.CDLL("./a.so").main()"""
+ctypes.CDLL("./a.so").main()
+print(sic.compile(pathlib.Path("b.c")).root(27))"""
 
 
 def build(kind: str, folder: Path) -> str:
@@ -46,7 +52,10 @@ def test_it_works_outside_the_checkout_with_an_empty_path(origin: str, tmp_path:
         return subprocess.check_output(command, cwd=tmp_path, env={"PATH": ""}, text=True)
 
     (tmp_path / "a.si").write_text(SOURCE)
-    assert (scripts / "sic").read_bytes().startswith(b"\x7fELF")
+    (tmp_path / "b.c").write_text(C_SOURCE)
+    assert all((scripts / command).read_bytes().startswith(b"\x7fELF") for command in ("sic", "sic-cc"))
+    run(scripts / "sic-cc", "b.c", "-lm", "-o", "b")
+    assert run(tmp_path / "b") == "4\n"
     run(scripts / "sic", "--emit=exe,shared", "a.si")
     assert run(tmp_path / "a") == "2.0\n"
-    assert run(scripts / "python", "-c", SCRIPT) == "2.0 True True\n2.0\n2.0\n"
+    assert run(scripts / "python", "-c", SCRIPT) == "2.0 True True\n2.0\n2.0\n3.0\n"
