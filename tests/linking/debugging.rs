@@ -29,14 +29,14 @@ fn project() -> Project {
     Project::new(&[("main.si", MAIN), ("lib/inner.si", INNER)])
 }
 
-fn gdb(project: &Project, program: &str, commands: &[&str]) -> String {
+pub fn gdb(project: &Project, program: &str, commands: &[&str]) -> String {
     let mut gdb = project.command("gdb -batch -nx");
     gdb.env_remove("DEBUGINFOD_URLS").args(commands.iter().flat_map(|command| ["-ex", command])).arg(program);
     common::run(&mut gdb).expect_success().stdout_text()
 }
 
 #[track_caller]
-fn expect_in_order(transcript: &str, parts: &[&str]) {
+pub fn expect_in_order(transcript: &str, parts: &[&str]) {
     let mut rest = transcript;
     for part in parts {
         rest = rest.split_once(part).unwrap_or_else(|| panic!("no {part:?} in its place:\n{transcript}")).1;

@@ -66,7 +66,7 @@ fn the_rust_declarations_compile_without_warnings() {
     }
     let project = Project::new(&[("awkward.si", AWKWARD), ("host.rs", host)]);
     project.run("sic --emit=staticlib awkward.si -o libawkward.a");
-    std::fs::write(project.path("awkward.rs"), rust_declarations(AWKWARD)).unwrap();
+    std::fs::write(project.path("awkward.rs"), rust_declarations("awkward.si", AWKWARD)).unwrap();
     project.run("rustc --edition=2024 -Dwarnings host.rs -L. -lstatic=awkward");
     assert_eq!(project.run("./host"), "206.5 9 7 300\n");
 }
@@ -101,7 +101,7 @@ fn a_panic_unwinds_through_si() {
         return;
     }
     let project = Project::new(&[("library.si", library), ("host.rs", host)]);
-    std::fs::write(project.path("library.rs"), rust_declarations(library)).unwrap();
+    std::fs::write(project.path("library.rs"), rust_declarations("awkward.si", library)).unwrap();
     let results = [r#"Err("division by zero")"#, r#"Err("index out of range")"#, r#"Err("negative")"#, "Ok(7)"];
     for level in ["-O1", "-O2"] {
         project.run(&format!("sic --emit=staticlib {level} library.si -o libmodel.a"));
@@ -110,7 +110,7 @@ fn a_panic_unwinds_through_si() {
     }
 }
 
-fn rust_declarations(text: &'static str) -> Vec<u8> {
+pub fn rust_declarations(name: &str, text: &'static str) -> Vec<u8> {
     let mut compiler = sic::Compiler::new(sic::Options::default()).unwrap();
-    compiler.compile(sic::Source::new("awkward.si", text), sic::Emit::RustDeclarations).unwrap()
+    compiler.compile(sic::Source::new(name, text), sic::Emit::RustDeclarations).unwrap()
 }

@@ -5,6 +5,7 @@ mod common;
 
 mod allocation;
 mod builtin;
+mod c_outputs;
 mod debugging;
 mod declarations;
 mod declared_structs;
