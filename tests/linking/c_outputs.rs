@@ -1,4 +1,4 @@
-//! What C programs need of NASM text, declarations and line tables.
+//! What C programs need of NASM text, IR text, declarations and line tables.
 
 use crate::common::route::LEVELS;
 use crate::debugging::{expect_in_order, gdb};
@@ -72,6 +72,16 @@ fn what_nasm_cannot_write_is_an_error() {
         assert!(error.contains(message) && error.contains("a.c:1:"), "{error}");
         project.run("sic -c a.c");
     }
+}
+
+#[test]
+fn ir_text_lists_what_bodies_declare() {
+    let text = r#"int printf(const char *, ...), unused(void);
+        int f(int (*g)(int), ...) { static int xs[2], *at = xs + 1; return printf("%d", g(*at)); }"#;
+    let ir = Project::new(&[("a.c", text)]).run("sic --emit=ir a.c -o -");
+    let parts = ["let at:", "at 0: xs +4", "let xs:", "extern fn printf(ptr, int)", "f(g: ptr, ...)", "by.address("];
+    expect_in_order(&ir, &parts);
+    assert!(!ir.contains("unused"), "{ir}");
 }
 
 const DECLARED: &str = r#"#include <stdarg.h>
