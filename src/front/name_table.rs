@@ -278,6 +278,11 @@ impl<T> NameTable<T> {
         self.entries.iter().map(|entry| (self.key_of(entry), &entry.value))
     }
 
+    #[inline]
+    pub fn key(&self, index: usize) -> Key<'_> {
+        self.key_of(&self.entries[index])
+    }
+
     fn key_of(&self, &Entry { words, text, .. }: &Entry<T>) -> Key<'_> {
         let len = if words[1] & LONG == 0 { 0 } else { words[1] & !LONG };
         Key { words, long_text: &self.long_texts[text as usize..][..len as usize] }

@@ -2,7 +2,7 @@
 
 use crate::support::source::{Sources, Span};
 
-/// UTF-8, with no spaces, quotes or escapes, borrowed from the sources. The default is empty.
+/// UTF-8 with no control characters, borrowed from the sources. Only one from C's `asm` may have spaces or quotes. The default is empty.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Name(Span);
 

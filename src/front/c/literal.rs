@@ -12,13 +12,16 @@ pub struct Number {
     pub is_marked_unsigned: bool,
 }
 
+/// The bits of a decimal `double` with no suffix. Generated code is full of these.
+#[inline]
+pub fn plain_double(text: &[u8]) -> Option<u64> {
+    let (value, len) = fast_float2::parse_partial::<f64, _>(text).ok()?;
+    (len == text.len() && text.iter().any(|byte| !byte.is_ascii_digit())).then(|| value.to_bits())
+}
+
 pub fn number(text: &[u8]) -> Result<Number, String> {
-    // Generated code is full of these.
-    if let Ok((value, len)) = fast_float2::parse_partial::<f64, _>(text)
-        && len == text.len()
-        && text.iter().any(|byte| !byte.is_ascii_digit())
-    {
-        return Ok(Number { bits: value.to_bits(), ty: Ty::DOUBLE, is_marked_unsigned: false });
+    if let Some(bits) = plain_double(text) {
+        return Ok(Number { bits, ty: Ty::DOUBLE, is_marked_unsigned: false });
     }
     let (radix, digits) = match text {
         [b'0', b'x' | b'X', digits @ ..] => (16, digits),

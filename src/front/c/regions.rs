@@ -22,6 +22,7 @@ pub struct CutBody<'a> {
 impl<'a> CutBody<'a> {
     pub fn new(front_end: &'a C, body: &Body<'a>, size: u32, scratch: &mut Scratch, meter: &mut Meter) -> Option<Self> {
         let (written, types) = (front_end.written(body), &front_end.tables.types);
+        (written.marks >= size.saturating_mul(LEAST_REGIONS)).then_some(())?;
         let (function, lowered) = (types.function_type(written.ty)?, body.module.parameters_of(body.id));
         // Each parameter must be just a variable of the IR.
         let is_variable = |ty| {
@@ -31,8 +32,7 @@ impl<'a> CutBody<'a> {
             && (function.has_prototype || lowered.iter().all(|it| matches!(it.kind, ParameterKind::Result(_))))
             && !function.is_variadic
             && lowered.len() <= MOST_PARAMETERS;
-        let is_long = written.stored.is_empty() && body.text.len >= size.saturating_mul(LEAST_REGIONS);
-        (is_long && has_plain_parameters).then_some(())?;
+        has_plain_parameters.then_some(())?;
 
         let lap = meter.begin("survey", || body.text.len as usize);
         let survey = scratch.get::<Workspace>().survey(front_end, body, size, LEAST_REGIONS as usize);

@@ -114,6 +114,8 @@ pub struct FunctionBody {
     pub ty: Ty,
     /// If its tokens are stored, only the start is right, and the length is a guess.
     pub text: Span,
+    /// How long it is for cutting it into regions. That is zero if its tokens are stored.
+    pub marks: u32,
     /// A run of [`Definitions::tokens`], if it has been preprocessed.
     pub stored: Range<usize>,
     pub macro_count: u32,

@@ -5,7 +5,7 @@
 use std::arch::x86_64::*;
 
 use super::lexer::{Lexer, first_kind, may_continue, pair};
-use super::names::{NONE, Names};
+use super::names::{Meaning, NONE, Names, Symbol};
 use super::queue::Queue;
 use super::token::{Kind, Token};
 use super::words::digits_len;
@@ -17,31 +17,33 @@ use crate::front::window::*;
 type Window = [u8; WINDOW_BYTES + AFTER];
 const AFTER: usize = 32;
 
-/// A batch has up to this many windows. After it has been stopped it starts with one, since the rest may be wasted.
-const MOST_WINDOWS: usize = 16;
-const ROWS: usize = MOST_WINDOWS * WINDOW_BYTES;
+/// A batch ends once it has this many tokens.
+const ENOUGH: usize = 768;
+const ROWS: usize = 1024;
+
+/// How many tokens are begun between two branches.
+const ROUND: usize = 8;
+
+/// The token that each byte is by itself.
+static SINGLES: [Token; 256] = {
+    let (mut all, mut byte) = ([Token::new(Kind::Stray, 1, 0); 256], 0);
+    while byte < all.len() {
+        (all[byte].kind, byte) = (first_kind(byte as u8), byte + 1);
+    }
+    all
+};
 
 /// The bit that an ASCII letter has in lower case and lacks in upper case.
 const LOWER_CASE_BIT: u8 = 0x20;
-
-/// The rows of the tokens that their first bytes do not settle.
-pub struct Unsettled {
-    words: [u16; ROWS],
-    /// Numbers, and punctuators of two bytes.
-    others: [u16; ROWS],
-    windows: usize,
-}
-
-impl Default for Unsettled {
-    fn default() -> Self {
-        Unsettled { words: [0; _], others: [0; _], windows: 1 }
-    }
-}
 
 /// Where the tokens of a window lie.
 struct Parts {
     first_bytes: u64,
     last_bytes: u64,
+    /// The first bytes of words, of numbers, and of punctuators that have two.
+    words: u64,
+    numbers: u64,
+    pairs: u64,
     /// The first byte that it cannot take, or else the window's end.
     stop: u32,
 }
@@ -91,68 +93,102 @@ fn classify(window: &Window, stops_at_braces: bool) -> Parts {
             (joined, neighbours) = (joined | bit << 1, neighbours & !(bit << 1));
         }
     }
-    Parts { first_bytes: !blanks & !joined, last_bytes: !blanks & !(joined >> 1), stop: hard.trailing_zeros() }
+    let (first_bytes, last_bytes) = (!blanks & !joined, !blanks & !(joined >> 1));
+    let (words, numbers, pairs) = (first_bytes & letters, first_bytes & numbers, first_bytes & operators & !last_bytes);
+    Parts { first_bytes, last_bytes, words, numbers, pairs, stop: hard.trailing_zeros() }
 }
 
 impl Lexer<'_> {
     /// Appends some tokens to `queue`, or none. They do not say whether they come after a space.
     #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
     pub(super) fn fill(&mut self, names: &mut Names, queue: &mut Queue, stops_at_braces: bool) {
-        let (tokens, Unsettled { words, others, windows }) = queue.room::<ROWS>();
-        let (mut count, mut word_count, mut other_count) = (0, 0, 0);
-        let (mut at, mut end, mut is_stopped) = (self.at, self.at, false);
-        for _ in 0..*windows {
-            let Some(window): Option<&Window> = self.text.get(at..).and_then(<[u8]>::first_chunk) else { break };
-            let Parts { mut first_bytes, last_bytes, stop } = classify(window, stops_at_braces);
+        let (tokens, mut count, mut at) = (queue.room::<ROWS>(), 0, self.at);
+        while count < ENOUGH
+            && let Some(window) = self.text.get(at..).and_then(<[u8]>::first_chunk)
+            && let Some(rows) = tokens[count..].first_chunk_mut()
+        {
+            let parts = classify(window, stops_at_braces);
             // A token that touches the stop may go on there.
-            let limit = (stop.saturating_sub(1) as usize).min(self.end.saturating_sub(at));
-            let mut last_bytes = _bzhi_u64(last_bytes, limit as u32);
-            end = if last_bytes == 0 { end } else { at + WINDOW_BYTES - last_bytes.leading_zeros() as usize };
-            let position = self.base + at as u32;
-            while last_bytes != 0 {
-                let first = first_bytes.trailing_zeros();
-                let (kind, len) = (first_kind(window[first as usize]), last_bytes.trailing_zeros() + 1 - first);
-                tokens[count % ROWS] = Token::new(kind, len, position + first);
-                (words[word_count % ROWS], others[other_count % ROWS]) = (count as u16, count as u16);
-                word_count += usize::from(kind == Kind::Name);
-                other_count += usize::from((kind != Kind::Name) & ((kind == Kind::Integer) | (len > 1)));
-                (count, first_bytes, last_bytes) = (count + 1, _blsr_u64(first_bytes), _blsr_u64(last_bytes));
-            }
-            let passed = limit.min(first_bytes.trailing_zeros() as usize);
-            (at, is_stopped) = (at + passed, limit < LAST_BYTE as usize || passed == 0);
-            if is_stopped {
+            let limit = (parts.stop.saturating_sub(1) as usize).min(self.end.saturating_sub(at)) as u32;
+            let whole = _bzhi_u64(parts.last_bytes, limit);
+            let end =
+                make_tokens(window, &parts, u64::BITS - whole.leading_zeros(), self.base + at as u32, rows, names);
+            // It never passes the end of a line that a `#` may follow.
+            self.at = if end == 0 { self.at } else { at + end as usize };
+            count += _bzhi_u64(parts.first_bytes, end).count_ones() as usize;
+            let passed = limit.min((parts.first_bytes ^ _bzhi_u64(parts.first_bytes, end)).trailing_zeros());
+            if limit < LAST_BYTE || passed == 0 || whole >> end != 0 {
                 break;
             }
+            at += passed as usize;
         }
-
-        let text_of = |token: &Token| -> &[u8; AFTER] {
-            self.text[(token.spot.at - self.base) as usize..].first_chunk().expect("a window has room after it")
-        };
-        let long_text_of = |token: &Token| &self.text[(token.spot.at - self.base) as usize..][..token.data as usize];
-        for &row in &words[..word_count] {
-            let token = &mut tokens[usize::from(row) % ROWS];
-            let key =
-                Key::short(text_of(token), 0, token.data as usize).unwrap_or_else(|| Key::new(long_text_of(token)));
-            let (symbol, meaning) = names.intern_key(key, || long_text_of(token));
-            if meaning.definition != NONE {
-                (count, end, is_stopped) = (row.into(), (token.spot.at - self.base) as usize, true);
-                break;
-            }
-            (token.kind, token.data) = (meaning.kind, symbol.0);
-        }
-        for &row in &others[..other_count] {
-            let token = &mut tokens[usize::from(row) % ROWS];
-            let (text, len) = (text_of(token), token.data as usize);
-            let is_decimal =
-                digits_len(text.first_chunk().expect("it has a chunk")) == len && (text[0] != b'0' || len == 1);
-            (token.kind, token.data) = match token.kind {
-                Kind::Integer if is_decimal && let Some(value) = small_decimal(text, len) => (Kind::Integer, value),
-                Kind::Integer | Kind::Dot => (Kind::Number, token.data),
-                _ => (pair(text).expect("it has been found to be one"), token.data),
-            };
-        }
-        *windows = if is_stopped { 1 + count / WINDOW_BYTES } else { 2 * *windows }.min(MOST_WINDOWS);
-        self.at = end;
         queue.add_from_room(count);
     }
+}
+
+/// Makes those that end by the byte `end`, or by the start of the first macro, and returns which.
+#[inline]
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+fn make_tokens(
+    window: &Window,
+    parts: &Parts,
+    end: u32,
+    position: u32,
+    rows: &mut [Token; WINDOW_BYTES],
+    names: &mut Names,
+) -> u32 {
+    let mut rest = _bzhi_u64(parts.first_bytes, end);
+    for round in rows.as_chunks_mut::<ROUND>().0 {
+        for token in round {
+            let first = rest.trailing_zeros();
+            *token = SINGLES[usize::from(window[first as usize])];
+            (token.spot.at, token.spot.site, rest) = (position + first, position + first, _blsr_u64(rest));
+        }
+        if rest == 0 {
+            break;
+        }
+    }
+    // The row, the text and the length of the token that starts at the lowest of `first_bytes`.
+    let part = |first_bytes: u64| {
+        let first = first_bytes.trailing_zeros() % u64::BITS;
+        let text: &[u8; AFTER] = window[first as usize..].first_chunk().expect("a window has room after it");
+        let row = _bzhi_u64(parts.first_bytes, first).count_ones() as usize % WINDOW_BYTES;
+        (row, text, (parts.last_bytes >> first).trailing_zeros() as usize + 1)
+    };
+    rest = _bzhi_u64(parts.numbers, end);
+    while rest != 0 {
+        let (row, text, len) = part(rest);
+        let is_decimal =
+            digits_len(text.first_chunk().expect("it has a chunk")) == len && (text[0] != b'0' || len == 1);
+        (rows[row].kind, rows[row].data) = match is_decimal.then(|| small_decimal(text, len)).flatten() {
+            Some(value) => (Kind::Integer, value),
+            None => (Kind::Number, len as u32),
+        };
+        rest = _blsr_u64(rest);
+    }
+    rest = _bzhi_u64(parts.pairs, end);
+    while rest != 0 {
+        let (row, text, len) = part(rest);
+        (rows[row].kind, rows[row].data) = (pair(text).expect("it has been found to be one"), len as u32);
+        rest = _blsr_u64(rest);
+    }
+    rest = _bzhi_u64(parts.words, end);
+    while rest != 0 {
+        let (row, text, len) = part(rest);
+        let known = Key::short(text, 0, len).and_then(|key| names.find_key(key));
+        let symbol = known.unwrap_or_else(|| intern(names, window, rest.trailing_zeros() as usize, len));
+        let Meaning { kind, definition, .. } = names[symbol];
+        if definition != NONE {
+            return rest.trailing_zeros();
+        }
+        (rows[row].kind, rows[row].data) = (kind, symbol.0);
+        rest = _blsr_u64(rest);
+    }
+    end
+}
+
+#[inline(never)]
+fn intern(names: &mut Names, window: &Window, first: usize, len: usize) -> Symbol {
+    let text = &window[first..first + len];
+    names.intern_key(Key::short(window, first, len).unwrap_or_else(|| Key::new(text)), text).0
 }

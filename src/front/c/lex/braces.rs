@@ -13,14 +13,12 @@ struct Masks {
     closing: u64,
     /// Those at which a comment, a literal or a directive may begin.
     doubtful: u64,
+    /// What a body's length is counted in.
+    marks: u64,
     /// These are found only for [`Boundaries`], whose brackets are of all kinds.
     closing_braces: u64,
     semicolons: u64,
     commas: u64,
-    /// What a body's length is counted in.
-    marks: u64,
-    /// Each `;` that a word follows, and then a `=` or a `[`, as far as the window shows.
-    before_assignments: u64,
 }
 
 impl Masks {
@@ -29,20 +27,13 @@ impl Masks {
     fn new<const HAS_ALL: bool>(test: impl Fn(&[u8]) -> u64) -> Masks {
         // A slash at the window's end is doubtful, whatever follows.
         let doubtful = test(b"\"'#") | test(b"/") & (test(b"/*\\") >> 1 | 1 << (WINDOW - 1));
+        let marks = test(b"(),*-;");
         if !HAS_ALL {
-            return Masks { opening: test(b"{"), closing: test(b"}"), doubtful, ..Masks::default() };
+            return Masks { opening: test(b"{"), closing: test(b"}"), doubtful, marks, ..Masks::default() };
         }
         let (closing_braces, semicolons, commas) = (test(b"}"), test(b";"), test(b","));
         let (opening, closing) = (test(b"({") | test(b"["), test(b")]") | closing_braces);
-        let (marks, blanks) = (test(b"(),*-;"), test(b" \t\n\r"));
-        // Going backwards, adding a bit to a run carries through it. Anything but these counts as part of a word.
-        let [signs, blanks, words] =
-            [test(b"=["), blanks, !(marks | blanks | opening | closing | doubtful | test(b"=:"))]
-                .map(u64::reverse_bits);
-        let past = |starts: u64, run: u64| starts.wrapping_add(run) & !run;
-        let before_assignments =
-            past(past(past(signs << 1, blanks) & words, words), blanks).reverse_bits() & semicolons;
-        Masks { opening, closing, doubtful, closing_braces, semicolons, commas, marks, before_assignments }
+        Masks { opening, closing, doubtful, closing_braces, semicolons, commas, marks }
     }
 
     #[inline(always)]
@@ -55,7 +46,6 @@ impl Masks {
             semicolons: self.semicolons & kept,
             commas: self.commas & kept,
             marks: self.marks & kept,
-            before_assignments: self.before_assignments,
         }
     }
 }
@@ -123,23 +113,30 @@ fn through_lowest(mask: u64) -> u64 {
 }
 
 /// The place after the brace that closes the one which `lexer` has just read, unless a directive comes first.
-pub fn skip_body(lexer: &Lexer) -> Option<usize> {
-    let mut depth = 1;
-    search::<false, _>(lexer, |at, Masks { opening, closing, .. }| {
-        // Most windows cannot end the body, or have no brace to end it with.
-        if closing.count_ones() >= depth {
-            let mut rest = closing;
-            while rest != 0 {
-                let passed = through_lowest(rest);
-                if depth + (opening & passed).count_ones() == (closing & passed).count_ones() {
-                    return Some(at + passed.count_ones() as usize);
+pub fn skip_body(lexer: &Lexer) -> Option<Boundary> {
+    let (mut depth, mut count) = (1, 0);
+    search::<false, _>(
+        lexer,
+        #[inline(always)]
+        |at, Masks { opening, closing, marks, .. }| {
+            // Most windows cannot end the body, or have no brace to end it with.
+            if closing.count_ones() >= depth {
+                let mut rest = closing;
+                while rest != 0 {
+                    let passed = through_lowest(rest);
+                    if depth + (opening & passed).count_ones() == (closing & passed).count_ones() {
+                        return Some(Boundary {
+                            at: at + passed.count_ones() as usize,
+                            marks: count + (marks & passed).count_ones(),
+                        });
+                    }
+                    rest &= !passed;
                 }
-                rest &= !passed;
             }
-        }
-        depth = depth + opening.count_ones() - closing.count_ones();
-        None
-    })
+            (depth, count) = (depth + opening.count_ones() - closing.count_ones(), count + marks.count_ones());
+            None
+        },
+    )
 }
 
 /// The place after a `;`, a `}` or a `,` that is outside all brackets.
@@ -171,35 +168,39 @@ impl<'a> Boundaries<'a> {
         list.clear();
         // Whether the statement before the next boundary may be a declaration.
         let (mut depth, mut marks, mut is_wanted) = (0i64, self.marks, true);
-        let is_cut_short = search::<true, _>(&self.lexer, |at, masks| {
-            let count = |mask: u64| i64::from(mask.count_ones());
-            let (ends, marks_after) = (masks.semicolons | masks.closing_braces, marks + masks.marks.count_ones());
-            let wanted = if marks_after >= due { ends } else { ends & !masks.before_assignments };
-            let mut rest = ends | masks.commas;
-            while depth <= count(masks.closing) {
-                rest &= if is_wanted { u64::MAX } else { (wanted & rest) | (wanted & rest).wrapping_neg() };
-                if rest == 0 {
-                    break;
-                }
-                let passed = through_lowest(rest);
-                if depth + count(masks.opening & passed) == count(masks.closing & passed) {
-                    let boundary = Boundary {
-                        at: at + count(passed) as usize,
-                        marks: marks + (masks.marks & passed).count_ones(),
-                    };
-                    list.push(boundary);
-                    if ends & rest & passed != 0 {
-                        is_wanted = wanted & rest & passed != 0;
-                        if boundary.marks >= due || list.len() >= Boundaries::BATCH {
-                            return Some(boundary);
+        let is_cut_short = search::<true, _>(
+            &self.lexer,
+            #[inline(always)]
+            |at, masks| {
+                let count = |mask: u64| i64::from(mask.count_ones());
+                let ends = masks.semicolons | masks.closing_braces;
+                let mut rest = if depth <= count(masks.closing) { ends | masks.commas } else { 0 };
+                while rest != 0 {
+                    let passed = through_lowest(rest);
+                    if depth + count(masks.opening & passed) == count(masks.closing & passed) {
+                        let boundary = Boundary {
+                            at: at + count(passed) as usize,
+                            marks: marks + (masks.marks & passed).count_ones(),
+                        };
+                        let (is_end, was_wanted) = (ends & rest & passed != 0, is_wanted);
+                        if is_end {
+                            is_wanted =
+                                boundary.marks >= due || !Lexer { at: boundary.at, ..self.lexer }.is_at_assignment();
+                        }
+                        if was_wanted | is_wanted {
+                            list.push(boundary);
+                            if is_end && (boundary.marks >= due || list.len() >= Boundaries::BATCH) {
+                                return Some(boundary);
+                            }
                         }
                     }
+                    rest &= !passed;
                 }
-                rest &= !passed;
-            }
-            (depth, marks) = (depth + count(masks.opening) - count(masks.closing), marks_after);
-            None
-        });
+                (depth, marks) =
+                    (depth + count(masks.opening) - count(masks.closing), marks + masks.marks.count_ones());
+                None
+            },
+        );
         (self.lexer.at, self.marks) = is_cut_short.map_or((self.lexer.end, marks), |last| (last.at, last.marks));
     }
 }

@@ -89,8 +89,8 @@ static OPENINGS: [Opening; 256] = {
 
 /// The kind of a token that starts with `byte`, if nothing follows.
 #[inline(always)]
-pub(super) fn first_kind(byte: u8) -> Kind {
-    OPENINGS[usize::from(byte)].kind
+pub(super) const fn first_kind(byte: u8) -> Kind {
+    OPENINGS[byte as usize].kind
 }
 
 /// Whether a punctuator, or a comment, may begin with these two.
@@ -117,6 +117,16 @@ impl<'a> Lexer<'a> {
     #[inline(always)]
     pub fn next(&mut self, names: &mut Names) -> (Token, bool) {
         self.quick::<false>(names).unwrap_or_else(|| (self.scan(names, false), true))
+    }
+
+    /// Whether a word comes next, and then `=` or `[`. It may miss some.
+    #[inline(always)]
+    pub fn is_at_assignment(&self) -> bool {
+        let Some(text) = self.text.get(self.at..).and_then(<[u8]>::first_chunk::<{ 3 * CHUNK }>) else { return false };
+        let chunk = |at: usize| text[at..].first_chunk().expect("it has room");
+        let start = blanks_len(chunk(0)).min(CHUNK);
+        let end = start + plain_len(chunk(start)).min(CHUNK);
+        end > start && matches!(text[end..], [b'=' | b'[', ..] | [b' ', b'=', ..])
     }
 
     /// The next token of a directive.
@@ -151,10 +161,10 @@ impl<'a> Lexer<'a> {
             Kind::Name => {
                 let len = plain_len(halves(window).0);
                 let (len, (symbol, meaning)) = if len < CHUNK && !OPENINGS[usize::from(window[len])].is_awkward {
-                    (len, names.intern_key(Key::short(window, 0, len)?, || &window[..len]))
+                    (len, names.intern_key(Key::short(window, 0, len)?, &window[..len]))
                 } else {
                     let word = long_word(&text[start..])?;
-                    (word.len(), names.intern_key(Key::new(word), || word))
+                    (word.len(), names.intern_key(Key::new(word), word))
                 };
                 (token.kind, token.data, may_be_macro) = (meaning.kind, symbol.0, meaning.definition != NONE);
                 len

@@ -64,19 +64,29 @@ impl Names {
     }
 
     pub fn find(&self, text: &[u8]) -> Option<Symbol> {
-        self.table.find(Key::new(text)).map(|(index, _)| Symbol(index as u32))
+        self.find_key(Key::new(text))
+    }
+
+    #[inline(always)]
+    pub fn find_key(&self, key: Key) -> Option<Symbol> {
+        self.table.find(key).map(|(index, _)| Symbol(index as u32))
+    }
+
+    #[inline]
+    pub fn key(&self, symbol: Symbol) -> Key<'_> {
+        self.table.key(symbol.0 as usize)
     }
 
     pub fn intern(&mut self, text: &[u8]) -> Symbol {
-        self.intern_key(Key::new(text), || text).0
+        self.intern_key(Key::new(text), text).0
     }
 
     /// `key` is that of `text`.
     #[inline(always)]
-    pub fn intern_key<'t>(&mut self, key: Key, text: impl FnOnce() -> &'t [u8]) -> (Symbol, Meaning) {
+    pub fn intern_key(&mut self, key: Key, text: &[u8]) -> (Symbol, Meaning) {
         match self.table.find(key) {
             Some((index, &meaning)) => (Symbol(index as u32), meaning),
-            None => self.add(key, text()),
+            None => self.add(key, text),
         }
     }
 

@@ -1,7 +1,5 @@
 //! The tokens that are ready for the parser.
 
-#[cfg(target_arch = "x86_64")]
-use super::batch::Unsettled;
 use super::lexer::Lexer;
 use super::names::Names;
 use super::token::{Kind, Token};
@@ -14,19 +12,11 @@ pub struct Queue {
     /// The index of the next. The one before it is the token that was given last.
     pub next: usize,
     end: usize,
-    #[cfg(target_arch = "x86_64")]
-    unsettled: Unsettled,
 }
 
 impl Default for Queue {
     fn default() -> Self {
-        Queue {
-            tokens: vec![EMPTY],
-            next: 0,
-            end: 0,
-            #[cfg(target_arch = "x86_64")]
-            unsettled: Unsettled::default(),
-        }
+        Queue { tokens: vec![EMPTY], next: 0, end: 0 }
     }
 }
 
@@ -84,9 +74,9 @@ impl Queue {
 
     #[cfg(target_arch = "x86_64")]
     #[inline]
-    pub(super) fn room<const N: usize>(&mut self) -> (&mut [Token; N], &mut Unsettled) {
+    pub(super) fn room<const N: usize>(&mut self) -> &mut [Token; N] {
         self.tokens.resize(self.tokens.len().max(self.end + N + 1), EMPTY);
-        (self.tokens[self.end..].first_chunk_mut().expect("it has been made"), &mut self.unsettled)
+        self.tokens[self.end..].first_chunk_mut().expect("it has been made")
     }
 
     #[cfg(target_arch = "x86_64")]

@@ -109,11 +109,11 @@ impl Parser<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn store_named(&mut self, value: Value, variable: VariableId, declaration: u32) {
+    fn store_named(&mut self, value: Value, variable: VariableId, declaration: u32) {
         if self.function.region.is_some() {
             self.note_store_in_region(declaration);
         }
-        if self.stacks.pending.len() > 1 || self.function.inner_statements > 0 {
+        if self.stacks.pending.len() > 1 {
             self.guard_waiting_loads(variable);
         }
         self.builder.store(value, variable);

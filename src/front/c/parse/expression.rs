@@ -85,28 +85,21 @@ impl Parser<'_> {
     }
 
     /// An expression that starts with a `name`, which has been passed.
-    #[inline(always)]
     pub(super) fn expression_from(&mut self, name: Token, purpose: Purpose) -> Parsed<Operand> {
-        let (mut operand, operator) = (self.named(name)?, self.token);
-        let mut exit = None;
-        if let (Kind::Assign, Form::Variable(variable, declaration)) = (operator.kind, operand.form)
-            && operand.ty.is_promoted()
-        {
-            self.step();
-            let rest = self.lane(Precedence::ASSIGNMENT);
-            if self.after_term(rest) == Some(Kind::Semicolon) && rest.term.ty == operand.ty {
-                self.store_named(rest.term.value, variable, declaration);
-                self.move_to(rest, 0);
-                return Ok(Operand::held(variable, operand.ty));
-            }
-            exit = Some(rest);
-        }
         self.wait(Operand::VOID, name, Precedence::BRACKET, Role::Whole(purpose));
-        if let Some(exit) = exit {
-            self.wait(operand, operator, Precedence::ASSIGNMENT, Role::Assignment);
-            operand = self.operand_after(exit)?;
-        }
+        let operand = self.named(name)?;
         self.rest_of_expression(operand)
+    }
+
+    /// The rest of a statement in which the lane has stopped.
+    #[inline(never)]
+    pub(super) fn finish_assignment(&mut self, target: Operand, operator: Token, exit: Exit) -> Parsed {
+        self.wait(Operand::VOID, operator, Precedence::BRACKET, Role::Whole(Purpose::Effect));
+        self.wait(target, operator, Precedence::ASSIGNMENT, Role::Assignment);
+        let operand = self.operand_after(exit)?;
+        let operand = self.rest_of_expression(operand)?;
+        self.discard(operand);
+        self.expect(Kind::Semicolon)
     }
 
     fn rest_of_expression(&mut self, mut operand: Operand) -> Parsed<Operand> {

@@ -1,16 +1,18 @@
-//! The fast lane of expressions: variables, constants, parentheses, and arithmetic in one type.
+//! The fast lane of expressions: variables, constants, parentheses, and arithmetic in one type; and of their assignments.
 //!
 //! It keeps a term in a register, and reads the queue of tokens itself. At anything else it stops, and the general loop
 //! takes over whatever waits.
 
-use super::Parser;
 use super::expression::Role;
 use super::operand::{Form, Operand};
-use crate::front::c::lex::{Kind, Names, Token};
+use super::{Parsed, Parser};
+use crate::front::c::lex::{Kind, NONE, Token};
+use crate::front::c::literal;
 use crate::front::c::operators::{Precedence, opcode, takes_floats};
+use crate::front::c::preprocess::Preprocessor;
 use crate::front::c::scopes::{Declared, Denotes};
-use crate::front::c::types::Ty;
-use crate::ir::{Builder, Inst, Op, Type, Value, eval, id};
+use crate::front::c::types::{Ty, Types};
+use crate::ir::{Builder, Inst, Op, Type, Value, VariableId, eval, id};
 
 const DEEPEST: usize = 32;
 
@@ -19,6 +21,10 @@ const DEEPEST: usize = 32;
 pub struct Term {
     pub value: Value,
     pub ty: Ty,
+}
+
+impl Term {
+    const NONE: Term = Term { value: id(0), ty: Ty::VOID };
 }
 
 #[derive(Clone, Copy)]
@@ -35,7 +41,7 @@ pub struct Lane([Waiting; DEEPEST]);
 
 impl Default for Lane {
     fn default() -> Self {
-        let left = Term { value: id(0), ty: Ty::VOID };
+        let left = Term::NONE;
         Lane([Waiting { left, precedence: Precedence::BRACKET, operator: Kind::End, token: 0 }; _])
     }
 }
@@ -51,42 +57,198 @@ pub struct Exit {
     at: u32,
 }
 
-impl Parser<'_> {
-    /// Takes what it can from the next token on, which follows an operator with the precedence `before`.
+impl Exit {
+    /// Where the lane starts, at the token with that index.
+    #[inline(always)]
+    fn start(at: usize) -> Exit {
+        Exit { term: Term::NONE, depth: 0, at: at as u32 }
+    }
+}
+
+/// What the lane reads.
+#[derive(Clone, Copy)]
+struct Reader<'a, 'p> {
+    tokens: &'a [Token],
+    declared: &'a [Declared],
+    pp: &'a Preprocessor<'p>,
+    types: &'a Types,
+}
+
+impl Reader<'_, '_> {
+    /// The variable that `token` names, if it does, with its type and the index of its declaration.
+    #[inline(always)]
+    fn variable(self, token: &Token) -> Option<(VariableId, Ty, u32)> {
+        let index = (token.kind == Kind::Name).then(|| self.pp.names[token.symbol()].declaration)?;
+        match *self.declared.get(index as usize)? {
+            Declared { denotes: Denotes::Variable(variable) | Denotes::Imported(variable, _), ty, .. } => {
+                Some((variable, ty, index))
+            }
+            _ => None,
+        }
+    }
+
+    /// The rarer operands: a `double`, a negation, and `p[1]`. It gives the index after them.
     #[inline(never)]
+    fn other_operand(self, builder: &mut Builder, mut at: usize, before: Precedence) -> Option<(Term, usize)> {
+        let is_negated = self.tokens[at].kind == Kind::Minus;
+        at += usize::from(is_negated);
+        let [token, after] = self.tokens[at..].first_chunk()?;
+        let (bits, ty) = match (token.kind, self.variable(token)) {
+            (_, Some((pointer, ty, _))) if after.kind == Kind::LeftBracket && !is_negated => {
+                let [index @ Token { kind: Kind::Integer, .. }, Token { kind: Kind::RightBracket, .. }, next] =
+                    self.tokens[at + 2..].first_chunk()?
+                else {
+                    return None;
+                };
+                let ty = self.types.target(ty).filter(|it| !it.has(Ty::VOLATILE | Ty::ATOMIC))?.unqualified();
+                (ty.is_promoted() && wants_value(before, next.kind)).then_some(())?;
+                let (base, index) = (
+                    builder.load(pointer, Type::Ptr),
+                    builder.add_unlisted(Inst::constant(Type::I32, index.data.into())),
+                );
+                return Some((
+                    Term { value: builder.add(Inst::binary(Op::LoadElement, ty.machine(), base, index)), ty },
+                    at + 4,
+                ));
+            }
+            _ if Precedence::of(after.kind) == Precedence::POSTFIX => return None,
+            (_, Some((variable, ty, _))) if is_negated && ty.is_promoted() => {
+                let value = builder.load(variable, ty.machine());
+                return Some((Term { value: builder.add(Inst::unary(Op::Negate, ty.machine(), value)), ty }, at + 1));
+            }
+            (Kind::Integer, _) => (token.data.into(), Ty::INT),
+            (Kind::Number, _) => (literal::plain_double(self.pp.text(*token))?, Ty::DOUBLE),
+            _ => return None,
+        };
+        let bits = if is_negated { eval::unary(Op::Negate, ty.machine(), ty.machine(), bits) } else { bits };
+        Some((Term { value: builder.add_unlisted(Inst::constant(ty.machine(), bits)), ty }, at + 1))
+    }
+}
+
+/// Whether an lvalue between these two is sure to be wanted only for its value.
+#[inline(always)]
+fn wants_value(before: Precedence, next: Kind) -> bool {
+    let after = Precedence::of(next);
+    (after < Precedence::POSTFIX) & (before != Precedence::PREFIX)
+        && before.is_arithmetic() | after.is_arithmetic() | (next == Kind::Semicolon)
+}
+
+impl<'p> Parser<'p> {
+    /// Takes what it can from the next token on, which follows an operator with the precedence `before`.
+    #[inline(always)]
     pub(super) fn lane(&mut self, before: Precedence) -> Exit {
-        let (queue, builder, waiting) = (&self.pp.queue, &mut *self.builder, &mut self.stacks.lane.0);
-        let (tokens, declared, names) = (&queue.tokens[..], &self.scopes.declared[..], &*self.pp.names);
-        let (mut at, mut depth) = (queue.next - 1, 0);
-        waiting[0].precedence = before;
-        let stop = |term, depth: usize, at: usize| Exit { term, depth: depth as u32, at: at as u32 };
-        let nothing = Term { value: id(0), ty: Ty::VOID };
+        self.stacks.lane.0[0].precedence = before;
+        self.resume_lane(Exit::start(self.pp.queue.next - 1))
+    }
+
+    #[inline(never)]
+    fn resume_lane(&mut self, mut exit: Exit) -> Exit {
         loop {
-            let Some([token, after]) = tokens[at..].first_chunk() else { return stop(nothing, depth, at) };
-            let (mut next, top) = (after.kind, waiting[depth % DEEPEST].precedence);
-            let mut precedence = Precedence::of(next);
-            let mut term = if token.kind == Kind::Name
-                && let Some(&Declared { denotes: Denotes::Variable(variable) | Denotes::Imported(variable, _), ty, .. }) =
-                    declared.get(names[token.symbol()].declaration as usize)
-                && ty.is_promoted()
-                // Otherwise it may be wanted as an lvalue.
-                && (precedence < Precedence::POSTFIX) & (top != Precedence::PREFIX)
-                && top.is_arithmetic() | precedence.is_arithmetic() | (next == Kind::Semicolon)
+            exit = self.run_lane(exit);
+            if exit.term.ty != Ty::VOID || !self.import_at(exit.at as usize) {
+                return exit;
+            }
+        }
+    }
+
+    /// Says whether the token with that index has just become a local of this region.
+    #[inline]
+    fn import_at(&mut self, at: usize) -> bool {
+        let (token, first_local) = (self.pp.queue.tokens[at], self.function.later_declarations.end);
+        self.function.region.is_some()
+            && token.kind == Kind::Name
+            && !(first_local..NONE).contains(&self.pp.names[token.symbol()].declaration)
+            && self.import_local(token.symbol()).is_some()
+    }
+
+    /// Takes statements such as `x = a + b;`, from the next token on: just one, unless it `may_go_on`. It says whether it
+    /// has taken any. The last may have been finished by the general loop.
+    #[inline(never)]
+    pub(super) fn assignments(&mut self, may_go_on: bool) -> Parsed<bool> {
+        let (first, mut at) = (self.pp.queue.next - 1, self.pp.queue.next - 1);
+        self.stacks.lane.0[0].precedence = Precedence::ASSIGNMENT;
+        while let Some([name, Token { kind: Kind::Assign, .. }]) = self.pp.queue.tokens[at..].first_chunk() {
+            let Some((variable, ty, declaration)) = self.reader().variable(name) else {
+                if self.import_at(at) { continue } else { break }
+            };
+            if !ty.is_promoted() {
+                break;
+            }
+            let mut exit = self.run_lane(Exit::start(at + 2));
+            if exit.term.ty == Ty::VOID && self.import_at(exit.at as usize) {
+                exit = self.resume_lane(exit);
+            }
+            if exit.term.ty != ty || self.after_term(exit) != Some(Kind::Semicolon) {
+                let (target, operator) =
+                    (Operand::lvalue(Form::Variable(variable, declaration), ty), self.pp.queue.tokens[at + 1]);
+                return self.finish_assignment(target, operator, exit).map(|()| true);
+            }
+            if self.function.region.is_some() {
+                self.note_store_in_region(declaration);
+            }
+            self.builder.store(exit.term.value, variable);
+            at = exit.at as usize + 1;
+            if !may_go_on {
+                break;
+            }
+        }
+        self.move_to(Exit::start(at));
+        Ok(at != first)
+    }
+
+    #[inline(always)]
+    fn reader(&self) -> Reader<'_, 'p> {
+        Reader { tokens: &self.pp.queue.tokens, declared: &self.scopes.declared, pp: &self.pp, types: self.types }
+    }
+
+    /// Goes on from where an operand is due.
+    #[inline(always)]
+    fn run_lane(&mut self, from: Exit) -> Exit {
+        let reader =
+            Reader { tokens: &self.pp.queue.tokens, declared: &self.scopes.declared, pp: &self.pp, types: self.types };
+        let (tokens, builder, waiting) = (reader.tokens, &mut *self.builder, &mut self.stacks.lane.0);
+        let (mut at, mut depth) = (from.at as usize, from.depth as usize);
+        let stop = |term, depth: usize, at: usize| Exit { term, depth: depth as u32, at: at as u32 };
+        loop {
+            let Some([token, after]) = tokens[at..].first_chunk() else { return stop(Term::NONE, depth, at) };
+            let top = waiting[depth % DEEPEST].precedence;
+            let mut term;
+            if let Some((variable, ty, _)) = reader.variable(token)
+                && let ty = ty.unqualified()
+                && ty.is_promoted() & wants_value(top, after.kind)
             {
-                Term { value: builder.load(variable, ty.machine()), ty }
+                (term, at) = (Term { value: builder.load(variable, ty.machine()), ty }, at + 1);
             } else if token.kind == Kind::Integer {
-                Term { value: builder.add_unlisted(Inst::constant(Type::I32, token.data.into())), ty: Ty::INT }
-            } else if token.kind == Kind::LeftParen && depth + 1 < DEEPEST && begins_expression(after, declared, names)
-            {
+                (term, at) = (
+                    Term { value: builder.add_unlisted(Inst::constant(Type::I32, token.data.into())), ty: Ty::INT },
+                    at + 1,
+                );
+            } else if token.kind == Kind::LeftParen {
+                // It might begin a cast, or a block.
+                let is_group = matches!(after.kind, Kind::Integer | Kind::Number | Kind::LeftParen | Kind::Minus)
+                    || reader.variable(after).is_some();
+                if !is_group || depth + 1 == DEEPEST {
+                    return stop(Term::NONE, depth, at);
+                }
                 depth += 1;
-                waiting[depth % DEEPEST] =
-                    Waiting { left: nothing, precedence: Precedence::BRACKET, operator: token.kind, token: at as u32 };
+                waiting[depth % DEEPEST] = Waiting {
+                    left: Term::NONE,
+                    precedence: Precedence::BRACKET,
+                    operator: token.kind,
+                    token: at as u32,
+                };
                 at += 1;
                 continue;
             } else {
-                return stop(nothing, depth, at);
-            };
-            at += 1;
+                let may_be_other = matches!(token.kind, Kind::Minus | Kind::Number)
+                    || after.kind == Kind::LeftBracket && token.kind == Kind::Name;
+                let Some(other) = may_be_other.then(|| reader.other_operand(builder, at, top)).flatten() else {
+                    return stop(Term::NONE, depth, at);
+                };
+                (term, at) = other;
+            }
+            let mut next = tokens[at].kind;
+            let mut precedence = Precedence::of(next);
             loop {
                 // A token that is not ready yet counts as a postfix, since it may be one.
                 let open = &waiting[depth % DEEPEST];
@@ -118,10 +280,9 @@ impl Parser<'_> {
         (exit.depth == 0 && exit.term.ty != Ty::VOID).then(|| self.pp.queue.tokens[exit.at as usize].kind)
     }
 
-    /// Moves to where the lane has stopped, and `further` tokens on.
     #[inline(always)]
-    pub(super) fn move_to(&mut self, exit: Exit, further: usize) {
-        self.pp.queue.next = exit.at as usize + further;
+    fn move_to(&mut self, exit: Exit) {
+        self.pp.queue.next = exit.at as usize;
         self.step();
     }
 
@@ -132,7 +293,7 @@ impl Parser<'_> {
         if exit.depth > 0 {
             self.hand_over(exit.depth as usize);
         }
-        self.move_to(exit, 0);
+        self.move_to(exit);
         operand
     }
 
@@ -165,17 +326,6 @@ impl Parser<'_> {
     }
 }
 
-/// Whether `token`, after a `(`, surely begins neither a type nor a block.
-#[inline(always)]
-fn begins_expression(token: &Token, declared: &[Declared], names: &Names) -> bool {
-    match token.kind {
-        Kind::Name => declared
-            .get(names[token.symbol()].declaration as usize)
-            .is_some_and(|it| matches!(it.denotes, Denotes::Variable(_) | Denotes::Imported(..))),
-        kind => matches!(kind, Kind::Integer | Kind::LeftParen),
-    }
-}
-
 #[inline(always)]
 fn apply(builder: &mut Builder, &Waiting { left, operator, .. }: &Waiting, right: Term) -> Option<Term> {
     let (op, machine) = (opcode(operator)?, left.ty.machine());
@@ -190,11 +340,11 @@ fn apply(builder: &mut Builder, &Waiting { left, operator, .. }: &Waiting, right
     Some(Term { value: builder.add_binary(Inst::binary(op, result, left.value, right.value)), ty })
 }
 
-/// Of two `int`s, since the lane has no other constants.
 #[inline(never)]
 fn fold(builder: &mut Builder, op: Op, left: Term, right: Term) -> Option<Term> {
     let [first, second] = [left, right].map(|term| builder.function().insts[term.value].bits());
-    builder.set_constant(left.value, Type::I32, eval::binary(op, Type::I32, first, second)?);
+    let ty = if op.is_comparison() { Ty::INT } else { left.ty };
+    builder.set_constant(left.value, ty.machine(), eval::binary(op, left.ty.machine(), first, second)?);
     builder.withdraw(right.value);
-    Some(left)
+    Some(Term { ty, ..left })
 }

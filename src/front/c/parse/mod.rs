@@ -186,6 +186,8 @@ pub struct Parser<'a> {
     depth: u32,
     /// The type and the alignment of the object or the member that was named last, for `_Alignof`.
     last_object: Option<(Ty, u32)>,
+    /// That of the statement expression which is ending.
+    last_value: Operand,
     /// Whether the first value of a static is being read.
     is_in_static: bool,
     /// Those of initialisers and types, which recovery from an error must pass.
@@ -218,6 +220,7 @@ impl<'a> Parser<'a> {
             spot: Spot::default(),
             depth: 0,
             last_object: None,
+            last_value: Operand::VOID,
             is_in_static: false,
             open_braces: 0,
         }
@@ -225,7 +228,24 @@ impl<'a> Parser<'a> {
 
     #[inline(always)]
     fn step(&mut self) {
-        self.token = self.pp.next();
+        let next = self.pp.queue.next;
+        self.pp.queue.next += 1;
+        self.token = self.pp.queue.tokens[next];
+        if self.pp.queue.tokens[next].kind == Kind::EndOfQueue {
+            self.refill();
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn refill(&mut self) {
+        self.token = self.pp.refill();
+    }
+
+    /// The kind of the token after the next, which may be the end of the queue.
+    #[inline(always)]
+    fn peek(&self) -> Kind {
+        self.pp.queue.tokens[self.pp.queue.next].kind
     }
 
     /// Moves past the next token, and returns it.

@@ -11,7 +11,7 @@ use super::{Parsed, Parser, Stop};
 use crate::front::c::lex::{Boundaries, Boundary, Kind, Lexer, NONE, Symbol};
 use crate::front::c::scopes::{Declared, Denotes};
 use crate::front::c::types::{Ty, Types, TypesMark};
-use crate::front::name_table::{Key, NameTable};
+use crate::front::name_table::NameTable;
 use crate::ir::FirstUse;
 
 /// The frame aligns its arrays to this.
@@ -67,7 +67,7 @@ impl<'a> Parser<'a> {
         (is_sound && survey.starts.len() >= least).then_some(())?;
 
         let locals = &self.scopes.declared[job.top_level_declarations as usize..];
-        let (key, mut array_bytes) = (|local: &Declared| Key::new(self.pp.names.text(local.name)), 0);
+        let (key, mut array_bytes) = (|local: &Declared| self.pp.names.key(local.name), 0);
         survey.locals.warm(locals.iter().map(key));
         for local @ &Declared { ty, denotes, .. } in locals {
             survey.locals.push(key(local), Shared { ty, denotes });
@@ -97,7 +97,7 @@ impl<'a> Parser<'a> {
                     continue;
                 }
                 open = open.filter(|_| body.text[at - 1] != b';');
-                if open.is_some() && !is_comma {
+                if !is_comma && (open.is_some() || (marks < due && text.is_at_assignment())) {
                     continue;
                 }
                 self.pp.restart(&[], text);
@@ -153,7 +153,7 @@ impl<'a> Parser<'a> {
 
     #[inline(never)]
     fn import_from(&mut self, Earlier { survey, number }: Earlier, name: Symbol) -> Option<u32> {
-        let (position, &Shared { ty, denotes }) = survey.locals.find(Key::new(self.pp.names.text(name)))?;
+        let (position, &Shared { ty, denotes }) = survey.locals.find(self.pp.names.key(name))?;
         (position < survey.starts[number].1 as usize).then_some(())?;
         let Some(ty) = self.types.import(&survey.types, ty, survey.top_level_types) else {
             self.function.has_failed = true;
@@ -213,7 +213,7 @@ impl<'a> Parser<'a> {
         for position in (first..end).rev() {
             let Some(local) = locals.next() else { return false };
             let (found, number) =
-                (survey.locals.find(Key::new(self.pp.names.text(local.name))), survey.parameter_count + position);
+                (survey.locals.find(self.pp.names.key(local.name)), survey.parameter_count + position);
             match local.denotes {
                 _ if found.is_none_or(|(found, _)| found != position as usize) => return false,
                 Denotes::Variable(variable) => self.builder.export(number, variable),

@@ -53,11 +53,8 @@ impl Parser<'_> {
     fn statements(&mut self) -> Parsed<Operand> {
         let mut is_labelled = false;
         loop {
-            let token = self.token;
-            self.builder.release_temporaries();
-            self.builder.release_temporary_arrays();
-            let first = match token.kind {
-                Kind::Name => Some(self.advance()),
+            let (kind, spot) = (self.token.kind, self.token.spot);
+            let outcome = match kind {
                 Kind::RightBrace | Kind::End if let Some(Open::Outermost) = self.stacks.open.last() => {
                     return Ok(Operand::VOID);
                 }
@@ -77,30 +74,60 @@ impl Parser<'_> {
                     self.step();
                     continue;
                 }
-                Kind::Case | Kind::Default => {
-                    is_labelled = self.case_label().map(|()| true)?;
-                    continue;
+                Kind::Case | Kind::Default => self.case_label().map(|()| Outcome::Labelled)?,
+                Kind::Name if self.peek() == Kind::Assign && self.function.inner_statements == 0 => {
+                    self.begin_statement();
+                    let is_in_block = matches!(self.stacks.open.last(), Some(Open::Block(..) | Open::Outermost));
+                    match self.assignments(is_in_block && !self.function.with_positions)? {
+                        true => Outcome::Complete,
+                        false => self.expression_statement(None)?,
+                    }
                 }
-                _ => None,
+                Kind::Name => self.named_statement(is_labelled)?,
+                Kind::If => {
+                    self.begin_statement();
+                    self.begin_if().map(|()| Outcome::Begun)?
+                }
+                Kind::Return => {
+                    self.begin_statement();
+                    self.return_statement()?;
+                    self.expect(Kind::Semicolon).map(|()| Outcome::Complete)?
+                }
+                _ => self.other_statement(is_labelled)?,
             };
-            if let Some(name) = first.filter(|_| self.at(Kind::Colon)) {
-                is_labelled = self.label(name).map(|()| true)?;
-                continue;
-            } else if !self.builder.has_block() && !matches!(token.kind, Kind::Break | Kind::Semicolon) {
-                self.builder.start_unreachable();
-            }
-            let is_complete = match first {
-                Some(name) if self.is_plain_start(name) => self.expression_statement(first)?,
-                _ => self.other_statement(first, is_labelled)?,
-            };
-            self.mark_position(token.spot);
-            match is_complete {
-                Outcome::Begun => {}
+            self.mark_position(spot);
+            is_labelled = outcome == Outcome::Labelled;
+            match outcome {
+                Outcome::Begun | Outcome::Labelled => {}
                 Outcome::Complete => self.end_statement()?,
-                Outcome::Last(value) => return Ok(value),
+                Outcome::Last => return Ok(self.last_value),
             }
-            is_labelled = false;
         }
+    }
+
+    #[inline(always)]
+    fn begin_statement(&mut self) {
+        self.builder.release_temporaries();
+        self.builder.release_temporary_arrays();
+        if !self.builder.has_block() {
+            self.builder.start_unreachable();
+        }
+    }
+
+    /// A label, an expression or a declaration.
+    #[inline(never)]
+    fn named_statement(&mut self, is_labelled: bool) -> Parsed<Outcome> {
+        let name = self.advance();
+        if self.at(Kind::Colon) {
+            return self.label(name).map(|()| Outcome::Labelled);
+        } else if self.is_plain_start(name) {
+            self.begin_statement();
+            return self.expression_statement(Some(name));
+        } else if self.lookup(name.symbol()) == NONE {
+            return Err(self.unknown_type(name.symbol(), name.spot));
+        }
+        self.replay([name].into_iter());
+        self.other_statement(is_labelled)
     }
 
     /// Whether a statement that has begun with `name` is an expression.
@@ -129,7 +156,7 @@ impl Parser<'_> {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn expression_statement(&mut self, first: Option<Token>) -> Parsed<Outcome> {
         if self.function.inner_statements > 0 {
             return self.inner_expression_statement(first);
@@ -145,20 +172,17 @@ impl Parser<'_> {
         let operand = self.statement_operand(first, Purpose::Value)?;
         self.expect(Kind::Semicolon)?;
         if self.at(Kind::RightBrace) && matches!(self.stacks.open.last(), Some(Open::Outermost)) {
-            return Ok(Outcome::Last(self.rvalue(operand)));
+            self.last_value = self.rvalue(operand);
+            return Ok(Outcome::Last);
         }
         self.discard(operand);
         Ok(Outcome::Complete)
     }
 
-    /// One that starts with the name `first`, if that has been passed.
     #[inline(never)]
-    fn other_statement(&mut self, first: Option<Token>, is_labelled: bool) -> Parsed<Outcome> {
-        if let Some(name) = first {
-            if self.lookup(name.symbol()) == NONE {
-                return Err(self.unknown_type(name.symbol(), name.spot));
-            }
-            self.replay([name].into_iter());
+    fn other_statement(&mut self, is_labelled: bool) -> Parsed<Outcome> {
+        if !self.at(Kind::Break) && !self.at(Kind::Semicolon) {
+            self.begin_statement();
         }
         let mut attributes = Attributes::default();
         while self.eat(Kind::Extension) {}
@@ -218,6 +242,7 @@ impl Parser<'_> {
         if self.at(Kind::LeftBrace) { Ok(()) } else { Err(Stop) }
     }
 
+    #[inline(always)]
     fn begin_if(&mut self) -> Parsed {
         let scope = self.scopes.open();
         let guard = self.head().and_then(|(condition, spot)| self.guard(condition, true, spot));
@@ -314,10 +339,12 @@ impl Parser<'_> {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Outcome {
+    Labelled,
     /// Another statement is to be part of it.
     Begun,
     Complete,
-    /// It ends a statement expression, and gives its value.
-    Last(Operand),
+    /// It ends a statement expression, and has left its value with the parser.
+    Last,
 }

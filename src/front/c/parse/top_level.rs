@@ -176,23 +176,12 @@ impl Parser<'_> {
         self.define(number, name, definition)?;
         let (macro_count, pragmas, first) =
             (self.pp.macros.all.len() as u32, self.pp.pragmas, self.definitions().tokens.len());
-        let text = match self.pp.skip_body(self.token) {
-            Some(text) => Ok(text),
-            None => self.store_body(),
-        };
+        let found = self.pp.skip_body(self.token).map_or_else(|| self.store_body().map(|text| (text, 0)), Ok);
+        let (text, marks) = found.as_ref().copied().unwrap_or_default();
         let (declared_count, stored) = (self.scopes.declared.len() as u32, first..self.definitions().tokens.len());
-        let body = FunctionBody {
-            entity: number,
-            name,
-            ty,
-            text: *text.as_ref().unwrap_or(&Span::default()),
-            stored,
-            macro_count,
-            declared_count,
-            pragmas,
-        };
+        let body = FunctionBody { entity: number, name, ty, text, marks, stored, macro_count, declared_count, pragmas };
         self.definitions().bodies.push(body);
-        text.map(|_| self.step())
+        found.map(|_| self.step())
     }
 
     /// Keeps the tokens of the body that comes next, and moves to its `}`.

@@ -206,9 +206,9 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// Moves past the body that `brace` opens and gives its text, unless it must be preprocessed now to find its end or
+    /// Moves past the body that `brace` opens and gives its text and its marks, unless it must be preprocessed now to find its end or
     /// to keep its directives in order.
-    pub fn skip_body(&mut self, brace: Token) -> Option<Span> {
+    pub fn skip_body(&mut self, brace: Token) -> Option<(Span, u32)> {
         let (text, is_in_text) = (self.lexer.text, self.is_just_past(brace));
         let files = self.files();
         files.may_skip_bodies &= brace.data == 1;
@@ -216,8 +216,9 @@ impl Preprocessor<'_> {
         if !is_in_text || !files.may_skip_bodies || *files.current.has_counter.get_or_insert_with(has_counter) {
             return None;
         }
-        self.lexer.at = skip_body(&self.lexer)?;
-        Some(Span::new(brace.spot.at, self.lexer.position()))
+        let end = skip_body(&self.lexer)?;
+        self.lexer.at = end.at;
+        Some((Span::new(brace.spot.at, self.lexer.position()), end.marks))
     }
 }
 

@@ -113,17 +113,8 @@ impl<'a> Preprocessor<'a> {
         }
     }
 
-    /// Moves along the queue.
-    #[inline(always)]
-    pub fn next(&mut self) -> Token {
-        let token = self.queue.tokens[self.queue.next];
-        self.queue.next += 1;
-        if token.kind == Kind::EndOfQueue { self.refill() } else { token }
-    }
-
-    /// Queues the next token, and as many after it as need no work.
-    #[inline(never)]
-    fn refill(&mut self) -> Token {
+    /// Gives the next token when the queue has run out, and queues as many after it as need no work.
+    pub fn refill(&mut self) -> Token {
         let (token, is_outline) = (self.next_alone(), matches!(self.host, Host::Outline(_)));
         self.queue.clear();
         self.queue.push(token);

@@ -98,7 +98,14 @@ pub fn can_fold_load(function: &Function, uses: &[Uses], locations: &[Location],
     if !takes_memory || !(user.right() == load || (user.left() == load && user.op.swapped().is_some())) {
         return false;
     }
-    // A 64-bit constant would need the register that the address may need.
+    // A 64-bit constant, or an address that is made where it is used, would need the register that the load's address may need.
+    let other = user.other_operand(load);
     let needs_register = |bits| !fits_i32(bits) && is_wide(ty) && !is_sse(ty);
-    !function.constant(user.other_operand(load)).is_some_and(needs_register)
+    let is_address = function.insts[other].op.is_among(&[
+        Op::ArrayAddress,
+        Op::FunctionAddress,
+        Op::GlobalAddress,
+        Op::StringAddress,
+    ]);
+    !is_address && !function.constant(other).is_some_and(needs_register)
 }
