@@ -44,7 +44,7 @@ static INLINE_MASKS: [[u64; 2]; INLINE_BYTES + 1] = {
 };
 
 /// A name, ready to look up.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Key<'a> {
     words: [u64; 2],
     /// Empty unless the name is too long for its key.
@@ -58,6 +58,11 @@ impl<'a> Key<'a> {
         let mask = INLINE_MASKS.get(len)?;
         let bytes = u128::from_le_bytes(*text.get(start..start + INLINE_BYTES)?.first_chunk()?);
         Some(Key { words: [bytes as u64 & mask[0], (bytes >> 64) as u64 & mask[1]], long_text: &[] })
+    }
+
+    /// Of a name that is its own key.
+    pub fn short_text(self) -> impl Iterator<Item = u8> {
+        self.words.into_iter().flat_map(u64::to_le_bytes).filter(|&byte| byte != 0)
     }
 
     #[inline(never)]
@@ -292,9 +297,7 @@ impl<T> NameTable<T> {
     pub fn candidates(&self) -> impl Iterator<Item = String> {
         self.entries.iter().rev().take(MOST_CANDIDATES).map(|entry| match self.key_of(entry) {
             Key { long_text: text @ [_, ..], .. } => text.escape_ascii().to_string(),
-            Key { words, .. } => {
-                words.iter().flat_map(|half| half.to_le_bytes()).filter(|&byte| byte != 0).map(char::from).collect()
-            }
+            key => key.short_text().map(char::from).collect(),
         })
     }
 }

@@ -49,7 +49,7 @@ impl<'a> CutBody<'a> {
         let region = (self.text(number), Earlier { survey: &self.survey, number });
         let function = scratch.get::<Workspace>().lower(self.front_end, &self.body, Some(region), meter).ok()?;
         // Any pointer may lead to any array.
-        (function.region.may_share_arrays, function.region.may_share_addresses) = (self.survey.has_arrays, true);
+        (function.region.may_share_arrays, function.region.may_share_addresses) = (self.survey.array_bytes > 0, true);
         Some(function)
     }
 }

@@ -48,6 +48,17 @@ struct Parts {
     stop: u32,
 }
 
+impl Parts {
+    /// The row, the text and the length of the token that starts at the lowest of `first_bytes`.
+    #[inline(always)]
+    fn lowest<'a>(&self, window: &'a Window, first_bytes: u64) -> (usize, &'a [u8; AFTER], usize) {
+        let first = first_bytes.trailing_zeros() % u64::BITS;
+        let text = window[first as usize..].first_chunk().expect("a window has room after it");
+        let row = (self.first_bytes & ((1 << first) - 1)).count_ones() as usize % WINDOW_BYTES;
+        (row, text, (self.last_bytes >> first).trailing_zeros() as usize + 1)
+    }
+}
+
 #[inline]
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
 fn classify(window: &Window, stops_at_braces: bool) -> Parts {
@@ -148,35 +159,33 @@ fn make_tokens(
             break;
         }
     }
-    // The row, the text and the length of the token that starts at the lowest of `first_bytes`.
-    let part = |first_bytes: u64| {
-        let first = first_bytes.trailing_zeros() % u64::BITS;
-        let text: &[u8; AFTER] = window[first as usize..].first_chunk().expect("a window has room after it");
-        let row = _bzhi_u64(parts.first_bytes, first).count_ones() as usize % WINDOW_BYTES;
-        (row, text, (parts.last_bytes >> first).trailing_zeros() as usize + 1)
-    };
     rest = _bzhi_u64(parts.numbers, end);
     while rest != 0 {
-        let (row, text, len) = part(rest);
+        let (row, text, len) = parts.lowest(window, rest);
         let is_decimal =
             digits_len(text.first_chunk().expect("it has a chunk")) == len && (text[0] != b'0' || len == 1);
-        (rows[row].kind, rows[row].data) = match is_decimal.then(|| small_decimal(text, len)).flatten() {
-            Some(value) => (Kind::Integer, value),
-            None => (Kind::Number, len as u32),
+        (rows[row].kind, rows[row].data) = match small_decimal(text, len) {
+            Some(value) if is_decimal => (Kind::Integer, value),
+            _ => (Kind::Number, len as u32),
         };
         rest = _blsr_u64(rest);
     }
     rest = _bzhi_u64(parts.pairs, end);
     while rest != 0 {
-        let (row, text, len) = part(rest);
+        let (row, text, len) = parts.lowest(window, rest);
         (rows[row].kind, rows[row].data) = (pair(text).expect("it has been found to be one"), len as u32);
         rest = _blsr_u64(rest);
     }
     rest = _bzhi_u64(parts.words, end);
     while rest != 0 {
-        let (row, text, len) = part(rest);
-        let known = Key::short(text, 0, len).and_then(|key| names.find_key(key));
-        let symbol = known.unwrap_or_else(|| intern(names, window, rest.trailing_zeros() as usize, len));
+        let (row, text, len) = parts.lowest(window, rest);
+        let symbol = if let Some(key) = Key::short(text, 0, len)
+            && let Some(known) = names.find_key(key)
+        {
+            known
+        } else {
+            intern(names, window, rest.trailing_zeros() as usize, len)
+        };
         let Meaning { kind, definition, .. } = names[symbol];
         if definition != NONE {
             return rest.trailing_zeros();

@@ -129,6 +129,17 @@ impl<'a> Lexer<'a> {
         end > start && matches!(text[end..], [b'=' | b'[', ..] | [b' ', b'=', ..])
     }
 
+    /// If a space, a short word and then `=` or `;` come next: the word, and whether it is `=`. It moves to that.
+    #[inline]
+    pub fn lone_declarator(&mut self) -> Option<(Key<'a>, bool)> {
+        let [b' ', text @ ..] = self.text.get(self.at..)?.first_chunk::<{ 2 * CHUNK }>()? else { return None };
+        let len = plain_len(text.first_chunk()?);
+        let after = len + usize::from(text[len] == b' ');
+        (first_kind(text[0]) == Kind::Name && matches!(text[after], b'=' | b';')).then_some(())?;
+        self.at += 1 + after;
+        Some((Key::short(text, 0, len)?, text[after] == b'='))
+    }
+
     /// The next token of a directive.
     #[inline]
     pub fn next_in_line(&mut self, names: &mut Names) -> Token {

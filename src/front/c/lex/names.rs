@@ -1,5 +1,7 @@
 //! Every word that has been met, and what it means now. One look-up serves the lexer, the preprocessor and the parser.
 
+use smallvec::SmallVec;
+
 use super::token::{KEYWORDS, Kind};
 use crate::front::name_table::{Key, NameTable};
 use crate::options::COptions;
@@ -19,6 +21,13 @@ pub struct Meaning {
     pub definition: u32,
     /// Its innermost declaration.
     pub declaration: u32,
+}
+
+impl Meaning {
+    /// Whether it is no keyword, and has never been a macro.
+    pub fn is_plain(&self) -> bool {
+        self.kind == Kind::Name && self.definition == NONE
+    }
 }
 
 #[derive(Default)]
@@ -79,6 +88,11 @@ impl Names {
 
     pub fn intern(&mut self, text: &[u8]) -> Symbol {
         self.intern_key(Key::new(text), text).0
+    }
+
+    /// The word whose `key` is [short](Key::short).
+    pub fn intern_short(&mut self, key: Key) -> Symbol {
+        self.intern_key(key, &key.short_text().collect::<SmallVec<[u8; 16]>>()).0
     }
 
     /// `key` is that of `text`.

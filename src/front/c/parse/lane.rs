@@ -240,11 +240,7 @@ impl<'p> Parser<'p> {
                 at += 1;
                 continue;
             } else {
-                let may_be_other = matches!(token.kind, Kind::Minus | Kind::Number)
-                    || after.kind == Kind::LeftBracket && token.kind == Kind::Name;
-                let Some(other) = may_be_other.then(|| reader.other_operand(builder, at, top)).flatten() else {
-                    return stop(Term::NONE, depth, at);
-                };
+                let Some(other) = reader.other_operand(builder, at, top) else { return stop(Term::NONE, depth, at) };
                 (term, at) = other;
             }
             let mut next = tokens[at].kind;

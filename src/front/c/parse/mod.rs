@@ -35,6 +35,7 @@ mod specifiers;
 mod stack;
 mod statement;
 mod storing;
+mod survey;
 mod switch;
 mod tags;
 mod top_level;
@@ -44,7 +45,8 @@ mod variadic;
 use rustc_hash::FxHashMap;
 
 pub use self::function::Job;
-pub use self::region::{Earlier, Survey};
+pub use self::region::Earlier;
+pub use self::survey::Survey;
 
 use self::dead::Dead;
 use self::declarator::{Derivation, Prefix};

@@ -19,6 +19,13 @@ pub struct Specifiers {
     pub is_untagged_record: bool,
 }
 
+impl Specifiers {
+    #[inline]
+    pub fn new(ty: Ty, attributes: Attributes) -> Specifiers {
+        Specifiers { ty, storage: None, attributes, is_inferred: false, is_untagged_record: false }
+    }
+}
+
 /// The keywords of a type, which may come in any order.
 #[derive(Clone, Copy, Default)]
 struct Words {
@@ -72,7 +79,7 @@ pub fn qualifier(kind: Kind) -> Option<u32> {
     })
 }
 
-fn basic_type(kind: Kind) -> Option<Ty> {
+pub fn basic_type(kind: Kind) -> Option<Ty> {
     Some(match kind {
         Kind::Void => Ty::VOID,
         Kind::Bool => Ty::BOOL,
@@ -90,8 +97,7 @@ fn basic_type(kind: Kind) -> Option<Ty> {
 impl Parser<'_> {
     /// They add to the `attributes` that have been passed.
     pub(super) fn specifiers(&mut self, attributes: Attributes) -> Parsed<Specifiers> {
-        let mut all =
-            Specifiers { ty: Ty::INT, storage: None, attributes, is_inferred: false, is_untagged_record: false };
+        let mut all = Specifiers::new(Ty::INT, attributes);
         let (mut words, mut qualifiers, start) = (Words::default(), 0, self.token.spot);
         loop {
             let token = self.token;

@@ -7,6 +7,7 @@ use super::loops::Loop;
 use super::operand::{Form, Operand};
 use super::{Parsed, Parser, Stop};
 use crate::front::c::lex::{Kind, NONE, Spot, Token};
+use crate::front::c::operators::Precedence;
 use crate::front::c::scopes::{Denotes, Scope};
 use crate::front::c::types::Ty;
 use crate::ir::{BlockId, BlockKind, FrameMark};
@@ -83,7 +84,12 @@ impl Parser<'_> {
                         false => self.expression_statement(None)?,
                     }
                 }
-                Kind::Name => self.named_statement(is_labelled)?,
+// A `*` may follow a type.
+Kind::Name if Precedence::of(self.peek()).is_arithmetic() && self.peek() != Kind::Star => {
+self.begin_statement();
+self.expression_statement(None)?
+}
+Kind::Name => self.named_statement(is_labelled)?,
                 Kind::If => {
                     self.begin_statement();
                     self.begin_if().map(|()| Outcome::Begun)?

@@ -236,7 +236,7 @@ pub struct Types {
 }
 
 /// How much [`Types`] held at some time.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct TypesMark([u32; 7]);
 
 impl std::ops::Index<Ty> for Types {

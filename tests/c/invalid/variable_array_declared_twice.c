@@ -1,0 +1,1 @@
+void f(int n) { int a[n]; int a[n]; int b[n]; } // error: `a` is already declared
