@@ -123,7 +123,8 @@ fn allocations(compiler: &mut Compiler, name: &str, text: &str, emit: Emit) -> u
 }
 
 fn assert_functions_allocate_nothing(level: OptLevel) {
-    let si = [Emit::Executable, Emit::Object, Emit::Wasm].map(|emit| ("program.si", program as fn(_, _) -> _, emit));
+    let si = [Emit::Executable, Emit::Object, Emit::Wasm]
+        .map(|emit| ("program.si", program as fn(usize, usize) -> String, emit));
     for (name, program, emit) in si.into_iter().chain([("program.c", c_program as _, Emit::Object)]) {
         let (small, many, long) = (program(1, 1), program(50, 1), program(1, 50));
         let mut options = Options::default();

@@ -1,14 +1,15 @@
 //! Every file of `tests/c`. A valid one prints its `.out`, and any other says which error it must get.
 
 use std::path::PathBuf;
+use std::process::Command;
 use std::{fs, thread};
 
 use crate::cases::check_error;
 use crate::common::case::{Behaviour, Case, End};
 use crate::common::route::{LEVELS, Route, Target, Trial, optional_passes};
-use crate::common::{Status, expect_none, repo_path, require, run, sic, temp_dir, write_file};
+use crate::common::{Status, expect_none, repo_path, require, run, run_executable, sic, temp_dir, write_file};
 
-pub fn sources(folder: &str) -> Vec<PathBuf> {
+fn sources(folder: &str) -> Vec<PathBuf> {
     let entries = fs::read_dir(repo_path("tests/c").join(folder)).unwrap();
     let mut paths: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
     paths.retain(|path| path.extension().is_some_and(|ending| ending == "c"));
@@ -43,6 +44,22 @@ fn run_in_tiny_regions_with_debug_information() {
 fn run_through_nasm() {
     if require("nasm") && require("ld") {
         check(Route::new(Target::Nasm, "-O2"));
+    }
+}
+
+/// An object reaches its own data through the GOT, and so has other code than an executable.
+#[test]
+fn run_as_objects_linked_by_gcc() {
+    if !require("gcc") {
+        return;
+    }
+    let (folder, paths) = (temp_dir(), sources("valid"));
+    run(sic().args(["-O2", "-c", "--verify-each", "--out-dir"]).arg(folder.path()).args(&paths)).expect_success();
+    for path in paths {
+        let object = folder.path().join(path.file_name().unwrap()).with_extension("o");
+        run(Command::new("gcc").arg(object).args(["-lm", "-o", "case"]).current_dir(&folder)).expect_success();
+        let printed = run_executable(folder.path().join("case"), b"").expect_success().stdout;
+        assert!(printed == fs::read(path.with_extension("out")).unwrap(), "{}", path.display());
     }
 }
 

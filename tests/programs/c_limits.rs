@@ -83,5 +83,5 @@ fn constructs_that_hold_each_other_too_deeply() {
 fn objects_that_are_too_large() {
     expect_limit("char a[1L << 40];", "too large: the limit is");
     expect_limit("void f(void) { char a[1 << 29], b[1 << 29], c[1 << 29]; }", "over 1 GiB");
-    expect_limit("char a[1 << 30], b[1 << 30], c[1 << 30];", "the limit is");
+    expect_limit("char a[1 << 30], b[1 << 30], c[1 << 30];", "more than 2 GiB");
 }

@@ -326,12 +326,13 @@ pub fn check_growth(route: &Route, shapes: &[(&str, Shape)]) {
 /// How many instructions sic executes for each of `programs`.
 ///
 /// Valgrind takes a second to start, so they are compiled as one batch, on one thread. sic calls `realpath` once as it
-/// reads each file, and Callgrind then writes the count so far to `counts.1`, `counts.2` and so on, and starts again.
-/// The last count goes to `counts`.
+/// reads each file of Si, and outlines each of C. Callgrind then writes the count so far to `counts.1`, `counts.2` and so on,
+/// and starts again. The last count goes to `counts`.
 fn count_instructions(route: &Route, programs: &[Program]) -> Vec<i64> {
     let folder = temp_dir();
     let mut valgrind = Command::new("valgrind");
-    valgrind.current_dir(&folder).args(["--tool=callgrind", "--dump-before=realpath*", "--callgrind-out-file=counts"]);
+    let start = if programs[0].is_c { "--dump-before=*::C as *>::outline" } else { "--dump-before=realpath*" };
+    valgrind.current_dir(&folder).args(["--tool=callgrind", start, "--callgrind-out-file=counts"]);
     valgrind.arg(sic_path()).arg("-j1").args(&route.flags);
     valgrind.args(programs.iter().enumerate().map(|(index, program)| program.write(&folder, &index.to_string())));
     // This is a whole batch, at a small fraction of the usual speed.
@@ -340,7 +341,7 @@ fn count_instructions(route: &Route, programs: &[Program]) -> Vec<i64> {
     let numbered = (1..).map(|part| folder.path().join(format!("counts.{part}"))).take_while(|path| path.exists());
     // The first part ends before the first file is compiled.
     let parts: Vec<PathBuf> = numbered.skip(1).chain([folder.path().join("counts")]).collect();
-    assert_eq!(parts.len(), programs.len(), "`realpath` no longer marks the start of each file");
+    assert_eq!(parts.len(), programs.len(), "`{start}` no longer marks the start of each file");
     let total = |text: String| text.lines().find_map(|line| line.strip_prefix("totals:")?.trim().parse().ok());
     parts.iter().map(|path| total(fs::read_to_string(path).unwrap()).expect("a part has a total")).collect()
 }

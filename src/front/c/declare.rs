@@ -28,7 +28,7 @@ impl Declarer<'_> {
         (self.module.has_raw_pointers, self.module.has_loose_conversions) = (true, true);
         self.body_numbers.clear();
         self.tables.types.records.iter_mut().for_each(|record| record.shape = None);
-        let mut objects = Vec::new();
+        let mut objects = Vec::with_capacity(self.tables.scopes.entities.len());
         for number in 0..self.tables.scopes.entities.len() {
             let entity = self.tables.scopes.entities[number];
             let (referent, callee) = match self.tables.types.function_type(entity.ty) {

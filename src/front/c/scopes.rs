@@ -80,8 +80,8 @@ impl Flags {
     /// One of its declarations makes its definition one for other objects too, even if it is inline.
     pub const EXTERNAL_DEFINITION: Flags = Flags(1 << 12);
 
-    /// An attribute that sic lacks defines it.
-    pub const NEEDS_NO_BODY: Flags = Flags(1 << 13);
+    /// It has an attribute that sic lacks, and that would matter even if nothing used it.
+    pub const ACTS_UNUSED: Flags = Flags(1 << 13);
 
     pub fn set(&mut self, other: Flags, is_wanted: bool) {
         self.0 = self.0 & !other.0 | if is_wanted { other.0 } else { 0 };

@@ -62,7 +62,7 @@ impl Strings {
 
 impl Tables {
     /// Names that bodies have added are kept for the next, up to this many.
-    const MOST_SPARE_NAMES: usize = 1 << 12;
+    const MOST_SPARE_NAMES: usize = 1 << 14;
 
     pub fn reset(&mut self, options: &COptions) {
         self.names.reset(options);

@@ -9,11 +9,7 @@ pub const ADDRESS_SIZE: u8 = 8;
 
 /// For gimli, the address that is `offset` bytes into the text.
 pub fn code_address(offset: u32) -> Address {
-    address_in(SectionId::Text, offset)
-}
-
-pub fn address_in(section: SectionId, offset: u32) -> Address {
-    Address::Symbol { symbol: section as usize, addend: offset.into() }
+    Address::Symbol { symbol: SectionId::Text as usize, addend: offset.into() }
 }
 
 #[derive(Clone)]
@@ -44,9 +40,8 @@ impl RelocateWriter for SectionWriter {
         &mut self.bytes
     }
 
-    fn relocate(&mut self, Relocation { offset, target, addend, eh_pe, .. }: Relocation) {
+    fn relocate(&mut self, Relocation { offset, target, addend, .. }: Relocation) {
         let (kind, section) = match target {
-            RelocationTarget::Symbol(code) if eh_pe.is_some() => (RelocationKind::Relative32, SectionId::ALL[code]),
             RelocationTarget::Symbol(code) => (RelocationKind::Absolute64, SectionId::ALL[code]),
             RelocationTarget::Section(section) => (RelocationKind::Absolute32, debug_section(section)),
         };

@@ -119,6 +119,9 @@ impl<'a> Selection<'a> {
     fn add(&mut self, part: Part<'a>, needs: &mut Vec<Need<'a>>) -> Result<(), WriteError> {
         let (index, mut repeated) = (self.parts.len(), None);
         self.parts.push(part);
+        if let Part::Image(image) = part {
+            self.exports.reserve(image.exports().count());
+        }
         part.for_each_export(|Definition { name, place, binding, .. }| match self.exports.entry(name.declared) {
             Entry::Vacant(entry) => {
                 entry.insert((index, place));

@@ -77,7 +77,10 @@ impl Parser<'_> {
                 let is_hidden = matches!(self.strings.get(kind), b"hidden" | b"internal");
                 attributes.flags.add(if is_hidden { Flags::HIDDEN } else { Flags::VISIBLE });
             }
-            (b"constructor" | b"destructor", true) => refuse("the priority of a `constructor` or a `destructor`"),
+            (b"constructor" | b"destructor", true) => {
+                refuse("the priority of a `constructor` or a `destructor`");
+                attributes.flags.add(Flags::ACTS_UNUSED);
+            }
             (b"constructor", false) => attributes.flags.add(Flags::CONSTRUCTOR),
             (b"destructor", false) => attributes.flags.add(Flags::DESTRUCTOR),
             (b"packed", _) => attributes.flags.add(Flags::PACKED),
@@ -88,8 +91,8 @@ impl Parser<'_> {
             (b"gnu_inline", _) => attributes.flags.add(Flags::GNU_INLINE),
             (b"returns_twice", _) => attributes.flags.add(Flags::RETURNS_TWICE),
             (other, _) => {
-                if matches!(other, b"alias" | b"ifunc") {
-                    attributes.flags.add(Flags::NEEDS_NO_BODY);
+                if matches!(other, b"alias" | b"ifunc" | b"section") {
+                    attributes.flags.add(Flags::ACTS_UNUSED);
                 }
                 refused_attribute(other).into_iter().for_each(refuse);
             }

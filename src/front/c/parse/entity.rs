@@ -105,7 +105,10 @@ impl Parser<'_> {
                 number
             }
             _ => {
-                let number = self.scopes.entities.len() as u32;
+                // Neighbours often have one type, which a call then finds in the cache.
+                let (number, previous) =
+                    (self.scopes.entities.len() as u32, self.scopes.entities.last().map(|it| it.ty));
+                ty = previous.filter(|&previous| self.types.are_same_prototype(previous, ty)).unwrap_or(ty);
                 self.declare(name, ty, Denotes::Entity(number))?;
                 self.scopes
                     .entities

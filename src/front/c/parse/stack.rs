@@ -56,7 +56,12 @@ impl Parser<'_> {
 
     /// The address of a new array, which the next declaration will name.
     pub(super) fn grow_array(&mut self, ty: Ty, alignment: u32) -> VariableId {
-        while self.stacks.grown.pop_if(|(index, _)| self.scopes.declared.get(*index as usize).is_none_or(|it| it.end != NONE)).is_some() {}
+        while self
+            .stacks
+            .grown
+            .pop_if(|(index, _)| self.scopes.declared.get(*index as usize).is_none_or(|it| it.end != NONE))
+            .is_some()
+        {}
         let (size, mut top) = (self.size_of(ty), self.floor());
         if let Some(&(_, newest)) = self.stacks.grown.last() {
             let newest = self.convert(Operand::held(newest, Ty::VOID_POINTER), Ty::ULONG);

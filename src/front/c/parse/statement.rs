@@ -84,12 +84,12 @@ impl Parser<'_> {
                         false => self.expression_statement(None)?,
                     }
                 }
-// A `*` may follow a type.
-Kind::Name if Precedence::of(self.peek()).is_arithmetic() && self.peek() != Kind::Star => {
-self.begin_statement();
-self.expression_statement(None)?
-}
-Kind::Name => self.named_statement(is_labelled)?,
+                // A `*` may follow a type.
+                Kind::Name if Precedence::of(self.peek()).is_arithmetic() && self.peek() != Kind::Star => {
+                    self.begin_statement();
+                    self.expression_statement(None)?
+                }
+                Kind::Name => self.named_statement(is_labelled)?,
                 Kind::If => {
                     self.begin_statement();
                     self.begin_if().map(|()| Outcome::Begun)?

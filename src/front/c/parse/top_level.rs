@@ -46,7 +46,7 @@ impl Parser<'_> {
         self.skip_rest();
         self.stacks.dead.clear();
         self.function.open_prototypes = 0;
-        if self.eat(Kind::LeftBrace) {
+        if self.at(Kind::LeftBrace) {
             _ = self.skip_block(|_, _| {});
         }
         self.step();
@@ -187,8 +187,6 @@ impl Parser<'_> {
     /// Keeps the tokens of the body that comes next, and moves to its `}`.
     fn store_body(&mut self) -> Parsed<Span> {
         let (brace, mut packing, first) = (self.token, self.pp.pragmas.packing, self.definitions().tokens.len());
-        self.definitions().tokens.push(brace);
-        self.step();
         self.skip_block(|parser, token| {
             let now = parser.pp.pragmas.packing;
             let change =
@@ -202,15 +200,19 @@ impl Parser<'_> {
         })
     }
 
-    /// Shows `visit` the tokens after a `{`, up to and with its `}`, and moves to that.
+    /// Shows `visit` the tokens from the `{` that is next to its `}`, and moves to that.
     fn skip_block(&mut self, mut visit: impl FnMut(&mut Self, Token)) -> Parsed {
-        let mut depth = 1;
+        let (brace, mut depth) = (self.token.spot, 0);
         loop {
             match self.token.kind {
                 Kind::LeftBrace => depth += 1,
                 Kind::RightBrace => depth -= 1,
                 Kind::End | Kind::Stray => {
-                    let stop = self.lacks(Kind::RightBrace);
+                    let stop = if self.at(Kind::End) {
+                        self.error(brace, "this `{` has no `}`")
+                    } else {
+                        self.lacks(Kind::RightBrace)
+                    };
                     self.pp.stop();
                     return Err(stop);
                 }
@@ -243,7 +245,7 @@ impl Parser<'_> {
             _ => {}
         }
         let is_written = entity.definition != Definition::Absent && !entity.is_internal && !is_function;
-        if let Some(refusal) = entity.refusal.filter(|_| is_written || entity.flags.has(Flags::NEEDS_NO_BODY)) {
+        if let Some(refusal) = entity.refusal.filter(|_| is_written || entity.flags.has(Flags::ACTS_UNUSED)) {
             self.report(self.problem_of(refusal));
         }
         self.scopes.entities[number] = entity;

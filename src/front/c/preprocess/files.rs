@@ -34,8 +34,6 @@ pub(super) struct OpenFile {
     pub outer_conditions: usize,
     pub has_had_condition: bool,
     pub guard: Option<Symbol>,
-    /// Whether its text has `__COUNTER__`, once that has been asked.
-    pub has_counter: Option<bool>,
 }
 
 /// A file that has been found.

@@ -5,6 +5,9 @@ use std::fmt::Write;
 use std::io::ErrorKind;
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 
 use super::Preprocessor;
 use super::directives::{Followed, Mistake};
@@ -209,14 +212,11 @@ impl Preprocessor<'_> {
     /// Moves past the body that `brace` opens and gives its text and its marks, unless it must be preprocessed now to find its end or
     /// to keep its directives in order.
     pub fn skip_body(&mut self, brace: Token) -> Option<(Span, u32)> {
-        let (text, is_in_text) = (self.lexer.text, self.is_just_past(brace));
-        let files = self.files();
-        files.may_skip_bodies &= brace.data == 1;
-        let has_counter = || memchr::memmem::find(text, b"__COUNTER__").is_some();
-        if !is_in_text || !files.may_skip_bodies || *files.current.has_counter.get_or_insert_with(has_counter) {
-            return None;
-        }
-        let end = skip_body(&self.lexer)?;
+        static COUNTER: LazyLock<Finder> = LazyLock::new(|| Finder::new("__COUNTER__"));
+        self.files().may_skip_bodies &= brace.data == 1;
+        (self.is_just_past(brace) && self.files().may_skip_bodies).then_some(())?;
+        let (text, end) = (self.lexer.text, skip_body(&self.lexer)?);
+        COUNTER.find(&text[self.lexer.at..end.at]).is_none().then_some(())?;
         self.lexer.at = end.at;
         Some((Span::new(brace.spot.at, self.lexer.position()), end.marks))
     }
@@ -227,7 +227,7 @@ fn option_text(options: &COptions) -> Vec<u8> {
     let mut text = String::new();
     let version = match options.standard.unwrap_or(2017) {
         ..1999 => None,
-        ..2011 => Some("199901L"),
+        1999..2011 => Some("199901L"),
         ..2017 => Some("201112L"),
         _ => Some("201710L"),
     };

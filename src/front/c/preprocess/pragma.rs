@@ -86,7 +86,7 @@ impl Preprocessor<'_> {
     fn pack(&mut self, arguments: &[&[u8]]) -> Option<()> {
         let number = |word: &[u8]| str::from_utf8(word).ok()?.parse::<u32>().ok();
         let (words, alignment) = match arguments {
-            [] => return Some(self.pragmas.packing = 0),
+            [] => (arguments, Some(0)),
             [words @ .., last] if let Some(alignment) = number(last) => (words, Some(alignment)),
             words => (words, None),
         };

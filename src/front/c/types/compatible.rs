@@ -26,6 +26,16 @@ impl Types {
         self.are_compatible(one.with(other.qualifiers()), other.with(one.qualifiers()))
     }
 
+    /// Whether both are prototypes of the very same types.
+    pub fn are_same_prototype(&self, one: Ty, other: Ty) -> bool {
+        let (Some(one), Some(other)) = (self.function_type(one), self.function_type(other)) else { return false };
+        let types = |function| self.parameters_of(function).iter().map(|parameter| parameter.ty);
+        (one.result, one.is_variadic) == (other.result, other.is_variadic)
+            && one.has_prototype
+            && other.has_prototype
+            && types(one).eq(types(other))
+    }
+
     /// It adds the `parts` that must be compatible too.
     fn agree_outermost(&self, one: Ty, other: Ty, parts: &mut Pairs) -> bool {
         if one.qualifiers() != other.qualifiers() {
