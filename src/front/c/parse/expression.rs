@@ -71,14 +71,19 @@ impl Parser<'_> {
     #[inline(always)]
     pub(super) fn expression(&mut self, purpose: Purpose) -> Parsed<Operand> {
         let exit = self.lane(Precedence::BRACKET);
-        if self.after_term(exit).is_some_and(|next| Precedence::of(next) == Precedence::CLOSER) {
-            return Ok(self.leave_lane(exit).expect("it has a term"));
-        }
         self.expression_after(exit, purpose)
     }
 
+    #[inline]
+    pub(super) fn expression_after(&mut self, exit: Exit, purpose: Purpose) -> Parsed<Operand> {
+        if self.after_term(exit).is_some_and(|next| Precedence::of(next) == Precedence::CLOSER) {
+            return Ok(self.leave_lane(exit).expect("it has a term"));
+        }
+        self.general_expression(exit, purpose)
+    }
+
     #[inline(never)]
-    fn expression_after(&mut self, exit: Exit, purpose: Purpose) -> Parsed<Operand> {
+    fn general_expression(&mut self, exit: Exit, purpose: Purpose) -> Parsed<Operand> {
         self.wait(Operand::VOID, self.token, Precedence::BRACKET, Role::Whole(purpose));
         let operand = self.operand_after(exit)?;
         self.rest_of_expression(operand)

@@ -223,14 +223,23 @@ impl<'a> Parser<'a> {
         }
     }
 
+    #[inline]
     pub(super) fn return_statement(&mut self) -> Parsed {
-        let (keyword, result) = (self.advance(), self.function.result);
+        let (keyword, result) = (self.token.spot, self.function.result);
+        self.step();
         let spot = self.token.spot;
         let operand = match self.at(Kind::Semicolon) {
+            false if result.is_promoted() => match self.whole_value(0, result, Kind::Semicolon) {
+                Ok(value) => {
+                    self.builder.terminate(Inst::unary(Op::Return, Type::Void, value));
+                    return Ok(());
+                }
+                Err(exit) => self.expression_after(exit, Purpose::Value)?,
+            },
             false => self.expression(Purpose::Value)?,
             true if result == Ty::VOID => Operand::VOID,
             true if self.is_c89() && self.types.is_scalar(result) => Operand::int(0),
-            true => return Err(self.error(keyword.spot, format!("this function must return {}", self.spell(result)))),
+            true => return Err(self.error(keyword, format!("this function must return {}", self.spell(result)))),
         };
         let operand = match result {
             Ty::VOID if self.types.is_void(operand.ty) => self.cast(operand, Ty::VOID, spot)?,

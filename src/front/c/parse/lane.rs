@@ -276,6 +276,19 @@ impl<'p> Parser<'p> {
         (exit.depth == 0 && exit.term.ty != Ty::VOID).then(|| self.pp.queue.tokens[exit.at as usize].kind)
     }
 
+    /// The value of the expression that starts `skipped` tokens on, if the lane takes it all, as a `ty`, and a `closer` follows.
+    /// The closer is then next. Otherwise [`Parser::expression_after`] must go on from the exit.
+    #[inline(always)]
+    pub(super) fn whole_value(&mut self, skipped: usize, ty: Ty, closer: Kind) -> Result<Value, Exit> {
+        self.stacks.lane.0[0].precedence = Precedence::BRACKET;
+        let exit = self.resume_lane(Exit::start(self.pp.queue.next - 1 + skipped));
+        if exit.term.ty != ty || self.after_term(exit) != Some(closer) {
+            return Err(exit);
+        }
+        self.move_to(exit);
+        Ok(exit.term.value)
+    }
+
     #[inline(always)]
     fn move_to(&mut self, exit: Exit) {
         self.pp.queue.next = exit.at as usize;

@@ -2,14 +2,16 @@
 
 use super::attributes::Attributes;
 use super::declarator::{Declarator, Naming};
+use super::expression::Purpose;
+use super::lane::Exit;
 use super::lessons::Lesson;
 use super::operand::{Form, Operand, Place};
-use super::specifiers::Specifiers;
+use super::specifiers::{Specifiers, basic_type};
 use super::{Context, Parsed, Parser, Stop};
 use crate::front::c::lex::{Kind, Spot, Token};
 use crate::front::c::scopes::{Denotes, Entity};
 use crate::front::c::types::Ty;
-use crate::ir::{GlobalId, LocalArray, Name, VariableId};
+use crate::ir::{GlobalId, LocalArray, Name, Value, VariableId};
 
 impl Parser<'_> {
     /// Binds a name that its scope must not have yet, and returns the index of the declaration.
@@ -56,20 +58,54 @@ impl Parser<'_> {
         self.declare(name, ty, Denotes::Typedef).map(drop)
     }
 
+    /// Takes a declaration that starts as `int x =` does, if one is next.
+    #[inline(never)]
+    pub(super) fn plain_declaration(&mut self) -> Option<Parsed> {
+        let [name @ Token { kind: Kind::Name, .. }, Token { kind: Kind::Assign, .. }, first] =
+            *self.pp.queue.tokens[self.pp.queue.next..].first_chunk()?
+        else {
+            return None;
+        };
+        let (ty, earlier) = (basic_type(self.token.kind)?, self.pp.names[name.symbol()].declaration);
+        (ty.is_promoted() && self.stacks.lessons.is_empty() && !self.scopes.is_innermost(earlier)).then_some(())?;
+        (!matches!(first.kind, Kind::LeftBrace | Kind::EndOfQueue)).then_some(())?;
+        let index = self.scopes.bind(self.pp.names, name.symbol(), ty, Denotes::Unborn);
+        Some(match self.whole_value(3, ty, Kind::Semicolon) {
+            Ok(value) => {
+                self.new_variable(index, name, value);
+                self.expect(Kind::Semicolon)
+            }
+            Err(exit) => self.finish_plain_declaration(index, name, exit, first.spot),
+        })
+    }
+
+    #[inline(never)]
+    fn finish_plain_declaration(&mut self, index: u32, name: Token, exit: Exit, spot: Spot) -> Parsed {
+        let (ty, first) = (self.scopes.declared[index as usize].ty, self.expression_after(exit, Purpose::Item)?);
+        let first = self.assigned(first, ty, spot, "the initialiser")?;
+        let value = self.value(first);
+        self.new_variable(index, name, value);
+        let has_more = self.eat(Kind::Comma);
+        self.local_declarators(&Specifiers::new(ty, Attributes::default()), has_more)
+    }
+
     /// It takes the `;` too.
     pub(super) fn local_declaration(&mut self, attributes: Attributes) -> Parsed {
         let specifiers = self.specifiers(attributes)?;
-        let mut has_more = !self.at(Kind::Semicolon);
+        self.local_declarators(&specifiers, !self.at(Kind::Semicolon))
+    }
+
+    fn local_declarators(&mut self, specifiers: &Specifiers, mut has_more: bool) -> Parsed {
         while has_more {
-            let mut declarator = self.declarator(&specifiers, Naming::Named)?;
+            let mut declarator = self.declarator(specifiers, Naming::Named)?;
             let link_name = self.assembly_name(&mut declarator)?;
             match specifiers.storage {
                 Some(Kind::Typedef) => self.declare_typedef(declarator)?,
                 storage if storage == Some(Kind::Extern) || self.types.function_type(declarator.ty).is_some() => {
-                    self.inner_entity(&specifiers, &declarator, link_name)?;
+                    self.inner_entity(specifiers, &declarator, link_name)?;
                 }
                 Some(Kind::Static) => self.static_local(&declarator)?,
-                _ => self.automatic(&specifiers, &declarator)?,
+                _ => self.automatic(specifiers, &declarator)?,
             }
             self.mark_position(declarator.name.spot);
             has_more = self.eat(Kind::Comma);
@@ -167,7 +203,8 @@ impl Parser<'_> {
         self.scopes.declared[index as usize].is_register = specifiers.storage == Some(Kind::Register);
         if self.suits_variable(ty, index) {
             let first = if has_initialiser && given.is_none() { Some(self.scalar_initialiser(ty)?) } else { given };
-            self.new_variable(index, name, first);
+            let value = self.value(first.unwrap_or(Operand::constant(0, self.types.plain(ty))));
+            self.new_variable(index, name, value);
             return Ok(());
         }
         let alignment = attributes.alignment.max(self.types[ty].alignment);
@@ -184,12 +221,11 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Makes the declaration `index` a variable, which starts as the rvalue `first` or else as zero.
+    /// Makes the declaration `index` a variable, which starts as `value`.
     #[inline]
-    fn new_variable(&mut self, index: u32, name: Token, first: Option<Operand>) {
+    fn new_variable(&mut self, index: u32, name: Token, value: Value) {
         let (ty, hoisted) =
             (self.types.plain(self.scopes.declared[index as usize].ty), self.stacks.lessons.hoisted(index));
-        let value = self.value(first.unwrap_or(Operand::constant(0, ty)));
         let variable = match hoisted {
             Some(variable) => variable,
             None if self.stacks.pending.is_empty() => self.builder.declare(name.as_name(self.pp.names), ty.machine()),

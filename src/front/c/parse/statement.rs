@@ -78,8 +78,7 @@ impl Parser<'_> {
                 Kind::Case | Kind::Default => self.case_label().map(|()| Outcome::Labelled)?,
                 Kind::Name if self.peek() == Kind::Assign && self.function.inner_statements == 0 => {
                     self.begin_statement();
-                    let is_in_block = matches!(self.stacks.open.last(), Some(Open::Block(..) | Open::Outermost));
-                    match self.assignments(is_in_block && !self.function.with_positions)? {
+                    match self.assignments(self.is_in_block() && !self.function.with_positions)? {
                         true => Outcome::Complete,
                         false => self.expression_statement(None)?,
                     }
@@ -90,6 +89,12 @@ impl Parser<'_> {
                     self.expression_statement(None)?
                 }
                 Kind::Name => self.named_statement(is_labelled)?,
+                Kind::Int | Kind::Double | Kind::Float if self.is_in_block() => {
+                    self.begin_statement();
+                    self.plain_declaration()
+                        .unwrap_or_else(|| self.local_declaration(Attributes::default()))
+                        .map(|()| Outcome::Complete)?
+                }
                 Kind::If => {
                     self.begin_statement();
                     self.begin_if().map(|()| Outcome::Begun)?
@@ -109,6 +114,12 @@ impl Parser<'_> {
                 Outcome::Last => return Ok(self.last_value),
             }
         }
+    }
+
+    /// Whether the current statement is directly in a block.
+    #[inline(always)]
+    fn is_in_block(&self) -> bool {
+        matches!(self.stacks.open.last(), Some(Open::Block(..) | Open::Outermost))
     }
 
     #[inline(always)]
@@ -209,7 +220,7 @@ impl Parser<'_> {
             // Its `if` has had an error.
             Kind::Else if !self.pp.problems.is_empty() => return self.expect(Kind::Else).map(|()| Outcome::Begun),
             _ if !self.at_declaration() => return self.expression_statement(None),
-            _ if !is_labelled && !matches!(self.stacks.open.last(), Some(Open::Block(..) | Open::Outermost)) => {
+            _ if !is_labelled && !self.is_in_block() => {
                 let help = Some("put it in braces".into());
                 return Err(self.error_with_help(self.token.spot, "expected a statement, found a declaration", help));
             }
@@ -219,20 +230,39 @@ impl Parser<'_> {
         Ok(Outcome::Complete)
     }
 
+    #[inline(always)]
+    fn if_head(&mut self) -> Parsed<Guard> {
+        if self.peek() != Kind::LeftParen {
+            return self.head().and_then(|(condition, spot)| self.guard(condition, true, spot));
+        }
+        let spot = self.token.spot;
+        let condition = match self.whole_value(2, Ty::BOOL, Kind::RightParen) {
+            Ok(test) => {
+                self.step();
+                let outcomes = self.builder.branch(test);
+                self.builder.start_at(outcomes.if_true, BlockKind::IfThen);
+                return Ok(Guard::Branched(outcomes.if_false));
+            }
+            Err(exit) => self.expression_after(exit, Purpose::Value),
+        };
+        let condition = self.end_head(condition)?;
+        self.guard(condition, true, spot)
+    }
+
     /// The expression in brackets after a keyword, with its place. After an error, the block that follows still belongs
     /// to the keyword.
     #[inline]
     pub(super) fn head(&mut self) -> Parsed<(Operand, Spot)> {
         self.step();
         let is_open = self.expect(Kind::LeftParen);
-        let spot = self.token.spot;
-        match is_open
-            .and_then(|()| self.expression(Purpose::Value))
-            .and_then(|operand| self.expect(Kind::RightParen).map(|()| operand))
-        {
-            Ok(operand) => Ok((operand, spot)),
-            Err(Stop) => self.skip_to_block().map(|()| (Operand::int(1), spot)),
-        }
+        let (spot, operand) = (self.token.spot, is_open.and_then(|()| self.expression(Purpose::Value)));
+        Ok((self.end_head(operand)?, spot))
+    }
+
+    #[inline]
+    fn end_head(&mut self, operand: Parsed<Operand>) -> Parsed<Operand> {
+        let operand = operand.and_then(|operand| self.expect(Kind::RightParen).map(|()| operand));
+        operand.or_else(|Stop| self.skip_to_block().map(|()| Operand::int(1)))
     }
 
     #[cold]
@@ -251,7 +281,7 @@ impl Parser<'_> {
     #[inline(always)]
     fn begin_if(&mut self) -> Parsed {
         let scope = self.scopes.open();
-        let guard = self.head().and_then(|(condition, spot)| self.guard(condition, true, spot));
+        let guard = self.if_head();
         self.stacks.open.push(Open::Then(*guard.as_ref().unwrap_or(&Guard::Open), scope));
         guard.map(drop)
     }
@@ -259,11 +289,7 @@ impl Parser<'_> {
     /// Ends each statement that the one which has just ended completes.
     #[inline(always)]
     fn end_statement(&mut self) -> Parsed {
-        if matches!(self.stacks.open.last(), Some(Open::Block(..) | Open::Outermost)) {
-            Ok(())
-        } else {
-            self.end_outer_statements()
-        }
+        if self.is_in_block() { Ok(()) } else { self.end_outer_statements() }
     }
 
     #[inline(never)]
