@@ -11,6 +11,9 @@ from workloads.stress import X
 
 THIS = Path(__file__)
 
+# Structs and statement expressions nest only so far, so their shapes repeat a nest this deep.
+NEST = 100
+
 MAIN = rf"""long read(int, void *, unsigned long);
 int printf(const char *, ...);
 int main(void) {{ char nothing; printf("%d\n", f(read(0, &nothing, 1) + {X})); return 0; }}
@@ -109,8 +112,8 @@ def structs(n: int) -> tuple[str, int]:
 
 
 def nested_structs(n: int) -> tuple[str, int]:
-    declaration = "struct {\n" * n + "int x;\n" + "} s;\n" * (n - 1) + f"}} s = {'{' * n}x{'}' * n};\n"
-    return function(f"{declaration}return {'s.' * n}x;"), X
+    declaration = "struct {\n" * NEST + "int x;\n" + "} s;\n" * (NEST - 1) + f"}} s = {'{' * NEST}x{'}' * NEST};\n"
+    return function(f"{{ {declaration}x = {'s.' * NEST}x + 1; }}\n" * (n // NEST) + "return x;"), X + n // NEST
 
 
 def members(n: int) -> tuple[str, int]:
@@ -137,7 +140,8 @@ def nested_scopes(n: int) -> tuple[str, int]:
 
 
 def nested_statement_expressions(n: int) -> tuple[str, int]:
-    return function("return " + "({ x++;\n" * n + "x" + "; })" * n + ";"), X + n
+    nest = "({ x++;\n" * NEST + "x" + "; })" * NEST + ";\n"
+    return function(nest * (n // NEST) + "return x;"), X + n // NEST * NEST
 
 
 def labels(n: int) -> tuple[str, int]:

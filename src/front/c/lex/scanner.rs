@@ -106,7 +106,12 @@ impl Lexer<'_> {
                 b'/' => self.comment_end(next).unwrap_or(next),
                 b'"' | b'\'' => self.quoted_end(byte, next).unwrap_or_else(|| self.line_end(next)),
                 b'\\' => self.past_splices(self.at).max(next).min(self.end),
-                _ => next,
+                _ => {
+                    next + self.text[next..self.end]
+                        .iter()
+                        .take_while(|byte| !matches!(byte, b'\n' | b'/' | b'"' | b'\'' | b'\\'))
+                        .count()
+                }
             };
         }
     }
@@ -208,6 +213,11 @@ impl Lexer<'_> {
     }
 
     fn word(&self) -> (Kind, usize) {
+        let rest = &self.text[self.at..self.end];
+        let plain = rest.iter().take_while(|&&byte| is_plain(byte)).count();
+        if rest.get(plain).is_none_or(|next| !matches!(next, b'\\' | b'$' | b'"' | b'\'' | 0x80..)) {
+            return (Kind::Name, self.at + plain);
+        }
         let (mut end, mut last_bytes) = (self.at, [0; 3]);
         loop {
             match (self.character(end), &last_bytes) {
@@ -239,13 +249,15 @@ impl Lexer<'_> {
     }
 
     fn punctuator(&self) -> Option<(Kind, usize)> {
+        match self.text[self.at..self.end] {
+            [b'#', b'#', ..] => return Some((Kind::Paste, self.at + 2)),
+            [b'#', next, ..] if next != b'\\' => return Some((Kind::Hash, self.at + 1)),
+            _ => {}
+        }
         let (mut bytes, mut ends, mut at) = ([0; 4], [0; 4], self.at);
         for (byte, end) in bytes.iter_mut().zip(&mut ends) {
             (*byte, at) = self.character(at);
             *end = at;
-        }
-        if bytes[0] == b'#' && bytes[1] != b'#' {
-            return Some((Kind::Hash, ends[0]));
         }
         let fits = |(mark, _): &&(&str, Kind)| mark.as_bytes()[0] == bytes[0] && bytes.starts_with(mark.as_bytes());
         let (mark, kind) = PUNCTUATORS.iter().chain(DIGRAPHS).filter(fits).max_by_key(|(mark, _)| mark.len())?;

@@ -313,10 +313,17 @@ impl Preprocessor<'_> {
         text.clear();
         self.spell(left, &mut text);
         self.spell(right, &mut text);
-        let mut lexer = Lexer::whole(File { text: &text, base: 0 });
-        let token = Token { spot, ..lexer.scan(self.names, true) }.spaced_as(left.flags);
+        let (len, mut lexer) = (text.len(), Lexer::whole(File { text: &text, base: 0 }));
+        let token = if left.kind.is_word() && right.kind.is_word() {
+            let symbol = self.names.intern(&text);
+            lexer.at = len;
+            Token::new(self.names[symbol].kind, symbol.0, 0)
+        } else {
+            lexer.scan(self.names, true)
+        };
+        let token = Token { spot, ..token }.spaced_as(left.flags);
         let pasted = match token.kind {
-            kind if lexer.at < text.len() || matches!(kind, Kind::Stray | Kind::EndOfLine) => {
+            kind if lexer.at < len || matches!(kind, Kind::Stray | Kind::EndOfLine) => {
                 self.complain(spot, format!("pasting gives `{}`, which is not one token", excerpt(&text)));
                 None
             }
