@@ -49,6 +49,11 @@ impl<T> Declarations<T> {
         index(id) >= self.early.len()
     }
 
+    /// `None` for a late one that has no value yet.
+    pub fn get(&self, id: Idx<T>) -> Option<&T> {
+        self.early.get(index(id)).or_else(|| self.late[index(id) - self.early.len()].get())
+    }
+
     /// More than any id, the late ones included.
     pub fn len(&self) -> usize {
         self.early.len() + self.late.count()

@@ -119,7 +119,10 @@ impl Declarer<'_> {
         if self.module.functions[id].linkage == Linkage::Exported && flags.has(Flags::WEAK) {
             id = self.add(entity, Linkage::Imported, &signature, None);
         }
-        (Referent::Function(id), takes_all.then_some(id))
+        // Its address must be the one that other objects have for it.
+        let may_be_elsewhere = is_copy || (self.module.may_be_shared && !is_internal && !flags.has(Flags::HIDDEN));
+        let is_by_name = may_be_elsewhere && self.module.functions[id].has_body();
+        (if is_by_name { self.import(entity) } else { Referent::Function(id) }, takes_all.then_some(id))
     }
 
     /// `None` if a type in it cannot be passed. Only a definition has the `named` type.

@@ -21,8 +21,8 @@ pub struct Late {
 /// Where a name is declared, its text, and whether it is weak. It is empty for a call by address.
 type Import = (u32, SmallVec<[u8; 64]>, bool);
 
-/// The position of a static local, and how many before it have that position too.
-pub type StaticKey = (u32, u32);
+/// The function of a static local, its position, and how many before it have both too, as those of one macro do.
+pub type StaticKey = (FunctionId, u32, u32);
 
 impl Late {
     pub fn clear(&mut self) {

@@ -111,3 +111,7 @@ pub fn takes_floats(op: Op) -> bool {
     use Op::*;
     op.is_among(&[Add, Sub, Mul, Div, Less, LessEqual, Greater, GreaterEqual, Equal, NotEqual])
 }
+
+pub fn changes_operand(kind: Kind) -> bool {
+    Precedence::of(kind) == Precedence::ASSIGNMENT || matches!(kind, Kind::Increment | Kind::Decrement)
+}

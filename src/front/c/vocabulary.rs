@@ -4,11 +4,12 @@ use super::types::Ty;
 use crate::ir::Op;
 
 /// Those that change what a program means, and that sic lacks, each with what messages call it.
-const REFUSED_ATTRIBUTES: [(&str, &str); 12] = [
+const REFUSED_ATTRIBUTES: [(&str, &str); 13] = [
     ("alias", "the attribute `alias`"),
     ("cleanup", "the attribute `cleanup`"),
     ("common", "the attribute `common`"),
     ("copy", "the attribute `copy`"),
+    ("error", "a use of what has the attribute `error`"),
     ("ifunc", "the attribute `ifunc`"),
     ("interrupt", "the attribute `interrupt`"),
     ("ms_abi", "the attribute `ms_abi`"),
@@ -236,6 +237,7 @@ pub enum Known {
     Copy,
     Move,
     Fill,
+    Length,
     Allocate,
 }
 
@@ -259,6 +261,7 @@ impl Known {
             b"memcpy" => Known::Copy,
             b"memmove" => Known::Move,
             b"memset" => Known::Fill,
+            b"strlen" => Known::Length,
             b"alloca" => Known::Allocate,
             _ => return None,
         })

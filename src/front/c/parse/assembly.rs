@@ -64,6 +64,9 @@ impl Parser<'_> {
             self.require_modifiable(&operand, (Kind::Asm, spot))?;
             outputs.push(operand);
         } else if let Some(&output) = twin {
+            if self.types.plain(operand.ty).is_floating() != self.types.plain(output.ty).is_floating() {
+                self.refuse(spot, "inline assembly that ties a float to an integer");
+            }
             let input = self.cast(operand, output.ty, spot)?;
             self.put(output, input);
         } else {

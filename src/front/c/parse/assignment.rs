@@ -31,7 +31,7 @@ impl Parser<'_> {
             "a function".into()
         } else if !self.types[ty].is_complete {
             format!("what has the incomplete type {}", self.spell(ty))
-        } else if ty.has(Ty::CONST) || record.is_some_and(|record| record.has_const_member) {
+        } else if ty.has(Ty::CONST) || record.is_some_and(|record| record.inner_qualifiers & Ty::CONST != 0) {
             let name = self.name_of(&target).map_or("what is".into(), |name| format!("{}, which is", self.quote(name)));
             format!("{name} `const`{}", if ty.has(Ty::CONST) { "" } else { " in part" })
         } else {

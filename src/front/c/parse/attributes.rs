@@ -13,10 +13,11 @@ const GREATEST_ALIGNMENT: u32 = 4096;
 #[derive(Clone, Copy, Default)]
 pub struct Attributes {
     pub flags: Flags,
-    /// Each of these is zero unless it is given.
+    /// Each of these three is zero unless it is given.
     pub alignment: u32,
     integer_size: u8,
     vector_size: u16,
+    floating: Option<Ty>,
     pub refusal: Option<Refusal>,
 }
 
@@ -70,7 +71,14 @@ impl Parser<'_> {
                 b"SI" => attributes.integer_size = 4,
                 b"DI" | b"word" | b"pointer" | b"unwind_word" => attributes.integer_size = 8,
                 b"TI" => attributes.integer_size = 16,
-                _ => attributes.vector_size = 16,
+                b"SF" => attributes.floating = Some(Ty::FLOAT),
+                b"DF" => attributes.floating = Some(Ty::DOUBLE),
+                b"XF" => attributes.floating = Some(Ty::LONG_DOUBLE),
+                b"TF" => attributes.floating = Some(Ty::FLOAT128),
+                b"SC" => attributes.floating = Some(Ty::COMPLEX_FLOAT),
+                b"DC" => attributes.floating = Some(Ty::COMPLEX_DOUBLE),
+                b"XC" | b"TC" => attributes.floating = Some(Ty::COMPLEX_LONG_DOUBLE),
+                _ => refuse("this `mode`"),
             },
             (b"visibility", true) => {
                 let kind = self.plain_string()?;
@@ -123,7 +131,7 @@ impl Parser<'_> {
     #[inline]
     pub(super) fn resized(&mut self, ty: Ty, attributes: &Attributes, spot: Spot) -> Parsed<Ty> {
         let resized = match (attributes.integer_size, attributes.vector_size) {
-            (0, 0) => return Ok(ty),
+            (0, 0) => attributes.floating.unwrap_or(ty),
             (size, 0) if self.types.plain(ty).is_integer() => {
                 Ty::integer(size.into(), self.types.plain(ty).machine().is_signed())
             }

@@ -54,13 +54,13 @@ impl Parser<'_> {
             _ => None,
         };
         let entity = entity.filter(|entity| entity.ty == ty);
-        if missing.is_some() || !self.is_in_function() {
-            missing.into_iter().for_each(|feature| self.refuse(spot, feature));
-            return Ok(self.stand_in(result));
-        } else if let Some(known) = entity.and_then(|entity| entity.known)
+        if let Some(known) = entity.and_then(|entity| entity.known)
             && let Some(result) = self.in_line(known, first, result)
         {
             return Ok(result);
+        } else if missing.is_some() || !self.is_in_function() {
+            missing.into_iter().for_each(|feature| self.refuse(spot, feature));
+            return Ok(self.stand_in(result));
         }
         if entity.is_some_and(|entity| entity.flags.has(Flags::RETURNS_TWICE)) {
             self.builder.function_mut().may_return_twice = true;

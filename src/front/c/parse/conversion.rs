@@ -6,7 +6,7 @@ use crate::front::c::first_value::Static;
 use crate::front::c::lex::Spot;
 use crate::front::c::scopes::Flags;
 use crate::front::c::types::{Ty, TypeKind};
-use crate::ir::{BlockKind, Inst, Op, Type, Value, eval};
+use crate::ir::{BlockKind, Inst, Intrinsic, Op, Type, Value, eval};
 
 impl Parser<'_> {
     /// The operand's value, with a plain type. It is at hand, a test or an address; or else a record or `void`.
@@ -27,13 +27,20 @@ impl Parser<'_> {
                 return Parser::pointer_to(place, self.types.pointer(element.with(ty.qualifiers())));
             }
             (Form::Memory(place), TypeKind::Function(_)) => return Parser::pointer_to(place, self.types.pointer(ty)),
-            (Form::Memory(_), TypeKind::Record(_)) => form,
+            (Form::Memory(place), TypeKind::Record(index)) => {
+                // A copy is no volatile read, so this keeps it from being moved or reused.
+                if ty.has(Ty::VOLATILE) || self.types.records[index as usize].inner_qualifiers & Ty::VOLATILE != 0 {
+                    let place = self.shared(place);
+                    self.intrinsic(Intrinsic::Barrier, place);
+                }
+                form
+            }
             (Form::Memory(_), _) if plain == Ty::VOID => {
                 self.drop_values(Operand::new(form, ty));
                 Form::Void
             }
             (Form::Memory(place), _)
-                if !self.is_in_function()
+                if (self.is_in_static || !self.is_in_function())
                     && let Some(form) = self.constant_at(place, plain.machine()) =>
             {
                 self.require_support(ty);

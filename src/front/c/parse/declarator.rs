@@ -5,6 +5,7 @@ use super::operand::{Form, Operand};
 use super::specifiers::{Specifiers, qualifier};
 use super::{Parsed, Parser};
 use crate::front::c::lex::{Kind, Spot, Token};
+use crate::front::c::operators::changes_operand;
 use crate::front::c::types::{FunctionType, Length, Ty, Types};
 use crate::ir::Op;
 
@@ -59,6 +60,12 @@ impl Parser<'_> {
             declarator.ty = self.derive(declarator.ty, derivation, declarator.name.spot)?;
         }
         if naming == Naming::Parameter && !self.types.is_scalar(declarator.ty) {
+            if let Some((_, Length::Deferred([start, end]))) = self.types.element(declarator.ty)
+                && let Some(token) =
+                    self.types.lengths[start as usize..end as usize].iter().find(|it| changes_operand(it.kind))
+            {
+                return Err(self.unsupported(*token, "side effects in the length of an array parameter"));
+            }
             declarator.ty = self.adjusted(declarator.ty).with(qualifiers);
         }
         Ok(declarator)

@@ -11,7 +11,7 @@ use crate::front::c::types::{ANONYMOUS, Length, Member, Ty, TypeKind, Types};
 #[derive(Clone, Copy)]
 pub struct Level {
     /// With its offset in the whole object.
-    whole: Member,
+    pub whole: Member,
     /// Which part is next, and how many after it a range has given the same value.
     position: u32,
     repeats: u32,
@@ -64,8 +64,11 @@ impl Parser<'_> {
                     continue;
                 }
                 let operand = self.filling_item(filling)?;
-                let part = self.part_for(part, &operand, spot)?;
+                let part = self.part_for(filling, part, &operand, spot)?;
                 self.give(filling, part, operand, spot)?;
+            }
+            if filling.ranges > 0 {
+                self.spread(filling);
             }
             self.pass_part(filling);
             if !self.at(Kind::RightBrace) && !self.eat(Kind::Comma) {
@@ -117,23 +120,43 @@ impl Parser<'_> {
     /// Moves the innermost level past the part that has been given.
     #[inline]
     fn pass_part(&mut self, filling: &mut Filling) {
-        let Level { whole, position, repeats, .. } = *self.level();
-        let mut next = position.saturating_add(1 + repeats);
+        let Level { whole, position, .. } = *self.level();
+        let mut next = position.saturating_add(1);
         match self.types[whole.ty].kind {
-            TypeKind::Array(element, length) => {
-                let size = self.types[element].size as u32;
-                if repeats > 0 {
-                    self.repeat(filling, whole.offset + position * size, size, repeats);
-                }
-                if length == Length::Unknown {
-                    filling.lengthen(next, whole.offset + next * size);
-                }
+            TypeKind::Array(element, Length::Unknown) => {
+                filling.lengthen(next, whole.offset + next * self.types[element].size as u32);
             }
             TypeKind::Record(index) if self.types.records[index as usize].is_union => next = u32::MAX,
             _ => {}
         }
-        let level = self.level();
-        (level.position, level.repeats) = (next, 0);
+        self.level().position = next;
+    }
+
+    /// Carries out the ranges that have led to the item just given, and moves to their last elements.
+    #[cold]
+    fn spread(&mut self, filling: &mut Filling) {
+        let braces = self.stacks.levels.iter().rposition(|level| level.is_braced).expect("a range is within braces");
+        for at in (braces..self.stacks.levels.len()).rev() {
+            let Level { whole, position, repeats, .. } = self.stacks.levels[at];
+            let Some((element, _)) = self.types.element(whole.ty).filter(|_| repeats > 0) else { continue };
+            let size = self.types[element].size as u32;
+            self.repeat(filling, whole.offset + position * size, size, repeats);
+            (self.stacks.levels[at].position, self.stacks.levels[at].repeats) = (position + repeats, 0);
+            self.stacks.levels[at + 1..].iter_mut().for_each(|inner| inner.whole.offset += repeats * size);
+            filling.ranges -= 1;
+        }
+    }
+
+    /// Says that the innermost level is to be given the part at its position. A union then loses any other.
+    fn choose_member(&mut self, filling: &mut Filling) {
+        let Level { whole, position, .. } = *self.level();
+        let key = (whole.offset, whole.ty.unqualified());
+        if self.types.record(whole.ty).is_some_and(|record| record.is_union)
+            && *filling.chosen.get(&key).unwrap_or(&0) != position
+        {
+            self.clear(filling, whole);
+            filling.chosen.insert(key, position);
+        }
     }
 
     /// The part that the next item is for, by its designators or else by its order.
@@ -160,7 +183,7 @@ impl Parser<'_> {
 
     /// Goes into `part` until it comes to what `operand` is for.
     #[inline]
-    fn part_for(&mut self, mut part: Member, operand: &Operand, spot: Spot) -> Parsed<Member> {
+    fn part_for(&mut self, filling: &mut Filling, mut part: Member, operand: &Operand, spot: Spot) -> Parsed<Member> {
         if let Form::Memory(_) = operand.form
             && let Level { whole, position: 0, repeats: 0, is_braced: true } = *self.level()
             && self.types.element(whole.ty).is_some()
@@ -172,6 +195,7 @@ impl Parser<'_> {
         }
         while !part.ty.is_simple() && !self.types.is_scalar(part.ty) && !self.fills_whole(part.ty, operand) {
             self.enter(part, false);
+            self.choose_member(filling);
             part = self.part().ok_or_else(|| self.excess(spot))?;
         }
         Ok(part)
@@ -198,7 +222,7 @@ impl Parser<'_> {
             if token.kind == Kind::Dot {
                 self.designate_member(filling)?
             } else {
-                self.designate_elements(token.spot)?
+                self.designate_elements(filling, token.spot)?
             }
             if !self.at(Kind::Dot) && !self.at(Kind::LeftBracket) {
                 self.eat(Kind::Assign);
@@ -218,19 +242,15 @@ impl Parser<'_> {
         let (_, mut position) = self.find_member(ty)?;
         loop {
             self.level().position = position;
-            let (whole, part) = (self.level().whole, self.part().expect("it has been found"));
-            if self.types.record(whole.ty).is_some_and(|record| record.is_union)
-                && self.stacks.chosen.insert((filling.site, whole.offset, whole.ty), position).unwrap_or(0) != position
-            {
-                self.clear(filling, whole);
-            }
+            self.choose_member(filling);
+            let part = self.part().expect("it has been found");
             let Some(inner) = self.types.record(part.ty).filter(|_| part.name == ANONYMOUS) else { return Ok(()) };
             position = self.types.find_member(inner, name.symbol()).expect("it is within that").1;
             self.enter(part, false);
         }
     }
 
-    fn designate_elements(&mut self, spot: Spot) -> Parsed {
+    fn designate_elements(&mut self, filling: &mut Filling, spot: Spot) -> Parsed {
         let whole = self.level().whole;
         let Some((element, length)) = self.types.element(whole.ty) else {
             return Err(self.error(spot, format!("only an array has an index, not {}", self.spell(whole.ty))));
@@ -243,6 +263,7 @@ impl Parser<'_> {
         if first < 0 || last < first || last >= length.into() {
             return Err(self.error(spot, "this index is outside the array"));
         }
+        filling.ranges += u32::from(last > first);
         let level = self.level();
         (level.position, level.repeats) = (first as u32, (last - first) as u32);
         Ok(())

@@ -3,7 +3,8 @@
 use smallvec::SmallVec;
 
 use super::Parser;
-use super::operand::Operand;
+use super::operand::{Base, Form, Operand, Place};
+use crate::front::c::first_value::Static;
 use crate::front::c::lex::{Symbol, Token};
 use crate::front::c::types::{FunctionType, Parameter, Ty};
 use crate::front::c::vocabulary::{Builtin, Known, library_signature, type_of_letter};
@@ -34,6 +35,17 @@ impl Parser<'_> {
         let (to, from, size) = match (known, &self.stacks.arguments[first..]) {
             (Known::Unary(op, ty), &[operand]) if operand.ty == ty && result == ty => {
                 return Some(self.compute_unary(op, operand, ty));
+            }
+            (
+                Known::Length,
+                &[
+                    Operand {
+                        form: Form::Address(Place { base: Base::Static(Static::String(number)), offset: 0 }),
+                        ..
+                    },
+                ],
+            ) if result == Ty::ULONG => {
+                return memchr::memchr(0, self.strings.get(number)).map(|len| Operand::size(len as u64));
             }
             (Known::Allocate, &[size]) if size.ty.is_integer() && result == Ty::VOID_POINTER => {
                 return Some(self.allocate(size));

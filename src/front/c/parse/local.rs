@@ -9,7 +9,7 @@ use super::operand::{Form, Operand, Place};
 use super::specifiers::{Specifiers, basic_type};
 use super::{Context, Parsed, Parser, Stop};
 use crate::front::c::lex::{Kind, Spot, Token};
-use crate::front::c::scopes::{Denotes, Entity};
+use crate::front::c::scopes::{Definition, Denotes, Entity, Flags};
 use crate::front::c::types::Ty;
 use crate::ir::{GlobalId, LocalArray, Name, Value, VariableId};
 
@@ -130,7 +130,11 @@ impl Parser<'_> {
                 );
             }
         }
-        let number = match self.linked_entity(name.symbol()) {
+        let known = self.stacks.linked.get(&name.symbol()).copied().or_else(|| self.linked_entity(name.symbol()));
+        let says_more = link_name.is_some() || attributes.flags.has(Flags::WEAK);
+        let number = match known
+            .filter(|&it| !says_more || self.scopes.entities[it as usize].definition != Definition::Absent)
+        {
             Some(number) => {
                 // The entity's own type lets a call go straight to it.
                 let (combined, own) = (self.combined(number, declarator)?, self.scopes.entities[number as usize].ty);
@@ -146,6 +150,7 @@ impl Parser<'_> {
                 )
             }
         };
+        self.stacks.linked.insert(name.symbol(), number);
         self.declare(name, ty, Denotes::Entity(number)).map(drop)
     }
 
@@ -170,7 +175,7 @@ impl Parser<'_> {
         let Context::Body(late) = self.context else { unreachable!("the top level has entities instead") };
         let count = self.stacks.statics.entry(spot.site).or_default();
         *count += 1;
-        late.global(self.module, (spot.site, *count))
+        late.global(self.module, (self.function.id.expect("it has been begun"), spot.site, *count))
     }
 
     /// Whether a local of that type, with the declaration `index`, is a variable of the IR.

@@ -120,8 +120,8 @@ struct Stacks {
     grown: Vec<(u32, VariableId)>,
     /// The newest static that has no name, and its value, which an initialiser may copy.
     literal: Option<(Static, FirstValue)>,
-    /// Which member a designator has chosen of each union: by the initialiser's place, and its own offset and type.
-    chosen: FxHashMap<(u32, u32, Ty), u32>,
+    /// The entity that each name which has been declared `extern` stands for.
+    linked: FxHashMap<Symbol, u32>,
 }
 
 impl Scratch {
@@ -154,7 +154,7 @@ impl Stacks {
         self.statics.clear();
         self.unscoped.clear();
         self.grown.clear();
-        self.chosen.clear();
+        self.linked.clear();
         self.literal = None;
     }
 }

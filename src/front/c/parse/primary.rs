@@ -184,10 +184,12 @@ impl Parser<'_> {
                 self.skip_until(&[Kind::RightParen, Kind::Comma], |_, token| default.push(token))?;
                 continue;
             }
+            // `_Float32` and its like are only other names here, but glibc lists them beside the usual ones.
+            let is_other_name = self.token.kind.is_word() && self.pp.text(self.token).starts_with(b"_Float");
             let ty = self.type_name()?;
             if types.len() == MOST_TYPES {
                 return Err(self.error(spot, format!("`_Generic` has too many types: the limit is {MOST_TYPES}")));
-            } else if types.iter().any(|&earlier| self.types.are_compatible(earlier, ty)) {
+            } else if !is_other_name && types.iter().any(|&earlier| self.types.are_compatible(earlier, ty)) {
                 return Err(self.error(spot, format!("`_Generic` already has a case for {}", self.spell(ty))));
             }
             types.push(ty);

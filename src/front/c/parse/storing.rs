@@ -1,5 +1,7 @@
 //! Carries out an initialiser: as the bytes of a static, or as stores to the frame.
 
+use std::collections::BTreeMap;
+
 use super::operand::{Base, Form, Operand, Place};
 use super::{Context, Parsed, Parser};
 use crate::front::c::declare::zeroed_global;
@@ -7,7 +9,7 @@ use crate::front::c::first_value::{FirstValue, Static};
 use crate::front::c::lex::{Kind, Spot, Token};
 use crate::front::c::scopes::{Definition, Denotes, Entity};
 use crate::front::c::types::{Length, Member, Ty, Types};
-use crate::ir::{GlobalId, Inst, Name, Op, Pointer, Type, eval};
+use crate::ir::{GlobalId, Inst, Name, Op, Pointer, Referent, Type, eval};
 
 pub enum Target {
     /// With how many instructions there were before the current item.
@@ -15,13 +17,17 @@ pub enum Target {
     Frame(Place),
 }
 
-/// An object that is being given its first value. It starts as zeros.
+/// An object that is being given its first value.
 pub struct Filling {
     pub target: Target,
-    /// Where the initialiser is.
-    pub site: u32,
+    /// Which member each union has been given, by its offset and its type, unless that is its first.
+    pub chosen: BTreeMap<(u32, Ty), u32>,
+    /// How many ranges wait to be given the value of their first elements.
+    pub ranges: u32,
     /// Nothing has been given from here on.
     pub reach: u32,
+    /// Whether it starts as zeros. One that is given a single value need not.
+    is_zeroed: bool,
     /// Every byte up to here has been given.
     covered: u32,
     /// Of the array that has no length of its own: how many elements it has been given, and where they end.
@@ -30,8 +36,8 @@ pub struct Filling {
 }
 
 impl Filling {
-    fn new(target: Target, spot: Spot) -> Filling {
-        Filling { target, site: spot.site, reach: 0, covered: 0, length: 0, end: 0 }
+    fn new(target: Target, is_zeroed: bool) -> Filling {
+        Filling { target, is_zeroed, chosen: BTreeMap::new(), ranges: 0, reach: 0, covered: 0, length: 0, end: 0 }
     }
 
     pub fn lengthen(&mut self, length: u32, end: u32) {
@@ -45,10 +51,26 @@ impl Filling {
     }
 }
 
+/// The keys of [`Filling::chosen`] for those bytes.
+fn offsets(start: u32, size: u32) -> std::ops::Range<(u32, Ty)> {
+    (start, Ty::VOID)..(start + size, Ty::VOID)
+}
+
 impl Parser<'_> {
     /// Makes `part` zeros again.
     pub(super) fn clear(&mut self, filling: &mut Filling, Member { offset, ty, .. }: Member) {
         let size = (self.types[ty].size as u32).min(filling.reach.saturating_sub(offset));
+        // A union around it may start at the same offset.
+        let is_around = |union: Ty| {
+            self.stacks
+                .levels
+                .iter()
+                .rev()
+                .take_while(|it| it.whole.offset == offset)
+                .any(|it| it.whole.ty.unqualified() == union)
+        };
+        let is_within = |&(at, union): &(u32, Ty), _: &mut u32| at > offset || !is_around(union);
+        filling.chosen.extract_if(offsets(offset, size), is_within).for_each(drop);
         match &mut filling.target {
             _ if size == 0 => {}
             Target::Static(value, _) => value.overwrite(offset, size).fill(0),
@@ -75,6 +97,12 @@ impl Parser<'_> {
             done += step;
         }
         filling.reach = filling.reach.max(offset + all);
+        filling.chosen.extract_if(offsets(offset + size, all - size), |_, _| true).for_each(drop);
+        let first: Vec<_> =
+            filling.chosen.range(offsets(offset, size)).map(|(&key, &position)| (key, position)).collect();
+        for ((at, union), position) in first {
+            filling.chosen.extend((1..=count).map(|copy| ((at + copy * size, union), position)));
+        }
     }
 
     pub(super) fn literal_value(&self, source: Static) -> Option<&FirstValue> {
@@ -84,12 +112,21 @@ impl Parser<'_> {
     pub(super) fn give(&mut self, filling: &mut Filling, part: Member, operand: Operand, spot: Spot) -> Parsed {
         if let Some((element, length)) = self.types.element(part.ty) {
             return self.give_array(filling, part, (self.types[element].size, length), operand, spot);
+        } else if part.offset >= filling.reach
+            && filling.is_zeroed
+            && operand.bits() == Some(0)
+            && operand.ty == Ty::INT
+            && self.types.is_scalar(part.ty)
+            && self.has_made_no_code(filling)
+        {
+            // So `{0}` suits even a type that sic lacks.
+            return Ok(());
         }
         let (operand, size) =
             (self.assigned(operand, part.ty, spot, "this initialiser")?, self.types[part.ty].size as u32);
+        let needs_no_code = self.has_made_no_code(filling);
         let is_constant = match &mut filling.target {
-            Target::Static(_, code) if self.builder.function().insts.len() != *code => false,
-            Target::Static(value, _) => self.write(value, part, operand),
+            Target::Static(value, _) => needs_no_code && self.write(value, part, operand),
             &mut Target::Frame(place) => {
                 let place = self.displaced(place, part.offset.into());
                 let form =
@@ -107,6 +144,10 @@ impl Parser<'_> {
         } else {
             Err(self.error(spot, "the first value of a static must be a constant"))
         }
+    }
+
+    fn has_made_no_code(&self, filling: &Filling) -> bool {
+        !matches!(filling.target, Target::Static(_, code) if self.builder.function().insts.len() != code)
     }
 
     /// Says whether `operand` is known before the program runs.
@@ -148,7 +189,17 @@ impl Parser<'_> {
     #[cold]
     pub(super) fn constant_at(&self, place: Place, ty: Type) -> Option<Form> {
         let (Base::Static(source), Ok(offset)) = (place.base, u32::try_from(place.offset)) else { return None };
-        let value = self.constant_value(source)?;
+        let Some(value) = self.constant_value(source) else {
+            let bytes = match source {
+                Static::String(number) => self.strings.get(number),
+                _ => {
+                    let Referent::Global(global) = self.referent(source)? else { return None };
+                    self.module.globals.get(global).filter(|it| !it.writable)?;
+                    self.module.data_of(global)
+                }
+            };
+            return Some(Form::Constant(eval::read(ty, bytes, offset as usize).unwrap_or(0)));
+        };
         match value.pointers.range(offset.saturating_sub(7)..offset + ty.size()).next() {
             None => Some(Form::Constant(eval::read(ty, &value.bytes, offset as usize).unwrap_or(0))),
             Some((&at, &(target, addend))) => (at == offset && ty == Type::Ptr)
@@ -206,16 +257,13 @@ impl Parser<'_> {
             self.require_object(ty, name)?;
         }
         self.fill(filling, ty)?;
-        if self.stacks.levels.is_empty() && !self.stacks.chosen.is_empty() {
-            self.stacks.chosen.clear();
-        }
         open.map_or(Ok(ty), |(element, _)| self.array_of(element, Length::Known(filling.length.into()), name.spot))
     }
 
     /// Reads the initialiser of a static, which may complete its type.
     pub(super) fn first_value(&mut self, ty: &mut Ty, name: Token) -> Parsed<FirstValue> {
         let (mut filling, outer) = (
-            Filling::new(Target::Static(FirstValue::default(), 0), name.spot),
+            Filling::new(Target::Static(FirstValue::default(), 0), true),
             std::mem::replace(&mut self.is_in_static, true),
         );
         *ty = self.fill_object(&mut filling, *ty, name)?;
@@ -304,7 +352,7 @@ impl Parser<'_> {
             let (address, bytes) = (self.address(place), self.builder.constant(Type::U64, 0));
             [address, bytes, self.builder.add(Inst::binary(Op::Zero, Type::Void, address, bytes))]
         });
-        let mut filling = Filling::new(Target::Frame(place), name.spot);
+        let mut filling = Filling::new(Target::Frame(place), zeroing.is_some());
         let ty = self.fill_object(&mut filling, ty, name)?;
         let size = self.types[ty].size;
         if is_sized && filling.length > 0 {

@@ -86,7 +86,7 @@ impl<'a> Parser<'a> {
         let mut surveyor = Surveyor { survey, newest: Vec::new(), declared: 0, open: None, read: 0, due: size, size };
         self.stacks.begin_function();
         self.builder.begin();
-        self.pp.reads_ahead = false;
+        (self.pp.reads_ahead, self.function.id) = (false, Some(job.body.id));
         self.open_text(job);
         self.scopes.open();
         // A parameter may hide a name that a declaration mentions.

@@ -98,7 +98,7 @@ impl Parser<'_> {
     }
 
     #[cold]
-    fn unsupported(&mut self, token: Token, feature: &'static str) -> super::Stop {
+    pub(super) fn unsupported(&mut self, token: Token, feature: &'static str) -> super::Stop {
         self.report(self.problem_of(Refusal { spot: token.spot, feature }))
     }
 

@@ -228,7 +228,7 @@ fn option_text(options: &COptions) -> Vec<u8> {
     let version = match options.standard.unwrap_or(2017) {
         ..1999 => None,
         1999..2011 => Some("199901L"),
-        ..2017 => Some("201112L"),
+        2011..2017 => Some("201112L"),
         _ => Some("201710L"),
     };
     text += if version.is_some() { "#define __GNUC_STDC_INLINE__ 1\n" } else { "#define __GNUC_GNU_INLINE__ 1\n" };

@@ -84,8 +84,8 @@ impl Types {
                 whole_alignment = whole_alignment.max(asked);
                 self.members.push(member);
             }
-            let is_within_const = self.record(self.innermost(field.ty)).is_some_and(|inner| inner.has_const_member);
-            record.has_const_member |= field.ty.has(Ty::CONST) || is_within_const;
+            let inner = self.record(self.innermost(field.ty)).map_or(0, |inner| inner.inner_qualifiers);
+            record.inner_qualifiers |= field.ty.qualifiers() | inner;
         }
         let size = end.div_ceil(8).next_multiple_of(whole_alignment.into());
         (record.members, record.passing, record.is_open) = ([first_member, self.members.len() as u32], passing, false);

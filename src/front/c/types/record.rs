@@ -37,7 +37,8 @@ pub struct Record {
     pub is_union: bool,
     /// Whether its members are being read.
     pub is_open: bool,
-    pub has_const_member: bool,
+    /// Those that any member has, at any depth.
+    pub inner_qualifiers: u32,
     /// Whether a parameter of this type is passed as its first member is.
     pub is_transparent: bool,
     /// Runs of the table's pools. Bit-fields with no name are no members.

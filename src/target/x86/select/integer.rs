@@ -128,6 +128,13 @@ impl<P: Placement> Selector<'_, P> {
         self.assign(RAX, dividend);
         // With no runtime to report it, the processor's own fault will do.
         let is_checked = self.context.module.runtime(RuntimeFunction::TrapDivideByZero).is_some();
+        if !is_checked && ty.is_signed() && constant == Some(u64::MAX) {
+            // The minimum wraps, as gcc has it.
+            self.encoder().op(XOR, Width::NARROW, RDX, RDX);
+            self.encoder().op(SUB, width, RDX, RAX);
+            self.encoder().op(XOR, Width::NARROW, RAX, RAX);
+            return self.copy(ty, result, if inst.op == Op::Div { RDX } else { RAX });
+        }
         if is_checked && constant.is_none_or(|bits| bits == 0) {
             self.encoder().op(TEST, width, divisor, divisor);
             self.trap_if(Condition::EQUAL, Trap::DivideByZero);
