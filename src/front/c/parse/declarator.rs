@@ -57,6 +57,9 @@ impl Parser<'_> {
         while self.stacks.derivations.len() > first {
             let derivation = self.stacks.derivations.pop().expect("there is one");
             qualifiers = if let Derivation::Array(_, qualifiers) = derivation { qualifiers } else { 0 };
+            if qualifiers != 0 && self.function.open_prototypes == 0 {
+                return Err(self.error(declarator.name.spot, "only a parameter may have a qualifier in its brackets"));
+            }
             declarator.ty = self.derive(declarator.ty, derivation, declarator.name.spot)?;
         }
         if naming == Naming::Parameter && !self.types.is_scalar(declarator.ty) {
@@ -230,6 +233,9 @@ impl Parser<'_> {
                 format!("the incomplete type {}", self.spell(element))
             };
             return Err(self.error(spot, format!("there cannot be an array of {what}")));
+        }
+        if !self.types[element].size.is_multiple_of(self.types[element].alignment.into()) {
+            return Err(self.error(spot, "the elements of an array cannot be aligned to more than their size"));
         }
         let count = match length {
             Length::AtRunTime(count) => Some(Operand::held(count, Ty::ULONG)),

@@ -95,7 +95,7 @@ impl Parser<'_> {
         self.local_declarators(&specifiers, !self.at(Kind::Semicolon))
     }
 
-    fn local_declarators(&mut self, specifiers: &Specifiers, mut has_more: bool) -> Parsed {
+    pub(super) fn local_declarators(&mut self, specifiers: &Specifiers, mut has_more: bool) -> Parsed {
         while has_more {
             let mut declarator = self.declarator(specifiers, Naming::Named)?;
             let link_name = self.assembly_name(&mut declarator)?;
@@ -129,6 +129,9 @@ impl Parser<'_> {
                     self.error(name.spot, format!("a function cannot be declared `{}` here", storage.spelling()))
                 );
             }
+        }
+        if self.types[ty].is_variably_modified {
+            return Err(self.error(name.spot, "an `extern` cannot have a variable length"));
         }
         let known = self.stacks.linked.get(&name.symbol()).copied().or_else(|| self.linked_entity(name.symbol()));
         let says_more = link_name.is_some() || attributes.flags.has(Flags::WEAK);

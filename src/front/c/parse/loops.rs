@@ -50,7 +50,11 @@ impl Parser<'_> {
         self.expect(Kind::LeftParen)?;
         while self.eat(Kind::Extension) {}
         if self.at_declaration() {
-            return self.local_declaration(Attributes::default());
+            let (spot, specifiers) = (self.token.spot, self.specifiers(Attributes::default())?);
+            if let Some(storage @ (Kind::Static | Kind::Extern | Kind::Typedef)) = specifiers.storage {
+                return Err(self.error(spot, format!("a `for` cannot declare anything as `{}`", storage.spelling())));
+            }
+            return self.local_declarators(&specifiers, true);
         } else if !self.at(Kind::Semicolon) {
             self.effect()?;
         }

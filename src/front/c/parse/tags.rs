@@ -76,9 +76,10 @@ impl Parser<'_> {
         if let Some(at) = fields
             .iter()
             .position(|field| !self.types[field.ty].is_complete)
-            .filter(|at| is_union || at + 1 < fields.len())
+            .filter(|at| is_union || *at == 0 || at + 1 < fields.len())
         {
-            return Err(self.error(fields[at].spot, "a flexible array must be the last member of a struct"));
+            return Err(self
+                .error(fields[at].spot, "a flexible array must be the last member of a struct, and not its only one"));
         } else if let Some(refusal) = attributes.refusal {
             return Err(self.report(self.problem_of(refusal)));
         }

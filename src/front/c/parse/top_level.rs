@@ -153,6 +153,12 @@ impl Parser<'_> {
             self.parameter_declarations(function)?;
         }
         let number = self.declare_entity(specifiers, declarator, link_name)?;
+        let (declared, count) = (self.scopes.entities[number as usize], |it| self.types.parameters_of(it).len());
+        if self.types.function_type(declared.ty).map(count) != Some(count(function)) {
+            let message =
+                format!("the definition of {} lacks the parameters of its prototype", self.quote(name.symbol()));
+            return Err(self.conflict(name.spot, message, declared.spot));
+        }
         for at in function.parameters[0]..function.parameters[1] {
             let parameter = self.types.parameters[at as usize];
             self.require_object(parameter.ty, parameter.name)?;

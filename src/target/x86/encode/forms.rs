@@ -163,7 +163,7 @@ forms! {
     LEA = "lea" [0x8D] (R, Address);
     CMOV = "cmov" [0x0F, 0x40] (R, RM).conditional();
     SET = "set" [0x0F, 0x90] (Rm(Byte)).digit(0).conditional();
-    XCHG = "xchg" [0x87] (R, RM);
+    XCHG = "xchg" [0x87] (R, Address);
     PUSH = "push" [0x50] (OpcodeReg(Qword));
     POP = "pop" [0x58] (OpcodeReg(Qword));
     REP_MOVSB = "rep movsb" [0xF3, 0xA4] ();

@@ -1,0 +1,1 @@
+void f(int n) { extern int a[n]; } // error: variable length

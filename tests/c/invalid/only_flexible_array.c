@@ -1,0 +1,1 @@
+struct s { int a[]; }; // error: not its only one

@@ -1,0 +1,1 @@
+int a[const 2]; // error: only a parameter
