@@ -72,7 +72,10 @@ impl Parser<'_> {
             };
             let least = value(self)?;
             let most = if self.eat(Kind::Ellipsis) { value(self)? } else { least };
-            self.stacks.cases.extend((least <= most).then_some(CaseLabel { least, most, target, spot }));
+            match least <= most {
+                true => self.stacks.cases.push(CaseLabel { least, most, target, spot }),
+                false => self.builder.expect_unreachable_blocks(),
+            }
         } else if switch.default.replace(target).is_some() {
             self.error(token.spot, "this switch already has a `default`");
         }

@@ -27,7 +27,7 @@ pub enum Operand {
     Xmm,
     /// An SSE register, or memory of this size, in the r/m field.
     XmmRm(Size),
-    /// Memory in the r/m field that is not accessed.
+    /// Memory in the r/m field, whose size does not matter or is that of the register.
     Address,
     Cl,
     /// One byte, extended by its sign.

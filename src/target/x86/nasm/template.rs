@@ -125,7 +125,7 @@ impl LineBuilder<'_> {
                 self.text.put(["byte ", "word ", "dword ", "qword ", "oword "][self.resolve(size) as usize]);
                 self.memory();
             }
-            (Operand::Address, _) if form != forms::LEA => {
+            (Operand::Address, _) if ![forms::LEA, forms::XCHG].contains(&form) => {
                 self.text.put(if form.prefix == 0 { "dword " } else { "word " });
                 self.memory();
             }
