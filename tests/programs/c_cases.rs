@@ -101,3 +101,15 @@ fn files_as_people_save_them_give_the_same_object() {
         assert!(object(clean.as_bytes()) == object(saved.as_bytes()), "{name}");
     }
 }
+
+/// tl2cgen wraps every condition so.
+#[test]
+fn a_hint_on_a_condition_costs_no_code() {
+    let folder = temp_dir();
+    let assembly = |condition: &str| {
+        let text = format!("int f(int a, double b) {{ if ({condition}) return 3; return a; }}");
+        let source = write_file(&folder, "case.c", text.as_bytes());
+        run(sic().args(["-O1", "-S", "-o", "-"]).arg(source)).expect_success().stdout
+    };
+    assert!(assembly("__builtin_expect(!!(a == -1 || b < 0.5), 1)") == assembly("a == -1 || b < 0.5"));
+}

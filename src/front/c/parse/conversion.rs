@@ -54,7 +54,7 @@ impl Parser<'_> {
                 Form::Value(self.builder.add(Inst::binary(Op::LoadElement, plain.machine(), base, index)))
             }
             (Form::Bits(first, width, place), _) => return self.load_bits(place, first, width, ty),
-            (Form::Jumps, _) => self.land(),
+            (Form::Jumps, _) => self.land(plain.machine()),
             _ => form,
         };
         Operand::new(form, plain)
@@ -71,14 +71,14 @@ impl Parser<'_> {
     }
 
     /// Makes 0 or 1 of the outcomes.
-    fn land(&mut self) -> Form {
+    fn land(&mut self, ty: Type) -> Form {
         let outcomes = self.outcomes.take().expect("jumps have outcomes");
-        let (result, end) = (self.builder.temporary(Type::I32), self.builder.new_block(BlockKind::IfEnd));
+        let (result, end) = (self.builder.temporary(ty), self.builder.new_block(BlockKind::IfEnd));
         for (exits, kind, number) in
             [(outcomes.if_true, BlockKind::IfThen, 1), (outcomes.if_false, BlockKind::IfElse, 0)]
         {
             self.builder.start_at(exits, kind);
-            let number = self.builder.int(number);
+            let number = self.builder.constant(ty, number);
             self.builder.store(number, result);
             self.builder.jump(end);
         }

@@ -7,6 +7,7 @@ use super::{Parsed, Parser};
 use crate::front::c::lex::{Kind, Spot, Token};
 use crate::front::c::operators::{Precedence, opcode};
 use crate::front::c::types::Ty;
+use crate::front::c::vocabulary::Builtin;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
@@ -186,9 +187,13 @@ impl Parser<'_> {
             }
             (Kind::Question, _) => return self.begin_conditional(operand),
             (Kind::Comma, Role::Call(first, start)) => {
-                self.add_argument(operand, start);
+                let is_expected = matches!((left.form, operand.form), (Form::Builtin(Builtin::Expect), Form::Jumps));
                 self.step();
                 self.stacks.pending.last_mut().expect("it is a call").role = Role::Call(first, self.token.spot);
+                if is_expected && self.at(Kind::Integer) && self.stacks.arguments.len() == first as usize {
+                    return self.expected_jumps(operand, start);
+                }
+                self.add_argument(operand, start);
                 return self.operand();
             }
             (Kind::Comma, _) => {
@@ -219,6 +224,17 @@ impl Parser<'_> {
         }
         self.step();
         self.operand()
+    }
+
+    /// Takes the number in `__builtin_expect(a || b, 1)`, and leaves the condition as jumps, for a branch to use.
+    fn expected_jumps(&mut self, jumps: Operand, start: Spot) -> Parsed<Operand> {
+        let hint = self.primary()?;
+        if self.eat(Kind::RightParen) {
+            self.take_waiting();
+            return Ok(Operand::new(Form::Jumps, Ty::LONG));
+        }
+        self.add_argument(jumps, start);
+        Ok(hint)
     }
 
     /// Whether anything may want the value of the operand that has just been completed.
