@@ -66,6 +66,10 @@ class Types:
             (self.bit_field(members) if rng.random() < share_of_bit_fields else self.member(members, depth)) + ";"
             for _ in range(count)
         )
+        # C wants a named member beside unnamed bit-fields.
+        if share_of_bit_fields and not any(isinstance(member, Scalar) for member in members.values()):
+            members["named"] = self.scalar()
+            body += f" {members['named'].name} named;"
         record = Record(f"{'union' if rng.random() < 0.2 else 'struct'} {self.prefix}_{len(self.records)}", members)
         # Alignment can leave an eightbyte with nothing in it.
         attribute = rng.choices(["", "packed", "aligned(16)", "packed, aligned(4)", "aligned(32)"], [80, 10, 6, 3, 1])[

@@ -73,6 +73,9 @@ impl Types {
             if field.width != Some(0) {
                 let fills_integer = width.is_power_of_two() && start.is_multiple_of(width.into()) && !is_packed;
                 passing.add(self, member, record.is_union || fills_integer);
+            } else if record.is_union {
+                // gcc takes it for an integer of one byte.
+                passing.add(self, Member { width: 1, ..member }, true);
             }
             if field.width.is_none() || field.name != ANONYMOUS {
                 // Under `#pragma pack`, `packed` does not lower what a bit-field asks of its record.
@@ -88,6 +91,7 @@ impl Types {
             record.inner_qualifiers |= field.ty.qualifiers() | inner;
         }
         let size = end.div_ceil(8).next_multiple_of(whole_alignment.into());
+        let passing = if size == 0 { Passing::default() } else { passing };
         (record.members, record.passing, record.is_open) = ([first_member, self.members.len() as u32], passing, false);
         self.list_leaves(&mut record, size);
         let repeated = self.make_index(&mut record);

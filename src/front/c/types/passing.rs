@@ -1,6 +1,6 @@
 //! How a struct or a union crosses a call, and the shape that tells the IR so.
 
-use super::{Member, Record, Ty, Types};
+use super::{ANONYMOUS, Member, Record, Ty, Types};
 use crate::ir::{Leaf, Shape, ShapeId, Shapes, Type};
 
 /// A larger record always goes through memory.
@@ -24,6 +24,8 @@ pub struct Passing {
     starts: [u16; 3],
     /// Whether it has a bit-field, a union or a type that sic lacks, at any depth.
     is_irregular: bool,
+    /// Whether any of its bytes belong to a member with a name.
+    has_data: bool,
     missing_type: Option<Ty>,
 }
 
@@ -32,7 +34,7 @@ impl Passing {
     pub(super) fn add(
         &mut self,
         types: &Types,
-        Member { ty, offset, first_bit, width, .. }: Member,
+        Member { name, ty, offset, first_bit, width, .. }: Member,
         is_like_integer: bool,
     ) {
         let (element, bytes) = (types.innermost(ty), |count: u64| ((1u32 << count.min(MOST_IN_REGISTERS)) - 1) as u16);
@@ -58,6 +60,10 @@ impl Passing {
             let starts = part.starts.map(|starts| if start == u64::from(offset) { starts << start } else { 0 });
             self.starts = [0, 1, 2].map(|which| self.starts[which] | starts[which]);
         }
+        self.has_data |= match types.record(element) {
+            _ if width > 0 => name != ANONYMOUS,
+            inner => types[ty].size > 0 && inner.is_none_or(|inner| inner.passing.has_data),
+        };
         (self.is_irregular, self.missing_type) =
             (self.is_irregular || part.is_irregular, self.missing_type.or(part.missing_type));
     }
@@ -79,6 +85,10 @@ impl Types {
     /// The feature that passing a `ty` needs, if sic lacks that.
     pub fn missing_for_passing(&self, ty: Ty) -> Option<&'static str> {
         let Some(record) = self.record(ty) else { return self.plain(ty).missing_feature() };
+        // C leaves such a record undefined, and gcc and clang pass it in different ways.
+        if self[ty].size > 0 && !record.passing.has_data {
+            return Some("passing a struct or a union that holds only padding");
+        }
         let missing = record.passing.missing_type?;
         (self[ty].size <= MOST_IN_REGISTERS || missing == Ty::VECTOR).then(|| missing.missing_feature())?
     }

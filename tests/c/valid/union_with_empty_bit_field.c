@@ -1,0 +1,20 @@
+#include <stdarg.h>
+#include "include/show.h"
+
+/* The bit-field sends it to an integer register, where `labs` finds it. */
+union number { int : 0; double real; };
+long magnitude(union number) __asm__("labs");
+
+union nothing { int : 0; };
+static int after_nothing(int first, ...) {
+    va_list list;
+    va_start(list, first);
+    va_arg(list, union nothing);
+    return first + va_arg(list, int);
+}
+
+int main(void) {
+    HEX(magnitude((union number){.real = 1.5}));
+    INT(after_nothing(1, (union nothing){}, 20, 300));
+    return 0;
+}
