@@ -96,8 +96,11 @@ impl Types {
     /// Its scalars, if they are few and plain to see. Otherwise a small one gets scalars that are passed as it is.
     pub(super) fn list_leaves(&mut self, record: &mut Record, size: u64) {
         let (start, classes) = (self.leaves.len(), record.passing.classes(size));
+        // A register's first leaf must be at its start, where a packed member may have padding.
+        let filled = (record.passing.integers | record.passing.floats).to_le_bytes();
+        let suits_registers = classes.is_some() && filled.iter().all(|&bytes| bytes == 0 || bytes & 1 == 1);
         let is_regular =
-            !record.passing.is_irregular && !record.is_union && (classes.is_some() || size > MOST_IN_REGISTERS);
+            !record.passing.is_irregular && !record.is_union && (suits_registers || size > MOST_IN_REGISTERS);
         let mut members = record.members[0]..record.members[1];
         if !is_regular || members.try_for_each(|at| self.add_leaves(self.members[at as usize], start)).is_none() {
             self.leaves.truncate(start);
