@@ -22,7 +22,7 @@ COMPILERS = {"gcc": ["gcc", "-O1", "-Wno-psabi"], "clang": ["clang", "-O1"], **S
 
 
 class Result(NamedTuple):
-    # The seeds that gcc itself gets wrong, and those where clang differs from it, which need only suit gcc.
+    # The seeds that gcc itself gets wrong, and those where clang differs or errs, which need only suit gcc.
     dropped: set[int]
     disputed: set[int]
     failures: dict[int, str]
@@ -41,7 +41,8 @@ def compare(folder: Path) -> Result:
         for side in ("caller", "callee"):
             run(*command, "-w", "-c", f"{side}.c", "-o", f"{side}-{name}.o", cwd=folder)
     dropped = set(faults(folder, "gcc", "gcc"))
-    disputed = {*faults(folder, "gcc", "clang"), *faults(folder, "clang", "gcc")} - dropped
+    with_clang = (("gcc", "clang"), ("clang", "gcc"), ("clang", "clang"))
+    disputed = {seed for pair in with_clang for seed in faults(folder, *pair)} - dropped
     failures: dict[int, str] = {}
     for sic in SIC:
         for other, excused in (("clang", dropped | disputed), ("gcc", dropped)):

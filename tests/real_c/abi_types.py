@@ -72,9 +72,10 @@ class Types:
             body += f" {members['named'].name} named;"
         record = Record(f"{'union' if rng.random() < 0.2 else 'struct'} {self.prefix}_{len(self.records)}", members)
         # Alignment can leave an eightbyte with nothing in it.
-        attribute = rng.choices(["", "packed", "aligned(16)", "packed, aligned(4)", "aligned(32)"], [80, 10, 6, 3, 1])[
-            0
-        ]
+        attributes = ["", "packed", "aligned(16)", "packed, aligned(4)", "aligned(32)"]
+        attribute = rng.choices(attributes, [80, 10, 6, 3, 1])[0]
+        # clang's `va_arg` loses its place after an aligned record that is empty.
+        attribute = attribute if members else ""
         text = f"{record.name} {{ {body} }}" + (f" __attribute__(({attribute}));" if attribute else ";")
         if rng.random() < 0.06:
             text = f"#pragma pack(push, {rng.choice([1, 2, 4])})\n{text}\n#pragma pack(pop)"
@@ -87,6 +88,8 @@ class Types:
         element = self.any(0.25, depth)
         name = f"m{len(members)}"
         lengths = rng.choices([[], [rng.randint(1, 4)], [2, rng.randint(1, 2)], [rng.randint(5, 17)]], [40, 8, 2, 1])[0]
+        # clang 14 can crash on an array of empty records.
+        lengths = [] if isinstance(element, Record) and not element.members else lengths
         members[name] = element
         for length in reversed(lengths):
             members[name] = Array(members[name], length)
