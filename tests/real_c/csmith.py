@@ -15,7 +15,7 @@ from csmith_cache import INCLUDE, case
 from tools import AS_SIC, LEVELS, SIC_CC, WORK, CommandError, run
 
 FAILURES = WORK / "csmith-failures"
-# gcc's build took under a tenth of a second.
+# gcc's build took under 50 ms.
 RUN_LIMIT = 20.0
 
 Verdict = Literal["agreed", "cached", "skipped", "disputed", "failed"]
