@@ -68,8 +68,8 @@ class Types:
         )
         # C wants a named member beside unnamed bit-fields.
         if share_of_bit_fields and not any(isinstance(member, Scalar) for member in members.values()):
-            members["named"] = self.scalar()
-            body += f" {members['named'].name} named;"
+            members["named"] = named = self.scalar()
+            body += f" {named.name} named;"
         record = Record(f"{'union' if rng.random() < 0.2 else 'struct'} {self.prefix}_{len(self.records)}", members)
         # Alignment can leave an eightbyte with nothing in it.
         attributes = ["", "packed", "aligned(16)", "packed, aligned(4)", "aligned(32)"]
