@@ -9,10 +9,7 @@ const OUTPUTS: [Emit; 7] =
 /// Panics unless `text` compiles or gets diagnostics, and any IR that it prints reads back. The length chooses the
 /// options, so that an input stays a file that `sic` takes.
 pub fn check(name: &str, text: &[u8]) {
-    let mut options = Options::default();
-    options.opt_level = LEVELS[text.len() % LEVELS.len()];
-    options.debug_info = text.len().is_multiple_of(2);
-    options.verify_each = true;
+    let options = options_for(text);
     let emit = OUTPUTS[text.len() % OUTPUTS.len()];
     match compile(options, name, text, emit) {
         Ok(printed) if emit == Emit::Ir => {
@@ -33,10 +30,7 @@ pub fn check(name: &str, text: &[u8]) {
 
 /// As [`check`]. An error may be placed in a header, or wherever `#line` says.
 pub fn check_c(text: &[u8]) {
-    let mut options = Options::default();
-    options.opt_level = LEVELS[text.len() % LEVELS.len()];
-    options.debug_info = text.len().is_multiple_of(2);
-    options.verify_each = true;
+    let mut options = options_for(text);
     options.region_size = text.len().is_multiple_of(7).then_some(std::num::NonZeroU32::MIN);
     let emit = [Emit::Object, Emit::Object, Emit::Assembly, Emit::Ir, Emit::Preprocessed][text.len() % 5];
     options.c.only_preprocesses = emit == Emit::Preprocessed;
@@ -45,6 +39,14 @@ pub fn check_c(text: &[u8]) {
         Err(Error::Program(diagnostics)) => assert!(diagnostics.iter().any(|it| it.render(false).contains("error: "))),
         Err(error) => panic!("{error}"),
     }
+}
+
+fn options_for(text: &[u8]) -> Options {
+    let mut options = Options::default();
+    options.opt_level = LEVELS[text.len() % LEVELS.len()];
+    options.debug_info = text.len().is_multiple_of(2);
+    options.verify_each = true;
+    options
 }
 
 fn compile(options: Options, name: &str, text: &[u8], emit: Emit) -> Result<Vec<u8>, Error> {

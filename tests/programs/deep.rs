@@ -25,10 +25,21 @@ const MAX_GROWTH: f64 = 1.5;
 /// Makes a program with `n` of one thing.
 pub type Shape = fn(n: i64) -> Program;
 
-/// Lists the shapes in `SHAPES`, and gives each a test that runs it.
+/// Lists the shapes in `SHAPES`, gives each a test that runs it, and checks the growth of all as native code.
 macro_rules! shapes {
     ($($(#[$slow:meta])? $shape:ident,)*) => {
         const SHAPES: &[(&str, crate::deep::Shape)] = &[$((stringify!($shape), $shape)),*];
+
+        #[test]
+        fn work_is_close_to_linear_at_o1() {
+            check_growth(&Route::new(Target::Native, "-O1"), SHAPES);
+        }
+
+        #[test]
+        #[ignore = "slow: runs the compiler under Valgrind again"]
+        fn work_is_close_to_linear_at_o2() {
+            check_growth(&Route::new(Target::Native, "-O2"), SHAPES);
+        }
 
         mod runs {
             $(#[test]
@@ -76,17 +87,6 @@ shapes! {
 }
 
 #[test]
-fn work_is_close_to_linear_at_o1() {
-    check_growth(&Route::new(Target::Native, "-O1"), SHAPES);
-}
-
-#[test]
-#[ignore = "slow: runs the compiler under Valgrind again"]
-fn work_is_close_to_linear_at_o2() {
-    check_growth(&Route::new(Target::Native, "-O2"), SHAPES);
-}
-
-#[test]
 #[ignore = "slow: runs the compiler under Valgrind again"]
 fn work_is_close_to_linear_for_wasm_at_o1() {
     check_growth(&Route::new(Target::Wasm, "-O1"), SHAPES);
@@ -98,7 +98,7 @@ fn work_is_close_to_linear_for_wasm_at_o2() {
     check_growth(&Route::new(Target::Wasm, "-O2"), SHAPES);
 }
 
-fn terms_in_a_sum(n: i64) -> Program {
+pub fn terms_in_a_sum(n: i64) -> Program {
     Program::new(format!("out({}0);", repeat(n, "one + ")), n)
 }
 
@@ -106,15 +106,15 @@ fn unused_terms(n: i64) -> Program {
     Program::new(format!("let unused: int = one{}; out(one);", each(n, |i| format!(" + one * {i}"))), 1)
 }
 
-fn nested_parentheses(n: i64) -> Program {
+pub fn nested_parentheses(n: i64) -> Program {
     Program::new(format!("out({}one{});", repeat(n, "("), repeat(n, ")")), 1)
 }
 
-fn operands_nested_to_the_right(n: i64) -> Program {
+pub fn operands_nested_to_the_right(n: i64) -> Program {
     Program::new(format!("out({}0{});", each(n, |i| format!("one * {i} + (")), repeat(n, ")")), sum(n))
 }
 
-fn unary_operators(n: i64) -> Program {
+pub fn unary_operators(n: i64) -> Program {
     Program::new(format!("out({}one);", repeat(n, "-~")), n + 1)
 }
 

@@ -1,7 +1,7 @@
 //! The C twins of the [deep](crate::deep) programs, and shapes that only C has.
 
 use crate::common::route::{Route, Target};
-use crate::deep::{Program, check_growth, each, repeat, shapes, sum};
+use crate::deep::{self, Program, check_growth, each, repeat, shapes, sum};
 
 shapes! {
     terms_in_a_sum,
@@ -49,23 +49,12 @@ shapes! {
     addresses_taken,
 }
 
-#[test]
-fn work_is_close_to_linear_at_o1() {
-    check_growth(&Route::new(Target::Native, "-O1"), SHAPES);
-}
-
-#[test]
-#[ignore = "slow: runs the compiler under Valgrind again"]
-fn work_is_close_to_linear_at_o2() {
-    check_growth(&Route::new(Target::Native, "-O2"), SHAPES);
-}
-
 fn c(body: String, printed: i64) -> Program {
     Program::new(body, printed).in_c()
 }
 
 fn terms_in_a_sum(n: i64) -> Program {
-    c(format!("out({}0);", repeat(n, "one + ")), n)
+    deep::terms_in_a_sum(n).in_c()
 }
 
 fn unused_terms(n: i64) -> Program {
@@ -73,15 +62,15 @@ fn unused_terms(n: i64) -> Program {
 }
 
 fn nested_parentheses(n: i64) -> Program {
-    c(format!("out({}one{});", repeat(n, "("), repeat(n, ")")), 1)
+    deep::nested_parentheses(n).in_c()
 }
 
 fn operands_nested_to_the_right(n: i64) -> Program {
-    c(format!("out({}0{});", each(n, |i| format!("one * {i} + (")), repeat(n, ")")), sum(n))
+    deep::operands_nested_to_the_right(n).in_c()
 }
 
 fn unary_operators(n: i64) -> Program {
-    c(format!("out({}one);", repeat(n, "-~")), n + 1)
+    deep::unary_operators(n).in_c()
 }
 
 fn nested_calls(n: i64) -> Program {

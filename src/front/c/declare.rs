@@ -95,27 +95,24 @@ impl Declarer<'_> {
             if let (Definition::Given(body), false) = (entity.definition, is_ignored) { Some(body) } else { None };
         let named = body.and_then(|body| self.tables.types.function_type(self.definitions.bodies[body as usize].ty));
         function = named.filter(|_| !function.has_prototype).unwrap_or(function);
+        let linkage = match body {
+            None => Linkage::Imported,
+            Some(_) if is_internal || is_copy => Linkage::Private,
+            Some(_) => Linkage::Exported,
+        };
         let Some(signature) = self.signature(function, named) else {
             let signature = self.module.signatures().begin(ShapeId::of(Type::Void), true);
-            let linkage = body.map_or(Linkage::Imported, |_| {
-                if is_internal || is_copy { Linkage::Private } else { Linkage::Exported }
-            });
             return (Referent::Function(self.add(entity, linkage, &signature, body)), None);
         };
         let takes_all =
             !function.is_variadic && (function.has_prototype || function.parameters[0] == function.parameters[1]);
-        let mut id = match body {
-            None => self.add(entity, Linkage::Imported, &signature, None),
-            Some(body) => {
-                let linkage = if is_internal || is_copy { Linkage::Private } else { Linkage::Exported };
-                let id = self.add(entity, linkage, &signature, Some(body));
-                let is_main = self.tables.names.text(self.definitions.bodies[body as usize].name.symbol()) == b"main";
-                self.module.main = self.module.main.or((is_main && !is_internal).then_some(id));
-                self.module.constructors.extend(flags.has(Flags::CONSTRUCTOR).then_some(id));
-                self.module.destructors.extend(flags.has(Flags::DESTRUCTOR).then_some(id));
-                id
-            }
-        };
+        let mut id = self.add(entity, linkage, &signature, body);
+        if let Some(body) = body {
+            let is_main = self.tables.names.text(self.definitions.bodies[body as usize].name.symbol()) == b"main";
+            self.module.main = self.module.main.or((is_main && !is_internal).then_some(id));
+            self.module.constructors.extend(flags.has(Flags::CONSTRUCTOR).then_some(id));
+            self.module.destructors.extend(flags.has(Flags::DESTRUCTOR).then_some(id));
+        }
         if self.module.functions[id].linkage == Linkage::Exported && flags.has(Flags::WEAK) {
             id = self.add(entity, Linkage::Imported, &signature, None);
         }

@@ -99,6 +99,11 @@ pub(super) fn may_continue(first: u8, second: u8) -> bool {
     OPENINGS[usize::from(first)].continuations & OPENINGS[usize::from(second)].bit != 0
 }
 
+#[inline(always)]
+pub(super) fn is_awkward(byte: u8) -> bool {
+    OPENINGS[usize::from(byte)].is_awkward
+}
+
 impl<'a> Lexer<'a> {
     pub fn new(file: File<'a>, span: Span) -> Lexer<'a> {
         let at = (span.start - file.base) as usize;
@@ -171,7 +176,7 @@ impl<'a> Lexer<'a> {
         let len = match opening.kind {
             Kind::Name => {
                 let len = plain_len(halves(window).0);
-                let (len, (symbol, meaning)) = if len < CHUNK && !OPENINGS[usize::from(window[len])].is_awkward {
+                let (len, (symbol, meaning)) = if len < CHUNK && !is_awkward(window[len]) {
                     (len, names.intern_key(Key::short(window, 0, len)?, &window[..len]))
                 } else {
                     let word = long_word(&text[start..])?;
@@ -222,7 +227,7 @@ fn long_word(text: &[u8]) -> Option<&[u8]> {
         let more = plain_len(text[len..].first_chunk()?);
         len += more;
         if more < CHUNK {
-            return (!OPENINGS[usize::from(text[len])].is_awkward).then(|| &text[..len]);
+            return (!is_awkward(text[len])).then(|| &text[..len]);
         }
     }
 }
@@ -238,7 +243,7 @@ fn number_len(text: &[u8]) -> Option<usize> {
             _ if more == CHUNK => {}
             b'.' => len += 1,
             b'+' | b'-' if matches!(text[len - 1], b'e' | b'E' | b'p' | b'P') => len += 1,
-            next => return (!OPENINGS[usize::from(next)].is_awkward).then_some(len),
+            next => return (!is_awkward(next)).then_some(len),
         }
     }
 }

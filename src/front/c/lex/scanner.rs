@@ -1,6 +1,6 @@
 //! Any token, a byte at a time, wherever a backslash joins two lines.
 
-use super::lexer::Lexer;
+use super::lexer::{Lexer, is_awkward};
 use super::names::Names;
 use super::token::{Kind, PUNCTUATORS, Token};
 use super::words::is_plain;
@@ -215,7 +215,7 @@ impl Lexer<'_> {
     fn word(&self) -> (Kind, usize) {
         let rest = &self.text[self.at..self.end];
         let plain = rest.iter().take_while(|&&byte| is_plain(byte)).count();
-        if rest.get(plain).is_none_or(|next| !matches!(next, b'\\' | b'$' | b'"' | b'\'' | 0x80..)) {
+        if rest.get(plain).is_none_or(|&next| !is_awkward(next)) {
             return (Kind::Name, self.at + plain);
         }
         let (mut end, mut last_bytes) = (self.at, [0; 3]);

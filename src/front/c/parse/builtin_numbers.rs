@@ -140,11 +140,10 @@ impl Parser<'_> {
         self.put(Operand::lvalue(Form::Memory(place), ty), result);
         let kept = self.widened(result);
         let low_differs = self.compute(Op::NotEqual, kept.low, exact.low);
-        let high_differs = if is_narrow {
+        if is_narrow {
             return Ok(self.convert(low_differs, Ty::BOOL));
-        } else {
-            self.compute(Op::NotEqual, kept.high, exact.high)
-        };
+        }
+        let high_differs = self.compute(Op::NotEqual, kept.high, exact.high);
         let differs = self.compute(Op::Or, low_differs, high_differs);
         Ok(self.convert(differs, Ty::BOOL))
     }

@@ -184,11 +184,7 @@ impl Parser<'_> {
     /// Whether a local of that type, with the declaration `index`, is a variable of the IR.
     #[inline]
     pub(super) fn suits_variable(&self, ty: Ty, index: u32) -> bool {
-        let is_scalar = ty.is_simple() || self.types.plain(ty).is_simple() || self.types.target(ty).is_some();
-        is_scalar
-            && !ty.has(Ty::VOLATILE | Ty::ATOMIC)
-            && self.types[ty].is_complete
-            && !self.stacks.lessons.has(Lesson::InMemory(index))
+        self.types.is_ordinary_scalar(ty) && !self.stacks.lessons.has(Lesson::InMemory(index))
     }
 
     fn automatic(&mut self, specifiers: &Specifiers, &Declarator { name, mut ty, attributes }: &Declarator) -> Parsed {

@@ -7,10 +7,10 @@ use crate::front::c::types::Ty;
 use crate::ir::{Inst, Intrinsic, LocalArray, Op, Referent, Type, Value};
 
 /// The frame gives its arrays this much.
-const FRAME_ALIGNMENT: u32 = 8;
+pub const FRAME_ALIGNMENT: u32 = 8;
 
 /// Of all of a function's locals together.
-const MOST_FRAME_BYTES: u64 = 1 << 30;
+pub const MOST_FRAME_BYTES: u64 = 1 << 30;
 
 impl Parser<'_> {
     /// What `target` is in the module. `None` at the top level, whose code is never kept.

@@ -6,6 +6,7 @@
 use super::attributes::Attributes;
 use super::declarator::Naming;
 use super::function::Job;
+use super::memory::{FRAME_ALIGNMENT, MOST_FRAME_BYTES};
 use super::specifiers::{Specifiers, basic_type};
 use super::{Parsed, Parser, Stop};
 use crate::front::c::lex::{Boundaries, Boundary, Kind, Lexer, NONE, Token};
@@ -13,10 +14,6 @@ use crate::front::c::scopes::{Declared, Denotes};
 use crate::front::c::types::{Ty, Types, TypesMark};
 use crate::front::name_table::{Key, NameTable};
 use crate::ir::GlobalId;
-
-/// The frame aligns its arrays to this.
-const GREATEST_ALIGNMENT: u32 = 8;
-const MOST_ARRAY_BYTES: u64 = 1 << 30;
 
 #[derive(Clone, Copy)]
 pub struct Shared {
@@ -103,7 +100,7 @@ impl<'a> Parser<'a> {
         self.scopes.close_all(self.pp.names);
         self.pp.drop_pending();
         let mut survey = surveyor.survey;
-        (is_sound && survey.starts.len() >= least && survey.array_bytes <= MOST_ARRAY_BYTES).then_some(())?;
+        (is_sound && survey.starts.len() >= least && survey.array_bytes <= MOST_FRAME_BYTES).then_some(())?;
         if self.types.mark() != top_level_types {
             survey.types.copy_from(self.types);
         }
@@ -191,7 +188,7 @@ impl<'a> Parser<'a> {
             let info = self.types[declarator.ty];
             match specifiers.storage {
                 _ if info.is_variably_modified || specifiers.is_inferred => return Err(Stop),
-                _ if info.alignment.max(declarator.attributes.alignment) > GREATEST_ALIGNMENT => return Err(Stop),
+                _ if info.alignment.max(declarator.attributes.alignment) > FRAME_ALIGNMENT => return Err(Stop),
                 Some(Kind::Static) => self.static_local(&declarator)?,
                 None | Some(Kind::Register) if info.is_complete => {
                     _ = self.declare(declarator.name, declarator.ty, Denotes::Unborn)?

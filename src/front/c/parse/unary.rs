@@ -126,8 +126,7 @@ impl Parser<'_> {
         if !index.ty.is_integer() {
             return Err(self.error(spot, format!("an index must be an integer, not {}", self.spell(index.ty))));
         }
-        let is_scalar = self.types.plain(element).is_simple() || self.types.target(element).is_some();
-        if is_scalar && !element.has(Ty::VOLATILE | Ty::ATOMIC) && self.types[element].is_complete {
+        if self.types.is_ordinary_scalar(element) {
             let place = if let Form::Memory(place) = left.form { place } else { self.pointed_to(left) };
             let form = match index.bits() {
                 Some(count) => Form::Memory(self.displaced(place, count.wrapping_mul(self.types[element].size) as i64)),

@@ -411,6 +411,13 @@ impl Types {
         self.plain(ty).is_arithmetic() || self.target(ty).is_some()
     }
 
+    /// Whether it is a complete scalar that sic has, and that plain loads and stores may reach.
+    #[inline]
+    pub fn is_ordinary_scalar(&self, ty: Ty) -> bool {
+        let is_scalar = ty.is_simple() || self.plain(ty).is_simple() || self.target(ty).is_some();
+        is_scalar && !ty.has(Ty::VOLATILE | Ty::ATOMIC) && self[ty].is_complete
+    }
+
     /// The type in which an argument goes, where no prototype says.
     pub fn default_argument(&self, ty: Ty) -> Ty {
         match self.plain(ty) {
