@@ -101,7 +101,7 @@ fn shape_name(interface: &Interface, shape: ShapeId) -> String {
 
 fn type_name(ty: Type) -> &'static str {
     match ty {
-        Type::Void => "::core::ffi::c_void",
+        Type::Void | Type::Vector => "::core::ffi::c_void",
         Type::Bool => "bool",
         Type::I8 => "i8",
         Type::U8 => "u8",

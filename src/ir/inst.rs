@@ -5,7 +5,8 @@ use std::ops::Range;
 use la_arena::Idx;
 
 use super::{
-    BlockId, FunctionId, GlobalId, Intrinsic, Op, ShapeId, SharedArray, StringId, Type, VariableId, by_opcode, id,
+    BlockId, FunctionId, GlobalId, Intrinsic, Lanes, Op, ShapeId, SharedArray, StringId, Type, VariableId, by_opcode,
+    id,
 };
 use crate::support::source::Span;
 
@@ -30,6 +31,8 @@ pub struct Inst {
     pub op: Op,
     /// The result's type; `Void` if there is none.
     pub ty: Type,
+    /// What it works on, if that is vectors.
+    pub lanes: Lanes,
     args: [u32; 3],
 }
 
@@ -45,50 +48,50 @@ impl Inst {
 
     /// An instruction with no arguments and no result.
     pub const fn bare(op: Op) -> Inst {
-        Inst { op, ty: Type::Void, args: [0; 3] }
+        Inst { op, ty: Type::Void, lanes: Lanes::NONE, args: [0; 3] }
     }
 
     #[inline(always)]
     pub const fn constant(ty: Type, bits: u64) -> Inst {
-        Inst { op: Op::Const, ty, args: [0, bits as u32, (bits >> 32) as u32] }
+        Inst { op: Op::Const, ty, lanes: Lanes::NONE, args: [0, bits as u32, (bits >> 32) as u32] }
     }
 
     #[inline(always)]
     pub const fn unary(op: Op, ty: Type, operand: Value) -> Inst {
-        Inst { op, ty, args: [raw(operand), 0, 0] }
+        Inst { op, ty, lanes: Lanes::NONE, args: [raw(operand), 0, 0] }
     }
 
     #[inline(always)]
     pub const fn binary(op: Op, ty: Type, left: Value, right: Value) -> Inst {
-        Inst { op, ty, args: [raw(left), raw(right), 0] }
+        Inst { op, ty, lanes: Lanes::NONE, args: [raw(left), raw(right), 0] }
     }
 
     #[inline(always)]
     pub const fn ternary(op: Op, ty: Type, first: Value, second: Value, third: Value) -> Inst {
-        Inst { op, ty, args: [raw(first), raw(second), raw(third)] }
+        Inst { op, ty, lanes: Lanes::NONE, args: [raw(first), raw(second), raw(third)] }
     }
 
     /// A `Load`, `Param`, `LoadGlobal` or `GlobalAddress` of the variable or global `place`.
     #[inline(always)]
     pub const fn read<T>(op: Op, ty: Type, place: Idx<T>) -> Inst {
-        Inst { op, ty, args: [0, raw(place), 0] }
+        Inst { op, ty, lanes: Lanes::NONE, args: [0, raw(place), 0] }
     }
 
     /// A `Store` or `StoreGlobal` to the variable or global `place`.
     #[inline(always)]
     pub const fn write<T>(op: Op, value: Value, place: Idx<T>) -> Inst {
-        Inst { op, ty: Type::Void, args: [raw(value), raw(place), 0] }
+        Inst { op, ty: Type::Void, lanes: Lanes::NONE, args: [raw(value), raw(place), 0] }
     }
 
     /// The address of the element `index` of an array of elements of `size` bytes.
     #[inline(always)]
     pub const fn element(base: Value, index: Value, size: u32) -> Inst {
-        Inst { op: Op::Element, ty: Type::Ptr, args: [raw(base), raw(index), size] }
+        Inst { op: Op::Element, ty: Type::Ptr, lanes: Lanes::NONE, args: [raw(base), raw(index), size] }
     }
 
     #[inline(always)]
     pub const fn array_address(offset: u32, size: u32) -> Inst {
-        Inst { op: Op::ArrayAddress, ty: Type::Ptr, args: [0, offset, size] }
+        Inst { op: Op::ArrayAddress, ty: Type::Ptr, lanes: Lanes::NONE, args: [0, offset, size] }
     }
 
     /// The same `ArrayAddress`, with the `number` that tells it from others at its offset.
@@ -99,26 +102,26 @@ impl Inst {
 
     #[inline(always)]
     pub const fn copy(base: Value, source: Value, record: ShapeId) -> Inst {
-        Inst { op: Op::Copy, ty: Type::Void, args: [raw(base), raw(source), record.0] }
+        Inst { op: Op::Copy, ty: Type::Void, lanes: Lanes::NONE, args: [raw(base), raw(source), record.0] }
     }
 
     #[inline(always)]
     pub const fn string_address(string: StringId) -> Inst {
-        Inst { op: Op::StringAddress, ty: Type::Ptr, args: [0, string.0.start, string.0.len] }
+        Inst { op: Op::StringAddress, ty: Type::Ptr, lanes: Lanes::NONE, args: [0, string.0.start, string.0.len] }
     }
 
     pub const fn new_intrinsic(which: Intrinsic, ty: Type, address: Value) -> Inst {
-        Inst { op: Op::Intrinsic, ty, args: [raw(address), which as u32, 0] }
+        Inst { op: Op::Intrinsic, ty, lanes: Lanes::NONE, args: [raw(address), which as u32, 0] }
     }
 
     #[inline(always)]
     pub const fn function_address(function: FunctionId) -> Inst {
-        Inst { op: Op::FunctionAddress, ty: Type::U64, args: [raw(function), 0, 0] }
+        Inst { op: Op::FunctionAddress, ty: Type::U64, lanes: Lanes::NONE, args: [raw(function), 0, 0] }
     }
 
     #[inline(always)]
     pub const fn call(callee: FunctionId, result: Type, arguments: Range<usize>) -> Inst {
-        Inst { op: Op::Call, ty: result, args: [raw(callee), 0, 0] }.with_run(arguments)
+        Inst { op: Op::Call, ty: result, lanes: Lanes::NONE, args: [raw(callee), 0, 0] }.with_run(arguments)
     }
 
     /// A `Syscall` or a `CallAddress`.
@@ -154,6 +157,16 @@ impl Inst {
         Inst { ty, ..self }
     }
 
+    /// The same operation on each of `lanes`. A result is then a vector.
+    pub const fn on_lanes(self, lanes: Lanes) -> Inst {
+        Inst { lanes, ty: if matches!(self.ty, Type::Void) { Type::Void } else { Type::Vector }, ..self }
+    }
+
+    /// Converts each lane of `vector`, read as a `from`, to one of `lanes`.
+    pub const fn convert_lanes(vector: Value, from: Type, lanes: Lanes) -> Inst {
+        Inst { op: Op::Convert, ty: Type::Vector, lanes, args: [raw(vector), from as u32, 0] }
+    }
+
     /// The same call, phi or switch, owning a run as long as its own from `start`.
     #[inline(always)]
     pub const fn with_run_at(self, start: usize) -> Inst {
@@ -174,12 +187,12 @@ impl Inst {
 
     #[inline(always)]
     pub const fn jump(target: BlockId) -> Inst {
-        Inst { op: Op::Jump, ty: Type::Void, args: [0, raw(target), 0] }
+        Inst { op: Op::Jump, ty: Type::Void, lanes: Lanes::NONE, args: [0, raw(target), 0] }
     }
 
     #[inline(always)]
     pub const fn branch(condition: Value, if_true: BlockId, if_false: BlockId) -> Inst {
-        Inst { op: Op::Branch, ty: Type::Void, args: [raw(condition), raw(if_true), raw(if_false)] }
+        Inst { op: Op::Branch, ty: Type::Void, lanes: Lanes::NONE, args: [raw(condition), raw(if_true), raw(if_false)] }
     }
 
     /// Whether it has a result that needs a register or a slot while it is live. Constants and addresses can be made
@@ -411,6 +424,11 @@ impl Inst {
     #[inline(always)]
     pub const fn callee(&self) -> FunctionId {
         id(self.args[0])
+    }
+
+    /// Of an [`Inst::convert_lanes`].
+    pub const fn source_lane(&self) -> Type {
+        Type::ALL[self.args[1] as usize]
     }
 
     /// Of an `Intrinsic`.

@@ -12,6 +12,7 @@ mod frozen;
 mod function;
 mod inst;
 mod intrinsic;
+mod lanes;
 mod late;
 mod module;
 mod name;
@@ -39,6 +40,7 @@ pub use function::{
 };
 pub use inst::{Inst, Value};
 pub use intrinsic::Intrinsic;
+pub use lanes::Lanes;
 pub use module::{Declaration, FunctionId, Global, GlobalId, Linkage, Module, Pointer, Referent, Traits};
 pub use name::Name;
 pub(crate) use op::by_opcode;

@@ -85,7 +85,7 @@ impl RuntimeFunction {
             Type::U64 => Self::OutUlong,
             Type::F32 => Self::OutFloat,
             Type::F64 => Self::OutDouble,
-            Type::Void | Type::Ptr => return None,
+            Type::Void | Type::Ptr | Type::Vector => return None,
         })
     }
 }

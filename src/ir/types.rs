@@ -22,23 +22,27 @@ pub enum Type {
     F64,
     /// An address: 64 bits natively, 32 in WebAssembly.
     Ptr,
+    /// Its instruction's [`Lanes`](super::Lanes) say what it holds. No variable or element is one, so it has no size.
+    Vector,
 }
 
 impl Type {
-    pub const ALL: [Type; 13] = {
+    pub const ALL: [Type; 14] = {
         use Type::*;
-        [Void, Bool, I8, U8, I16, U16, I32, U32, I64, U64, F32, F64, Ptr]
+        [Void, Bool, I8, U8, I16, U16, I32, U32, I64, U64, F32, F64, Ptr, Vector]
     };
 
     pub const fn name(self) -> &'static str {
-        ["void", "bool", "sbyte", "byte", "short", "ushort", "int", "uint", "long", "ulong", "float", "double", "ptr"]
-            [self as usize]
+        [
+            "void", "bool", "sbyte", "byte", "short", "ushort", "int", "uint", "long", "ulong", "float", "double",
+            "ptr", "vector",
+        ][self as usize]
     }
 
     /// Bytes in memory, natively.
     #[inline]
     pub const fn size(self) -> u32 {
-        const SIZES: &[u8; Type::ALL.len()] = &[0, 1, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8, 8];
+        const SIZES: &[u8; Type::ALL.len()] = &[0, 1, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8, 8, 0];
         SIZES[self as usize] as u32
     }
 

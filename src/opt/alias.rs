@@ -13,7 +13,7 @@ pub type Classes = u64;
 
 pub const EVERYTHING: Classes = Classes::MAX;
 
-const TYPES: u32 = Type::ALL.len() as u32;
+const TYPES: u32 = Type::Vector as u32;
 const ALL_TYPES: u32 = (1 << TYPES) - 1;
 const LOCAL_CLASSES: u32 = 7;
 /// Globals share the bits that are left, so more types only make the answers less exact.

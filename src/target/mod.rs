@@ -4,7 +4,7 @@ pub mod ir_text;
 pub mod wasm;
 pub mod x86;
 
-use crate::ir::{Function, FunctionId, Module, Referent};
+use crate::ir::{Function, FunctionId, Module, Op, Referent, Type};
 use crate::support::source::{Problem, Sources, Span};
 use crate::support::timing::Meter;
 
@@ -17,6 +17,19 @@ pub struct Capabilities {
     pub has_wide_multiply: bool,
     /// The code is compiled again as it runs, and a hot function gets faster only for its next call.
     pub is_tiered: bool,
+    pub vectors: Option<Vectors>,
+}
+
+/// What a target can do with [`Lanes`](crate::ir::Lanes). Given any, it can load, store, fill and take apart a vector of
+/// any numbers, and apply `And`, `Or` and `Xor`.
+#[derive(Clone, Copy)]
+pub struct Vectors {
+    /// The size of the longest.
+    pub bytes: u32,
+    /// Whether it has another opcode, for lanes of this type.
+    pub has: fn(Op, Type) -> bool,
+    /// Whether it converts lanes of the first type to the second, which is another.
+    pub converts: fn(Type, Type) -> bool,
 }
 
 /// What every function of one compile shares.

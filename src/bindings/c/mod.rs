@@ -119,7 +119,7 @@ fn declare(interface: &Interface, shape: ShapeId, declarator: &str) -> String {
 
 fn type_name(ty: Type) -> &'static str {
     match ty {
-        Type::Void => "void",
+        Type::Void | Type::Vector => "void",
         Type::Bool => "bool",
         Type::I8 => "int8_t",
         Type::U8 => "uint8_t",

@@ -131,7 +131,9 @@ impl<'a> Printer<'a> {
     fn instruction(&mut self, inst: Inst, text: &mut String) -> fmt::Result {
         let function = self.function;
         text.push_str(if inst.op == Op::Intrinsic { inst.intrinsic().name() } else { inst.op.name() });
-        if matches!(inst.op, Op::Convert | Op::LoadElement | Op::Phi | Op::Intrinsic) && inst.ty != Type::Void {
+        if inst.lanes.is_some() {
+            write!(text, " {}", inst.lanes)?;
+        } else if matches!(inst.op, Op::Convert | Op::LoadElement | Op::Phi | Op::Intrinsic) && inst.ty != Type::Void {
             write!(text, " {}", inst.ty)?;
         }
         let mut list = List { text, separator: " " };

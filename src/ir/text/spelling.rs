@@ -84,7 +84,7 @@ pub fn built_in_name(function: RuntimeFunction) -> Option<&'static str> {
 }
 
 pub fn named_type(name: &str) -> Option<Type> {
-    Type::ALL.into_iter().find(|ty| ty.name() == name)
+    Type::ALL.into_iter().find(|&ty| ty.name() == name && ty != Type::Vector)
 }
 
 /// A constant's type and bits. Floats print with the fewest digits that read back.

@@ -1,13 +1,13 @@
 //! The types of each opcode, and the variables, globals and functions that instructions name.
 
 use super::verdict::{Verdict, Violation, ensure};
-use crate::ir::{Function, FunctionId, Global, Inst, Linkage, Module, Op, Shape, Type, Value, index};
+use crate::ir::{Function, FunctionId, Global, Inst, Lanes, Linkage, Module, Op, Shape, Type, Value, index};
 
 /// A kind of type, and how a message names it.
 #[derive(Clone, Copy)]
 struct Class(&'static str, fn(Type) -> bool);
 
-const VALUE: Class = Class("a value", |ty| ty != Type::Void);
+const VALUE: Class = Class("a value", |ty| ty != Type::Void && ty != Type::Vector);
 const ORDERED: Class = Class("a number", |ty| ty.is_number() || ty == Type::Ptr);
 const SCALAR: Class = Class("a number or a bool", |ty| ty.is_number() || ty == Type::Bool);
 const NUMBER: Class = Class("a number", Type::is_number);
@@ -36,7 +36,8 @@ pub fn check(module: &Module, id: FunctionId, function: &Function) -> Verdict {
         let name = inst.op.name();
         let is_runtime_only = matches!(inst.op, Op::Syscall | Op::CallAddress);
         ensure!(in_runtime || !is_runtime_only, at, "`{name}` is the runtime's");
-        let result = Typing { module, function, id, at, inst }.result()?;
+        let typing = Typing { module, function, id, at, inst };
+        let result = if inst.lanes.is_some() { typing.on_lanes()? } else { typing.result()? };
         ensure!(inst.ty == result, at, "this `{name}` gives `{result}`, but is marked `{}`", inst.ty);
     }
     Ok(())
@@ -157,6 +158,31 @@ impl Typing<'_> {
             Op::ReturnPair => self.returns(function.ty(inst.left()), self.in_class(inst.right(), VALUE)?)?,
             Op::TailCall => self.returns(self.call()?, Type::Void)?,
         })
+    }
+
+    /// As [`Typing::result`], for an instruction that has lanes.
+    fn on_lanes(&self) -> Result<Type, Violation> {
+        let Typing { function, at, inst, .. } = *self;
+        let (lane, is_vector) = (self.require(inst.lanes.ty, NUMBER)?, |value| self.has_type(value, Type::Vector));
+        let is_whole = inst.lanes.count.is_power_of_two() && inst.lanes.bytes() <= Lanes::MOST_BYTES;
+        ensure!(is_whole, at, "no vector holds `{}`", inst.lanes);
+        match inst.op {
+            Op::LoadElement => _ = self.element()?,
+            Op::StoreElement => return self.element().and(is_vector(inst.stored_element())).and(Ok(Type::Void)),
+            Op::Convert if inst.ty != Type::Vector => return is_vector(inst.operand()).and(Ok(lane)),
+            Op::Convert if function.ty(inst.operand()) == lane => {}
+            Op::ShiftLeft | Op::ShiftRight => {
+                let is_plain = function.constant(inst.right()).is_some_and(|count| count < lane.bits().into());
+                ensure!(is_plain, at, "lanes are shifted by a constant that is less than their width");
+                is_vector(inst.left())?;
+            }
+            Op::Phi => function.phi_inputs[inst.run()].iter().try_for_each(|input| is_vector(input.value))?,
+            op => {
+                ensure!(op.is_binary() || op.is_unary() || op == Op::Intrinsic, at, "`{}` takes no lanes", op.name());
+                inst.operands().try_for_each(is_vector)?;
+            }
+        }
+        Ok(Type::Vector)
     }
 
     fn require(&self, ty: Type, Class(wanted, test): Class) -> Result<Type, Violation> {

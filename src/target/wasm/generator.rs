@@ -103,7 +103,7 @@ impl Generator {
 
 impl Backend for Generator {
     const CAPABILITIES: Capabilities =
-        Capabilities { has_scaled_index: false, has_wide_multiply: false, is_tiered: true };
+        Capabilities { has_scaled_index: false, has_wide_multiply: false, is_tiered: true, vectors: None };
     const CODE_LIMIT: Option<CodeLimit> =
         Some(CodeLimit { bytes: limits::MODULE_BYTES.most as u64, error: |span| limits::MODULE_BYTES.passed(span) });
 

@@ -80,6 +80,7 @@ impl NumType {
             Type::F32 => NumType::F32,
             Type::F64 => NumType::F64,
             Type::Void
+            | Type::Vector
             | Type::Bool
             | Type::I8
             | Type::U8

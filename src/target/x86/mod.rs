@@ -51,7 +51,7 @@ pub struct Generator {
 
 impl Backend for Generator {
     const CAPABILITIES: Capabilities =
-        Capabilities { has_scaled_index: true, has_wide_multiply: true, is_tiered: false };
+        Capabilities { has_scaled_index: true, has_wide_multiply: true, is_tiered: false, vectors: None };
     const TAKES_REGIONS: bool = true;
     const CODE_LIMIT: Option<CodeLimit> = Some(CodeLimit { bytes: MAX_IMAGE_BYTES, error: image_too_large });
 

@@ -35,7 +35,7 @@ impl RegisterClass {
             | Type::I64
             | Type::U64
             | Type::Ptr => RegisterClass::Integer,
-            Type::F32 | Type::F64 => RegisterClass::Sse,
+            Type::F32 | Type::F64 | Type::Vector => RegisterClass::Sse,
         }
     }
 

@@ -17,7 +17,8 @@ impl<P: Placement> Selector<'_, P> {
         let outgoing = self.allocation.outgoing_bytes as i32;
         match inst.intrinsic() {
             Intrinsic::LoadVolatile => self.load_memory(inst, result),
-            Intrinsic::Barrier => {}
+            Intrinsic::Barrier | Intrinsic::EndVectors => {}
+            Intrinsic::UpperHalf => unreachable!("it has lanes"),
             // An exchange with memory is always locked, and is quicker than `mfence`.
             Intrinsic::Fence => self.encoder().op(XCHG, Width::WIDE, RAX, Rm::at(RSP, -(STACK_WORD as i32))),
             Intrinsic::StackEnd => {

@@ -109,7 +109,7 @@ impl<P: Placement> Selector<'_, P> {
     pub(super) fn load_memory(&mut self, inst: Inst, result: Location) {
         let (memory, work) = (self.memory_of(inst), self.work_register(inst.ty, result));
         match inst.ty {
-            Type::F32 | Type::F64 => {
+            Type::F32 | Type::F64 | Type::Vector => {
                 self.encoder().op(by_precision(inst.ty, MOVSS, MOVSD), Width::NARROW, work, memory)
             }
             Type::Bool if self.context.module.is_loaded && inst.op == Op::LoadElement => {
