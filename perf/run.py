@@ -28,6 +28,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "table": throughput.table,
     "styles": throughput.layouts,
     "kernels": code.kernels,
+    "untuned": code.untuned,
     "passes": passes.worth,
     "real": code.real,
     "trees": trees.race,
