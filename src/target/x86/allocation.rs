@@ -4,7 +4,7 @@
 use super::abi::{STACK_ALIGNMENT, STACK_WORD};
 use super::location::{Location, RBP, SLOT_BYTES};
 use super::registers::RegisterSet;
-use crate::ir::{BlockId, Function, Inst, Intrinsic, Table, Value, Variable, VariableId};
+use crate::ir::{BlockId, Function, Inst, Intrinsic, Lanes, Table, Type, Value, Variable, VariableId};
 
 /// Where the variables are, and what the frame must hold.
 #[derive(Default)]
@@ -76,7 +76,11 @@ impl Allocation {
         Location::clamped_slot(self.shared_start - u64::from(self.outgoing_bytes) + u64::from(offset))
     }
 
-    /// Adds `count` slots, each for a value of any type, and returns the offset of the first.
+    pub fn add_slot_for(&mut self, ty: Type) -> Location {
+        Location::clamped_slot(self.add_slots(if ty == Type::Vector { Lanes::MOST_BYTES / SLOT_BYTES } else { 1 }))
+    }
+
+    /// Adds `count` slots, each for a scalar of any type, and returns the offset of the first.
     pub fn add_slots(&mut self, count: u32) -> u64 {
         let first = self.slot_bytes.next_multiple_of(SLOT_BYTES.into());
         self.slot_bytes = first + u64::from(SLOT_BYTES) * u64::from(count);

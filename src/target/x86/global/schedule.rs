@@ -13,7 +13,7 @@ use crate::target::x86::abi::{is_marked, result_register, stack_bytes};
 use crate::target::x86::allocation::Allocation;
 use crate::target::x86::encode::encoder::is_subword;
 use crate::target::x86::location::Location;
-use crate::target::x86::registers::scratch_register;
+use crate::target::x86::registers::{is_sse, scratch_register};
 
 /// How an opcode becomes a step.
 #[derive(Clone, Copy, PartialEq)]
@@ -239,7 +239,7 @@ impl Walk<'_> {
         self.read_operands(inst);
         if inst.op.has_arguments() {
             self.call(value, *inst);
-        } else if inst.op.is_among(&[Op::Div, Op::Rem, Op::MulHigh]) && !inst.ty.is_float() {
+        } else if inst.op.is_among(&[Op::Div, Op::Rem, Op::MulHigh]) && !is_sse(inst.ty) {
             self.schedule.rdx_clobbers.push(self.position);
             self.position += 1;
         }
@@ -320,6 +320,7 @@ impl Walk<'_> {
 
     #[inline(never)]
     fn read_operands(&mut self, user: &Inst) {
+        debug_assert!(user.op != Op::Select || !user.lanes.is_some(), "its mask would be folded into the flags");
         if user.op.has_more_operands() {
             return self.function.for_each_operand(*user, |operand| self.read(index(operand) as u32));
         }

@@ -2,19 +2,25 @@
 
 use std::cmp::Reverse;
 use std::collections::binary_heap::{BinaryHeap, PeekMut};
+use std::ops::Range;
 
 use super::web::Webs;
-use crate::ir::{Function, Inst, Table, Value, index};
+use crate::ir::{Function, Inst, Table, Type, Value};
 use crate::target::x86::allocation::Allocation;
 use crate::target::x86::location::Location;
 
 #[derive(Default)]
 pub struct Spiller {
-    /// For each slot: the position at which it is free again, and its [`Location`]. The soonest is on top.
-    slots: BinaryHeap<Reverse<(u32, u32)>>,
+    /// For scalars and for vectors, each slot: the position at which it is free again, and its [`Location`]. The soonest
+    /// is on top.
+    slots: [BinaryHeap<Reverse<(u32, u32)>>; 2],
 }
 
 impl Spiller {
+    pub fn clear(&mut self) {
+        self.slots.iter_mut().for_each(BinaryHeap::clear);
+    }
+
     /// `leaders` come in the order of their definitions.
     pub fn run(
         &mut self,
@@ -24,25 +30,29 @@ impl Spiller {
         locations: &mut Table<Inst, Location>,
         allocation: &mut Allocation,
     ) {
-        self.slots.clear();
+        self.clear();
         for leader in leaders {
             if locations[leader] == Location::NONE {
-                let is_address = function.insts[leader].op.is_static_address();
-                locations[leader] = if is_address { Location::LEAF } else { self.slot_for(webs, leader, allocation) };
+                let inst = &function.insts[leader];
+                locations[leader] = if inst.op.is_static_address() {
+                    Location::LEAF
+                } else {
+                    self.slot_for(inst.ty, webs.extent(leader), allocation)
+                };
             }
         }
     }
 
+    /// A slot that nothing else has at `positions`.
     #[inline]
-    fn slot_for(&mut self, webs: &Webs, leader: Value, allocation: &mut Allocation) -> Location {
-        let start = webs.ranges[index(leader)].start;
-        let end = webs.ranges_of(leader).last().map_or(0, |range| range.end);
-        let soonest = self.slots.peek_mut().filter(|soonest| matches!(**soonest, Reverse((free, _)) if free <= start));
+    pub fn slot_for(&mut self, ty: Type, positions: Range<u32>, allocation: &mut Allocation) -> Location {
+        let slots = &mut self.slots[usize::from(ty == Type::Vector)];
+        let soonest = slots.peek_mut().filter(|soonest| soonest.0.0 <= positions.start);
         let slot = match soonest.map(PeekMut::pop) {
             Some(Reverse((_, slot))) => Location(slot),
-            None => Location::clamped_slot(allocation.add_slots(1)),
+            None => allocation.add_slot_for(ty),
         };
-        self.slots.push(Reverse((end, slot.0)));
+        slots.push(Reverse((positions.end, slot.0)));
         slot
     }
 }

@@ -1,5 +1,7 @@
 //! What the allocator knows about each value: where it lives, and how much it matters.
 
+use std::ops::Range;
+
 use crate::ir::{Function, Inst, Table, Value, id, index};
 use crate::target::x86::location::Location;
 
@@ -85,6 +87,12 @@ impl Webs {
     #[inline]
     pub fn ranges_of(&self, leader: Value) -> impl Iterator<Item = LiveRange> {
         std::iter::successors(Some(self.ranges[index(leader)]), |range| self.ranges.get(range.next as usize).copied())
+    }
+
+    /// The positions from its first range to its last.
+    #[inline]
+    pub fn extent(&self, leader: Value) -> Range<u32> {
+        self.ranges[index(leader)].start..self.ranges_of(leader).last().map_or(0, |range| range.end)
     }
 
     /// As [`Webs::ranges_of`], in fewer instructions for a web of one range.
