@@ -8,7 +8,7 @@ use tempfile::NamedTempFile;
 
 use crate::link::archive;
 use crate::support::threads::{self, Threads};
-use crate::{Compiler, Emit, Error, FileLoader, OptLevel, Options};
+use crate::{Compiler, Emit, Error, FileLoader, OptLevel, Options, Processor};
 
 /// Compiles Si into a Rust crate, from its `build.rs`.
 ///
@@ -22,6 +22,7 @@ pub struct Build {
     files: Vec<PathBuf>,
     import_dirs: Vec<PathBuf>,
     opt_level: Option<OptLevel>,
+    processor: Option<Processor>,
     debug: Option<bool>,
     out_dir: Option<PathBuf>,
 }
@@ -47,6 +48,13 @@ impl Build {
     /// Overrides `OPT_LEVEL`, where `0` and `1` mean those levels and any other value means [`OptLevel::O2`].
     pub fn opt_level(&mut self, level: OptLevel) -> &mut Self {
         self.opt_level = Some(level);
+        self
+    }
+
+    /// Overrides `CARGO_CFG_TARGET_FEATURE`, which means [`Processor::X86_64V3`] if the crate itself may use all of
+    /// that, as under `-C target-cpu=x86-64-v3`.
+    pub fn processor(&mut self, processor: Processor) -> &mut Self {
+        self.processor = Some(processor);
         self
     }
 
@@ -145,9 +153,19 @@ impl Build {
             Ok("1") | Err(_) => OptLevel::O1,
             Ok(_) => OptLevel::O2,
         };
+        let cargo_processor = || {
+            let features = env::var("CARGO_CFG_TARGET_FEATURE").unwrap_or_default();
+            let has = |wanted| features.split(',').any(|feature| feature == wanted);
+            if ["avx2", "bmi1", "bmi2", "lzcnt"].into_iter().all(has) {
+                Processor::X86_64V3
+            } else {
+                Processor::X86_64V2
+            }
+        };
         let cargo_debug = || env::var("DEBUG").is_ok_and(|debug| !["", "false", "0", "none"].contains(&debug.as_str()));
         Options {
             opt_level: self.opt_level.unwrap_or_else(cargo_level),
+            processor: self.processor.unwrap_or_else(cargo_processor),
             debug_info: self.debug.unwrap_or_else(cargo_debug),
             ..Options::default()
         }

@@ -168,7 +168,8 @@ impl Program<'_> {
     ///
     /// # Errors
     /// [`Error::Program`] if the program is invalid or calls a function that is not found, and [`Error::Link`] if the
-    /// system refuses the memory or a constructor of C traps.
+    /// system refuses the memory or a constructor of C traps. [`Error::Options`] if this processor lacks
+    /// [`Options::processor`].
     ///
     /// # Safety
     /// Each `extern` function must take and return what the program declares, be safe to call as the program calls it,
@@ -178,6 +179,10 @@ impl Program<'_> {
     #[cfg(all(target_arch = "x86_64", target_os = "linux", target_env = "gnu"))]
     #[expect(unsafe_code, reason = "the caller vouches for the `extern` functions")]
     pub unsafe fn load(&mut self, symbols: &[(&str, *const ())]) -> Result<crate::load::Library, Error> {
+        use crate::target::InstructionSet;
+        if InstructionSet::of(self.compiler.options.processor, true) > InstructionSet::native() {
+            return Err(Error::Options("this processor cannot run code for x86-64-v3".into()));
+        }
         self.guarded(|program| {
             program.build_and_write(
                 Goal::LOAD,

@@ -22,7 +22,7 @@ pub use build_script::Build;
 pub use compiler::{Compiler, Program};
 pub use error::Error;
 pub use opt::listing as passes;
-pub use options::{COptions, Emit, OptLevel, Options};
+pub use options::{COptions, Emit, OptLevel, Options, Processor};
 pub use support::diagnostic::Diagnostic;
 pub use support::file_loader::FileLoader;
 pub use support::source::{Loader, Source};

@@ -16,6 +16,21 @@ pub enum OptLevel {
     O2,
 }
 
+/// The processors that native code is for. It gives the same results on each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Processor {
+    /// `Native` for code that is loaded into this process, and `X86_64V2` for all that is written out.
+    #[default]
+    Automatic,
+    /// Any that has SSE4.2 and `popcnt`.
+    X86_64V2,
+    /// Any that also has AVX2, BMI1, BMI2 and `lzcnt`.
+    X86_64V3,
+    /// `X86_64V3` if this processor is one, and otherwise `X86_64V2`.
+    Native,
+}
+
 /// A kind of output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -66,6 +81,8 @@ pub enum Emit {
 pub struct Options {
     /// The level, which chooses the passes.
     pub opt_level: OptLevel,
+    /// Which instructions `-O2` may use. WebAssembly ignores it.
+    pub processor: Processor,
     /// Run exactly these passes, in this order, instead of the level's.
     pub passes: Option<Vec<String>>,
     /// Passes to leave out.
@@ -156,6 +173,7 @@ impl Default for Options {
     fn default() -> Self {
         Options {
             opt_level: OptLevel::default(),
+            processor: Processor::default(),
             passes: None,
             disabled_passes: Vec::new(),
             inline_threshold: None,

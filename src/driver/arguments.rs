@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use clap::{CommandFactory, FromArgMatches, Parser, ValueEnum, ValueHint};
 
-use crate::{COptions, OptLevel, Options};
+use crate::{COptions, OptLevel, Options, Processor};
 
 const USAGE: &str = "sic [OPTIONS] FILE...\n       sic IN.si OUT          (writes the executable OUT, and OUT.asm)";
 
@@ -85,6 +85,9 @@ pub struct Arguments {
     #[arg(short = 'O', long, value_name = "N", default_value = "1", value_parser = level)]
     #[arg(allow_negative_numbers = true, help_heading = "Optimiser")]
     pub opt: OptLevel,
+    /// The processors that -O2 may write code for (also -march=NAME)
+    #[arg(long, value_name = "NAME", default_value = "x86-64-v2", help_heading = "Optimiser")]
+    pub march: Architecture,
     /// Run exactly these passes, in this order
     #[arg(long, value_name = "PASS,...", value_delimiter = ',', help_heading = "Optimiser")]
     passes: Option<Vec<String>>,
@@ -173,6 +176,18 @@ pub enum OutputKind {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum Architecture {
+    #[default]
+    #[value(name = "x86-64-v2")]
+    V2,
+    #[value(name = "x86-64-v3")]
+    V3,
+    #[value(name = "x86-64-v4")]
+    V4,
+    Native,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 pub enum Assembler {
     #[default]
     Builtin,
@@ -222,6 +237,11 @@ impl Arguments {
     pub fn options(&self) -> Options {
         Options {
             opt_level: self.opt,
+            processor: match self.march {
+                Architecture::V2 => Processor::X86_64V2,
+                Architecture::V3 | Architecture::V4 => Processor::X86_64V3,
+                Architecture::Native => Processor::Native,
+            },
             // `--passes=` asks for none.
             passes: self.passes.as_ref().map(|names| names.iter().filter(|name| !name.is_empty()).cloned().collect()),
             disabled_passes: self.disable_pass.clone(),

@@ -14,7 +14,8 @@ const MAX_RESPONSE_FILES: usize = 2000;
 const FLAGS: [(&str, &str); 3] = [("-MD", "--deps"), ("-MMD", "--own-deps"), ("-MP", "--deps-phony")];
 
 /// The same for options with a value, which may be joined on as in `-MFa.d`.
-const WITH_VALUES: [(&str, &str); 4] = [
+const WITH_VALUES: [(&str, &str); 5] = [
+    ("-march=", "--march"),
     ("-MF", "--deps-file"),
     ("-MT", "--deps-target"),
     ("-MQ", "--deps-quoted-target"),

@@ -19,7 +19,7 @@ use crate::support::crew::Crew;
 use crate::support::helpers::Helpers;
 use crate::support::source::{MAX_PROBLEMS, Problem, Span};
 use crate::support::timing::Meter;
-use crate::target::{Backend, Compiled, Context};
+use crate::target::{Backend, Compiled, Context, InstructionSet};
 
 /// How far the workers take each function.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -87,10 +87,9 @@ impl Pipeline {
             _ if goal.needs_code && declared.problems.is_empty() => Depth::Code,
             _ => Depth::Types,
         };
-        let thorough = options.opt_level >= OptLevel::O2;
         let has_all_code = loop {
             let has_all_code =
-                self.run_workers(unit, &context::<B>(unit, goal, thorough), options, depth, helpers, backends)?;
+                self.run_workers(unit, &context::<B>(unit, goal, options), options, depth, helpers, backends)?;
             match self.problems(&declared.problems)? {
                 (problems, _) if problems.is_empty() => break has_all_code,
                 (_, true) if depth != Depth::Syntax => depth = Depth::Syntax,
@@ -105,7 +104,7 @@ impl Pipeline {
             unit.release_names();
         }
         let Pipeline { passes, freezer, workers, batches, reach, .. } = self;
-        let context = &context::<B>(unit, goal, thorough);
+        let context = &context::<B>(unit, goal, options);
         let mut program = Program { unit, options, context, passes, candidates: InlineCandidates::default() };
         if !has_all_code {
             program.candidates = freezer.freeze(&program, batches, helpers, &mut workers[..threads])?;
@@ -241,6 +240,8 @@ impl Pipeline {
     }
 }
 
-fn context<B: Backend>(unit: &Unit, Goal { unwind, text, .. }: Goal, thorough: bool) -> Context<'_> {
-    Context { module: &unit.module, sources: &unit.sources, capabilities: B::CAPABILITIES, thorough, unwind, text }
+fn context<'a, B: Backend>(unit: &'a Unit, Goal { unwind, text, .. }: Goal, options: &Options) -> Context<'a> {
+    let instruction_set = InstructionSet::of(options.processor, unit.module.is_loaded);
+    let (capabilities, thorough) = (B::capabilities(instruction_set), options.opt_level >= OptLevel::O2);
+    Context { module: &unit.module, sources: &unit.sources, capabilities, instruction_set, thorough, unwind, text }
 }

@@ -6,7 +6,7 @@ use crate::options::{Emit, OptLevel, Options};
 use crate::support::crew::Crew;
 use crate::support::source::{Problem, Source};
 use crate::support::timing::Meter;
-use crate::target::{Backend, Capabilities, CodeLimit, Context, x86};
+use crate::target::{Backend, Capabilities, CodeLimit, Context, InstructionSet, x86};
 
 const LIMIT: usize = 10;
 
@@ -15,8 +15,11 @@ const LIMIT: usize = 10;
 struct Tiny(Vec<Vec<FunctionId>>);
 
 impl Backend for Tiny {
-    const CAPABILITIES: Capabilities = x86::Generator::CAPABILITIES;
     const CODE_LIMIT: Option<CodeLimit> = Some(CodeLimit { bytes: LIMIT as u64, error: |at| Problem::new(at, "full") });
+
+    fn capabilities(instruction_set: InstructionSet) -> Capabilities {
+        x86::Generator::capabilities(instruction_set)
+    }
 
     fn clear(&mut self) {
         self.0.clear();

@@ -9,7 +9,7 @@ use crate::ir::{Function, FunctionId, GlobalId, Linkage, Module, Op, Pointer, Re
 use crate::support::output::WriteError;
 use crate::support::source::{Problem, Sources};
 use crate::support::timing::Meter;
-use crate::target::{Backend, Capabilities, CodeLimit, Compiled, Context};
+use crate::target::{Backend, Capabilities, CodeLimit, Compiled, Context, InstructionSet};
 
 const ELEMENTS_PER_LINE: usize = 16;
 /// A long string is declared once, with this name and a number.
@@ -50,10 +50,13 @@ impl Generator {
 }
 
 impl Backend for Generator {
-    /// The text shows what native code is made from.
-    const CAPABILITIES: Capabilities = super::x86::Generator::CAPABILITIES;
     const MAKES_CODE: bool = false;
     const CODE_LIMIT: Option<CodeLimit> = None;
+
+    /// The text shows what native code is made from, but has no way to read vectors back.
+    fn capabilities(instruction_set: InstructionSet) -> Capabilities {
+        Capabilities { vectors: None, ..super::x86::Generator::capabilities(instruction_set) }
+    }
 
     fn clear(&mut self) {
         self.text.clear();

@@ -1,9 +1,11 @@
 //! What the pipeline asks of a target, and what it hands to the writers of output.
 
+mod instruction_set;
 pub mod ir_text;
 pub mod wasm;
 pub mod x86;
 
+pub use self::instruction_set::InstructionSet;
 use crate::ir::{Function, FunctionId, Module, Op, Referent, Type};
 use crate::support::source::{Problem, Sources, Span};
 use crate::support::timing::Meter;
@@ -38,6 +40,8 @@ pub struct Context<'a> {
     pub module: &'a Module,
     pub sources: &'a Sources,
     pub capabilities: Capabilities,
+    /// What native code may use.
+    pub instruction_set: InstructionSet,
     /// Spend time on better code, as at -O2.
     pub thorough: bool,
     /// Record how to unwind each frame.
@@ -55,12 +59,13 @@ pub struct CodeLimit {
 
 /// One thread's code generator: its scratch memory, and the compact code of every function that it has compiled.
 pub trait Backend: Default + Send + Sync {
-    const CAPABILITIES: Capabilities;
     /// If not, it shows the function just as the passes leave it.
     const MAKES_CODE: bool = true;
     /// Whether it can compile each region of a function as a body, to be laid end to end.
     const TAKES_REGIONS: bool = false;
     const CODE_LIMIT: Option<CodeLimit>;
+
+    fn capabilities(instruction_set: InstructionSet) -> Capabilities;
 
     /// Forgets the compiled code, keeping all memory.
     fn clear(&mut self);

@@ -6,6 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use super::language::Language;
+use super::processor::ProcessorFlags;
 use super::{flags, information};
 use crate::OptLevel;
 use crate::driver::arguments::{Arguments, Linker, OutputKind};
@@ -28,6 +29,7 @@ pub struct Command {
     pub assembly: Vec<Input>,
     pub assembly_options: Vec<OsString>,
     uses_threads: bool,
+    processor: ProcessorFlags,
     /// What `-x` has set.
     language: Option<Language>,
 }
@@ -218,7 +220,7 @@ impl Command {
                 c.defines.insert(0, "_REENTRANT".into());
                 self.uses_threads = true;
             }
-            _ => return false,
+            _ => return self.processor.read(flag),
         }
         true
     }
@@ -275,6 +277,7 @@ impl Command {
         let arguments = &mut self.arguments;
         arguments.import_dirs.extend(folders_in("CPATH"));
         arguments.c.system_dirs.extend(folders_in("C_INCLUDE_PATH"));
+        arguments.march = self.processor.architecture();
         arguments.check = self.stage == Stage::Check;
         arguments.c.only_preprocesses = self.stage <= Stage::Preprocess;
         if self.stage == Stage::Link && self.link.options.awaits_value() {

@@ -9,8 +9,8 @@ const MESSAGES: &str = "-W* -w -pedantic -pedantic-errors -fdiagnostics-* -fno-d
     -fno-color-diagnostics -fmessage-length=* -fmax-errors=* -ferror-limit=* -ftrack-macro-expansion* -Qunused-arguments";
 
 /// The processors that the code may assume, or be tuned for.
-const PROCESSORS: &str = "-m64 -march=* -mtune=* -mfpmath=sse -mcmodel=small -mmmx -msse -msse2 -msse3 -mssse3 -msse4* \
-    -mavx* -mno-avx* -mfma -mno-fma -mbmi* -mpopcnt -mlzcnt -mf16c -maes -mpclmul -mcx16 -mred-zone -mtls-dialect=* \
+const PROCESSORS: &str = "-m64 -mtune=* -mfpmath=sse -mcmodel=small -mmmx -msse -msse2 -msse3 -mssse3 -msse4* \
+    -mavx* -mno-avx* -mfma -mno-fma -mbmi* -mpopcnt -mf16c -maes -mpclmul -mcx16 -mred-zone -mtls-dialect=* \
     -mprefer-vector-width=* -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer";
 
 const HARDENING: &str = "-fstack-protector* -fno-stack-protector -fstack-clash-protection -fno-stack-clash-protection \
@@ -54,7 +54,7 @@ pub fn ignore(flag: &str) -> Result<(), Failure> {
     }
 }
 
-fn is_in(list: &str, word: &str) -> bool {
+pub fn is_in(list: &str, word: &str) -> bool {
     let fits = |pattern: &str| pattern.strip_suffix('*').map_or(pattern == word, |start| word.starts_with(start));
     list.split_ascii_whitespace().any(fits)
 }

@@ -6,6 +6,7 @@ mod foreign;
 mod information;
 mod jobs;
 mod language;
+mod processor;
 
 use self::command::{Command, Stage};
 use super::arguments::ErrorFormat;

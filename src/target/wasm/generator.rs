@@ -10,7 +10,7 @@ use super::structure::Structure;
 use crate::ir::{Function, FunctionId, Referent, RuntimeFunction};
 use crate::support::source::Problem;
 use crate::support::timing::Meter;
-use crate::target::{Backend, Capabilities, CodeLimit, Compiled, Context};
+use crate::target::{Backend, Capabilities, CodeLimit, Compiled, Context, InstructionSet};
 
 /// One body, as runs of the vectors in [`Generator`].
 struct Extent {
@@ -102,10 +102,12 @@ impl Generator {
 }
 
 impl Backend for Generator {
-    const CAPABILITIES: Capabilities =
-        Capabilities { has_scaled_index: false, has_wide_multiply: false, is_tiered: true, vectors: None };
     const CODE_LIMIT: Option<CodeLimit> =
         Some(CodeLimit { bytes: limits::MODULE_BYTES.most as u64, error: |span| limits::MODULE_BYTES.passed(span) });
+
+    fn capabilities(_: InstructionSet) -> Capabilities {
+        Capabilities { has_scaled_index: false, has_wide_multiply: false, is_tiered: true, vectors: None }
+    }
 
     fn clear(&mut self) {
         self.code.clear();

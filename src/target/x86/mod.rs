@@ -25,7 +25,7 @@ use crate::link::code::{Code, FrameChange, Symbol};
 use crate::link::image::{MAX_IMAGE_BYTES, image_too_large};
 use crate::support::source::Problem;
 use crate::support::timing::{Lap, Meter};
-use crate::target::{Backend, Capabilities, CodeLimit, Context};
+use crate::target::{Backend, Capabilities, CodeLimit, Context, InstructionSet};
 
 /// The rows of `--time-passes`.
 const ALLOCATE: &str = "allocate-registers";
@@ -50,10 +50,12 @@ pub struct Generator {
 }
 
 impl Backend for Generator {
-    const CAPABILITIES: Capabilities =
-        Capabilities { has_scaled_index: true, has_wide_multiply: true, is_tiered: false, vectors: None };
     const TAKES_REGIONS: bool = true;
     const CODE_LIMIT: Option<CodeLimit> = Some(CodeLimit { bytes: MAX_IMAGE_BYTES, error: image_too_large });
+
+    fn capabilities(_: InstructionSet) -> Capabilities {
+        Capabilities { has_scaled_index: true, has_wide_multiply: true, is_tiered: false, vectors: None }
+    }
 
     fn clear(&mut self) {
         self.code.clear();
