@@ -28,6 +28,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "table": throughput.table,
     "styles": throughput.layouts,
     "kernels": code.kernels,
+    "everyday": code.everyday,
     "untuned": code.untuned,
     "passes": passes.worth,
     "real": code.real,

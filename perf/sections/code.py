@@ -78,6 +78,12 @@ def kernels(bench: Bench) -> None:
     )
 
 
+def everyday(bench: Bench) -> None:
+    """Likewise for perf/everyday: small loops, each of which needs one common optimisation."""
+    multiples = race_set(bench, "everyday")
+    bench.judge(mean_goal(multiples, 1.25), worst_goal(multiples, 2))
+
+
 def untuned(bench: Bench) -> None:
     """Likewise for perf/untuned: ordinary programs that the optimiser is never tuned for."""
     bench.judge(mean_goal(race_set(bench, "untuned"), 1.15))
