@@ -4,9 +4,11 @@ import contextlib
 import errno
 import os
 from collections.abc import Iterator
-from typing import NoReturn
+from typing import Literal, NoReturn
 
 from ._native import Function, Program
+
+Architecture = Literal["x86-64-v2", "x86-64-v3", "x86-64-v4", "native"]
 
 
 class Library:
@@ -47,13 +49,16 @@ class Library:
     def __reduce__(self) -> NoReturn:
         raise TypeError("a Library cannot be pickled or copied; compile its source again")
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes the program as a shared library. A process that has the old file open is not harmed."""
+    def save(self, path: str | os.PathLike[str], *, march: Architecture = "x86-64-v2") -> None:
+        """Writes the program as a shared library. A process that has the old file open is not harmed.
+
+        `march` names the processors that it is for, as the command's `-march` does.
+        """
         if os.path.exists(path) and not os.path.isfile(path):
             raise OSError(errno.EINVAL, "Not a regular file", os.fspath(path))
         if os.path.exists(path) and any(file.exists() and file.samefile(path) for file in self.__program.files()):
             raise OSError(errno.EINVAL, "The library would replace one of its sources", os.fspath(path))
-        contents = self.__program.shared_library()
+        contents = self.__program.shared_library(march)
         temporary = os.path.join(os.path.dirname(path), f".sic-{os.urandom(8).hex()}")
         try:
             with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, 0o777)) as file:

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::{PyTraverseError, PyVisit};
 use sic::load::Library;
-use sic::{Compiler, Emit, OptLevel, Options, Source};
+use sic::{Compiler, Emit, OptLevel, Options, Processor, Source};
 
 use crate::errors;
 use crate::function::Function;
@@ -68,10 +68,20 @@ impl Program {
         self.imports.names().chain([self.root.name()]).collect()
     }
 
-    fn shared_library(&self, py: Python) -> PyResult<Vec<u8>> {
+    fn shared_library(&self, py: Python, march: &str) -> PyResult<Vec<u8>> {
+        let mut options = self.options.clone();
+        options.processor = match march {
+            "x86-64-v2" => Processor::X86_64V2,
+            "x86-64-v3" | "x86-64-v4" => Processor::X86_64V3,
+            "native" => Processor::Native,
+            _ => {
+                let known = "'x86-64-v2', 'x86-64-v3', 'x86-64-v4' or 'native'";
+                return Err(PyValueError::new_err(format!("march must be {known}, not '{march}'")));
+            }
+        };
         let (mut loader, mut bytes) = (self.imports.replay(), Vec::new());
         let written = py.detach(|| {
-            let mut compiler = Compiler::new(self.options.clone())?;
+            let mut compiler = Compiler::new(options)?;
             compiler.open(self.root.clone(), &mut loader)?.write(Emit::SharedLibrary, &mut bytes)
         });
         written.map(|()| bytes).map_err(errors::of_compile)

@@ -133,6 +133,17 @@ def test_a_callback_that_refers_to_its_library_is_collected() -> None:
     assert function() is None
 
 
+def test_save_writes_for_the_processors_that_it_is_told(tmp_path: Path) -> None:
+    library, saved = sic.compile("pub fn f(x: int, n: int): int { return x << n; }"), tmp_path / "lib.so"
+    contents = []
+    for march in ({}, {"march": "x86-64-v2"}, {"march": "x86-64-v3"}):
+        library.save(saved, **march)  # type: ignore[arg-type]
+        contents.append(saved.read_bytes())
+    assert contents[0] == contents[1] != contents[2]
+    with pytest.raises(ValueError, match="march must be"):
+        library.save(saved, march="pentium")  # type: ignore[arg-type]
+
+
 def test_save_writes_the_program_as_it_was_compiled(tmp_path: Path) -> None:
     rate, saved = tmp_path / "rate.si", tmp_path / "libmodel.so"
     source = 'import "rate.si"; extern fn cbrt(x: double): double; pub fn f(): int { return RATE * cbrt(8.0) as int; }'

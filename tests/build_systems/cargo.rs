@@ -76,8 +76,14 @@ fn check_build_script_settings(example: &Example) {
     let run_script = |settings: &[(&str, &str)]| {
         run(example.command(&[script.to_str().unwrap()]).env("OUT_DIR", "out").envs(settings.iter().copied()))
     };
-    for (level, debug, options) in [("0", "true", "-O0 -g"), ("1", "false", "-O1"), ("3", "false", "-O2")] {
-        run_script(&[("OPT_LEVEL", level), ("DEBUG", debug), ("TARGET", "x86_64-unknown-linux-gnu")]).expect_success();
+    for (level, debug, features, options) in [
+        ("0", "true", "", "-O0 -g"),
+        ("1", "false", "", "-O1"),
+        ("3", "false", "avx,avx2,sse2", "-O2"),
+        ("3", "false", "avx,avx2,bmi1,bmi2,lzcnt,sse2", "-O2 -march=x86-64-v3"),
+    ] {
+        let target = [("TARGET", "x86_64-unknown-linux-gnu"), ("CARGO_CFG_TARGET_FEATURE", features)];
+        run_script(&[[("OPT_LEVEL", level), ("DEBUG", debug)], target].concat()).expect_success();
         let mut sic = example.command(&["sic", "total.si", "--emit=staticlib", "-o", "-"]);
         let expected = run(sic.args(options.split(' '))).expect_success().stdout;
         assert!(fs::read(example.folder.join("out/libpricing-2.a")).unwrap() == expected, "{options}");

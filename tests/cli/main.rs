@@ -13,6 +13,7 @@ mod jobserver;
 mod linking;
 mod measuring;
 mod outputs;
+mod processors;
 mod usage;
 
 use std::fs;

@@ -80,8 +80,14 @@ pub fn routes(batch: u64, passes: &[String], has_nasm: bool) -> Vec<Route> {
         3 => some_passes(&mut rng, Target::Wasm, passes),
         level => Route::new(Target::Wasm, LEVELS[level as usize]),
     });
+    // `native` is x86-64-v3 wherever that can run.
+    routes.push(Route::new(Target::Native, "-O2").with("-march=native"));
+    if batch % 2 == 1 {
+        routes[3].flags.push("-march=native".into());
+    }
     if has_nasm && batch.is_multiple_of(NASM_SHARE) {
-        routes.push(Route::new(Target::Nasm, LEVELS[2 - (batch / NASM_SHARE % 3) as usize]));
+        let route = Route::new(Target::Nasm, LEVELS[2 - (batch / NASM_SHARE % 3) as usize]);
+        routes.push(if batch.is_multiple_of(2 * NASM_SHARE) { route.with("-march=native") } else { route });
     }
     // Each native route runs again, on functions that are cut between almost any two statements.
     let size = format!("--region-size={}", rng.choice([1, 1, 3, 8, 20]).unwrap());

@@ -17,6 +17,8 @@ from tools import AS_SIC, LEVELS, SIC_CC, WORK, CommandError, run
 FAILURES = WORK / "csmith-failures"
 # gcc's build took under 50 ms.
 RUN_LIMIT = 20.0
+# One seed in this many is also compiled for this processor, which is x86-64-v3 wherever that can run.
+NATIVE_SHARE = 2
 
 Verdict = Literal["agreed", "cached", "skipped", "disputed", "failed"]
 
@@ -40,7 +42,8 @@ def check(seed: int, fill: bool) -> Verdict:
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, f"seed{seed}.c")
         source.write_text(program.text)
-        outcomes = {flag: outcome(source, SIC_CC, "-w", flag) for flag in LEVELS.values()}
+        settings = [*LEVELS.values(), *(["-O2 -march=native"] if seed % NATIVE_SHARE == 0 else [])]
+        outcomes = {flags: outcome(source, SIC_CC, "-w", *flags.split()) for flags in settings}
         wrong = {flag: text for flag, text in outcomes.items() if text != program.answer}
         if not wrong:
             return "agreed"

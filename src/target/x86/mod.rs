@@ -53,8 +53,9 @@ impl Backend for Generator {
     const TAKES_REGIONS: bool = true;
     const CODE_LIMIT: Option<CodeLimit> = Some(CodeLimit { bytes: MAX_IMAGE_BYTES, error: image_too_large });
 
-    fn capabilities(_: InstructionSet) -> Capabilities {
-        Capabilities { has_scaled_index: true, has_wide_multiply: true, is_tiered: false, vectors: None }
+    fn capabilities(instruction_set: InstructionSet) -> Capabilities {
+        let vectors = Some(select::vectors(instruction_set));
+        Capabilities { has_scaled_index: true, has_wide_multiply: true, is_tiered: false, vectors }
     }
 
     fn clear(&mut self) {

@@ -130,8 +130,20 @@ impl Encoder {
         immediate: i32,
         size: usize,
     ) {
-        let (opcode, reg) = (Opcode::of(form), form.digit.map_or(reg.0, u32::from));
-        match rm.into() {
+        self.with_operands(Opcode::of(form), width, form.digit.map_or(reg.0, u32::from), rm.into(), immediate, size);
+    }
+
+    #[inline(always)]
+    pub(super) fn with_operands(
+        &mut self,
+        opcode: impl Opening,
+        width: Width,
+        reg: u32,
+        rm: Rm,
+        immediate: i32,
+        size: usize,
+    ) {
+        match rm {
             Rm::Place(place) => self.on_place(opcode, width, reg, place),
             memory => self.on_memory(opcode, width, reg, memory, size),
         }
@@ -215,7 +227,7 @@ impl Encoder {
 
     /// Registers and slots come in no order, so this takes no branch on which it has.
     #[inline(always)]
-    fn on_place(&mut self, opcode: Opcode, width: Width, reg: u32, place: Location) {
+    fn on_place(&mut self, opcode: impl Opening, width: Width, reg: u32, place: Location) {
         let (is_register, offset) = (place.is_register(), place.0.wrapping_add(self.slot_bias));
         if self.has_frame_pointer && !is_register {
             std::hint::cold_path();
@@ -232,7 +244,7 @@ impl Encoder {
     }
 
     #[inline(never)]
-    fn on_memory(&mut self, opcode: Opcode, width: Width, reg: u32, memory: Rm, immediate_size: usize) {
+    fn on_memory(&mut self, opcode: impl Opening, width: Width, reg: u32, memory: Rm, immediate_size: usize) {
         let (field, extension) = (modrm(0, reg, 0), rex_bits(reg, 0, 0));
         match memory {
             Rm::Symbol(symbol, offset) => {
@@ -259,6 +271,12 @@ impl Encoder {
     }
 }
 
+/// What comes before the ModRM byte.
+pub(super) trait Opening: Copy {
+    /// Its bytes and their number, given the flags of REX that extend the registers.
+    fn with_rex(self, width: Width, extensions: u32) -> (u64, usize);
+}
+
 /// The bytes that name a form.
 #[derive(Clone, Copy)]
 struct Opcode {
@@ -273,12 +291,14 @@ impl Opcode {
         let (escape, len) = match form.escape {
             Escape::None => (0, 0),
             Escape::Two => (ESCAPE.into(), 1),
-            Escape::Three => (u32::from_le_bytes([ESCAPE, ESCAPE_THREE, 0, 0]), 2),
+            Escape::Three38 => (u32::from_le_bytes([ESCAPE, ESCAPE_38, 0, 0]), 2),
+            Escape::Three3A => (u32::from_le_bytes([ESCAPE, ESCAPE_3A, 0, 0]), 2),
         };
         Opcode { prefix: form.prefix, len: len + 1, bytes: escape | u32::from(form.opcode) << (8 * len) }
     }
+}
 
-    /// All that comes before the ModRM byte, and its length.
+impl Opening for Opcode {
     #[inline(always)]
     fn with_rex(self, width: Width, extensions: u32) -> (u64, usize) {
         let rex = u64::from(width.0) | u64::from(extensions);

@@ -1,4 +1,4 @@
-//! The fields of the REX, ModRM and SIB bytes.
+//! The fields of the REX, VEX, ModRM and SIB bytes.
 
 pub const REX: u8 = 0x40;
 /// The operands have 64 bits.
@@ -6,7 +6,14 @@ pub const REX_W: u8 = 0x08;
 
 /// The first byte of a longer opcode, and the second of one that has three.
 pub const ESCAPE: u8 = 0x0F;
-pub const ESCAPE_THREE: u8 = 0x3A;
+pub const ESCAPE_38: u8 = 0x38;
+pub const ESCAPE_3A: u8 = 0x3A;
+
+/// The first byte of a VEX prefix of two bytes, and of one of three.
+pub const VEX_2: u8 = 0xC5;
+pub const VEX_3: u8 = 0xC4;
+/// The prefix that each number in the low two bits of a VEX prefix stands for.
+pub const VEX_PREFIXES: [u8; 4] = [0, 0x66, 0xF3, 0xF2];
 
 /// The mod field of ModRM: memory with no displacement, with one byte of it or with four, or a register.
 pub const MOD_MEMORY: u32 = 0x00;

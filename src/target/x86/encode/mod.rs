@@ -7,3 +7,4 @@ pub mod fields;
 mod fixups;
 pub mod forms;
 pub mod templates;
+pub mod vex;

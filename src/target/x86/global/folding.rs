@@ -1,7 +1,7 @@
 //! Finds the values that need no place, because their users make them: leaves, comparisons, addresses and loads.
 
 use super::web::spare_value;
-use crate::ir::{Function, Inst, Op, Table, Value, by_opcode, index};
+use crate::ir::{Function, Inst, Op, Table, Type, Value, by_opcode, index};
 use crate::target::x86::allocation::displacement;
 use crate::target::x86::encode::encoder::{fits_i32, is_wide};
 use crate::target::x86::location::Location;
@@ -82,8 +82,12 @@ const LEAST_FOLDED_BITS: u32 = 32;
 #[inline]
 pub fn can_fold_load(function: &Function, uses: &[Uses], locations: &[Location], load: Value, mut user: Inst) -> bool {
     let ty = function.ty(load);
-    if ty.bits() < LEAST_FOLDED_BITS || uses[index(load)].count != 1 {
+    if uses[index(load)].count != 1 {
         return false;
+    }
+    if ty.bits() < LEAST_FOLDED_BITS {
+        // Where the instruction cannot read a vector from memory, selection loads it into the scratch register.
+        return ty == Type::Vector && user.lanes.is_some() && user.operands().any(|operand| operand == load);
     }
     if user.op == Op::Branch
         && locations[index(user.condition())] == Location::FLAGS

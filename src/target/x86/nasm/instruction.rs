@@ -99,7 +99,8 @@ fn put_immediate(tail: Tail, value: i64, text: &mut Vec<u8>) {
     } else if (tail == Tail::ShiftCount) & (value == 1) {
         text.put("byte ");
     }
-    text.put_signed(if matches!(tail, Tail::Unsigned | Tail::ShiftCount) { value & 0xFF } else { value });
+    let value = if matches!(tail, Tail::Unsigned | Tail::ShiftCount | Tail::Register) { value & 0xFF } else { value };
+    text.put_signed(if tail == Tail::Register { value >> 4 } else { value });
 }
 
 /// The eight bytes from `at` on, with zeros past the end.

@@ -3,9 +3,9 @@
 //! Every size is written out where NASM would choose another, so the assembled code is never longer than sic's own,
 //! and short jumps stay in range.
 
-use super::decode::{Displacement, Head, REX_EXTENSIONS, REX_FLAGS, RM_NO_BASE, RmOperand};
+use super::decode::{Displacement, Head, REX_EXTENSIONS, REX_FLAGS, REX_R, RM_NO_BASE, RmOperand};
 use super::text::{Snippet, Text};
-use crate::target::x86::encode::forms::{self, CONDITIONS, Escape, Operand, Size};
+use crate::target::x86::encode::forms::{self, CONDITIONS, Escape, Operand, Size, Vex};
 
 const QWORDS: [&str; 16] =
     ["rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15"];
@@ -43,6 +43,8 @@ pub enum Tail {
     /// NASM has a shorter form for 1.
     ShiftCount,
     Distance,
+    /// The number of an SSE register, in the upper half.
+    Register,
 }
 
 #[derive(Clone, Copy)]
@@ -100,11 +102,13 @@ impl LineBuilder<'_> {
     fn instruction(&mut self) {
         let form = self.head.form;
         self.text.push(b'\t');
+        let has_vex = self.head.vex.is_some();
+        self.text.put(if has_vex && form.vex == Vex::Either { "v" } else { "" });
         self.text.put(if form == forms::NOP_RM_2 { "nop" } else { form.mnemonic });
         if form.conditional {
             self.text.put(CONDITIONS[usize::from(self.head.opcode) % CONDITIONS.len()]);
         }
-        for (position, &operand) in form.operands.iter().enumerate() {
+        for (position, &operand) in form.operands.iter().filter(|operand| has_vex || !operand.is_extra()).enumerate() {
             self.text.put(if position == 0 { " " } else { ", " });
             self.operand(operand);
         }
@@ -115,21 +119,34 @@ impl LineBuilder<'_> {
 
     fn operand(&mut self, operand: Operand) {
         let (head, form) = (self.head, self.head.form);
+        let extra = head.vex.map_or(0, |vex| vex.extra);
         match (operand, head.rm()) {
             (Operand::Reg(size), _) => self.register(head.reg(), size),
             (Operand::OpcodeReg(size), _) => self.register(head.opcode_reg(), size),
             (Operand::Rm(size), RmOperand::Register(register)) => self.register(register, size),
             (Operand::Xmm, _) => self.xmm(head.reg()),
             (Operand::XmmRm(_), RmOperand::Register(register)) => self.xmm(register),
+            (Operand::Vector, _) => self.vector(head.reg()),
+            (Operand::VectorRm | Operand::VectorInRm, RmOperand::Register(register)) => self.vector(register),
+            (Operand::ExtraReg, _) => self.register(extra, Size::ByRex),
+            (Operand::ExtraXmm, _) => self.xmm(extra),
+            (Operand::ExtraVector, _) => self.vector(extra),
+            (Operand::XmmInByte, _) => self.sized_tail("xmm", Tail::Register),
+            (Operand::VectorRm, _) if form == forms::CVTPD2PS => {
+                self.text.put(if head.is_long() { "yword " } else { "oword " });
+                self.memory();
+            }
             (Operand::Rm(size), _) if !form.operands.contains(&Operand::Reg(size)) => {
                 self.text.put(["byte ", "word ", "dword ", "qword ", "oword "][self.resolve(size) as usize]);
                 self.memory();
             }
-            (Operand::Address, _) if ![forms::LEA, forms::XCHG].contains(&form) => {
+            (Operand::Address, _) if [forms::NOP_RM, forms::NOP_RM_2].contains(&form) => {
                 self.text.put(if form.prefix == 0 { "dword " } else { "word " });
                 self.memory();
             }
-            (Operand::Rm(_) | Operand::XmmRm(_) | Operand::Address, _) => self.memory(),
+            (Operand::Rm(_) | Operand::XmmRm(_) | Operand::VectorRm | Operand::VectorInRm | Operand::Address, _) => {
+                self.memory()
+            }
             (Operand::Cl, _) => self.text.put("cl"),
             (Operand::Imm8, _) => self.tail = Tail::Signed,
             (Operand::UnsignedImm8, _) if form.opcode == forms::SHL_IMM.opcode => self.tail = Tail::ShiftCount,
@@ -178,6 +195,11 @@ impl LineBuilder<'_> {
         self.text.put_unsigned(register.into());
     }
 
+    fn vector(&mut self, register: u8) {
+        self.text.put(if self.head.is_long() { "ymm" } else { "xmm" });
+        self.text.put_unsigned(register.into());
+    }
+
     fn memory(&mut self) {
         self.text.push(b'[');
         match self.head.rm() {
@@ -217,13 +239,14 @@ impl LineBuilder<'_> {
     /// How much shorter NASM makes the instruction, where it has no way to be told otherwise.
     fn bytes_saved(&self) -> usize {
         let (head, form) = (self.head, self.head.form);
+        let costly_flags = if head.vex.is_some() { REX_EXTENSIONS & !REX_R } else { REX_EXTENSIONS };
         let has_shorter_form = match head.rm() {
             RmOperand::Register(_) if form == forms::MOV_IMM32 => !head.is_wide(),
             RmOperand::Register(_) if form == forms::MOV_IMM_BYTE => true,
             // The accumulator has forms without ModRM.
             RmOperand::Register(0) => form.escape == Escape::None && matches!(form.operands, [_, Operand::Imm32]),
             RmOperand::Register(_) => false,
-            _ => (form == forms::MOVQ_TO_XMM || form == forms::MOVQ_FROM_XMM) && head.rex & REX_EXTENSIONS == 0,
+            _ => (form == forms::MOVQ_TO_XMM || form == forms::MOVQ_FROM_XMM) && head.rex & costly_flags == 0,
         };
         let has_idle_rex = head.rex != 0 && !self.needs_rex;
         usize::from(has_shorter_form) + usize::from(has_idle_rex)

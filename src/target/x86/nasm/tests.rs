@@ -5,9 +5,13 @@ use std::process::Command;
 use fastrand::Rng;
 use iced_x86::{Decoder, Formatter, NasmFormatter};
 
+use super::decode::{Head, RmOperand};
 use super::instruction::Disassembler;
 use super::text::Text;
-use crate::target::x86::encode::forms::{self, Escape, Form, Operand, RexW, Size};
+use crate::target::x86::encode::encoder::{Encoder, Rm, Width};
+use crate::target::x86::encode::forms::{self, Escape, Form, Operand, RexW, Size, Vex};
+use crate::target::x86::encode::vex::Instruction;
+use crate::target::x86::location::{Location, RSP};
 
 /// The bytes of one instruction. Like the encoder, it sets no bit of REX that means nothing.
 fn instance(form: &Form, random: &mut Rng) -> Vec<u8> {
@@ -19,9 +23,12 @@ fn instance(form: &Form, random: &mut Rng) -> Vec<u8> {
     let reg = form.digit.unwrap_or_else(|| random.u8(..16));
     for &operand in form.operands {
         match operand {
-            Operand::Reg(_) | Operand::Xmm | Operand::Cl => {}
+            Operand::Reg(_) | Operand::Xmm | Operand::Vector | Operand::Cl => {}
+            Operand::ExtraReg | Operand::ExtraXmm | Operand::ExtraVector => {}
+            Operand::XmmInByte => rest.push(random.u8(..16) << 4),
+            Operand::VectorInRm => (rex, modrm) = (rex | random.u8(..2), Some(0xC0 | reg << 3 | random.u8(..8))),
             Operand::OpcodeReg(_) => (rex, opcode) = (rex | random.u8(..2), opcode + random.u8(..8)),
-            Operand::Rm(_) | Operand::XmmRm(_) | Operand::Address => {
+            Operand::Rm(_) | Operand::XmmRm(_) | Operand::VectorRm | Operand::Address => {
                 let (rex_bits, fields) = location(operand != Operand::Address, random, &mut rest);
                 (rex, modrm) = (rex | rex_bits | reg >> 3 << 2, Some(fields | (reg & 7) << 3));
             }
@@ -32,14 +39,33 @@ fn instance(form: &Form, random: &mut Rng) -> Vec<u8> {
             Operand::Imm32 | Operand::ImmByRex | Operand::Rel32 => number(4, random, &mut rest),
         }
     }
+    if form.vex != Vex::Never && (form.vex != Vex::Either || random.bool()) {
+        return vex_prefix(form, rex, random).into_iter().chain([opcode]).chain(modrm).chain(rest).collect();
+    }
     let has_rex = rex != 0 || form.operands.contains(&Operand::Rm(Size::Byte)) && random.bool();
     let escape: &[u8] = match form.escape {
         Escape::None => &[],
         Escape::Two => &[0x0F],
-        Escape::Three => &[0x0F, 0x3A],
+        Escape::Three38 => &[0x0F, 0x38],
+        Escape::Three3A => &[0x0F, 0x3A],
     };
     let prefixes = (form.prefix != 0).then_some(form.prefix).into_iter().chain(has_rex.then_some(0x40 | rex));
     prefixes.chain(escape.iter().copied()).chain([opcode]).chain(modrm).chain(rest).collect()
+}
+
+fn is_long(form: &Form, random: &mut Rng) -> bool {
+    let has_length = |operand: &Operand| matches!(operand, Operand::Vector | Operand::VectorRm | Operand::VectorInRm);
+    form.vex == Vex::AlwaysLong || form.operands.iter().any(has_length) && random.bool()
+}
+
+fn vex_prefix(form: &Form, rex: u8, random: &mut Rng) -> Vec<u8> {
+    let prefix = [0, 0x66, 0xF3, 0xF2].iter().position(|&prefix| prefix == form.prefix).unwrap() as u8;
+    let extra = if form.has_extra { random.u8(..16) } else { 0 };
+    let last = (15 - extra) << 3 | u8::from(is_long(form, random)) << 2 | prefix;
+    match (form.escape, rex) {
+        (Escape::Two, 0 | 4) => vec![0xC5, !rex >> 2 << 7 | last],
+        _ => vec![0xC4, !rex << 5 | form.escape as u8, rex >> 3 << 7 | last],
+    }
 }
 
 /// Returns REX.X and REX.B, and the mod and r/m fields. Appends the SIB and displacement bytes.
@@ -96,7 +122,8 @@ fn decoded(bytes: &[u8], address: u64) -> (String, usize) {
 
 /// The mnemonic, registers and numbers of an instruction, without the words that only choose an encoding.
 fn essentials(text: &str) -> Vec<String> {
-    let hints = ["byte", "word", "dword", "qword", "oword", "strict", "near", "short", "nosplit", "rel", "o16", "$"];
+    let hints =
+        ["byte", "word", "dword", "qword", "oword", "yword", "strict", "near", "short", "nosplit", "rel", "o16", "$"];
     let text = text.replace('-', " -").replace("*1", "").replace("xchg ax,ax", "nop");
     let words = text.split([' ', '\t', '\n', ',', '+', '[', ']']).filter(|word| !hints.contains(word));
     // The two spell a number with different signs and widths, so only its low byte is compared here.
@@ -136,4 +163,33 @@ fn nasm_assembles_every_form_to_the_same_instruction_and_length() {
         at += len;
     }
     assert_eq!(at, assembled.len());
+}
+
+#[test]
+fn the_encoder_writes_the_vex_prefix_of_every_form() {
+    let mut random = Rng::with_seed(1);
+    let forms = forms::ALL.iter().filter(|form| form.vex != Vex::Never && !form.operands.is_empty());
+    for &form in forms.flat_map(|form| [form; 40]) {
+        let [reg, extra, base, index] = [(); 4].map(|()| Location(random.u32(..16)));
+        let is_wide = form.rex_w == RexW::Always || form.rex_w == RexW::Either && random.bool();
+        let (width, is_long) = (if is_wide { Width::WIDE } else { Width::NARROW }, is_long(form, &mut random));
+        let has = |operand| form.operands.contains(&operand);
+        let immediate = (has(Operand::UnsignedImm8) || has(Operand::XmmInByte)).then_some(0);
+        let is_memory = has(Operand::Address) || !has(Operand::VectorInRm) && random.bool();
+        let rm = if is_memory { Rm::indexed(base, index, 1, 8) } else { base.into() };
+        let mut encoder = Encoder::default();
+        encoder.with_vex(Instruction { form, width, is_long, reg, extra, immediate }, rm);
+
+        assert_eq!(decoded(&encoder.bytes, 0).1, encoder.len, "{}", form.mnemonic);
+        let head = Head::new(u64::from_le_bytes(*encoder.bytes.first_chunk().unwrap())).unwrap();
+        assert_eq!((head.form, head.is_wide(), head.is_long()), (form, is_wide, is_long));
+        assert_eq!(head.reg(), form.digit.unwrap_or(reg.0 as u8));
+        assert_eq!(head.vex.unwrap().extra, if form.has_extra { extra.0 as u8 } else { 0 });
+        let found = match head.rm() {
+            RmOperand::Register(register) => (Some(register), None),
+            RmOperand::Memory { base, index, .. } => (base, index),
+            RmOperand::Relative => (None, None),
+        };
+        assert_eq!(found, (Some(base.0 as u8), (is_memory && index != RSP).then_some((index.0 as u8, 1))));
+    }
 }

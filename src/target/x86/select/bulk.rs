@@ -1,11 +1,11 @@
 //! Clearing and copying runs of memory.
 
-use super::selector::Selector;
+use super::selector::{Allocator, Selector};
 use crate::ir::{Inst, Op, Type, Value};
-use crate::target::x86::allocation::Placement;
 use crate::target::x86::encode::condition::Condition;
 use crate::target::x86::encode::encoder::{Rm, Width};
 use crate::target::x86::encode::forms::*;
+use crate::target::x86::encode::vex::Instruction;
 use crate::target::x86::location::{Location, RAX, RCX, RDI, RSI, RSP, XMM15};
 
 /// Up to these sizes, memory is written by a run of stores and by a loop of them. A `rep` is slow to start.
@@ -33,7 +33,7 @@ impl Start {
     }
 }
 
-impl<P: Placement> Selector<'_, P> {
+impl<P: Allocator> Selector<'_, P> {
     pub(super) fn zero(&mut self, inst: Inst) {
         let (base, bytes) = (inst.base(), inst.byte_count());
         match self.function.constant(bytes) {
@@ -48,11 +48,11 @@ impl<P: Placement> Selector<'_, P> {
             _ => {
                 self.assign(RCX, bytes);
                 // `RDI` may hold a value, which waits in the SSE scratch register.
-                self.encoder().op(MOVQ_TO_XMM, Width::WIDE, XMM15, RDI);
+                self.sse(Instruction::new(MOVQ_TO_XMM, XMM15).width(Width::WIDE), RDI);
                 self.assign(RDI, base);
                 self.encoder().op(XOR, Width::NARROW, RAX, RAX);
                 self.encoder().bare(REP_STOSB, Width::NARROW, RAX);
-                self.encoder().op(MOVQ_FROM_XMM, Width::WIDE, XMM15, RDI);
+                self.sse(Instruction::new(MOVQ_FROM_XMM, XMM15).width(Width::WIDE), RDI);
             }
         }
     }
@@ -95,8 +95,8 @@ impl<P: Placement> Selector<'_, P> {
                 let (load, store, size) = if is_wide { (MOVSD, MOVSD_STORE, 8) } else { (MOVSS, MOVSS_STORE, 4) };
                 let offset = done.min(bytes - size);
                 done += size;
-                self.encoder().op(load, Width::NARROW, XMM15, from.at(offset));
-                self.encoder().op(store, Width::NARROW, XMM15, to.at(offset));
+                self.sse(Instruction::new(load, XMM15), from.at(offset));
+                self.sse(Instruction::new(store, XMM15), to.at(offset));
             }
         }
     }
@@ -123,26 +123,26 @@ impl<P: Placement> Selector<'_, P> {
     /// `RDI` and `RSI` may hold values, which wait in `XMM15` and `RAX`.
     fn copy_string(&mut self, to: Start, from: Start, bytes: u64) {
         self.encoder().op(LEA, Width::WIDE, RCX, from.at(0));
-        self.encoder().op(MOVQ_TO_XMM, Width::WIDE, XMM15, RDI);
+        self.sse(Instruction::new(MOVQ_TO_XMM, XMM15).width(Width::WIDE), RDI);
         self.encoder().op(LEA, Width::WIDE, RDI, to.at(0));
         self.copy(Type::Ptr, RAX, RSI);
         self.copy(Type::Ptr, RSI, RCX);
         self.load_integer(RCX, Type::I32, bytes);
         self.encoder().bare(REP_MOVSB, Width::NARROW, RAX);
         self.copy(Type::Ptr, RSI, RAX);
-        self.encoder().op(MOVQ_FROM_XMM, Width::WIDE, XMM15, RDI);
+        self.sse(Instruction::new(MOVQ_FROM_XMM, XMM15).width(Width::WIDE), RDI);
     }
 
     /// Writes what is at `from`, or else zeros.
     fn write_vectors(&mut self, to: Start, from: Option<Start>, bytes: u64) {
         if from.is_none() {
-            self.encoder().op(XORPS, Width::NARROW, XMM15, XMM15);
+            self.sse(Instruction::new(XORPS, XMM15), XMM15);
         }
         let write = |selector: &mut Self, index: Location, offset: i32| {
             if let Some(from) = from {
-                selector.encoder().op(MOVUPS, Width::NARROW, XMM15, from.plus(index, offset));
+                selector.sse(Instruction::new(MOVUPS, XMM15), from.plus(index, offset));
             }
-            selector.encoder().op(MOVUPS_STORE, Width::NARROW, XMM15, to.plus(index, offset));
+            selector.sse(Instruction::new(MOVUPS_STORE, XMM15), to.plus(index, offset));
         };
         let looped = if bytes > UNROLLED_BYTES { (bytes - 1) / ROUND_BYTES * ROUND_BYTES } else { 0 };
         if looped > 0 {

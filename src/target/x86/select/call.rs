@@ -1,19 +1,18 @@
 //! Calls, by the System V convention.
 
 use super::bulk::Start;
-use super::selector::Selector;
+use super::selector::{Allocator, Selector};
 use crate::ir::{Inst, Linkage, Op, Type, Value};
 use crate::link::code::Symbol;
 use crate::target::x86::abi::{
     Argument, Arguments, CALLEE_ADDRESS, SYSCALL_ARGUMENTS, is_indirect, is_marked, result_register, stack_bytes,
 };
-use crate::target::x86::allocation::Placement;
 use crate::target::x86::encode::encoder::{Rm, Width, is_subword};
 use crate::target::x86::encode::forms::*;
 use crate::target::x86::location::{Location, RAX, RCX, RSP, SLOT_BYTES};
 use crate::target::x86::registers::{RegisterClass, RegisterSet};
 
-impl<P: Placement> Selector<'_, P> {
+impl<P: Allocator> Selector<'_, P> {
     #[inline(always)]
     pub(super) fn call(&mut self, value: Value, inst: Inst, result: Location) {
         let saved = self.placement.saved_across(value, result);

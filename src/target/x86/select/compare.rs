@@ -1,17 +1,17 @@
 //! Comparisons, and the choices that follow them.
 
 use super::operand::by_precision;
-use super::selector::Selector;
+use super::selector::{Allocator, Selector};
 use crate::ir::{Inst, Op, Type, Value, by_opcode};
-use crate::target::x86::allocation::Placement;
 use crate::target::x86::encode::condition::Condition;
 use crate::target::x86::encode::encoder::{Rm, Width};
 use crate::target::x86::encode::forms::*;
+use crate::target::x86::encode::vex::Instruction;
 use crate::target::x86::location::{Location, RAX, XMM15};
 use crate::target::x86::registers::is_sse;
 
 /// The immediate of `cmpsd` that tests for equality.
-const IS_EQUAL: i32 = 0;
+const IS_EQUAL: u8 = 0;
 
 /// For each comparison, its conditions for unsigned and for signed integers.
 static CONDITIONS: [[Condition; 2]; Op::ALL.len()] = by_opcode!(|op| match op {
@@ -32,7 +32,7 @@ pub fn condition_of(comparison: Op, ty: Type) -> Condition {
     CONDITIONS[comparison as usize][usize::from(ty.is_signed())]
 }
 
-impl<P: Placement> Selector<'_, P> {
+impl<P: Allocator> Selector<'_, P> {
     pub(super) fn min_or_max(&mut self, inst: Inst, result: Location) {
         let op = if inst.op == Op::Min { Op::Less } else { Op::Greater };
         let condition = self.compare(inst.with_op(op));
@@ -141,10 +141,10 @@ impl<P: Placement> Selector<'_, P> {
     pub(super) fn compare_floats(&mut self, inst: Inst, ty: Type) -> Condition {
         let (mut left, mut right) = (inst.left(), inst.right());
         if matches!(inst.op, Op::Equal | Op::NotEqual) {
-            self.load(XMM15, left);
+            let left = self.input_for(XMM15, left);
             let right = self.rm(right);
-            self.encoder().op_with(by_precision(ty, CMPSS, CMPSD), Width::NARROW, XMM15, right, IS_EQUAL, 1);
-            self.encoder().op(MOVD_FROM_XMM, Width::NARROW, XMM15, RAX);
+            self.sse(Instruction::new(by_precision(ty, CMPSS, CMPSD), XMM15).extra(left).immediate(IS_EQUAL), right);
+            self.sse(Instruction::new(MOVD_FROM_XMM, XMM15), RAX);
             self.encoder().op(TEST, Width::NARROW, RAX, RAX);
             return if inst.op == Op::Equal { Condition::NOT_EQUAL } else { Condition::EQUAL };
         }
@@ -153,7 +153,7 @@ impl<P: Placement> Selector<'_, P> {
         }
         let left = self.in_register(left, XMM15);
         let right = self.rm(right);
-        self.encoder().op(by_precision(ty, UCOMISS, UCOMISD), Width::NARROW, left, right);
+        self.sse(Instruction::new(by_precision(ty, UCOMISS, UCOMISD), left), right);
         if matches!(inst.op, Op::Less | Op::Greater) { Condition::ABOVE } else { Condition::ABOVE_EQUAL }
     }
 }

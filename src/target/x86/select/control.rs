@@ -2,16 +2,15 @@
 
 use std::hint::select_unpredictable;
 
-use super::selector::Selector;
+use super::selector::{Allocator, Selector};
 use crate::ir::{BlockId, Inst};
-use crate::target::x86::allocation::Placement;
 use crate::target::x86::encode::assembler::Label;
 use crate::target::x86::encode::condition::Condition;
 use crate::target::x86::encode::encoder::Width;
 use crate::target::x86::encode::forms::UD2;
 use crate::target::x86::location::{Location, RAX};
 
-impl<P: Placement> Selector<'_, P> {
+impl<P: Allocator> Selector<'_, P> {
     #[inline(always)]
     pub(super) fn jump(&mut self, inst: Inst) {
         self.take_edge(inst.target(), true);

@@ -3,21 +3,21 @@
 use std::hint::select_unpredictable;
 
 use super::operand::by_precision;
-use super::selector::Selector;
-use crate::ir::{Inst, Op, Type, by_opcode};
+use super::selector::{Allocator, Selector};
+use crate::ir::{Inst, Op, Type, Value, by_opcode};
 use crate::link::code::Symbol;
-use crate::target::x86::allocation::Placement;
 use crate::target::x86::encode::condition::Condition;
 use crate::target::x86::encode::encoder::{Rm, Width};
 use crate::target::x86::encode::forms::*;
 use crate::target::x86::encode::templates::Operation;
+use crate::target::x86::encode::vex::Instruction;
 use crate::target::x86::location::{Location, RAX, RCX, XMM15};
 use crate::target::x86::registers::RegisterClass::Sse;
 
 /// The immediates of `roundsd`, with no inexact exception.
-const ROUND_DOWN: i32 = 9;
-const ROUND_UP: i32 = 10;
-const ROUND_TO_ZERO: i32 = 11;
+pub const ROUND_DOWN: u8 = 9;
+pub const ROUND_UP: u8 = 10;
+pub const ROUND_TO_ZERO: u8 = 11;
 /// The sign, in the upper half of a `double` or in a `float`.
 const SIGN_BIT: u32 = 1 << 31;
 
@@ -29,12 +29,12 @@ static FLOAT_OPERATIONS: [Option<Operation>; Op::ALL.len()] = by_opcode!(|op| ma
     _ => None,
 });
 
-impl<P: Placement> Selector<'_, P> {
+impl<P: Allocator> Selector<'_, P> {
     /// The four operations on values that have places, which is most of a numerical model.
     #[inline(never)]
     pub(super) fn float_arithmetic(&mut self, inst: &Inst, result: Location) {
         let (first, second) = (self.location(inst.left()), self.location(inst.right()));
-        if !first.is_place() || !second.is_place() {
+        if !first.is_place() || !second.is_place() || self.is_v3() {
             return self.float_binary(*inst, result);
         }
         let operation = FLOAT_OPERATIONS[inst.op as usize].expect("it is one of the four");
@@ -54,7 +54,10 @@ impl<P: Placement> Selector<'_, P> {
 
     pub(super) fn float_binary(&mut self, inst: Inst, result: Location) {
         let (mut left, mut right) = (inst.left(), inst.right());
-        let is_swap_better = self.location(right) == result || !self.location(left).is_place();
+        let is_swap_better = match self.is_v3() {
+            true => !self.location(left).is_register() && self.location(right).is_register(),
+            false => self.location(right) == result,
+        } || !self.location(left).is_place();
         if is_swap_better && matches!(inst.op, Op::Add | Op::Mul) {
             (left, right) = (right, left);
         }
@@ -69,31 +72,49 @@ impl<P: Placement> Selector<'_, P> {
             op => unreachable!("`{}` is not a binary operation on floats", op.name()),
         };
         let form = Form { opcode: form.opcode, prefix: by_precision(inst.ty, ADDSS, ADDSD).prefix, ..*ADDSD };
+        if self.is_v3() {
+            let (left, work) = (self.in_register(left, XMM15), self.work_register(inst.ty, result));
+            let right = self.rm(right);
+            self.sse(Instruction::new(&form, work).extra(left), right);
+            return self.copy(inst.ty, result, work);
+        }
         let would_clobber = self.location(right) == result && self.location(left) != result;
         let work = if would_clobber { XMM15 } else { self.work_register(inst.ty, result) };
         self.load(work, left);
         let right = self.rm(right);
-        self.encoder().op(&form, Width::NARROW, work, right);
+        self.sse(Instruction::new(&form, work), right);
         self.copy(inst.ty, result, work);
     }
 
-    /// Each works in place: these instructions keep part of their target, and would wait for its old value.
+    /// The register from which an instruction that writes `work` is to read `value`. Only with a VEX prefix can the two
+    /// differ.
+    #[inline(always)]
+    pub(super) fn input_for(&mut self, work: Location, value: Value) -> Location {
+        if self.is_v3() {
+            return self.in_register(value, work);
+        }
+        self.load(work, value);
+        work
+    }
+
+    /// These instructions keep part of a register. That is their input, so as not to wait for any other.
     pub(super) fn float_unary(&mut self, inst: Inst, result: Location) {
         let (ty, work) = (inst.ty, self.work_register(inst.ty, result));
         let signs = [if ty == Type::F32 { SIGN_BIT } else { 0 }, SIGN_BIT];
         let mask = |halves| Rm::Symbol(Symbol::Mask(halves), 0);
-        self.load(work, inst.operand());
+        let input = self.input_for(work, inst.operand());
+        let on_input = |form| Instruction::new(form, work).extra(input);
         match inst.op {
-            Op::Negate => self.encoder().op(XORPS, Width::NARROW, work, mask(signs)),
-            Op::Abs => self.encoder().op(ANDPS, Width::NARROW, work, mask(signs.map(|half| !half))),
-            Op::Sqrt => self.encoder().op(by_precision(ty, SQRTSS, SQRTSD), Width::NARROW, work, work),
+            Op::Negate => self.sse(on_input(XORPS), mask(signs)),
+            Op::Abs => self.sse(on_input(ANDPS), mask(signs.map(|half| !half))),
+            Op::Sqrt => self.sse(on_input(by_precision(ty, SQRTSS, SQRTSD)), input),
             Op::Floor | Op::Ceil | Op::Trunc => {
                 let mode = match inst.op {
                     Op::Floor => ROUND_DOWN,
                     Op::Ceil => ROUND_UP,
                     _ => ROUND_TO_ZERO,
                 };
-                self.encoder().op_with(by_precision(ty, ROUNDSS, ROUNDSD), Width::NARROW, work, work, mode, 1);
+                self.sse(on_input(by_precision(ty, ROUNDSS, ROUNDSD)).immediate(mode), input);
             }
             op => unreachable!("`{}` is not a unary operation on floats", op.name()),
         }
@@ -107,7 +128,7 @@ impl<P: Placement> Selector<'_, P> {
         let sign = self.in_register(inst.right(), XMM15);
         self.move_bits(MOVD_FROM_XMM, ty, sign, RAX);
         self.encoder().op(XOR, Width::NARROW, RCX, RCX);
-        self.encoder().op(by_precision(ty, UCOMISS, UCOMISD), Width::NARROW, sign, sign);
+        self.sse(Instruction::new(by_precision(ty, UCOMISS, UCOMISD), sign), sign);
         self.encoder().op_if(CMOV, Condition::PARITY, width, RAX, RCX);
         self.encoder().op_with(SHR_IMM, width, RAX, RAX, top, 1);
 
@@ -133,7 +154,7 @@ impl<P: Placement> Selector<'_, P> {
     }
 
     /// Moves as many bits as `ty` has, in the direction of `movd`. Under REX.W, that form is `movq`.
-    fn move_bits(&mut self, movd: &Form, ty: Type, sse: Location, integer: Location) {
-        self.encoder().op(movd, Width::of(ty), sse, integer);
+    pub(super) fn move_bits(&mut self, movd: &Form, ty: Type, sse: Location, integer: Location) {
+        self.sse(Instruction::new(movd, sse).width(Width::of(ty)), integer);
     }
 }

@@ -5,10 +5,9 @@
 //! lie between it and that caller.
 
 use super::prologue::PAGE;
-use super::selector::Selector;
+use super::selector::{Allocator, Selector};
 use crate::ir::{Inst, Linkage, Part, RuntimeFunction};
 use crate::target::x86::abi::STACK_LIMIT_OFFSET;
-use crate::target::x86::allocation::Placement;
 use crate::target::x86::encode::assembler::Label;
 use crate::target::x86::encode::condition::Condition;
 use crate::target::x86::encode::encoder::{Rm, Width};
@@ -23,7 +22,7 @@ const DEC: [u8; 5] = [0x64, 0x48, 0xFF, 0x0C, 0x25];
 /// `and rsp, -16`
 const ALIGN_RSP: [u8; 4] = [0x48, 0x83, 0xE4, 0xF0];
 
-impl<P: Placement> Selector<'_, P> {
+impl<P: Allocator> Selector<'_, P> {
     /// Goes before the prologue. The limit leaves room for a few frames
     /// of less than a page, so such a frame is checked only if it may be part of a recursion.
     #[inline(never)]

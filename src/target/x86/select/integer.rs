@@ -3,10 +3,9 @@
 use std::hint::select_unpredictable;
 
 use super::operand::needs_wrapping;
-use super::selector::Selector;
+use super::selector::{Allocator, Selector};
 use super::trap::Trap;
 use crate::ir::{Inst, Op, RuntimeFunction, Type, Value, by_opcode};
-use crate::target::x86::allocation::Placement;
 use crate::target::x86::encode::condition::Condition;
 use crate::target::x86::encode::encoder::{Rm, Width, is_wide};
 use crate::target::x86::encode::forms::*;
@@ -29,7 +28,7 @@ pub static INTEGER_OPERATIONS: [Option<Operation>; Op::ALL.len()] = by_opcode!(|
 /// the opcode of the others.
 const DIGIT_SHIFT: u8 = 3;
 
-impl<P: Placement> Selector<'_, P> {
+impl<P: Allocator> Selector<'_, P> {
     #[inline(never)]
     pub(super) fn arithmetic(&mut self, operation: Operation, inst: Inst, result: Location) {
         let (first, second) = (inst.left(), inst.right());

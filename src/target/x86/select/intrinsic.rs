@@ -1,22 +1,22 @@
 //! Volatile loads, fences, and a stack that grows at run time.
 
 use super::prologue::PAGE;
-use super::selector::Selector;
+use super::selector::{Allocator, Selector};
 use crate::ir::{Inst, Intrinsic, Type};
 use crate::target::x86::abi::STACK_WORD;
-use crate::target::x86::allocation::Placement;
 use crate::target::x86::encode::condition::Condition;
 use crate::target::x86::encode::encoder::{Rm, Width};
 use crate::target::x86::encode::forms::*;
 use crate::target::x86::location::{Location, RAX, RCX, RSP};
 
-impl<P: Placement> Selector<'_, P> {
+impl<P: Allocator> Selector<'_, P> {
     #[inline(never)]
     pub(super) fn intrinsic(&mut self, inst: Inst, result: Location) {
         // The arguments of calls lie below what the program has taken.
         let outgoing = self.allocation.outgoing_bytes as i32;
         match inst.intrinsic() {
             Intrinsic::LoadVolatile => self.load_memory(inst, result),
+            Intrinsic::EndVectors if self.is_v3() => self.encoder().zero_upper_halves(),
             Intrinsic::Barrier | Intrinsic::EndVectors => {}
             Intrinsic::UpperHalf => unreachable!("it has lanes"),
             // An exchange with memory is always locked, and is quicker than `mfence`.

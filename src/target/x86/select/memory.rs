@@ -1,20 +1,21 @@
 //! Globals, elements and bounds checks.
 
 use super::operand::by_precision;
-use super::selector::Selector;
+use super::selector::{Allocator, Selector};
 use super::trap::Trap;
 use crate::ir::{Inst, Op, Type, Value};
 use crate::link::code::Symbol;
-use crate::target::x86::allocation::{Placement, displacement, near_offset};
+use crate::target::x86::allocation::{displacement, near_offset};
 use crate::target::x86::encode::condition::Condition;
 use crate::target::x86::encode::encoder::{Rm, Width, is_subword, is_wide};
 use crate::target::x86::encode::forms::*;
+use crate::target::x86::encode::vex::Instruction;
 use crate::target::x86::location::{Location, RAX, RCX};
 
 /// The most that an address can multiply its index by.
 const LARGEST_SCALE: u32 = 8;
 
-impl<P: Placement> Selector<'_, P> {
+impl<P: Allocator> Selector<'_, P> {
     pub(super) fn check_bounds(&mut self, inst: Inst) {
         if !self.function.may_trap(inst) {
             return;
@@ -33,7 +34,7 @@ impl<P: Placement> Selector<'_, P> {
     }
 
     /// An element in memory. It may overwrite `RAX` and `RCX`, and may then refer to `RCX`.
-    fn element_of(&mut self, mut base: Value, index: Value, size: u32) -> Rm {
+    pub(super) fn element_of(&mut self, mut base: Value, index: Value, size: u32) -> Rm {
         let mut offset = 0;
         if self.location(base) == Location::FOLDED {
             (offset, base) = (displacement(self.function, self.inst(base)).unwrap_or(0), self.inst(base).base());
@@ -109,9 +110,8 @@ impl<P: Placement> Selector<'_, P> {
     pub(super) fn load_memory(&mut self, inst: Inst, result: Location) {
         let (memory, work) = (self.memory_of(inst), self.work_register(inst.ty, result));
         match inst.ty {
-            Type::F32 | Type::F64 | Type::Vector => {
-                self.encoder().op(by_precision(inst.ty, MOVSS, MOVSD), Width::NARROW, work, memory)
-            }
+            Type::Vector => unreachable!("it has lanes"),
+            Type::F32 | Type::F64 => self.sse(Instruction::new(by_precision(inst.ty, MOVSS, MOVSD), work), memory),
             Type::Bool if self.context.module.is_loaded && inst.op == Op::LoadElement => {
                 self.extend(inst.ty, work, memory);
                 self.make_bool(work);

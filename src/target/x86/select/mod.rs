@@ -28,8 +28,13 @@ mod selector;
 mod step;
 mod switch;
 mod trap;
+mod vector;
+mod vector_forms;
+#[cfg(all(test, target_arch = "x86_64", target_os = "linux"))]
+mod vector_tests;
 
 pub use self::frame::{DEPTH_ABOVE_SHARED, Frame, LEAST_SHARED_BYTES, shared_size};
 pub use self::lowered::{StepBatch, select_lowered};
 pub use self::scheduled::select_scheduled;
 pub use self::selector::{FramedFunction, Scratch};
+pub use self::vector_forms::vectors;

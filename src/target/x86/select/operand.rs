@@ -2,13 +2,13 @@
 
 use std::hint::select_unpredictable;
 
-use super::selector::Selector;
+use super::selector::{Allocator, Selector};
 use crate::ir::{Inst, Op, Type, Value};
 use crate::link::code::Symbol;
-use crate::target::x86::allocation::Placement;
 use crate::target::x86::encode::encoder::{Rm, Width, fits_i32, is_wide};
 use crate::target::x86::encode::forms::*;
 use crate::target::x86::encode::templates::{Operation, RegMemImm};
+use crate::target::x86::encode::vex::Instruction;
 use crate::target::x86::location::{Location, RCX};
 use crate::target::x86::registers::{RegisterClass, is_sse, scratch_register};
 
@@ -24,7 +24,17 @@ pub fn needs_wrapping(ty: Type) -> bool {
     matches!(ty, Type::I8 | Type::U8 | Type::I16 | Type::U16)
 }
 
-impl<P: Placement> Selector<'_, P> {
+impl<P: Allocator> Selector<'_, P> {
+    /// An instruction on SSE registers. At v3 each has a VEX prefix, since one without is slow while a vector is live.
+    #[inline(always)]
+    pub(super) fn sse(&mut self, instruction: Instruction, rm: impl Into<Rm>) {
+        if self.is_v3() {
+            self.encoder().with_vex(instruction, rm.into())
+        } else {
+            self.encoder().without_vex(instruction, rm.into())
+        }
+    }
+
     /// The register to compute `result` in.
     #[inline(always)]
     pub(super) fn work_register(&self, ty: Type, result: Location) -> Location {
@@ -118,7 +128,7 @@ impl<P: Placement> Selector<'_, P> {
             return self.encoder().op_with(MOV_IMM32, width, spare, to, immediate, 4);
         }
         if is_sse(inst.ty) && from.is_register() {
-            return self.encoder().op(by_precision(inst.ty, MOVSS_STORE, MOVSD_STORE), Width::NARROW, from, to);
+            return self.sse(Instruction::new(by_precision(inst.ty, MOVSS_STORE, MOVSD_STORE), from), to);
         }
         if inst.op == Op::Const && !from.is_register() {
             self.load_integer(spare, inst.ty, inst.bits());
@@ -133,6 +143,9 @@ impl<P: Placement> Selector<'_, P> {
     /// From one slot to another it goes through `RCX`.
     #[inline(always)]
     pub(super) fn copy(&mut self, ty: Type, to: Location, from: Location) {
+        if P::IS_GLOBAL && self.types_without_templates & ty.bit() != 0 {
+            return self.copy_without_template(ty, to, from);
+        }
         if to.is_slot() & from.is_slot() {
             return self.copy_slot(ty, to, from);
         }
@@ -146,7 +159,19 @@ impl<P: Placement> Selector<'_, P> {
     }
 
     #[inline(never)]
-    fn copy_slot(&mut self, ty: Type, to: Location, from: Location) {
+    fn copy_without_template(&mut self, ty: Type, to: Location, from: Location) {
+        match (to.is_register(), from.is_register()) {
+            _ if to == from => {}
+            _ if ty == Type::Vector => self.copy_vector(to, from),
+            (true, true) => self.sse(Instruction::new(MOVAPS, to), from),
+            (true, false) => self.sse(Instruction::new(by_precision(ty, MOVSS, MOVSD), to), from),
+            (false, true) => self.sse(Instruction::new(by_precision(ty, MOVSS_STORE, MOVSD_STORE), from), to),
+            (false, false) => self.copy_slot(ty, to, from),
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn copy_slot(&mut self, ty: Type, to: Location, from: Location) {
         if to != from {
             self.encoder().op(MOV, Width::of(ty), RCX, from);
             self.encoder().op(MOV_STORE, Width::of(ty), RCX, to);
@@ -157,14 +182,10 @@ impl<P: Placement> Selector<'_, P> {
     pub(super) fn materialise(&mut self, register: Location, leaf: Inst) {
         let address = match leaf.op {
             Op::Const if !is_sse(leaf.ty) => return self.load_integer(register, leaf.ty, leaf.bits()),
-            Op::Const if leaf.bits() == 0 => return self.encoder().op(XORPS, Width::NARROW, register, register),
+            Op::Const if leaf.bits() == 0 => return self.sse(Instruction::new(XORPS, register), register),
             Op::Const => {
-                return self.encoder().op(
-                    by_precision(leaf.ty, MOVSS, MOVSD),
-                    Width::NARROW,
-                    register,
-                    Rm::constant(leaf.bits()),
-                );
+                return self
+                    .sse(Instruction::new(by_precision(leaf.ty, MOVSS, MOVSD), register), Rm::constant(leaf.bits()));
             }
             Op::FunctionAddress if !self.context.module.functions[leaf.callee()].has_body() => {
                 return self.encoder().op(MOV, Width::WIDE, register, Rm::Symbol(Symbol::Got(leaf.callee()), 0));

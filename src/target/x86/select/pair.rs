@@ -3,10 +3,9 @@
 //! The allocators place a `SecondResult` like any other value, so it waits from its call until then: in a scratch
 //! register if nothing stands between the two, and otherwise in the red zone, which only another call would overwrite.
 
-use super::selector::Selector;
+use super::selector::{Allocator, Selector};
 use crate::ir::{Inst, Op, Type, Value, index};
 use crate::target::x86::abi::{STACK_WORD, result_register, second_result_register};
-use crate::target::x86::allocation::Placement;
 use crate::target::x86::encode::encoder::{Rm, Width, is_subword};
 use crate::target::x86::encode::forms::*;
 use crate::target::x86::location::{Location, RCX, RSP, XMM15};
@@ -17,7 +16,7 @@ fn waiting_register(ty: Type) -> Location {
     if is_sse(ty) { XMM15 } else { RCX }
 }
 
-impl<P: Placement> Selector<'_, P> {
+impl<P: Allocator> Selector<'_, P> {
     pub(super) fn return_pair(&mut self, inst: Inst) {
         let (first, second) = (self.inst(inst.left()).ty, self.inst(inst.right()).ty);
         let register = second_result_register(first, second);

@@ -1,11 +1,10 @@
 //! Entering and leaving the frame.
 
 use super::frame::Frame;
-use super::selector::Selector;
+use super::selector::{Allocator, Selector};
 use crate::ir::{FunctionId, Linkage, Part, Type, index};
 use crate::link::code::FrameChange;
 use crate::target::x86::abi::{Argument, Arguments, STACK_WORD};
-use crate::target::x86::allocation::Placement;
 use crate::target::x86::encode::condition::Condition;
 use crate::target::x86::encode::encoder::{Rm, Width, is_subword};
 use crate::target::x86::encode::forms::*;
@@ -13,7 +12,7 @@ use crate::target::x86::location::{Location, RAX, RSP};
 
 pub(super) const PAGE: u32 = 4096;
 
-impl<P: Placement> Selector<'_, P> {
+impl<P: Allocator> Selector<'_, P> {
     pub(super) fn prologue(&mut self, id: FunctionId) {
         let (base, bias) = (self.frame.base, self.allocation.slot_bias());
         self.encoder().place_slots(base, bias);

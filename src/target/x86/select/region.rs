@@ -1,15 +1,14 @@
 //! Entering and leaving a region. At a cut, `rsp` points to the shared part of the frame.
 
 use super::frame::LEAST_SHARED_BYTES;
-use super::selector::Selector;
+use super::selector::{Allocator, Selector};
 use crate::ir::Part;
 use crate::link::code::FrameChange;
-use crate::target::x86::allocation::Placement;
 use crate::target::x86::encode::encoder::{Rm, Width};
 use crate::target::x86::encode::forms::{ADD_IMM, ADD_IMM32, MOV_STORE};
 use crate::target::x86::location::{RAX, RSP};
 
-impl<P: Placement> Selector<'_, P> {
+impl<P: Allocator> Selector<'_, P> {
     pub(super) fn enter_later_region(&mut self) {
         let depth = self.frame.depth - self.frame.own_bytes;
         self.note_frame(FrameChange::Depth(depth));

@@ -2,14 +2,29 @@
 
 use super::frame::Frame;
 use super::trap::{Site, Trap};
-use crate::ir::{Block, BlockId, Function, FunctionId, Inst, Table, Value, index};
-use crate::target::Context;
+use crate::ir::{Block, BlockId, Function, FunctionId, Inst, Table, Type, Value, index};
 use crate::target::x86::abi::Argument;
 use crate::target::x86::allocation::{Allocation, Placement};
 use crate::target::x86::encode::assembler::{Assembler, Label};
 use crate::target::x86::encode::encoder::Encoder;
+use crate::target::x86::global::Assignment;
 use crate::target::x86::location::Location;
 use crate::target::x86::moves::ParallelMove;
+use crate::target::x86::quick::Temporaries;
+use crate::target::{Context, InstructionSet};
+
+/// Says which allocator a [`Placement`] is, so that selection for the quick one has no test for what it never meets.
+pub trait Allocator: Placement {
+    const IS_GLOBAL: bool;
+}
+
+impl Allocator for Temporaries<'_> {
+    const IS_GLOBAL: bool = false;
+}
+
+impl Allocator for Assignment<'_> {
+    const IS_GLOBAL: bool = true;
+}
 
 /// Memory that is kept between functions.
 #[derive(Default)]
@@ -57,9 +72,11 @@ pub struct Selector<'a, P> {
     /// The place that `XMM15` was copied to when the code had this length, within the current block.
     pub last_result: Location,
     pub last_result_end: usize,
+    /// The set of types that the templates cannot move: vectors, and floats if those need a VEX prefix.
+    pub types_without_templates: u32,
 }
 
-impl<'a, P: Placement> Selector<'a, P> {
+impl<'a, P: Allocator> Selector<'a, P> {
     /// Writes a whole function into `assembler`, with `walk` for the steps of `blocks`, and gives `placement` back.
     #[inline(always)]
     pub fn run(
@@ -88,7 +105,11 @@ impl<'a, P: Placement> Selector<'a, P> {
             overflow: None,
             last_result: Location::NONE,
             last_result_end: 0,
+            types_without_templates: Type::Vector.bit(),
         };
+        if selector.is_v3() {
+            selector.types_without_templates |= Type::F32.bit() | Type::F64.bit();
+        }
         // What belongs to no statement is put down to the function's name.
         let (has_lines, name) = (!function.positions.is_empty(), context.module.functions[id].name.span().start);
         if has_lines {
@@ -135,6 +156,12 @@ impl<'a, P: Placement> Selector<'a, P> {
     #[inline(always)]
     pub fn inst(&self, value: Value) -> Inst {
         self.insts[index(value)]
+    }
+
+    /// Whether to use x86-64-v3.
+    #[inline(always)]
+    pub fn is_v3(&self) -> bool {
+        P::IS_GLOBAL && self.context.instruction_set == InstructionSet::V3
     }
 
     #[inline(always)]

@@ -1,17 +1,17 @@
 //! Sends each step to the code that selects its instructions.
 
 use super::integer::INTEGER_OPERATIONS;
-use super::selector::Selector;
+use super::selector::{Allocator, Selector};
 use crate::ir::{Inst, Op, Value};
 use crate::target::x86::abi::result_register;
-use crate::target::x86::allocation::Placement;
 use crate::target::x86::location::Location;
 
-impl<P: Placement> Selector<'_, P> {
+impl<P: Allocator> Selector<'_, P> {
     /// Writes the code of `value`, which is `inst`, leaving it in `result`.
     #[inline(always)]
     pub(super) fn step(&mut self, value: Value, inst: &Inst, result: Location) {
         match INTEGER_OPERATIONS[inst.op as usize] {
+            _ if P::IS_GLOBAL && inst.lanes.is_some() => self.vector_step(*inst, result),
             Some(operation) if !inst.ty.is_float() => self.arithmetic(operation, *inst, result),
             Some(_) => self.float_arithmetic(inst, result),
             None if inst.op == Op::Branch => self.branch(*inst),

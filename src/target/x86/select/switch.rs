@@ -1,8 +1,7 @@
 //! A `switch` is a binary search, down to runs of cases that are dense enough for a table or few enough to try.
 
-use super::selector::Selector;
+use super::selector::{Allocator, Selector};
 use crate::ir::{BlockId, Case, Inst, Type};
-use crate::target::x86::allocation::Placement;
 use crate::target::x86::encode::assembler::{Label, TABLE_ENTRY_BYTES};
 use crate::target::x86::encode::condition::Condition;
 use crate::target::x86::encode::encoder::{Rm, Width, fits_i32, is_wide};
@@ -20,7 +19,7 @@ struct Search {
     default: Label,
 }
 
-impl<P: Placement> Selector<'_, P> {
+impl<P: Allocator> Selector<'_, P> {
     pub(super) fn switch(&mut self, inst: Inst) {
         let (default, cases) = self.function.cases[inst.run()].split_last().expect("a switch has a default");
         if self.scratch.case_labels.is_empty() {

@@ -3,11 +3,10 @@
 //! In a function that has positions, there is one call for each kind and file. A check reaches it through a stub for
 //! its line, which loads the line's number.
 
-use super::selector::Selector;
+use super::selector::{Allocator, Selector};
 use crate::ir::{RuntimeFunction, Type};
 use crate::link::code::{FrameChange, Symbol};
 use crate::target::x86::abi::STACK_WORD;
-use crate::target::x86::allocation::Placement;
 use crate::target::x86::encode::assembler::Label;
 use crate::target::x86::encode::condition::Condition;
 use crate::target::x86::encode::encoder::{Rm, Width};
@@ -50,7 +49,7 @@ pub struct Site {
     label: Label,
 }
 
-impl<P: Placement> Selector<'_, P> {
+impl<P: Allocator> Selector<'_, P> {
     pub(super) fn trap_if(&mut self, condition: Condition, trap: Trap) {
         let label = self.traps[trap as usize].unwrap_or_else(|| self.new_trap_label(trap));
         self.assembler.jump_if(condition, label);
