@@ -9,7 +9,8 @@ use super::variables::{Layout, Variable};
 use crate::reference::value::Type;
 
 static SHAPES: LazyLock<Vec<&str>> = LazyLock::new(|| {
-    let files = [include_str!("shapes.txt"), include_str!("aggregate_shapes.txt")];
+    let files =
+        [include_str!("shapes.txt"), include_str!("aggregate_shapes.txt"), include_str!("selection_shapes.txt")];
     files.iter().flat_map(|file| file.split("\n== ").skip(1)).collect()
 });
 

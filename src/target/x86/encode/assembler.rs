@@ -28,6 +28,8 @@ pub struct Assembler {
     /// What lies just after the function, if anything jumps there.
     end: Option<Label>,
     frame_sizes: Vec<Point>,
+    /// How many of the fixups belong to blocks, if not all.
+    block_fixups: Option<usize>,
 }
 
 impl Assembler {
@@ -46,7 +48,7 @@ impl Assembler {
         self.frame_events.clear();
         self.lines.clear();
         self.frame_sizes.clear();
-        (self.alignment, self.end) = (alignment, None);
+        (self.alignment, self.end, self.block_fixups) = (alignment, None, None);
     }
 
     /// Gives the bytes back to `code`, without the function.
@@ -93,9 +95,10 @@ impl Assembler {
         self.jump(end);
     }
 
-    pub fn align_loop(&mut self) {
+    /// `header` is to be bound next.
+    pub fn align_loop(&mut self, header: Label) {
         self.alignment = LOOP_ALIGNMENT;
-        self.add_fixup(Label(0), FixupKind::Alignment, LOOP_ALIGNMENT as u8 - 1);
+        self.add_fixup(header, FixupKind::Alignment, LOOP_ALIGNMENT as u8 - 1);
     }
 
     /// Adds a jump table, and puts its address in `register`.
@@ -121,9 +124,15 @@ impl Assembler {
         self.frame_sizes.iter().map(|&point| self.offset_of(point))
     }
 
+    /// Says that a jump from here on closes no loop, even if it goes backwards.
+    pub fn end_blocks(&mut self) {
+        self.block_fixups = Some(self.fixups.len());
+    }
+
     /// Whether the finished function has a jump backwards, or one through a table.
     pub fn may_loop(&self) -> bool {
-        let mut jumps = self.fixups.iter().zip(0..).filter(|(fixup, _)| matches!(fixup.kind, FixupKind::Jump(_)));
+        let fixups = &self.fixups[..self.block_fixups.unwrap_or(self.fixups.len())];
+        let mut jumps = fixups.iter().zip(0..).filter(|(fixup, _)| matches!(fixup.kind, FixupKind::Jump(_)));
         !self.tables.is_empty() || jumps.any(|(jump, before)| self.labels[jump.target.0 as usize].fixups <= before)
     }
 

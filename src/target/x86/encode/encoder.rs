@@ -83,6 +83,11 @@ impl Rm {
         Rm::Symbol(Symbol::Constant([bits as u32, (bits >> 32) as u32]), 0)
     }
 
+    /// Sixteen aligned bytes: these eight, twice.
+    pub fn repeated(bits: u64) -> Rm {
+        Rm::Symbol(Symbol::Mask([bits as u32, (bits >> 32) as u32]), 0)
+    }
+
     #[inline(always)]
     pub fn mentions(self, register: Location) -> bool {
         match self {

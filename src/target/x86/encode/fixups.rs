@@ -9,10 +9,12 @@ use super::fields::{ESCAPE, fits_i8};
 use super::forms::{JCC, JCC_SHORT, JMP, JMP_SHORT, PADDING};
 use crate::ir::{BlockId, index};
 
-/// A hot loop starts on a multiple of this.
+/// The processor fetches code in aligned pieces of this size.
 pub const LOOP_ALIGNMENT: u32 = 32;
 pub const JUMP_BYTES: u8 = 5;
 pub const JUMP_IF_BYTES: u8 = 6;
+/// Two `nop`s. Only a loop that then fits in one piece gets more padding.
+const MOST_PADDING: u32 = 2 * PADDING.len() as u32;
 const SHORT_JUMP_BYTES: u8 = 2;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -79,10 +81,32 @@ pub fn relax(fixups: &mut [Fixup], labels: &[Point], function_start: usize) {
         fixups[at].size = match kind {
             FixupKind::Jump(_) => select_unpredictable(is_near, SHORT_JUMP_BYTES, room),
             FixupKind::Distance => room,
-            FixupKind::Alignment => (start.next_multiple_of(LOOP_ALIGNMENT) - start) as u8,
+            FixupKind::Alignment => padding(&fixups[at..], labels, start),
         };
         shift = shift.wrapping_add((room - fixups[at].size).into());
     }
+}
+
+/// The padding for the loop at `start`, whose fixups follow the first of `fixups`: none, unless that spares the loop a
+/// piece. It looks only as far as the next loop, and guesses which jumps will be short.
+#[inline(never)]
+fn padding(fixups: &[Fixup], labels: &[Point], start: u32) -> u8 {
+    let (header, first) = (fixups[0].target, fixups[0].offset.wrapping_add(fixups[0].room.into()));
+    let later = &fixups[1..];
+    let later = &later[..later.iter().position(|it| matches!(it.kind, FixupKind::Alignment)).unwrap_or(later.len())];
+    let is_jump = |fixup: &&Fixup| matches!(fixup.kind, FixupKind::Jump(_));
+    let Some(last) = later.iter().rposition(|fixup| is_jump(&fixup) && fixup.target == header) else { return 0 };
+    let most = later[last].offset.wrapping_add(later[last].room.into()).wrapping_sub(first);
+    let is_short = |jump: &&Fixup| fits_i8(labels[jump.target.0 as usize].offset.wrapping_sub(jump.offset));
+    let saved: u32 = later[..=last]
+        .iter()
+        .filter(is_jump)
+        .filter(is_short)
+        .map(|jump| u32::from(jump.room - SHORT_JUMP_BYTES))
+        .sum();
+    let (len, bytes) = (most - saved, start.next_multiple_of(LOOP_ALIGNMENT) - start);
+    let spares_piece = bytes <= (len - 1) % LOOP_ALIGNMENT;
+    if spares_piece && (bytes <= MOST_PADDING || len <= LOOP_ALIGNMENT) { bytes as u8 } else { 0 }
 }
 
 /// Moves the code between the fixups to its final place, from `function_start` on, and fills them in.

@@ -250,6 +250,7 @@ forms! {
     CMP_IMM8 = "cmp" [0x83] (RM, Imm8).digit(7);
     CMP_IMM32 = "cmp" [0x81] (RM, Imm32).digit(7);
     TEST = "test" [0x85] (RM, R);
+    BT = "bt" [0x0F, 0xA3] (RM, R);
 
     IMUL = "imul" [0x0F, 0xAF] (R, RM);
     IMUL_IMM8 = "imul" [0x6B] (R, RM, Imm8);

@@ -44,6 +44,11 @@ impl<'a> Instruction<'a> {
     pub fn immediate(self, immediate: impl Into<Option<u8>>) -> Self {
         Instruction { immediate: immediate.into(), ..self }
     }
+
+    /// For a form that has a register where an immediate would be.
+    pub fn last_register(self, register: Location) -> Self {
+        self.immediate(((register.0 % REGISTERS_PER_CLASS) << 4) as u8)
+    }
 }
 
 impl Opening for Instruction<'_> {

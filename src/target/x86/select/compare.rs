@@ -8,7 +8,6 @@ use crate::target::x86::encode::encoder::{Rm, Width};
 use crate::target::x86::encode::forms::*;
 use crate::target::x86::encode::vex::Instruction;
 use crate::target::x86::location::{Location, RAX, XMM15};
-use crate::target::x86::registers::is_sse;
 
 /// The immediate of `cmpsd` that tests for equality.
 const IS_EQUAL: u8 = 0;
@@ -32,6 +31,14 @@ pub fn condition_of(comparison: Op, ty: Type) -> Condition {
     CONDITIONS[comparison as usize][usize::from(ty.is_signed())]
 }
 
+/// A bool that the flags still show, as long as the code has this `end` and the block goes on.
+#[derive(Clone, Copy)]
+pub struct InFlags {
+    value: Value,
+    condition: Condition,
+    end: usize,
+}
+
 impl<P: Allocator> Selector<'_, P> {
     pub(super) fn min_or_max(&mut self, inst: Inst, result: Location) {
         let op = if inst.op == Op::Min { Op::Less } else { Op::Greater };
@@ -39,14 +46,16 @@ impl<P: Allocator> Selector<'_, P> {
         self.choose(condition, result, inst.left(), inst.right());
     }
 
-    /// Picks one of two values by the flags.
-    pub(super) fn choose(
-        &mut self,
-        mut condition: Condition,
-        result: Location,
-        mut if_true: Value,
-        mut if_false: Value,
-    ) {
+    pub(super) fn select(&mut self, inst: Inst, result: Location) {
+        let condition = self.test(inst.condition());
+        self.choose(condition, result, inst.if_true(), inst.if_false());
+        if P::IS_GLOBAL {
+            self.in_flags = Some(InFlags { value: inst.condition(), condition, end: self.encoder().len });
+        }
+    }
+
+    /// Picks one of two integers by the flags, and keeps those.
+    fn choose(&mut self, mut condition: Condition, result: Location, mut if_true: Value, mut if_false: Value) {
         let ty = self.inst(if_true).ty;
         let work = self.work_register(ty, result);
         if self.location(if_true) == work
@@ -55,22 +64,24 @@ impl<P: Allocator> Selector<'_, P> {
             (condition, if_true, if_false) = (condition.inverted(), if_false, if_true);
         }
         self.load(work, if_false);
-        if is_sse(ty) {
-            let done = self.assembler.new_label();
-            self.assembler.jump_if(condition.inverted(), done);
-            self.load(work, if_true);
-            self.assembler.bind(done);
-        } else {
-            let operand = self.rm(if_true);
-            self.encoder().op_if(CMOV, condition, Width::of(ty), work, operand);
-        }
+        let operand = self.rm(if_true);
+        self.encoder().op_if(CMOV, condition, Width::of(ty), work, operand);
         self.copy(ty, result, work);
     }
 
     pub(super) fn comparison(&mut self, inst: Inst, result: Location) {
-        let (condition, work) = (self.compare(inst), self.work_register(Type::Bool, result));
-        self.encoder().op_if(SET, condition, Width::NARROW, RAX, RAX);
-        self.extend(Type::Bool, work, RAX.into());
+        let work = self.work_register(Type::Bool, result);
+        // Clearing the register first takes that off the way from the operands to the result.
+        let is_apart = |operand| ![work, Location::FOLDED].contains(&self.location(operand));
+        let is_cleared = P::IS_GLOBAL && work != RAX && inst.operands().all(is_apart);
+        if is_cleared {
+            self.encoder().op(XOR, Width::NARROW, work, work);
+        }
+        let (condition, byte) = (self.compare(inst), if P::IS_GLOBAL { work } else { RAX });
+        self.encoder().op_if(SET, condition, Width::byte_of(byte), RAX, byte);
+        if !is_cleared {
+            self.extend(Type::Bool, work, byte.into());
+        }
         self.copy(Type::Bool, result, work);
     }
 
@@ -85,6 +96,11 @@ impl<P: Allocator> Selector<'_, P> {
     /// Sets the flags from a bool, and returns the condition that holds if it is true.
     #[inline(always)]
     pub(super) fn test(&mut self, condition: Value) -> Condition {
+        if let Some(known) =
+            self.in_flags.filter(|it| P::IS_GLOBAL && it.value == condition && it.end == self.assembler.encoder.len)
+        {
+            return known.condition;
+        }
         if self.location(condition) == Location::FLAGS {
             return self.compare(self.inst(condition));
         }

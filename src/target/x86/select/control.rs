@@ -78,7 +78,7 @@ impl<P: Allocator> Selector<'_, P> {
     }
 
     #[inline(always)]
-    fn is_next(&self, target: BlockId) -> bool {
+    pub(super) fn is_next(&self, target: BlockId) -> bool {
         self.blocks.get(self.block + 1) == Some(&self.placement.destination(target))
     }
 
@@ -86,9 +86,12 @@ impl<P: Allocator> Selector<'_, P> {
     pub(super) fn next_block(&mut self) {
         self.block += 1;
         self.last_result = Location::NONE;
+        if P::IS_GLOBAL {
+            self.in_flags = None;
+        }
         let Some(&block) = self.blocks.get(self.block) else { return };
         if self.placement.should_align(block) {
-            self.assembler.align_loop();
+            self.assembler.align_loop(Label::of(block));
         }
         self.assembler.bind(Label::of(block));
     }

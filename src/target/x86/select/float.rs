@@ -5,7 +5,6 @@ use std::hint::select_unpredictable;
 use super::operand::by_precision;
 use super::selector::{Allocator, Selector};
 use crate::ir::{Inst, Op, Type, Value, by_opcode};
-use crate::link::code::Symbol;
 use crate::target::x86::encode::condition::Condition;
 use crate::target::x86::encode::encoder::{Rm, Width};
 use crate::target::x86::encode::forms::*;
@@ -18,8 +17,6 @@ use crate::target::x86::registers::RegisterClass::Sse;
 pub const ROUND_DOWN: u8 = 9;
 pub const ROUND_UP: u8 = 10;
 pub const ROUND_TO_ZERO: u8 = 11;
-/// The sign, in the upper half of a `double` or in a `float`.
-const SIGN_BIT: u32 = 1 << 31;
 
 static FLOAT_OPERATIONS: [Option<Operation>; Op::ALL.len()] = by_opcode!(|op| match op {
     Op::Add => Some(Operation::FloatAdd),
@@ -100,13 +97,12 @@ impl<P: Allocator> Selector<'_, P> {
     /// These instructions keep part of a register. That is their input, so as not to wait for any other.
     pub(super) fn float_unary(&mut self, inst: Inst, result: Location) {
         let (ty, work) = (inst.ty, self.work_register(inst.ty, result));
-        let signs = [if ty == Type::F32 { SIGN_BIT } else { 0 }, SIGN_BIT];
-        let mask = |halves| Rm::Symbol(Symbol::Mask(halves), 0);
+        let sign = 1 << (ty.bits() - 1);
         let input = self.input_for(work, inst.operand());
         let on_input = |form| Instruction::new(form, work).extra(input);
         match inst.op {
-            Op::Negate => self.sse(on_input(XORPS), mask(signs)),
-            Op::Abs => self.sse(on_input(ANDPS), mask(signs.map(|half| !half))),
+            Op::Negate => self.sse(on_input(XORPS), Rm::repeated(sign)),
+            Op::Abs => self.sse(on_input(ANDPS), Rm::repeated(!sign)),
             Op::Sqrt => self.sse(on_input(by_precision(ty, SQRTSS, SQRTSD)), input),
             Op::Floor | Op::Ceil | Op::Trunc => {
                 let mode = match inst.op {

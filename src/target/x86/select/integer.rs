@@ -85,18 +85,23 @@ impl<P: Allocator> Selector<'_, P> {
             return true;
         }
         let work = self.work_register(inst.ty, result);
+        // A load that is folded in has changed places with the constant.
+        let (left, immediate) = if other == Location::FOLDED && inst.op == Op::Mul {
+            (right, self.immediate(left))
+        } else {
+            (left, immediate)
+        };
         let address = match (inst.op, immediate) {
-            _ if !from.is_register() => return false,
-            (Op::Add, Some(offset)) if from != work => Rm::at(from, offset),
-            (Op::Add, None) if from != work && other.is_register() => Rm::indexed(from, other, 1, 0),
-            (Op::Mul, Some(factor @ (2 | 3 | 5 | 9))) => Rm::indexed(from, from, factor as u32 - 1, 0),
             (Op::Mul, Some(factor)) => {
-                self.encoder().op_immediate([IMUL_IMM8, IMUL_IMM32], width, work, from, factor);
+                self.multiply(width, work, left, factor);
                 self.write_result(inst.ty, result, work);
                 return true;
             }
-            (Op::And, Some(0xFF)) => {
-                self.extend(Type::U8, work, from.into());
+            _ if !from.is_register() => return false,
+            (Op::Add, Some(offset)) if from != work => Rm::at(from, offset),
+            (Op::Add, None) if from != work && other.is_register() => Rm::indexed(from, other, 1, 0),
+            (Op::And, Some(mask @ (0xFF | 0xFFFF))) => {
+                self.extend(if mask == 0xFF { Type::U8 } else { Type::U16 }, work, from.into());
                 self.copy(inst.ty, result, work);
                 return true;
             }
@@ -105,6 +110,30 @@ impl<P: Allocator> Selector<'_, P> {
         self.encoder().op(LEA, width, work, address);
         self.write_result(inst.ty, result, work);
         true
+    }
+
+    /// `imul` takes three cycles, and two simple instructions take two.
+    #[inline(never)]
+    fn multiply(&mut self, width: Width, work: Location, value: Value, factor: i32) {
+        let (from, zeros) = (self.location(value), factor.trailing_zeros());
+        let is_beside_power = |step: i32| factor.wrapping_sub(step).count_ones() == 1;
+        if !from.is_register() || factor < 2 {
+            let input = self.rm(value);
+            self.encoder().op_immediate([IMUL_IMM8, IMUL_IMM32], width, work, input, factor);
+        } else if let (2, _) | (_, 3 | 5 | 9) = (factor, factor >> zeros) {
+            let zeros = if factor == 2 { 0 } else { zeros };
+            self.encoder().op(LEA, width, work, Rm::indexed(from, from, (factor >> zeros) as u32 - 1, 0));
+            if zeros > 0 {
+                self.encoder().op_with(SHL_IMM, width, work, work, zeros as i32, 1);
+            }
+        } else if let Some(step) = [1, -1].into_iter().find(|&step| is_beside_power(step)) {
+            let (original, count) = (if from == work { RAX } else { from }, factor.wrapping_sub(step).trailing_zeros());
+            self.encoder().op(MOV, width, if from == work { RAX } else { work }, from);
+            self.encoder().op_with(SHL_IMM, width, work, work, count as i32, 1);
+            self.encoder().op(if step == 1 { ADD } else { SUB }, width, work, original);
+        } else {
+            self.encoder().op_immediate([IMUL_IMM8, IMUL_IMM32], width, work, from, factor);
+        }
     }
 
     /// Adds a comparison of floats that the allocator has folded in, with its conversion to a number.
@@ -174,51 +203,6 @@ impl<P: Allocator> Selector<'_, P> {
         }
         self.load(RCX, value);
         RCX
-    }
-
-    pub(super) fn shift(&mut self, inst: Inst, result: Location) {
-        let (by_immediate, by_cl) = match inst.op {
-            Op::ShiftLeft => (SHL_IMM, SHL_CL),
-            Op::RotateLeft => (ROL_IMM, ROL_CL),
-            _ if inst.ty.is_signed() => (SAR_IMM, SAR_CL),
-            _ => (SHR_IMM, SHR_CL),
-        };
-        let (work, width, mask) = (self.work_register(inst.ty, result), Width::of(inst.ty), inst.ty.bits() as i32 - 1);
-        if let Some(count) = self.function.constant(inst.right()) {
-            self.assign(work, inst.left());
-            self.encoder().op_with(by_immediate, width, work, work, count as i32 & mask, 1);
-        } else {
-            self.assign(RCX, inst.right());
-            if needs_wrapping(inst.ty) {
-                self.encoder().op_with(AND_IMM8, width, RCX, RCX, mask, 1);
-            }
-            self.assign(work, inst.left());
-            self.encoder().op(by_cl, width, work, work);
-        }
-        self.write_result(inst.ty, result, work);
-    }
-
-    /// The baseline has no `lzcnt` or `tzcnt`. For zero, `bsr` and `bsf` give no number but set the zero flag.
-    pub(super) fn count_bits(&mut self, inst: Inst, result: Location) {
-        let ty = self.inst(inst.operand()).ty;
-        let (width, bits) = (Width::of(ty), ty.bits());
-        self.assign(RAX, inst.operand());
-        if needs_wrapping(ty) && ty.is_signed() {
-            self.extend(ty.unsigned(), RAX, RAX.into());
-        }
-        if inst.op == Op::CountOnes {
-            self.encoder().op(POPCNT, width, RAX, RAX);
-        } else {
-            // Flipping the number of the highest set bit counts from the top instead.
-            let (scan, flipped) = if inst.op == Op::LeadingZeros { (BSR, bits - 1) } else { (BSF, 0) };
-            self.load_integer(RCX, Type::I32, (bits ^ flipped).into());
-            self.encoder().op(scan, width, RAX, RAX);
-            self.encoder().op_if(CMOV, Condition::EQUAL, Width::NARROW, RAX, RCX);
-            if flipped != 0 {
-                self.encoder().op_with(XOR_IMM8, Width::NARROW, RAX, RAX, flipped as i32, 1);
-            }
-        }
-        self.copy(inst.ty, result, RAX);
     }
 
     pub(super) fn integer_unary(&mut self, inst: Inst, result: Location) {

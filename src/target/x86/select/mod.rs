@@ -6,13 +6,16 @@
 //!
 //! Four kinds of step are selected a second time, in `fast_path`, which the walk over lowered functions tries first.
 
+mod bits;
 mod bulk;
 mod call;
 mod compare;
 mod control;
 mod convert;
+mod detour;
 mod fast_path;
 mod float;
+mod float_select;
 mod frame;
 mod guard;
 mod integer;

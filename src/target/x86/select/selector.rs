@@ -1,5 +1,7 @@
 //! The state of selection within one function.
 
+use super::compare::InFlags;
+use super::detour::Detour;
 use super::frame::Frame;
 use super::trap::{Site, Trap};
 use crate::ir::{Block, BlockId, Function, FunctionId, Inst, Table, Type, Value, index};
@@ -39,6 +41,8 @@ pub struct Scratch {
     pub(super) case_targets: Vec<BlockId>,
     /// The checks of a function that has positions.
     pub(super) sites: Vec<Site>,
+    /// Empty between functions.
+    pub(super) detours: Vec<Detour>,
 }
 
 /// A function whose frame is settled.
@@ -72,6 +76,7 @@ pub struct Selector<'a, P> {
     /// The place that `XMM15` was copied to when the code had this length, within the current block.
     pub last_result: Location,
     pub last_result_end: usize,
+    pub in_flags: Option<InFlags>,
     /// The set of types that the templates cannot move: vectors, and floats if those need a VEX prefix.
     pub types_without_templates: u32,
 }
@@ -105,6 +110,7 @@ impl<'a, P: Allocator> Selector<'a, P> {
             overflow: None,
             last_result: Location::NONE,
             last_result_end: 0,
+            in_flags: None,
             types_without_templates: Type::Vector.bit(),
         };
         if selector.is_v3() {
@@ -120,6 +126,9 @@ impl<'a, P: Allocator> Selector<'a, P> {
         }
         selector.prologue(id);
         walk(&mut selector);
+        if P::IS_GLOBAL && !selector.scratch.detours.is_empty() {
+            selector.write_detours();
+        }
         if has_lines {
             selector.placed_trap_stubs(name)
         } else {

@@ -36,7 +36,7 @@ impl<P: Allocator> Selector<'_, P> {
             Op::Div if inst.ty.is_float() => self.float_arithmetic(&inst, result),
             Op::CopySign => self.copy_sign(inst, result),
             op if op.is_binary() && inst.ty.is_float() => self.float_binary(inst, result),
-            Op::Convert => self.convert(inst, result),
+            Op::Convert => self.convert(value, inst, result),
             Op::FloatBits => self.float_bits(inst, result),
             op if op.is_unary() && inst.ty.is_float() => self.float_unary(inst, result),
             Op::Div | Op::Rem => self.divide(inst, result),
@@ -45,10 +45,8 @@ impl<P: Allocator> Selector<'_, P> {
             Op::ShiftLeft | Op::ShiftRight | Op::RotateLeft => self.shift(inst, result),
             Op::Negate | Op::Not | Op::Complement | Op::Abs => self.integer_unary(inst, result),
             Op::CountOnes | Op::LeadingZeros | Op::TrailingZeros => self.count_bits(inst, result),
-            Op::Select => {
-                let condition = self.test(inst.condition());
-                self.choose(condition, result, inst.if_true(), inst.if_false());
-            }
+            Op::Select if inst.ty.is_float() => self.select_float(inst, result),
+            Op::Select => self.select(inst, result),
             Op::Load => self.copy(inst.ty, result, self.allocation.homes[inst.variable()]),
             Op::CheckIndex | Op::CheckBound => self.check_bounds(inst),
             Op::Element => self.element(inst, result),

@@ -6,7 +6,6 @@
 use super::selector::{Allocator, Selector};
 use super::vector_forms::{LONG_BYTES, SHORT_BYTES, conversion, float_immediate, form_of};
 use crate::ir::{Inst, Lanes, Op, Type, Value};
-use crate::link::code::Symbol;
 use crate::target::x86::abi::STACK_WORD;
 use crate::target::x86::encode::encoder::{Rm, Width, is_subword};
 use crate::target::x86::encode::forms::*;
@@ -25,11 +24,6 @@ const EVEN_QWORDS: u8 = 0b10_00;
 /// An instruction on `register` that covers `bytes`.
 fn covering(bytes: u32, form: &Form, register: Location) -> Instruction<'_> {
     Instruction::new(form, register).long_if(bytes > SHORT_BYTES)
-}
-
-/// Sixteen aligned bytes: these eight, twice.
-fn repeated(bits: u64) -> Rm {
-    Rm::Symbol(Symbol::Mask([bits as u32, (bits >> 32) as u32]), 0)
 }
 
 /// The control of `pshufb` that gathers the first `kept` bytes of every `stride`, until it has eight.
@@ -151,7 +145,7 @@ impl<P: Allocator> Selector<'_, P> {
             (input, stride) = (work, stride / 2);
         }
         if stride > size {
-            self.sse(Instruction::new(PSHUFB, work).extra(input), repeated(gathering(size, stride)));
+            self.sse(Instruction::new(PSHUFB, work).extra(input), Rm::repeated(gathering(size, stride)));
         }
     }
 
@@ -163,7 +157,7 @@ impl<P: Allocator> Selector<'_, P> {
                 0 => self.sse(Instruction::new(XORPS, work), work),
                 u64::MAX => self.sse(on_work(PCMPEQD), work),
                 bits if self.is_v3() => self.sse(on_work(VPBROADCASTQ), Rm::constant(bits)),
-                bits => self.sse(on_work(MOVAPS), repeated(bits)),
+                bits => self.sse(on_work(MOVAPS), Rm::repeated(bits)),
             };
         }
         let input = if lanes.ty.is_float() {
@@ -178,7 +172,7 @@ impl<P: Allocator> Selector<'_, P> {
                 let form = [VPBROADCASTB, VPBROADCASTW, VPBROADCASTD, VPBROADCASTQ][size.ilog2() as usize];
                 self.sse(on_work(form), input);
             }
-            1 | 2 => self.sse(on_work(PSHUFB), repeated(gathering(size, 0))),
+            1 | 2 => self.sse(on_work(PSHUFB), Rm::repeated(gathering(size, 0))),
             _ => self.sse(on_work(PSHUFD).immediate(if size == 4 { FIRST_DWORD } else { FIRST_QWORD }), input),
         }
     }
