@@ -16,6 +16,8 @@ pub struct Frozen<'a> {
     pub result: Type,
     pub variable_bytes: u32,
     pub array_bytes: u32,
+    /// The size that inlining counts.
+    pub weight: usize,
     parameter_count: u32,
 }
 
@@ -34,11 +36,16 @@ impl<'a> Frozen<'a> {
             arguments: bump.alloc_slice_copy(&function.arguments),
             cases: bump.alloc_slice_copy(&function.cases),
             positions: bump.alloc_slice_copy(&function.positions),
+            weight: function.insts.len(),
             parameter_count: function.parameter_count,
             result: function.result,
             variable_bytes: function.variable_bytes,
             array_bytes: function.array_bytes,
         })
+    }
+
+    pub fn with_weight(self, weight: usize) -> Self {
+        Frozen { weight, ..self }
     }
 
     /// Overwrites `function` with the one that was frozen.

@@ -82,6 +82,16 @@ impl Type {
         }
     }
 
+    /// The signed integer type of the same size.
+    pub const fn signed(self) -> Type {
+        match self.size() {
+            1 => Type::I8,
+            2 => Type::I16,
+            4 => Type::I32,
+            _ => Type::I64,
+        }
+    }
+
     /// The type that `FloatBits` makes of this one.
     pub const fn bits_twin(self) -> Option<Type> {
         match self {
@@ -116,6 +126,13 @@ impl Type {
     #[inline]
     pub const fn number(self, bits: u64) -> i128 {
         if self.is_signed() { bits as i64 as i128 } else { bits as i128 }
+    }
+
+    /// The step that adding a constant of this integer type makes: the number that it would be with a sign.
+    #[inline]
+    pub const fn signed_number(self, bits: u64) -> i64 {
+        let unused = u64::BITS - self.bits();
+        (bits << unused) as i64 >> unused
     }
 
     /// The least value of an integer type.

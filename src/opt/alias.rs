@@ -5,6 +5,7 @@
 //! record counts as an array of each of its leaves' types, and a reference to one as a slice. A raw pointer is a slice of
 //! every type.
 
+use super::place::{accessed_type, is_access};
 use crate::ir::{Function, Inst, Intrinsic, Linkage, Loops, Module, Op, Type, Value, index};
 
 /// A set of classes. From the lowest, its bits are for globals, local arrays, named arrays by type, slices by type, and
@@ -43,9 +44,14 @@ pub fn address_parts(function: &Function, address: Value) -> impl Iterator<Item 
     std::iter::successors(Some(function.insts[address]), base).take(DEEPEST_ADDRESS)
 }
 
+/// The last of those.
+pub fn root_of(function: &Function, address: Value) -> Inst {
+    address_parts(function, address).last().expect("the address itself is a part")
+}
+
 /// The class of the array that `base` points into: `None` if that is unknown, and zero if it is read-only.
 fn array_class(module: &Module, function: &Function, base: Value) -> Option<Classes> {
-    let root = address_parts(function, base).last()?;
+    let root = root_of(function, base);
     match root.op {
         Op::GlobalAddress if module.globals[root.global()].writable => Some(global_class(module, root)),
         Op::GlobalAddress | Op::StringAddress => Some(0),
@@ -63,7 +69,7 @@ fn global_class(module: &Module, inst: Inst) -> Classes {
 #[inline]
 pub fn writes(module: &Module, function: &Function, inst: Inst) -> Classes {
     let at_base = |types| {
-        let types = if module.has_raw_pointers { ALL_TYPES } else { types };
+        let types = if module.has_raw_pointers || function.mixes_types { ALL_TYPES } else { types };
         let class = array_class(module, function, inst.base());
         class.map_or(ANY_SLICE | slices_of(types), |class| class | named_arrays_of(types))
     };
@@ -97,15 +103,46 @@ pub fn reads(module: &Module, function: &Function, load: Inst) -> Classes {
     }
 }
 
-/// Fills `all` with the classes that each loop may change.
-pub fn find_loop_writes(module: &Module, function: &Function, loops: &Loops, all: &mut Vec<Classes>) {
+/// Whether `write`, which is any instruction, may change a byte of what `access` loads or stores, wherever in its array
+/// each of them is.
+pub fn may_share_memory(module: &Module, function: &Function, write: Inst, access: Inst) -> bool {
+    let is_global = |inst: Inst| inst.op.is_among(&[Op::LoadGlobal, Op::StoreGlobal]);
+    if is_global(access) {
+        let load = Inst::read(Op::LoadGlobal, Type::Void, access.global());
+        let is_named = if is_access(write) { is_global(write) && write.global() == load.global() } else { true };
+        return is_named && writes(module, function, write) & reads(module, function, load) != 0;
+    }
+    let load = Inst::binary(Op::LoadElement, accessed_type(function, access), access.base(), access.index());
+    let are_named_apart = || {
+        let (one, other) = (root_of(function, write.base()), root_of(function, access.base()));
+        let bytes = |array: Inst| array.array_offset()..array.array_offset() + array.array_size();
+        match (one.op, other.op) {
+            (Op::GlobalAddress, Op::GlobalAddress) => one.global() != other.global(),
+            (Op::ArrayAddress, Op::ArrayAddress) => {
+                bytes(one).end <= bytes(other).start || bytes(other).end <= bytes(one).start
+            }
+            _ => false,
+        }
+    };
+    !is_global(write)
+        && writes(module, function, write) & reads(module, function, load) != 0
+        && !(write.op == Op::StoreElement && are_named_apart())
+}
+
+/// Fills `all` with the classes that each loop may change. `is_pure` tells the calls that change none.
+pub fn find_loop_writes(
+    module: &Module,
+    function: &Function,
+    loops: &Loops,
+    is_pure: impl Fn(Inst) -> bool,
+    all: &mut Vec<Classes>,
+) {
     all.clear();
     all.resize(loops.all.len(), 0);
     for &block in &function.layout {
         if let Some(around) = loops.around(block) {
-            let values = function.blocks[block].values();
-            all[around.number as usize] |=
-                values.fold(0, |set, value| set | writes(module, function, function.insts[value]));
+            let insts = function.blocks[block].values().map(|value| function.insts[value]).filter(|&it| !is_pure(it));
+            all[around.number as usize] |= insts.fold(0, |set, inst| set | writes(module, function, inst));
         }
     }
     for inner in loops.all.iter().rev().filter(|inner| inner.parent != Loops::NONE) {

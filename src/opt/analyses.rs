@@ -1,6 +1,6 @@
 //! The facts about a function's flow, kept until a commit changes it.
 
-use crate::ir::{Cfg, Dominators, Editor, Function, Loops};
+use crate::ir::{BlockId, Cfg, Dominators, Editor, Function, Loops};
 
 #[derive(Default)]
 pub struct Analyses {
@@ -41,6 +41,14 @@ impl Analyses {
         if std::mem::replace(&mut self.dominators_generation, editor.generation()) != editor.generation() {
             self.dominators.compute_for_normal(function, &mut self.cfg);
         }
+    }
+
+    /// The edges that every way to `block` takes, nearest first, as far as `steps` up the dominators.
+    #[inline]
+    pub fn dominating_edges(&self, block: BlockId, steps: usize) -> impl Iterator<Item = (BlockId, BlockId)> {
+        let above = std::iter::successors(Some(block), |&block| Some(self.dominators.parent(block)));
+        let blocks = above.take(steps).take_while(|&block| block != Function::ENTRY);
+        blocks.filter_map(|to| if let &[from] = self.cfg.predecessors(to) { Some((from, to)) } else { None })
     }
 
     /// Names an analysis that would be reused for `function`, though it differs from what `fresh` now computes.

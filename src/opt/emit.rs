@@ -1,6 +1,7 @@
 //! Writes a run of new instructions at one place.
 
-use crate::ir::{Editor, Function, Inst, Op, Type, Value, eval};
+use crate::ir::fold::{Folded, fold};
+use crate::ir::{Editor, Function, Inst, Op, Type, Value};
 
 pub struct Emitter<'a> {
     pub editor: &'a mut Editor,
@@ -10,22 +11,16 @@ pub struct Emitter<'a> {
 }
 
 impl Emitter<'_> {
-    /// It folds constants, so that a pass can see which of its results are known.
+    /// It folds constants, and identities such as `x + 0`, so that a pass can see which of its results are known.
     pub fn add(&mut self, inst: Inst) -> Value {
-        let function = &*self.function;
-        let known = match inst.op {
-            op if op.is_binary() => {
-                let operands = function.constant(inst.left()).zip(function.constant(inst.right()));
-                operands.and_then(|(left, right)| eval::binary(op, function.ty(inst.left()), left, right))
-            }
-            Op::Convert => {
-                function.constant(inst.operand()).map(|bits| eval::convert(function.ty(inst.operand()), inst.ty, bits))
-            }
-            _ => None,
-        };
-        if let Some(bits) = known {
-            return self.constant(inst.ty, bits);
+        match fold(self.function, inst) {
+            Folded::Constant(bits) => self.constant(inst.ty, bits),
+            Folded::Operand(same) => same,
+            Folded::Nothing => self.add_as_is(inst),
         }
+    }
+
+    pub fn add_as_is(&mut self, inst: Inst) -> Value {
         self.editor.insert(self.function, self.anchor, inst)
     }
 
@@ -42,6 +37,11 @@ impl Emitter<'_> {
     pub fn with_constant(&mut self, op: Op, left: Value, bits: u64) -> Value {
         let right = self.constant(self.function.ty(left), bits);
         self.binary(op, left, right)
+    }
+
+    /// The address `index` elements of `size` bytes after `base`.
+    pub fn element(&mut self, base: Value, index: Value, size: u32) -> Value {
+        if self.function.constant(index) == Some(0) { base } else { self.add(Inst::element(base, index, size)) }
     }
 
     pub fn convert(&mut self, value: Value, to: Type) -> Value {

@@ -1,5 +1,6 @@
 //! What a pass may know besides the function that it changes.
 
+use super::purity::PureFunctions;
 use crate::ir::{Frozen, FunctionId, Module, index};
 use crate::target::Capabilities;
 
@@ -13,6 +14,14 @@ pub struct Environment<'a> {
     /// Whether `simplify` is among the passes, so that others can leave to it what it finds.
     pub simplifies: bool,
     pub candidates: InlineCandidates<'a>,
+    pub pure: PureFunctions<'a>,
+}
+
+/// What is known of other functions.
+#[derive(Clone, Copy, Default)]
+pub struct Callees<'a> {
+    pub candidates: InlineCandidates<'a>,
+    pub pure: PureFunctions<'a>,
 }
 
 /// The largest callees to inline, in instructions.

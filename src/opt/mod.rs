@@ -2,7 +2,7 @@
 //!
 //! The passes are in `quick` (-O1), and `early`, `ssa` and `loops` (-O2); `frame` follows them at every level, and
 //! `regions` joins the parts of a long function. They may
-//! import `alias`, `analyses`, `emit`, `environment`, `outcome` and each other. The other files manage the passes, and
+//! import `alias`, `analyses`, `emit`, `environment`, `outcome`, `place`, `purity` and each other. The other files manage the passes, and
 //! no pass imports them.
 
 mod alias;
@@ -15,14 +15,20 @@ mod loops;
 mod optimizer;
 mod outcome;
 mod pass_list;
+mod place;
+mod purity;
 mod quick;
 mod regions;
 mod ssa;
+mod study;
 mod table;
 mod workspace;
 
-pub use environment::InlineCandidates;
+pub use alias::Classes;
+pub use environment::{Callees, InlineCandidates};
 pub use optimizer::{Optimizer, PassContext};
 pub use pass_list::PassList;
+pub use purity::PureFunctions;
 pub use regions::{SharedFrame, Summary};
+pub use study::{Study, Wish, small_size};
 pub use table::{DEAD_FUNCTIONS, listing};

@@ -7,13 +7,14 @@ use bumpalo::Bump;
 
 use super::analyses::Analyses;
 use super::early::calls::is_recursive;
-use super::environment::{Environment, InlineCandidates};
+use super::environment::{Callees, Environment};
 use super::frame;
 use super::outcome::Outcome;
 use super::pass_list::{ListedPass, PassList};
 use super::regions::{self, SharedFrame, Summary};
 use super::ssa::simplify::Parts;
-use super::table::{Pass, Work, run_shared};
+use super::study::{self, Study, Wish};
+use super::table::{Cause, Pass, Work, run_shared};
 use super::workspace::Workspace;
 use crate::ir::text;
 use crate::ir::verify::Verifier;
@@ -30,13 +31,13 @@ const TIDYING_SHARE: usize = 200;
 pub struct PassContext<'a> {
     pub context: &'a Context<'a>,
     pub passes: &'a PassList,
-    pub candidates: InlineCandidates<'a>,
+    pub callees: Callees<'a>,
     pub id: FunctionId,
 }
 
 impl<'a> PassContext<'a> {
     fn environment(&self) -> Environment<'a> {
-        let PassContext { context, passes, candidates, id } = *self;
+        let PassContext { context, passes, callees: Callees { candidates, pure }, id } = *self;
         Environment {
             module: context.module,
             id,
@@ -44,6 +45,7 @@ impl<'a> PassContext<'a> {
             inline_limits: passes.inline_limits,
             simplifies: passes.simplifies,
             candidates,
+            pure,
         }
     }
 }
@@ -115,7 +117,7 @@ impl Optimizer {
     }
 
     fn run_steps(&mut self, steps: &[ListedPass], request: &PassContext, function: &mut Function, meter: &mut Meter) {
-        let (environment, mut leftovers) = (request.environment(), 0);
+        let (environment, mut leftovers, mut is_reshaped, mut is_final) = (request.environment(), 0, false, false);
         let share_a_walk = |one: &ListedPass, next: &ListedPass| {
             matches!((one.pass.work, next.pass.work), (Work::Shared(_), Work::Shared(_)))
         };
@@ -123,12 +125,18 @@ impl Optimizer {
             for step in steps.iter().filter(|step| step.dump_before) {
                 self.dump(request, function, "before", step.pass.name);
             }
-            let is_needless = steps[0].is_tidying && leftovers * TIDYING_SHARE < function.insts.len();
-            if !is_needless && !matches!(steps[0].pass.work, Work::Program) {
+            let is_needless = match steps[0].cause {
+                Some(Cause::Reshaping) => !is_reshaped,
+                Some(Cause::Leftovers) => leftovers * TIDYING_SHARE < function.insts.len(),
+                None => false,
+            };
+            if !is_needless && !is_final && !matches!(steps[0].pass.work, Work::Program) {
                 match self.walk(steps, request, &environment, function, meter) {
                     Outcome::Done => {}
                     Outcome::FellBack => meter.fell_back.push(steps[0].pass.name),
                     Outcome::Leftovers(count) => leftovers += count,
+                    Outcome::Reshaped => is_reshaped = true,
+                    Outcome::Final => is_final = true,
                 }
             }
             for step in steps.iter().filter(|step| step.dump_after) {
@@ -198,6 +206,24 @@ impl Optimizer {
         }
         self.workspace.editor.commit(function);
         Frozen::new(function, bump)
+    }
+
+    /// Adds to `wishes` the calls of a function that has been through the list.
+    pub fn find_wishes(&mut self, request: &PassContext, function: &mut Function, wishes: &mut Vec<Wish>) {
+        let Workspace { editor, analyses, .. } = &mut self.workspace;
+        study::find_wishes(function, editor, analyses, &request.environment(), wishes);
+    }
+
+    /// Runs the list, and says what callers can make of the result.
+    pub fn study<'a>(
+        &mut self,
+        request: &PassContext,
+        function: &mut Function,
+        meter: &mut Meter,
+        bump: &'a Bump,
+    ) -> Study<'a> {
+        self.run(request, function, meter);
+        Study::of(function, &mut self.workspace.editor, &request.environment(), bump)
     }
 
     /// Malformed IR is a fault of the phase that made it, so it is reported as any internal error is.

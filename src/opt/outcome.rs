@@ -7,6 +7,10 @@ pub enum Outcome {
     FellBack,
     /// It added or left unused about this many instructions, which a repeat of the tidying passes may remove.
     Leftovers(usize),
+    /// It unrolled a loop or decided a branch, after which the passes that simplify will find more.
+    Reshaped,
+    /// It made vectors, which no other pass understands, so none may follow.
+    Final,
 }
 
 /// Most passes have nothing to report.

@@ -1,7 +1,10 @@
 //! Which passes one compiler runs, and which it dumps or verifies.
 
 use super::environment::InlineLimits;
-use super::table::{DEAD_INSTRUCTIONS, INLINE, LAST_BEFORE_FREEZING, PASSES, Pass, REPEATS, SIMPLIFY, SSA, Work};
+use super::table::{
+    Cause, DEAD_INSTRUCTIONS, INLINE, LAST_BEFORE_FREEZING, LAST_BEFORE_STUDY, PASSES, Pass, REPEATS, SIMPLIFY, SSA,
+    Work,
+};
 use crate::options::{OptLevel, Options};
 
 /// What `--inline-threshold` replaces.
@@ -9,8 +12,8 @@ const DEFAULT_LIMITS: InlineLimits = InlineLimits { in_loop: 110, elsewhere: 30 
 
 pub struct ListedPass {
     pub pass: &'static Pass,
-    /// Whether it only tidies up after the passes on loops, and so is skipped if those added little.
-    pub is_tidying: bool,
+    /// If it is a repeat, it is skipped without this.
+    pub cause: Option<Cause>,
     pub dump_before: bool,
     pub dump_after: bool,
 }
@@ -31,15 +34,15 @@ impl PassList {
     /// Why the options cannot be followed.
     pub fn new(options: &Options) -> Result<PassList, String> {
         let mut passes = match &options.passes {
-            Some(names) => find_all(names)?,
+            Some(names) => find_all(names)?.into_iter().map(|pass| (pass, None)).collect(),
             None => passes_of(options.opt_level)?,
         };
         let disabled = find_all(&options.disabled_passes)?;
-        passes.retain(|pass| disabled.iter().all(|other| other.name != pass.name));
+        passes.retain(|(pass, _)| disabled.iter().all(|other| other.name != pass.name));
         for name in options.dump_before.iter().chain(&options.dump_after).filter(|name| *name != "all") {
             find(name)?;
         }
-        let mut from_ssa = passes.iter().skip_while(|pass| pass.name != SSA);
+        let mut from_ssa = passes.iter().map(|&(pass, _)| pass).skip_while(|pass| pass.name != SSA);
         if let Some(Pass { name, .. }) = from_ssa.find(|pass| matches!(pass.work, Work::BeforeSsa(_))) {
             return Err(format!("`{name}` cannot run after `{SSA}`: it copies code, which needs variables"));
         }
@@ -50,7 +53,7 @@ impl PassList {
             dump_function: options.dump_function.clone(),
             ..PassList::default()
         };
-        for pass in passes {
+        for (pass, cause) in passes {
             list.drops_dead_functions |= matches!(pass.work, Work::Program);
             list.simplifies |= pass.name == SIMPLIFY;
             if pass.name == INLINE {
@@ -59,13 +62,7 @@ impl PassList {
                     threshold.map_or(DEFAULT_LIMITS, |size| InlineLimits { in_loop: size, elsewhere: size });
             }
             let dump_before = is_among(&options.dump_before, pass);
-            let is_tidying = options.passes.is_none() && list.steps.iter().any(|step| step.pass.name == pass.name);
-            list.steps.push(ListedPass {
-                pass,
-                is_tidying,
-                dump_before,
-                dump_after: is_among(&options.dump_after, pass),
-            });
+            list.steps.push(ListedPass { pass, cause, dump_before, dump_after: is_among(&options.dump_after, pass) });
         }
         Ok(list)
     }
@@ -91,19 +88,30 @@ impl PassList {
 
     /// The part of this list that a small function goes through before it is frozen.
     pub fn for_callees(&self) -> PassList {
-        let early = PASSES.split_inclusive(|pass| pass.name == LAST_BEFORE_FREEZING).next().unwrap_or_default();
+        self.as_far_as(LAST_BEFORE_FREEZING)
+    }
+
+    /// The part that a function goes through before it is [studied](super::Optimizer::study).
+    pub fn for_study(&self) -> PassList {
+        self.as_far_as(LAST_BEFORE_STUDY)
+    }
+
+    fn as_far_as(&self, last: &str) -> PassList {
+        let early = PASSES.split_inclusive(|pass| pass.name == last).next().unwrap_or_default();
         let steps = self.steps.iter().take_while(|step| early.iter().any(|pass| pass.name == step.pass.name));
         let steps = steps.map(|step| ListedPass { dump_before: false, dump_after: false, ..*step }).collect();
         PassList { steps, dump_function: None, ..*self }
     }
 }
 
-fn passes_of(level: OptLevel) -> Result<Vec<&'static Pass>, String> {
+fn passes_of(level: OptLevel) -> Result<Vec<(&'static Pass, Option<Cause>)>, String> {
     let mut passes = Vec::new();
     for pass in PASSES.iter().filter(|pass| pass.level <= level) {
-        passes.push(pass);
-        for name in REPEATS.iter().filter(|(after, _)| *after == pass.name).flat_map(|(_, names)| *names) {
-            passes.push(find(name)?);
+        passes.push((pass, None));
+        for &(_, cause, names) in REPEATS.iter().filter(|(after, ..)| *after == pass.name) {
+            for name in names {
+                passes.push((find(name)?, Some(cause)));
+            }
         }
     }
     Ok(passes)

@@ -1,16 +1,20 @@
 //! The one table of passes, and the order in which -O2 runs them.
 
 use super::early::{
-    duplicate_returns, inline, mirror_globals, rotate_loops, split_arrays, tail_recursion, thread_jumps,
+    duplicate_returns, inline, make_switches, mirror_globals, rotate_loops, split_arrays, tail_recursion, thread_jumps,
     unroll_recursion,
 };
 use super::environment::Environment;
-use super::loops::{bounds_checks, clear_loops, closed_form, hoist, reduce_strength, version_loops};
+use super::loops::{
+    bounds_checks, clear_loops, closed_form, fold_indices, hoist, promote_memory, reduce_strength, unroll_loops,
+    vectorise, version_loops,
+};
 use super::outcome::Outcome;
 use super::quick::{constant_fold, dead_instructions, simplify_branches, unreachable_blocks};
 use super::ssa::simplify::{self, Parts};
 use super::ssa::{
-    constant_operands, construct, dead_code, merge_blocks, propagate_constants, range_tests, selects, tail_calls,
+    constant_operands, construct, dead_code, merge_blocks, merge_loads, propagate_constants, range_tests, selects,
+    switch_tables, tail_calls,
 };
 use super::workspace::Workspace;
 use crate::ir::Function;
@@ -73,9 +77,11 @@ pub static PASSES: &[Pass] = &[
     pass(INLINE, O2, "Replaces a call of a small function by its body",
         BeforeSsa(call!(inline: editor, back_edges; id, capabilities, inline_limits, candidates))),
     pass("split-arrays", O2, "Turns a struct or array with only constant places into variables",
-        BeforeSsa(call!(split_arrays: editor, split_arrays, dead_instructions; module))),
+        Each(call!(split_arrays: editor, analyses, split_arrays, construct, dead_instructions; module))),
+    pass("make-switches", O2, "Turns a chain of tests for equality into a switch",
+        Each(call!(make_switches: editor, copyable, make_switches))),
     pass("thread-jumps", O2, "Sends an edge past empty blocks and tests that it decides",
-        BeforeSsa(call!(thread_jumps: editor, back_edges, copyable, thread_jumps))),
+        BeforeSsa(call!(thread_jumps: editor, back_edges, copyable, thread_jumps; capabilities))),
     pass("duplicate-returns", O2, "Copies a return to the call that leads to it",
         BeforeSsa(call!(duplicate_returns: editor, copyable; id))),
     pass("tail-recursion", O2, "Turns self-recursion into a loop, with an accumulator",
@@ -98,43 +104,68 @@ pub static PASSES: &[Pass] = &[
         Each(call!(propagate_constants: editor, propagate_constants; simplifies))),
     pass("dead-code", O2, "Removes what no effect depends on, phi cycles included",
         Each(call!(dead_code: dead_code))),
+    pass("unroll-loops", O2, "Writes out each round of a small loop that runs a few times",
+        Each(call!(unroll_loops: editor, analyses))),
+    pass("bounds-checks", O2, "Removes checks and tests that ranges and loop counters decide",
+        Each(call!(bounds_checks: editor, analyses, facts, bounds_checks))),
     pass("merge-blocks", O2, "Joins a block to its only predecessor",
         Each(call!(merge_blocks: editor, analyses))),
     pass("range-tests", O2, "Tests both ends of a range with one comparison",
         Each(call!(range_tests: editor, analyses))),
-    pass("selects", O2, "Turns a small diamond into conditional moves",
-        Each(call!(selects: editor, analyses))),
-    pass("bounds-checks", O2, "Removes checks that ranges and loop counters show to pass",
-        Each(call!(bounds_checks: editor, analyses, facts))),
+    pass("switch-tables", O2, "Turns a switch of constants into a table",
+        Each(call!(switch_tables: editor, analyses, switch_tables; module))),
+    pass("selects", O2, "Turns small branches into conditional moves",
+        Each(call!(selects: editor, analyses, facts, selects, dead_code; module, id))),
     pass("hoist", O2, "Moves invariant instructions out of loops",
-        Each(call!(hoist: editor, analyses, hoist; module))),
+        Each(call!(hoist: editor, analyses, hoist; module, pure))),
     pass("version-loops", O2, "Checks a counted loop's indices once, before it",
-        Each(call!(version_loops: editor, analyses))),
+        Each(call!(version_loops: editor, analyses; pure))),
+    pass("merge-loads", O2, "Reads with one load the bytes that make up a wider number",
+        Each(call!(merge_loads: editor; module))),
+    pass("promote-memory", O2, "Keeps in a register what one round stores and the next loads",
+        Each(call!(promote_memory: editor, analyses; module))),
     pass("clear-loops", O2, "Turns a loop that stores zeros into one fill",
         Each(call!(clear_loops: editor, analyses))),
     pass("closed-form", O2, "Replaces a counted loop of polynomials by their last values",
         Each(call!(closed_form: editor, analyses, closed_form))),
     pass("reduce-strength", O2, "Turns products of loop counters into sums",
-        Each(call!(reduce_strength: editor, analyses; capabilities))),
+        Each(call!(reduce_strength: editor, analyses))),
+    pass("fold-indices", O2, "Moves the unchanging part of an index into the address",
+        Each(call!(fold_indices: editor, analyses, facts, fold_indices; module, capabilities))),
     pass("constant-operands", O2, "Multiplies and divides by constants with shifts and products",
         Each(call!(constant_operands: editor; capabilities))),
     pass("tail-calls", O2, "Makes a call whose result is returned a jump",
         Each(call!(tail_calls; module))),
+    pass("vectorise", O2, "Runs several rounds of a counted loop at once",
+        Each(call!(vectorise: editor, analyses, vectorise, dead_code; module, capabilities))),
     pass(DEAD_FUNCTIONS, O1, "Leaves out functions that no entry point reaches",
         Program),
 ];
 
-/// A level runs its passes in the table's order. After each pass on the left, -O2 runs those on the right again, if
-/// the loop passes have left enough to tidy.
-pub static REPEATS: &[(&str, &[&str])] =
-    &[("version-loops", &["hoist"]), ("reduce-strength", &["simplify", "number-values", "dead-code"])];
+/// What makes it worth running a pass again.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cause {
+    /// A pass has [reshaped](Outcome::Reshaped) the function.
+    Reshaping,
+    /// The passes so far have left enough to tidy.
+    Leftovers,
+}
+
+/// A level runs its passes in the table's order. After each pass on the left, -O2 runs those on the right again.
+pub static REPEATS: &[(&str, Cause, &[&str])] = &[
+    ("bounds-checks", Cause::Reshaping, &["simplify", "number-values", "reuse-loads", "dead-code", "split-arrays"]),
+    ("version-loops", Cause::Leftovers, &["hoist", "selects"]),
+    ("fold-indices", Cause::Leftovers, &["simplify", "number-values", "dead-code"]),
+];
 
 /// A small function is frozen for inlining after the passes up to this one.
 pub const LAST_BEFORE_FREEZING: &str = "tail-recursion";
+/// Any other that a loop calls is measured, and may then be frozen, after those up to this one.
+pub const LAST_BEFORE_STUDY: &str = "selects";
 
 pub fn run_shared(function: &mut Function, workspace: &mut Workspace, environment: &Environment, parts: Parts) {
     let Workspace { editor, analyses, simplify: scratch, .. } = workspace;
-    simplify::run(function, editor, analyses, scratch, environment.module, parts);
+    simplify::run(function, editor, analyses, scratch, environment.module, environment.pure, parts);
 }
 
 /// The name, lowest level and summary of each pass.

@@ -7,13 +7,15 @@ use std::time::Instant;
 use super::batches::Batches;
 use super::freeze::Freezer;
 use super::goal::Goal;
-use super::reach::{Program, Reach};
+use super::program::{PassLists, Program};
+use super::reach::Reach;
 use super::regions::Task;
+use super::revise::Reviser;
 use super::unit::Unit;
-use super::worker::{Failure, PassLists, Worker};
+use super::worker::{Failure, Worker};
 use crate::front::Declared;
 use crate::ir::{id, index};
-use crate::opt::{InlineCandidates, PassContext, PassList};
+use crate::opt::{Callees, PassContext, PassList};
 use crate::options::{OptLevel, Options};
 use crate::support::crew::Crew;
 use crate::support::helpers::Helpers;
@@ -35,6 +37,7 @@ enum Depth {
 pub struct Pipeline {
     passes: PassLists,
     freezer: Freezer,
+    reviser: Reviser,
     workers: Vec<Worker>,
     batches: Batches,
     reach: Reach,
@@ -46,7 +49,12 @@ impl Pipeline {
     /// Why the options cannot be followed.
     pub fn new(options: &Options) -> Result<Pipeline, String> {
         let program = PassList::new(options)?;
-        let passes = PassLists { callees: program.for_callees(), program, runtime: PassList::at_o1(options) };
+        let passes = PassLists {
+            callees: program.for_callees(),
+            studies: program.for_study(),
+            program,
+            runtime: PassList::at_o1(options),
+        };
         Ok(Pipeline { passes, workers: vec![Worker::default()], ..Pipeline::default() })
     }
 
@@ -58,7 +66,7 @@ impl Pipeline {
     /// Drops the scratch memory that a panic may have left in any state.
     pub fn recover(&mut self) {
         self.workers = vec![Worker::default()];
-        self.freezer = Freezer::default();
+        (self.freezer, self.reviser) = Default::default();
     }
 
     /// Builds `unit`, leaving its code in `backends`.
@@ -105,9 +113,9 @@ impl Pipeline {
         }
         let Pipeline { passes, freezer, workers, batches, reach, .. } = self;
         let context = &context::<B>(unit, goal, options);
-        let mut program = Program { unit, options, context, passes, candidates: InlineCandidates::default() };
+        let mut program = Program { unit, options, context, passes, callees: Callees::default() };
         if !has_all_code {
-            program.candidates = freezer.freeze(&program, batches, helpers, &mut workers[..threads])?;
+            program.callees = freezer.freeze(&program, batches, helpers, &mut workers[..threads])?;
         }
         let found = reach.find_needed(&program, workers, backends);
         self.collect_dumps();
@@ -157,11 +165,10 @@ impl Pipeline {
                 worker.meter.timings.get_or_insert_default();
             }
         }
-        let Pipeline { passes, freezer, batches, workers, .. } = self;
-        let mut candidates = InlineCandidates::default();
+        let Pipeline { passes, freezer, reviser, batches, workers, .. } = self;
+        let mut program = Program { unit, options, context, passes, callees: Callees::default() };
         if depth == Depth::Code {
-            let program = Program { unit, options, context, passes, candidates };
-            candidates = freezer.freeze(&program, batches, helpers, &mut workers[..backends.len()])?;
+            program.callees = freezer.freeze(&program, batches, helpers, &mut workers[..backends.len()])?;
         }
         // The first error makes code needless. So does more code than an output can hold, until `Reach` has shown
         // which of it is dead.
@@ -172,7 +179,7 @@ impl Pipeline {
                 needs_code.store(false, Relaxed);
             }
         };
-        let task = |id| Task { unit, options, request: PassContext { context, passes, candidates, id } };
+        let task = |id| Task { unit, options, request: PassContext { context, passes, callees: program.callees, id } };
         // A function that is a large share of the work waits, once it is cut, until every thread is free for it.
         let (largest_alone, waiting) = (batches.largest_for_one_of(backends.len()), Mutex::new(Vec::new()));
         batches.share(helpers, workers.iter_mut().zip(&mut *backends), |(worker, backend)| {
@@ -215,6 +222,9 @@ impl Pipeline {
             }
             let added = workers[0].results.bodies[known..].iter();
             count_code(added.map(|body| backends[body.backend as usize].size_of(body.number) as u64).sum());
+        }
+        if needs_code.load(Relaxed) && workers.iter().all(|worker| worker.results.internal_error.is_none()) {
+            reviser.revise(&program, helpers, &mut workers[..backends.len()], backends);
         }
         let (first, others) = workers.split_first_mut().expect("there is always a worker");
         if let Some(timings) = &mut first.meter.timings {

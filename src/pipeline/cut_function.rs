@@ -47,6 +47,8 @@ pub struct CompiledRegion {
     /// Whether control can pass from it to the next.
     pub goes_on: bool,
     pub shared_bytes: u32,
+    /// Whether so little of it is left that it could be inlined.
+    pub is_small: bool,
 }
 
 /// One region's hold on the shared frame.

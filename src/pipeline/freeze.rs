@@ -7,10 +7,10 @@ use bumpalo::Bump;
 use smallvec::SmallVec;
 
 use super::batches::Batches;
-use super::reach::Program;
-use super::worker::{Failure, PassLists, Worker};
+use super::program::{PassLists, Program};
+use super::worker::{Failure, Worker};
 use crate::ir::{Declaration, Frozen, Function, FunctionId, Table, id, index};
-use crate::opt::{InlineCandidates, PassContext};
+use crate::opt::{Callees, InlineCandidates, PassContext};
 use crate::support::helpers::Helpers;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,9 +50,9 @@ impl Freezer {
         batches: &Batches,
         helpers: &mut Helpers,
         workers: &mut [Worker],
-    ) -> Result<InlineCandidates<'a>, Failure> {
+    ) -> Result<Callees<'a>, Failure> {
         if passes.inline_limits.in_loop == 0 {
-            return Ok(InlineCandidates::default());
+            return Ok(Callees::default());
         }
         // One more arena holds the table, and the bodies that inlining has enlarged.
         self.bumps.resize_with(self.bumps.len().max(workers.len() + 1), Bump::new);
@@ -62,7 +62,7 @@ impl Freezer {
         batches.share(helpers, workers.iter_mut().zip(bumps).zip(&mut lists), |((worker, bump), list)| {
             let (start, bump): (_, &'a Bump) = (Instant::now(), bump);
             for function in std::iter::from_fn(|| batches.take()).flatten().map(id) {
-                let request = PassContext { context, passes, candidates: InlineCandidates::default(), id: function };
+                let request = PassContext { context, passes, callees: Callees::default(), id: function };
                 worker.guarded(unit, function, |worker| {
                     if let Some(body) = worker.prepare_callee(unit, options, &request, bump) {
                         *list = Some(bump.alloc(Found { function, body, earlier: *list }));
@@ -83,8 +83,8 @@ impl Freezer {
                 let (Some(body), thawed, mut grown) = (table[index(function)], &mut self.order.thawed, None) else {
                     continue;
                 };
-                let request = PassContext { context, passes, candidates: InlineCandidates(table), id: function };
-                if body.callees().any(|callee| request.candidates.get(callee).is_some()) {
+                let request = PassContext { context, passes, callees: known(table), id: function };
+                if body.callees().any(|callee| request.callees.candidates.get(callee).is_some()) {
                     body.thaw(thawed);
                     workers[0].guarded(unit, function, |worker| {
                         grown = worker.optimizer.freeze(&request, thawed, &mut worker.meter, shared)
@@ -94,8 +94,12 @@ impl Freezer {
             }
         }
         let fault = workers.iter_mut().find_map(|worker| worker.results.internal_error.take());
-        fault.map_or(Ok(InlineCandidates(table)), |place| Err(Failure::Internal(place)))
+        fault.map_or(Ok(known(table)), |place| Err(Failure::Internal(place)))
     }
+}
+
+fn known<'a>(bodies: &'a [Option<&'a Frozen<'a>>]) -> Callees<'a> {
+    Callees { candidates: InlineCandidates(bodies), ..Callees::default() }
 }
 
 impl CalleesFirst {

@@ -6,8 +6,10 @@ mod build;
 mod cut_function;
 mod freeze;
 mod goal;
+mod program;
 mod reach;
 mod regions;
+mod revise;
 mod runtime;
 #[cfg(test)]
 mod tests;

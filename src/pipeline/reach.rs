@@ -7,22 +7,13 @@ use std::time::Instant;
 use bitvec::vec::BitVec;
 use rustc_hash::FxHashMap;
 
+use super::program::Program;
 use super::regions::Task;
 use super::unit::Unit;
-use super::worker::{Failure, PassLists, Worker};
+use super::worker::{Failure, Worker};
 use crate::ir::{Declaration, FunctionId, GlobalId, Linkage, Referent, RuntimeFunction, Traits, id, index, reset_bits};
-use crate::opt::{DEAD_FUNCTIONS, InlineCandidates, PassContext};
-use crate::options::Options;
+use crate::opt::{Callees, DEAD_FUNCTIONS, PassContext};
 use crate::target::{Backend, CodeLocation, Context};
-
-/// A program that has been declared, and all that it takes to compile a function of it.
-pub struct Program<'a> {
-    pub unit: &'a Unit,
-    pub options: &'a Options,
-    pub context: &'a Context<'a>,
-    pub passes: &'a PassLists,
-    pub candidates: InlineCandidates<'a>,
-}
 
 #[derive(Default)]
 pub struct Reach {
@@ -137,13 +128,13 @@ impl Reach {
 
 impl Program<'_> {
     fn compile<B: Backend>(&self, id: FunctionId, workers: &mut [Worker], backend: &mut B) -> Result<(), Failure> {
-        let Program { unit, options, context, passes, candidates } = *self;
+        let Program { unit, options, context, passes, callees } = *self;
         let quick = &Context { thorough: false, ..*context };
         let request = if unit.is_runtime(id) {
-            PassContext { context: quick, passes: &passes.runtime, candidates: InlineCandidates::default(), id }
+            PassContext { context: quick, passes: &passes.runtime, callees: Callees::default(), id }
         } else {
             refuse_if_unfit(workers, id)?;
-            PassContext { context, passes: &passes.program, candidates, id }
+            PassContext { context, passes: &passes.program, callees, id }
         };
         let worker = &mut workers[0];
         let timings = worker.meter.timings.take();

@@ -7,7 +7,7 @@ use super::cut_function::{CompiledRegion, CutFunction, Progress};
 use super::unit::Unit;
 use super::worker::Worker;
 use crate::ir::{FunctionId, Op, index};
-use crate::opt::PassContext;
+use crate::opt::{PassContext, small_size};
 use crate::options::Options;
 use crate::support::helpers::Helpers;
 use crate::support::timing::Meter;
@@ -116,6 +116,7 @@ impl<'a> Task<'a> {
         let (Worker { scratch, optimizer, meter, .. }, request) = (&mut *worker, &self.request);
         let function = cut.regions.lower(number, scratch, meter)?;
         optimizer.run_region(request, function, &cut.take_summary(number), meter, || cut.wait_for_turn(number))?;
+        let is_small = small_size(function, request.passes.inline_limits).is_some();
         optimizer.pack_frame(request, function, meter);
         let body = backend.compile(request.context, cut.id, function, meter).ok()?;
         // A function past the limit is compiled whole, which checks all its text and gives the error.
@@ -128,7 +129,7 @@ impl<'a> Task<'a> {
         let goes_on = function.layout.iter().rev().any(|&block| function.terminator(block).op == Op::NextRegion);
         let shared_bytes = function.region.shared_bytes;
         let code = CodeLocation { function: cut.id, backend: worker.number, number: body };
-        Some(CompiledRegion { number, code, goes_on, shared_bytes })
+        Some(CompiledRegion { number, code, goes_on, shared_bytes, is_small })
     }
 
     /// Adds the regions to the results, unless one has failed. `set_shared_bytes` passes each later one to its back end.
@@ -137,6 +138,7 @@ impl<'a> Task<'a> {
         let (Task { unit, options, request }, id) = (self, self.id());
         compiled[1..].iter().for_each(|region| set_shared_bytes(region.code, compiled[0].shared_bytes));
         worker.results.bodies.extend(compiled.iter().map(|region| region.code));
+        worker.results.small.extend(compiled.iter().all(|region| region.is_small).then_some(id));
         worker.meter.fell_back = fell_back;
         worker.record_time(unit, id, time);
         // A dump shows the function in one piece, so the passes run again on that.

@@ -4,10 +4,11 @@ use std::time::{Duration, Instant};
 
 use bumpalo::Bump;
 
+use super::program::Program;
 use super::unit::Unit;
 use crate::front::{Invalid, Scratch};
 use crate::ir::{Frozen, FunctionId, Linkage, Traits, index};
-use crate::opt::{Optimizer, PassContext, PassList};
+use crate::opt::{Optimizer, PassContext, PassList, Study, Wish, small_size};
 use crate::options::Options;
 use crate::support::guard::guard;
 use crate::support::source::Problem;
@@ -20,15 +21,6 @@ pub enum Failure {
     Problems(Vec<Problem>),
     /// A fault in sic, and where it happened.
     Internal(String),
-}
-
-/// The passes for each kind of function.
-#[derive(Default)]
-pub struct PassLists {
-    pub program: PassList,
-    /// For a small function, before it is frozen.
-    pub callees: PassList,
-    pub runtime: PassList,
 }
 
 #[derive(Default)]
@@ -54,6 +46,9 @@ pub struct Results {
     pub first_hiding_body: Option<u32>,
     pub dumps: Vec<(FunctionId, String)>,
     pub internal_error: Option<String>,
+    /// For the round that [revises](super::revise): the calls that might go, and the functions that came out small.
+    pub wishes: Vec<Wish>,
+    pub small: Vec<FunctionId>,
 }
 
 impl Results {
@@ -64,6 +59,14 @@ impl Results {
         self.unsupported.clear();
         self.dumps.clear();
         (self.first_hiding_body, self.internal_error) = (None, None);
+        self.wishes.clear();
+        self.small.clear();
+    }
+
+    /// Drops what was made of the functions that are to be compiled again.
+    pub fn forget(&mut self, is_revised: impl Fn(FunctionId) -> bool) {
+        self.bodies.retain(|body| !is_revised(body.function));
+        self.dumps.retain(|&(function, _)| !is_revised(function));
     }
 }
 
@@ -114,6 +117,10 @@ impl Worker {
         if !self.optimizer.dumps.is_empty() {
             self.results.dumps.push((id, std::mem::take(&mut self.optimizer.dumps)));
         }
+        if request.passes.inline_limits.in_loop > 0 {
+            self.optimizer.find_wishes(request, function, &mut self.results.wishes);
+            self.results.small.extend(small_size(function, request.passes.inline_limits).map(|_| id));
+        }
         if B::MAKES_CODE {
             self.optimizer.pack_frame(request, function, &mut self.meter);
         }
@@ -149,6 +156,24 @@ impl Worker {
         let function =
             front_end.lower(&body, &mut self.scratch, &mut self.meter).ok().filter(|it| !it.may_return_twice)?;
         self.optimizer.freeze(request, function, &mut self.meter, bump)
+    }
+
+    /// What callers can make of a function that has been compiled.
+    pub fn study<'a>(&mut self, program: &Program, id: FunctionId, bump: &'a Bump) -> Study<'a> {
+        let (Program { unit, options, context, passes, callees }, mut study) = (*program, Study::default());
+        self.guarded(unit, id, |Worker { scratch, optimizer, meter, .. }| {
+            let function = unit.front_end().lower(&unit.body(id, options), scratch, meter);
+            if let Some(function) = function.ok().filter(|it| !it.may_return_twice) {
+                study = optimizer.study(
+                    &PassContext { context, passes: &passes.studies, callees, id },
+                    function,
+                    meter,
+                    bump,
+                );
+            }
+            meter.fell_back.clear();
+        });
+        study
     }
 
     /// Looks only for syntax errors.

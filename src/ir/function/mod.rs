@@ -9,6 +9,7 @@ mod variable;
 pub use block::{Block, BlockId, BlockKind, Case, PhiInput};
 use la_arena::Arena;
 pub use region::{FirstUse, Part, Region, SharedArray, SharedVariable, Slots};
+use smallvec::SmallVec;
 pub use variable::{Variable, VariableId};
 
 use super::{Form, Inst, Name, Op, Table, Type, Value, id, index};
@@ -40,6 +41,8 @@ pub struct Function {
     /// Whether a call may return a second time, as `setjmp` does. The -O2 passes and the packing of frames know of no such
     /// edge, so they must leave it alone.
     pub may_return_twice: bool,
+    /// Whether it may load several elements as one wider number, so that an access's type does not tell its array's.
+    pub mixes_types: bool,
     pub form: Form,
     pub region: Region,
 }
@@ -63,7 +66,7 @@ impl Function {
         self.result = Type::Void;
         self.variable_bytes = 0;
         self.array_bytes = 0;
-        (self.has_dynamic_stack, self.may_return_twice) = (false, false);
+        (self.has_dynamic_stack, self.may_return_twice, self.mixes_types) = (false, false, false);
         self.form.clear();
         self.region.clear();
     }
@@ -126,6 +129,31 @@ impl Function {
         self.insts.alloc(inst)
     }
 
+    /// Appends a copy of `original`, with its own run of a pool. It is in no block yet, and is not a switch.
+    pub fn append_copy(&mut self, original: Value) -> Value {
+        let inst = self.with_own_run(self.insts[original]);
+        self.append(original, inst)
+    }
+
+    /// The same instruction, owning a new copy of its arguments or its inputs.
+    pub fn with_own_run(&mut self, inst: Inst) -> Inst {
+        if inst.op.has_arguments() {
+            self.arguments.extend_from_within(inst.run());
+            inst.with_run_at(self.arguments.len() - inst.run().len())
+        } else if inst.op == Op::Phi {
+            self.phi_inputs.extend_from_within(inst.run());
+            inst.with_run_at(self.phi_inputs.len() - inst.run().len())
+        } else {
+            inst
+        }
+    }
+
+    /// A phi that is in no block yet.
+    pub fn new_phi(&mut self, ty: Type, inputs: [(BlockId, Value); 2]) -> Inst {
+        self.phi_inputs.extend(inputs.map(|(from, value)| PhiInput { from, value }));
+        Inst::phi(ty, self.phi_inputs.len() - inputs.len()..self.phi_inputs.len())
+    }
+
     /// Appends a constant, which the next commit puts in the entry.
     #[inline]
     pub fn new_constant(&mut self, ty: Type, bits: u64) -> Value {
@@ -137,6 +165,15 @@ impl Function {
         let offset = self.variable_bytes.next_multiple_of(Variable::MAX_SIZE);
         self.variable_bytes = offset + Variable::MAX_SIZE;
         self.variables.alloc(Variable::new(Name::default(), ty, offset))
+    }
+
+    /// Drops the other variables, which nothing may access.
+    pub fn keep_only_parameters(&mut self) {
+        let parameters: SmallVec<[Variable; 8]> =
+            self.variables.values().take(self.parameter_count as usize).copied().collect();
+        self.variable_bytes = parameters.iter().map(|it| it.offset + Variable::size_for(it.ty)).max().unwrap_or(0);
+        self.variables.clear();
+        self.variables.extend(parameters);
     }
 
     /// For each variable of a lowered function, the phase in which it is declared.
@@ -153,6 +190,12 @@ impl Function {
     pub fn phi_input(&self, phi: Value, from: BlockId) -> Value {
         let inputs = &self.phi_inputs[self.insts[phi].run()];
         inputs[inputs.partition_point(|input| input.from < from)].value
+    }
+
+    #[inline]
+    pub fn phi_input_mut(&mut self, phi: Value, from: BlockId) -> &mut PhiInput {
+        let inputs = &mut self.phi_inputs[self.insts[phi].run()];
+        &mut inputs[inputs.partition_point(|input| input.from < from)]
     }
 
     #[inline(always)]

@@ -92,6 +92,7 @@ fn check_operands(function: &Function, at: Value) -> Verdict {
         Op::Load | Op::LoadGlobal | Op::GlobalAddress | Op::Param | Op::Jump => 1..2,
         Op::Store | Op::StoreGlobal | Op::Intrinsic => 0..2,
         Op::FunctionAddress => 0..1,
+        Op::Convert if inst.lanes.is_some() => 0..2,
         op => 0..op.value_count(),
     };
     let are_zero = (0..).zip(inst.words()).all(|(position, word)| used_words.contains(&position) || word == 0);

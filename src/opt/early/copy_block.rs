@@ -3,7 +3,7 @@
 use crate::ir::{BlockId, Editor, Function, Inst, Op, Table, Value, index};
 
 /// The most instructions, removed ones included, in a block that is copied.
-const LARGEST_BLOCK: u32 = 40;
+pub const LARGEST_BLOCK: u32 = 40;
 
 /// Which blocks may be copied.
 #[derive(Default)]
@@ -21,7 +21,7 @@ impl Copyable {
     /// Whether `block` is small, and no other block uses its values.
     pub fn can_copy(&mut self, function: &Function, block: BlockId) -> bool {
         let range = function.blocks[block];
-        if range.end - range.start > LARGEST_BLOCK || function.terminator(block).op == Op::Switch {
+        if range.end - range.start > LARGEST_BLOCK {
             return false;
         }
         if self.last_uses.is_empty() {
@@ -44,17 +44,13 @@ impl Copyable {
     }
 }
 
-/// Puts a copy of `block` before the terminator `jump`, which becomes the copy's own.
+/// Puts a copy of `block` before the terminator `jump`, which becomes the copy's own. If that is a switch, the caller
+/// must replace it.
 pub fn copy_over(editor: &mut Editor, function: &mut Function, jump: Value, block: BlockId) {
     let range = function.blocks[block];
     let mut copies = [jump; LARGEST_BLOCK as usize];
     for (place, value) in range.values().enumerate() {
-        let mut inst = function.insts[value];
-        if inst.op.has_arguments() {
-            let start = function.arguments.len();
-            function.arguments.extend_from_within(inst.run());
-            inst = inst.with_run_at(start);
-        }
+        let inst = function.with_own_run(function.insts[value]);
         copies[place] = match inst.op {
             Op::Nop | Op::Const => value,
             op if op.is_terminator() => {

@@ -3,6 +3,7 @@
 
 pub mod duplicate_returns;
 pub mod inline;
+pub mod make_switches;
 pub mod mirror_globals;
 pub mod rotate_loops;
 pub mod split_arrays;
@@ -15,4 +16,5 @@ pub mod back_edges;
 pub mod calls;
 pub mod copy_block;
 mod decide;
+mod expressions;
 mod splice;

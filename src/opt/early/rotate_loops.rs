@@ -3,7 +3,7 @@
 
 use super::back_edges::BackEdges;
 use super::copy_block::{Copyable, copy_over};
-use super::decide::destination_after;
+use super::decide::Known;
 use crate::ir::{Block, BlockId, Editor, Function, Inst, Op, Table};
 
 #[derive(Default)]
@@ -68,5 +68,6 @@ pub fn run(
 /// Whether the block before the header at `at` in the layout jumps there, with a constant that passes its test.
 fn is_sure_to_enter(function: &Function, at: usize) -> bool {
     let &[before, header, body] = &function.layout[at - 1..at + 2] else { return false };
-    function.terminator(before) == Inst::jump(header) && destination_after(function, before) == Some(body)
+    function.terminator(before) == Inst::jump(header)
+        && Known::at_end_of(function, before).pass(function, header) == Some(body)
 }

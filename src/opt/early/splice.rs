@@ -3,20 +3,19 @@
 use la_arena::Idx;
 
 use crate::ir::{
-    Block, BlockId, BlockKind, Case, Editor, Effect, Frozen, Function, FunctionId, Inst, Op, Type, Value, Variable, id,
-    index,
+    Block, BlockId, BlockKind, Case, Editor, Effect, Frozen, Function, Inst, Op, Type, Value, Variable, id, index,
 };
 
-/// Inlines each call in `block` whose callee `choose` gives a body for.
+/// Inlines each call in `block` that `choose` gives a body for.
 pub fn inline_calls<'a>(
     editor: &mut Editor,
     function: &mut Function,
     mut block: BlockId,
-    mut choose: impl FnMut(FunctionId) -> Option<&'a Frozen<'a>>,
+    mut choose: impl FnMut(&Function, Value) -> Option<&'a Frozen<'a>>,
 ) {
     for value in function.blocks[block].values() {
         let inst = function.insts[value];
-        if let Some(body) = (inst.op == Op::Call).then(|| choose(inst.callee())).flatten() {
+        if let Some(body) = (inst.op == Op::Call).then(|| choose(function, value)).flatten() {
             block = splice(editor, function, block, value, body);
         }
     }

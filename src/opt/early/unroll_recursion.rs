@@ -40,7 +40,9 @@ pub fn run(
             break;
         }
         for at in 0..function.layout.len() {
-            inline_calls(editor, function, function.layout[at], |callee| (callee == own_id).then_some(&body));
+            inline_calls(editor, function, function.layout[at], |function, call| {
+                (function.insts[call].callee() == own_id).then_some(&body)
+            });
         }
         editor.commit(function);
     }

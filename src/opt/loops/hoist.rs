@@ -1,14 +1,15 @@
 //! `hoist`: moves an instruction out to just before the outermost loop that does not change it.
 //!
-//! One that may trap, or that reads an element, leaves only from a loop's first block, which runs whenever the loop is
+//! One that may trap, that reads an element or that calls a pure function leaves only if it runs whenever the loop is
 //! entered, and only past instructions whose order with it cannot be observed.
 //!
 //! A hoisted value is live throughout its loop. Once those would fill the registers, more would only grow the frame.
 
-use crate::ir::{BlockId, Editor, Effect, Function, Inst, Loop, Module, Op, Value, index};
+use crate::ir::{BlockId, Editor, Effect, Function, Inst, Loop, Loops, Module, Op, Value, index};
 use crate::opt::alias::{self, Classes};
 use crate::opt::analyses::Analyses;
 use crate::opt::outcome::Outcome;
+use crate::opt::purity::PureFunctions;
 
 /// How many loops, from the outermost that an instruction may leave, are tried before the innermost.
 const LOOPS_TRIED: usize = 2;
@@ -49,7 +50,7 @@ enum Need {
     Certain,
 }
 
-/// What an instruction would pass on its way out of a loop's first block. Each holds back more than the one before.
+/// What an instruction would pass on its way out of a loop. Each holds back more than the one before.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Passed {
     Nothing,
@@ -64,6 +65,7 @@ pub fn run(
     analyses: &mut Analyses,
     scratch: &mut Scratch,
     module: &Module,
+    pure: PureFunctions,
 ) -> Outcome {
     if !analyses.need_loops(editor, function) {
         return Outcome::Done;
@@ -71,22 +73,33 @@ pub fn run(
     let mut leftovers = 0;
     scratch.open.clear();
     // This cannot wait until a load needs it: by then a store's operands may have moved, and left no type behind.
-    if function.has_any(&[Op::LoadElement, Op::LoadGlobal]) {
-        alias::find_loop_writes(module, function, &analyses.loops, &mut scratch.loop_writes);
+    if function.has_any(&[Op::LoadElement, Op::LoadGlobal]) || !pure.0.is_empty() {
+        alias::find_loop_writes(
+            module,
+            function,
+            &analyses.loops,
+            |inst| pure.reads(inst).is_some(),
+            &mut scratch.loop_writes,
+        );
     }
     scratch.old_count = function.insts.len();
     scratch.hoisted.clear();
     scratch.kept.clear();
     scratch.kept.resize(analyses.loops.all.len(), [0; 2]);
+    // `is_unchecked` says whether nothing so far in the loop could stop an element load from running.
+    let (mut passed, mut is_unchecked, mut last_loop) = (Passed::Anything, false, Loops::NONE);
     for at in 0..function.layout.len() {
         let block = function.layout[at];
         analyses.loops.track(&mut scratch.open, block);
         let Some(&innermost) = scratch.open.last() else { continue };
         let last_latch = analyses.cfg.predecessors(innermost.header).last().copied().unwrap_or(block);
         let always_runs = analyses.dominators.dominates(block, last_latch);
-        let mut passed = if block == innermost.header { Passed::Nothing } else { Passed::Anything };
-        // Whether nothing so far in the header could stop an element load from running.
-        let mut is_unchecked = block == innermost.header;
+        let is_same_loop = std::mem::replace(&mut last_loop, innermost.number) == innermost.number;
+        if block == innermost.header {
+            (passed, is_unchecked) = (Passed::Nothing, true);
+        } else if !is_same_loop {
+            (passed, is_unchecked) = (Passed::Anything, false);
+        }
         for value in function.blocks[block].values() {
             let inst = Editor::resolve_operands(function, value);
             let is_check = matches!(inst.op, Op::CheckIndex | Op::CheckBound);
@@ -100,10 +113,14 @@ pub fn run(
                 }
                 Effect::Traps => {
                     let is_anonymous = is_check && function.positions.is_empty();
-                    (passed <= if is_anonymous { Passed::IndexCheck } else { Passed::Nothing })
+                    (always_runs && passed <= if is_anonymous { Passed::IndexCheck } else { Passed::Nothing })
                         .then_some(only_innermost)
                 }
-                _ if (inst.op == Op::LoadGlobal && always_runs) || (inst.op == Op::LoadElement && is_unchecked) => {
+                Effect::Calls => pure.reads_if_reusable(module, inst).and_then(|reads| {
+                    let is_steady = scratch.loop_writes[innermost.number as usize] & reads == 0;
+                    (always_runs && passed == Passed::Nothing && is_steady).then_some(only_innermost)
+                }),
+                _ if always_runs && (inst.op == Op::LoadGlobal || (inst.op == Op::LoadElement && is_unchecked)) => {
                     let reads = alias::reads(module, function, inst);
                     let changing =
                         scratch.open.partition_point(|it| scratch.loop_writes[it.number as usize] & reads != 0);
@@ -115,7 +132,7 @@ pub fn run(
             function.for_each_operand(inst, |operand| scratch.note_use(operand, destination.map(|(left, _)| left)));
             if let Some((left, anchor)) = destination {
                 // A trap names its own line. Anything else takes the loop's, so that a debugger steps in order.
-                let origin = if inst.op.effect() == Effect::Traps { value } else { anchor };
+                let origin = if matches!(inst.op.effect(), Effect::Traps | Effect::Calls) { value } else { anchor };
                 let hoisted = editor.insert_from(function, anchor, origin, inst);
                 scratch.add(inst, left, anchor);
                 editor.replace(function, value, hoisted);
@@ -123,7 +140,7 @@ pub fn run(
                 leftovers += usize::from(inst.op.is_static_address());
             } else if is_check {
                 (passed, is_unchecked) = (if passed == Passed::Anything { passed } else { Passed::IndexCheck }, false);
-            } else if !function.is_removable(inst) {
+            } else if !function.is_removable(inst) && !goes_on_within(function, &innermost, block, inst) {
                 passed = Passed::Anything;
                 is_unchecked &= inst.op.effect() == Effect::Writes;
             }
@@ -133,6 +150,15 @@ pub fn run(
         editor.commit_instructions(function);
     }
     Outcome::Leftovers(leftovers)
+}
+
+/// Whether `inst` ends `block` by going on to later blocks of the loop.
+fn goes_on_within(function: &Function, around: &Loop, block: BlockId, inst: Inst) -> bool {
+    let mut stays = inst.op.is_among(&[Op::Jump, Op::Branch, Op::Switch]);
+    if stays {
+        function.for_each_successor(block, |next| stays &= block < next && next < around.end);
+    }
+    stays
 }
 
 impl Scratch {
@@ -146,7 +172,8 @@ impl Scratch {
         outermost: usize,
     ) -> Option<(u32, Value)> {
         let place = |operand: Value| self.hoisted(operand).map_or(index(operand) as u32, |hoisted| hoisted.place);
-        let latest = inst.operands().map(place).max().unwrap_or(0);
+        let mut latest = 0;
+        function.for_each_operand(inst, |operand| latest = latest.max(place(operand)));
         if latest >= function.blocks[self.open.last()?.header].start {
             return None;
         }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::ir::{BlockId, Function, Inst, Loop, Op, Type, Value, eval, id, index};
+use crate::ir::{Block, BlockId, BlockKind, Editor, Function, Inst, Loop, Op, Type, Value, eval, id, index};
 use crate::opt::analyses::Analyses;
 use crate::opt::emit::Emitter;
 
@@ -10,6 +10,9 @@ use crate::opt::emit::Emitter;
 const DEEPEST_AFFINE: u32 = 4;
 /// A product by a constant up to this, or by a power of two, costs no more than a sum.
 const LARGEST_CHEAP_FACTOR: u64 = 5;
+
+/// How far up the dominators a loop's first test may be. `simplify` removes one that an earlier test has decided.
+const GUARDS_SEEN: usize = 16;
 
 /// A loop with one way in and one way back.
 pub struct SimpleLoop {
@@ -62,10 +65,72 @@ impl SimpleLoop {
 
     /// Makes the latch always leave the loop.
     pub fn remove_back_edge(&self, function: &mut Function) {
-        let branch = function.terminator(self.latch);
-        let exit = if branch.target() == self.whole.header { branch.other_target() } else { branch.target() };
-        function.insts[function.blocks[self.latch].terminator()] = Inst::jump(exit);
+        function.insts[function.blocks[self.latch].terminator()] = Inst::jump(self.exit(function));
         function.form.note_changed_edges();
+    }
+
+    /// Whether the loop is left only by a branch at its latch, and holds only jumps and branches.
+    pub fn is_closed(&self, function: &Function, analyses: &Analyses) -> bool {
+        let inside = self.whole.header..self.whole.end;
+        self.whole.blocks().all(|block| {
+            let mut exits = 0;
+            function.for_each_successor(block, |target| exits += u32::from(!inside.contains(&target)));
+            matches!(function.terminator(block).op, Op::Jump | Op::Branch)
+                && exits == u32::from(block == self.latch)
+                && analyses.dominators.dominates(inside.start, block)
+                && analyses.cfg.predecessors(block).iter().all(|&from| from < inside.end)
+        })
+    }
+
+    /// Appends a copy of a closed loop, to follow what has been placed after its preheader, and returns what to add to the
+    /// index of a value or a block to have its copy. The copy's phis have the first inputs of the loop's, and its latch
+    /// leaves for the next block that is added.
+    pub fn add_copy(&self, editor: &mut Editor, function: &mut Function, kind: Option<BlockKind>) -> Shift {
+        let inside = self.whole.header..self.whole.end;
+        let shift = Shift {
+            values: (function.insts.len() - self.insts.start) as u32,
+            blocks: (function.blocks.len() - index(inside.start)) as u32,
+        };
+        for value in self.values() {
+            let copy = function.append_copy(value);
+            function.map_operands(copy, |_, it| if self.insts.contains(&index(it)) { shift.value(it) } else { it });
+            function.redirect(copy, |target| shift.block(if inside.contains(&target) { target } else { inside.end }));
+            if function.insts[copy].op == Op::Phi {
+                let inputs = function.phi_inputs[function.insts[copy].run()].iter_mut();
+                inputs
+                    .filter(|input| inside.contains(&input.from))
+                    .for_each(|input| input.from = shift.block(input.from));
+            }
+        }
+        for block in self.whole.blocks() {
+            let Block { start, end, kind: own_kind, .. } = function.blocks[block];
+            let copy = Block::new(start + shift.values, end + shift.values, kind.unwrap_or(own_kind));
+            editor.place(function.blocks[self.preheader].end, function.blocks.alloc(copy));
+        }
+        shift
+    }
+
+    /// Adds a block that only jumps on, on the edge by which the latch leaves. Loops that are given one must be taken last
+    /// first, which keeps the inputs of a later phi in order.
+    pub fn add_exit(&self, editor: &mut Editor, function: &mut Function) -> BlockId {
+        let (branch, exit, start) =
+            (function.blocks[self.latch].terminator(), self.exit(function), function.insts.len());
+        function.append(branch, Inst::jump(exit));
+        let new = editor.add_block(function, start, self.latch);
+        function.redirect(branch, |target| if target == exit { new } else { target });
+        for value in function.blocks[exit].opening() {
+            match function.insts[value].op {
+                Op::Phi => function.phi_input_mut(value, self.latch).from = new,
+                op if op != Op::Nop => break,
+                _ => {}
+            }
+        }
+        new
+    }
+
+    fn exit(&self, function: &Function) -> BlockId {
+        let branch = function.terminator(self.latch);
+        if branch.target() == self.whole.header { branch.other_target() } else { branch.target() }
     }
 
     /// The invariant that each iteration adds to `phi`.
@@ -128,8 +193,7 @@ impl SimpleLoop {
         }
         let (sum, ty) = (function.insts[next], function.ty(next));
         let phi = (sum.op == Op::Add && self.is_invariant(function, limit)).then(|| sum.left())?;
-        let unused_bits = u64::BITS - ty.bits();
-        let step = (function.constant(self.step_of(function, phi)?)? << unused_bits) as i64 >> unused_bits;
+        let step = ty.signed_number(function.constant(self.step_of(function, phi)?)?);
         let counts = match test {
             Op::Less | Op::LessEqual => step > 0,
             Op::Greater | Op::GreaterEqual => step < 0,
@@ -139,15 +203,29 @@ impl SimpleLoop {
             return None;
         }
         let first = function.phi_input(phi, self.preheader);
-        let guard = match analyses.cfg.predecessors(self.preheader) {
-            &[guard] => function.edge_test(guard, self.preheader),
-            _ => None,
-        };
+        let guards = [(test, first, limit), (test.swapped()?, limit, first)];
+        let mut edges = analyses.dominating_edges(self.preheader, GUARDS_SEEN);
         let is_guarded = match function.constant(first).zip(function.constant(limit)) {
             Some((first, limit)) => eval::binary(test, ty, first, limit) == Some(1),
-            None => guard == Some((test, first, limit)) || guard == Some((test.swapped()?, limit, first)),
+            None => edges.any(|(from, to)| function.edge_test(from, to).is_some_and(|it| guards.contains(&it))),
         };
         Some(Counter { phi, ty, first, step, test, limit, is_guarded })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Shift {
+    values: u32,
+    blocks: u32,
+}
+
+impl Shift {
+    pub fn value(self, value: Value) -> Value {
+        id(index(value) as u32 + self.values)
+    }
+
+    pub fn block(self, block: BlockId) -> BlockId {
+        id(index(block) as u32 + self.blocks)
     }
 }
 
@@ -183,6 +261,15 @@ impl Counter {
             || self.stays_in_range((limit.unwrap_or(self.ty.min()), limit.unwrap_or(self.ty.max())))
     }
 
+    /// How often the body runs, if that is a constant.
+    pub fn iterations(&self, function: &Function) -> Option<u64> {
+        let (first, limit) = function.constant(self.first).zip(function.constant(self.limit))?;
+        let distance = if self.step > 0 { limit.wrapping_sub(first) } else { first.wrapping_sub(limit) };
+        let repeats =
+            self.ty.unsigned().wrap(distance.wrapping_sub(self.is_strict().into())) / self.step.unsigned_abs();
+        self.is_exact(function).then(|| repeats.checked_add(1))?
+    }
+
     /// Emits, as a `ulong`, how often the latch goes back before the counter fails the test or, unless the test is
     /// `NotEqual`, wraps.
     pub fn emit_repeats(&self, out: &mut Emitter) -> Value {
@@ -195,6 +282,9 @@ impl Counter {
         }
         let unsigned = out.convert(distance, self.ty.unsigned());
         let wide = out.convert(unsigned, Type::U64);
-        out.with_constant(Op::Div, wide, self.step.unsigned_abs())
+        match self.step.unsigned_abs() {
+            step if step.is_power_of_two() => out.with_constant(Op::ShiftRight, wide, step.ilog2().into()),
+            step => out.with_constant(Op::Div, wide, step),
+        }
     }
 }

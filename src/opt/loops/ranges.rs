@@ -2,7 +2,7 @@
 //! checks that dominate the point, and from the counters of loops. A question takes a bounded number of steps.
 
 use super::induction::SimpleLoop;
-use crate::ir::{BlockId, Function, Inst, Op, Table, Type, Value, index};
+use crate::ir::{BlockId, Function, Inst, Op, PhiInput, Table, Type, Value, index};
 use crate::opt::analyses::Analyses;
 
 const NONE: u32 = u32::MAX;
@@ -11,6 +11,8 @@ const STEPS: u32 = 160;
 const DEPTH: u32 = 6;
 /// How many of a value's latest facts a question looks at.
 const FACTS_SEEN: usize = 8;
+/// How many that do not hold there it looks past.
+const FACTS_PASSED: usize = 64;
 /// The most inputs of a phi whose range is worked out from theirs.
 const MOST_INPUTS: usize = 4;
 
@@ -31,7 +33,7 @@ struct Fact {
     other: Option<Value>,
     is_strict: bool,
     block: BlockId,
-    /// The fact before it about the same value.
+    /// The last fact before it about the same value that holds wherever this one does.
     earlier: u32,
 }
 
@@ -50,34 +52,49 @@ impl Facts {
     /// Records what holds in `block` because of the branch to it, or because it heads a counted loop.
     pub fn enter(&mut self, function: &Function, analyses: &Analyses, block: BlockId) {
         if let &[from] = analyses.cfg.predecessors(block) {
-            function.edge_test(from, block).inspect(|&(test, left, right)| self.note(block, test, left, right));
+            function.edge_test(from, block).inspect(|&test| self.note(function, analyses, block, test));
         } else if let Some(headed) = analyses.loops.headed_by(block)
             && let Some(counter) =
                 SimpleLoop::new(function, analyses, headed).and_then(|it| it.counter(function, analyses))
             && counter.is_guarded
         {
             if counter.stays_in_range(self.ask(function, analyses, block).range(counter.limit)) {
-                self.note(
-                    block,
-                    if counter.step > 0 { Op::GreaterEqual } else { Op::LessEqual },
-                    counter.phi,
-                    counter.first,
-                );
+                let from_first = if counter.step > 0 { Op::GreaterEqual } else { Op::LessEqual };
+                self.note(function, analyses, block, (from_first, counter.phi, counter.first));
             }
-            self.note(block, counter.test, counter.phi, counter.limit);
+            self.note(function, analyses, block, (counter.test, counter.phi, counter.limit));
         }
     }
 
-    pub fn note_not_negative(&mut self, block: BlockId, value: Value) {
-        self.add(value, Fact { side: Side::Low, other: None, is_strict: false, block, earlier: NONE });
+    pub fn note_not_negative(&mut self, function: &Function, analyses: &Analyses, block: BlockId, value: Value) {
+        if self.ask(function, analyses, block).facts_about(value, Side::Low).all(|fact| fact.other.is_some()) {
+            let fact = Fact { side: Side::Low, other: None, is_strict: false, block, earlier: NONE };
+            self.add(function, analyses, value, fact);
+        }
     }
 
     /// Records that `left` and `right` pass `test`.
-    pub fn note(&mut self, block: BlockId, test: Op, left: Value, right: Value) {
+    pub fn note(
+        &mut self,
+        function: &Function,
+        analyses: &Analyses,
+        block: BlockId,
+        (test, left, right): (Op, Value, Value),
+    ) {
         let is_strict = matches!(test, Op::Less | Op::Greater);
         let mut note_order = |low, high| {
-            self.add(low, Fact { side: Side::High, other: Some(high), is_strict, block, earlier: NONE });
-            self.add(high, Fact { side: Side::Low, other: Some(low), is_strict, block, earlier: NONE });
+            self.add(
+                function,
+                analyses,
+                low,
+                Fact { side: Side::High, other: Some(high), is_strict, block, earlier: NONE },
+            );
+            self.add(
+                function,
+                analyses,
+                high,
+                Fact { side: Side::Low, other: Some(low), is_strict, block, earlier: NONE },
+            );
         };
         if matches!(test, Op::Less | Op::LessEqual | Op::Equal) {
             note_order(left, right);
@@ -87,10 +104,24 @@ impl Facts {
         }
     }
 
-    fn add(&mut self, value: Value, fact: Fact) {
-        if let Some(latest) = self.latest.get_mut(index(value)) {
-            self.all.push(Fact { earlier: std::mem::replace(latest, self.all.len() as u32), ..fact });
+    /// It forgets the value's facts from arms that have been left, which would crowd out those that hold.
+    fn add(&mut self, function: &Function, analyses: &Analyses, value: Value, mut fact: Fact) {
+        let Some(latest) = self.latest.get_mut(index(value)).filter(|_| function.constant(value).is_none()) else {
+            return;
+        };
+        fact.earlier = std::mem::replace(latest, self.all.len() as u32);
+        while let Some(old) = self.all.get(fact.earlier as usize)
+            && !analyses.dominators.dominates(old.block, fact.block)
+        {
+            fact.earlier = old.earlier;
         }
+        self.all.push(fact);
+    }
+
+    /// Whether anything has been noted of `value`, or of what it adds a constant to.
+    pub fn mentions(&self, function: &Function, value: Value) -> bool {
+        let (inst, is_noted) = (function.insts[value], |it| self.latest.get(index(it)).is_some_and(|&it| it != NONE));
+        is_noted(value) || (inst.op == Op::Add && function.constant(inst.right()).is_some() && is_noted(inst.left()))
     }
 
     pub fn ask<'a>(&'a self, function: &'a Function, analyses: &'a Analyses, block: BlockId) -> Question<'a> {
@@ -117,6 +148,23 @@ impl<'a> Question<'a> {
             || (inst.op == Op::Sub && self.low(inst.right()) >= 0 && self.is_within(inst.right(), inst.left(), 0))
     }
 
+    /// The result of a comparison of integers, if it is known.
+    pub fn decide(&mut self, test: Inst) -> Option<bool> {
+        let (left, right) = (test.left(), test.right());
+        let mut is_within = |left, right, slack| {
+            self.steps = STEPS;
+            self.is_within(left, right, slack)
+        };
+        let (low, high, slack) = match test.op {
+            Op::Less => (left, right, -1),
+            Op::LessEqual => (left, right, 0),
+            Op::Greater => (right, left, -1),
+            Op::GreaterEqual => (right, left, 0),
+            op => return (is_within(left, right, -1) || is_within(right, left, -1)).then_some(op == Op::NotEqual),
+        };
+        if is_within(low, high, slack) { Some(true) } else { is_within(high, low, -1 - slack).then_some(false) }
+    }
+
     /// Whether `left - right <= slack`, as plain numbers.
     pub fn is_within(&mut self, left: Value, right: Value, slack: i128) -> bool {
         self.follows(left, right, slack, DEPTH) || self.range_of(left, Side::High, DEPTH).1 - self.low(right) <= slack
@@ -135,10 +183,9 @@ impl<'a> Question<'a> {
     fn facts_about(&self, value: Value, side: Side) -> impl Iterator<Item = &'a Fact> + use<'a> {
         let Question { facts, analyses, block, .. } = *self;
         let latest = facts.latest.get(index(value)).and_then(|&latest| facts.all.get(latest as usize));
-        let recent = std::iter::successors(latest, |fact| facts.all.get(fact.earlier as usize)).take(FACTS_SEEN);
-        recent.filter(move |fact| {
-            (side == fact.side || side == Side::Both) && analyses.dominators.dominates(fact.block, block)
-        })
+        let all = std::iter::successors(latest, |fact| facts.all.get(fact.earlier as usize)).take(FACTS_PASSED);
+        let holding = all.skip_while(move |fact| !analyses.dominators.dominates(fact.block, block)).take(FACTS_SEEN);
+        holding.filter(move |fact| side == fact.side || side == Side::Both)
     }
 
     /// As [`Question::is_within`], by a chain of values from `left` up to `right`.
@@ -203,6 +250,31 @@ impl<'a> Question<'a> {
         (low.max(least), high.min(greatest))
     }
 
+    /// The range of an input of `phi`, given the branch that leads there, as when a value is clamped.
+    fn range_on_edge(&mut self, phi: Value, PhiInput { from, value }: PhiInput, depth: u32) -> Range {
+        let (function, (low, high)) = (self.function, self.range_of(value, Side::Both, depth));
+        let exit = function.terminator(from);
+        let holds_phi = |&block: &BlockId| {
+            (function.blocks[block].start..function.blocks[block].end).contains(&(index(phi) as u32))
+        };
+        let test = match (exit.op, self.analyses.cfg.predecessors(from)) {
+            // A later phi may be about to become a select, and run whether or not its branches do.
+            _ if index(phi) >= function.blocks[self.block].end as usize => None,
+            (Op::Branch, _) => {
+                exit.target_pair(from).into_iter().find(holds_phi).and_then(|to| function.edge_test(from, to))
+            }
+            (Op::Jump, &[above]) => function.edge_test(above, from),
+            _ => None,
+        };
+        let Some((test, _, bound)) = test.filter(|&(_, tested, _)| tested == value) else { return (low, high) };
+        let (least, greatest) = self.range_of(bound, Side::Both, depth);
+        match test {
+            Op::Less | Op::LessEqual => (low, high.min(greatest - i128::from(test == Op::Less))),
+            Op::Greater | Op::GreaterEqual => (low.max(least + i128::from(test == Op::Greater)), high),
+            _ => (low, high),
+        }
+    }
+
     /// The range of the result before it wraps.
     fn by_definition(&mut self, value: Value, depth: u32) -> Option<Range> {
         let function = self.function;
@@ -220,7 +292,7 @@ impl<'a> Question<'a> {
                 let inputs = &function.phi_inputs[inst.run()];
                 let is_choice = inputs.len() <= MOST_INPUTS
                     && inputs.iter().all(|input| function.blocks[input.from].end as usize <= index(value));
-                inputs.iter().filter(|_| is_choice).map(|input| of(input.value)).reduce(join)
+                inputs.iter().filter(|_| is_choice).map(|&input| self.range_on_edge(value, input, depth)).reduce(join)
             }
             op if op.is_binary() => {
                 let right = of(inst.right());

@@ -7,19 +7,20 @@
 use smallvec::SmallVec;
 
 use super::induction::{Counter, SimpleLoop};
-use crate::ir::{Block, BlockId, BlockKind, Editor, Function, Inst, Op, PhiInput, Type, Value, id, index};
+use crate::ir::{BlockKind, Editor, Function, Inst, Op, Type, Value, index};
 use crate::opt::analyses::Analyses;
 use crate::opt::emit::Emitter;
 use crate::opt::outcome::Outcome;
+use crate::opt::purity::PureFunctions;
 
 const LARGEST_LOOP: usize = 300;
 const MOST_CHECKS: usize = 32;
 /// A loop known to run fewer times than this does not repay the test.
-const FEWEST_ITERATIONS: i128 = 6;
+const FEWEST_ITERATIONS: u64 = 6;
 /// About how many instructions test one check ahead of the loop.
 const INSTRUCTIONS_PER_TEST: usize = 10;
 
-pub fn run(function: &mut Function, editor: &mut Editor, analyses: &mut Analyses) -> Outcome {
+pub fn run(function: &mut Function, editor: &mut Editor, analyses: &mut Analyses, pure: PureFunctions) -> Outcome {
     if !function.has_any(&[Op::CheckIndex]) || !analyses.need_loops(editor, function) {
         return Outcome::Done;
     }
@@ -27,7 +28,10 @@ pub fn run(function: &mut Function, editor: &mut Editor, analyses: &mut Analyses
     for whole in &analyses.loops.all {
         let Some(the_loop) = SimpleLoop::innermost(function, analyses, whole) else { continue };
         let Some(counter) = the_loop.counter(function, analyses) else { continue };
-        if !can_copy(function, analyses, &the_loop) || !is_counted(function, &counter) {
+        if !is_counted(function, &counter)
+            || !is_worth_a_copy(function, &the_loop, pure)
+            || !the_loop.is_closed(function, analyses)
+        {
             continue;
         }
         let blocks = whole.blocks().filter(|&block| the_loop.always_runs(analyses, block));
@@ -48,31 +52,17 @@ pub fn run(function: &mut Function, editor: &mut Editor, analyses: &mut Analyses
     Outcome::Leftovers(leftovers)
 }
 
-/// Whether the loop is small, makes no call, and is left only at its latch.
-fn can_copy(function: &Function, analyses: &Analyses, the_loop: &SimpleLoop) -> bool {
-    let inside = the_loop.whole.header..the_loop.whole.end;
-    let is_closed = |block: BlockId| {
-        let mut exits = 0;
-        function.for_each_successor(block, |target| exits += u32::from(!inside.contains(&target)));
-        matches!(function.terminator(block).op, Op::Jump | Op::Branch)
-            && exits == u32::from(block == the_loop.latch)
-            && analyses.dominators.dominates(inside.start, block)
-            && analyses.cfg.predecessors(block).iter().all(|&from| from < inside.end)
-    };
-    the_loop.insts.len() <= LARGEST_LOOP
-        && the_loop.values().all(|value| !function.insts[value].op.has_arguments())
-        && the_loop.whole.blocks().all(is_closed)
+/// A call costs far more than the checks, unless it can then be hoisted.
+fn is_worth_a_copy(function: &Function, the_loop: &SimpleLoop, pure: PureFunctions) -> bool {
+    let is_light = |inst: Inst| !inst.op.has_arguments() || pure.reads(inst).is_some();
+    the_loop.insts.len() <= LARGEST_LOOP && the_loop.values().all(|value| is_light(function.insts[value]))
 }
 
 /// With a step of one, a count that is not exact means a loop that never ends.
 fn is_counted(function: &Function, counter: &Counter) -> bool {
-    let number = |value| function.constant(value).map(|bits| counter.ty.number(bits));
-    let iterations = number(counter.limit)
-        .zip(number(counter.first))
-        .map(|(limit, first)| (limit - first) / i128::from(counter.step));
     counter.ty.bits() == 32
         && (counter.is_exact(function) || (counter.is_guarded && counter.step.unsigned_abs() == 1))
-        && iterations.is_none_or(|iterations| iterations >= FEWEST_ITERATIONS)
+        && counter.iterations(function).is_none_or(|iterations| iterations >= FEWEST_ITERATIONS)
 }
 
 fn is_predictable(function: &Function, the_loop: &SimpleLoop, check: Inst) -> bool {
@@ -126,34 +116,7 @@ fn emit_test(out: &mut Emitter, the_loop: &SimpleLoop, counter: &Counter, checks
 /// Lays out the copy, its dead end and a new preheader between the old preheader and the loop.
 fn add_checked_copy(editor: &mut Editor, function: &mut Function, the_loop: &SimpleLoop, fails: Value) {
     let (header, entrance) = (the_loop.whole.header, the_loop.entrance(function));
-    let value_shift = (function.insts.len() - the_loop.insts.start) as u32;
-    let block_shift = (function.blocks.len() - index(header)) as u32;
-    let shifted = |block: BlockId| id(index(block) as u32 + block_shift);
-    let (inside, dead_end) = (header..the_loop.whole.end, shifted(the_loop.whole.end));
-    for value in the_loop.values() {
-        let mut inst = function.insts[value];
-        if inst.op == Op::Phi {
-            let start = function.phi_inputs.len();
-            function.phi_inputs.extend_from_within(inst.run());
-            for PhiInput { from, .. } in
-                function.phi_inputs[start..].iter_mut().filter(|input| inside.contains(&input.from))
-            {
-                *from = shifted(*from);
-            }
-            inst = inst.with_run_at(start);
-        }
-        let copy = function.append(value, inst);
-        function.map_operands(copy, |_, it| {
-            if the_loop.insts.contains(&index(it)) { id(index(it) as u32 + value_shift) } else { it }
-        });
-        function.redirect(copy, |target| if inside.contains(&target) { shifted(target) } else { dead_end });
-    }
-    let after_preheader = function.blocks[the_loop.preheader].end;
-    for block in the_loop.whole.blocks() {
-        let Block { start, end, .. } = function.blocks[block];
-        let copy = Block::new(start + value_shift, end + value_shift, BlockKind::Doomed);
-        editor.place(after_preheader, function.blocks.alloc(copy));
-    }
+    let copy = the_loop.add_copy(editor, function, Some(BlockKind::Doomed)).block(header);
     let [_, preheader] = [Inst::bare(Op::Unreachable), Inst::jump(header)].map(|terminator| {
         let start = index(function.append(entrance, terminator));
         editor.add_block(function, start, the_loop.preheader)
@@ -163,5 +126,5 @@ fn add_checked_copy(editor: &mut Editor, function: &mut Function, the_loop: &Sim
             function.phi_inputs[function.insts[value].run().start].from = preheader;
         }
     }
-    function.insts[entrance] = Inst::branch(fails, shifted(header), preheader);
+    function.insts[entrance] = Inst::branch(fails, copy, preheader);
 }

@@ -74,6 +74,10 @@ impl Cells {
             let known = self.follow(function, module, inst).unwrap_or(Known::Nothing);
             self.values.push(known);
         }
+        // An input may come after its phi.
+        for phi in function.insts.values().filter(|inst| inst.op == Op::Phi) {
+            function.for_each_operand(*phi, |input| _ = self.require(input, None, 0));
+        }
         self.refuse_overlaps();
         self.arrays.iter().any(|array| array.can_split)
     }
@@ -99,6 +103,7 @@ impl Cells {
         match inst.op {
             Op::Const => return inst.ty.is_integer().then_some(Known::Integer(inst.bits())),
             Op::ArrayAddress if inst.shared_array_offset().is_none() => return Some(self.add_array(inst)),
+            Op::Phi => {}
             Op::Load => return Some(self.variables[inst.variable()].known),
             Op::Store if self.variables[inst.variable()].stores == 1 => {
                 self.variables[inst.variable()].known = self.values[inst.stored()];

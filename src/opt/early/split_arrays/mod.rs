@@ -1,10 +1,14 @@
 //! `split-arrays`: gives each scalar of a local array or record a variable, if every access is at a constant place.
+//! In a function that is already in SSA, the variables then become values.
 
 mod cells;
 
 use self::cells::{Cell, Cells};
 use crate::ir::{Editor, Function, Inst, Leaf, Module, Op, Table, Type, Value, Variable, id};
+use crate::opt::analyses::Analyses;
+use crate::opt::outcome::Outcome;
 use crate::opt::quick::dead_instructions;
+use crate::opt::ssa::construct;
 
 #[derive(Default)]
 pub struct Scratch {
@@ -24,14 +28,17 @@ struct State {
 pub fn run(
     function: &mut Function,
     editor: &mut Editor,
+    analyses: &mut Analyses,
     scratch: &mut Scratch,
+    construct: &mut construct::Scratch,
     dead_instructions: &mut dead_instructions::Scratch,
     module: &Module,
-) {
+) -> Outcome {
     let Scratch { cells, states } = scratch;
-    if function.array_bytes == 0 || function.is_in_ssa() || !cells.find(function, module) {
-        return;
+    if function.array_bytes == 0 || !cells.find(function, module) {
+        return Outcome::Done;
     }
+    let is_in_ssa = function.is_in_ssa();
     cells.add_variables(function);
     states.reset(function.variables.len(), State::default());
     let count = function.insts.len() as u32;
@@ -39,8 +46,15 @@ pub fn run(
     (0..count).for_each(|at| walk.rewrite(module, id(at)));
     function.array_bytes = cells.remaining_bytes();
     editor.commit(function);
+    if is_in_ssa {
+        return match construct::run(function, editor, analyses, construct) {
+            Outcome::Done => Outcome::Leftovers(function.insts.len()),
+            other => other,
+        };
+    }
     // Indices are left unused, and most variables unread. They would count against inlining.
     dead_instructions::run(function, dead_instructions);
+    Outcome::Done
 }
 
 struct Walk<'a> {
@@ -104,7 +118,7 @@ impl Walk<'_> {
         }
         // Nothing checks that memory is written before it is read, but a variable must be.
         if !std::mem::replace(&mut state.has_first_value, true) {
-            let (first, zero) = (id(self.function.blocks[Function::ENTRY].start), self.function.new_constant(ty, 0));
+            let (first, zero) = (self.after_parameters(), self.function.new_constant(ty, 0));
             self.editor.insert(self.function, first, Inst::write(Op::Store, zero, variable));
         }
         self.add(Inst::read(Op::Load, ty, variable))
@@ -114,6 +128,11 @@ impl Walk<'_> {
         self.add(Inst::write(Op::Store, value, variable));
         let state = &mut self.states[variable];
         (state.stored, state.has_first_value) = (Some((self.block, value)), state.has_first_value || self.block == 0);
+    }
+
+    fn after_parameters(&self) -> Value {
+        let mut entry = self.function.blocks[Function::ENTRY].values();
+        entry.find(|&value| self.function.insts[value].op != Op::Param).expect("a block has a terminator")
     }
 
     fn add(&mut self, inst: Inst) -> Value {

@@ -7,18 +7,25 @@ mod history;
 mod numbering;
 mod rewriter;
 
+use std::hash::BuildHasher;
+
 use algebra::Rewrite;
 use history::{History, Origin};
 use numbering::ValueTable;
 use rewriter::Rewriter;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::ir::{BlockId, Editor, Effect, Function, Inst, Linkage, Module, Op, Value, eval, id};
+use crate::ir::{BlockId, Editor, Effect, Function, Inst, Linkage, Module, Op, Value, eval, id, index};
 use crate::opt::alias;
 use crate::opt::analyses::Analyses;
+use crate::opt::purity::PureFunctions;
 
 /// One rewrite may open the way to another, this many times.
 const MOST_REWRITES: usize = 4;
+/// How far up a branch looks for one that has decided it.
+const DOMINATORS_SEEN: usize = 12;
+/// The most instructions between a store and the one that makes it needless.
+const FURTHEST_OVERWRITE: usize = 64;
 
 /// Which of the three passes the walk runs.
 #[derive(Clone, Copy)]
@@ -53,6 +60,8 @@ pub struct Scratch {
 struct Walk<'a> {
     out: Rewriter<'a>,
     module: &'a Module,
+    pure: PureFunctions<'a>,
+    analyses: &'a Analyses,
     history: &'a mut History,
     /// The addresses of late declarations, numbered as they are met.
     late_numbers: &'a mut FxHashMap<Inst, u32>,
@@ -68,22 +77,34 @@ pub fn run(
     analyses: &mut Analyses,
     scratch: &mut Scratch,
     module: &Module,
+    pure: PureFunctions,
     mut parts: Parts,
 ) {
     analyses.need_dominators(editor, function);
     let Scratch { table, history, late_numbers } = scratch;
     late_numbers.clear();
-    parts.loads = parts.loads && function.has_any(&[Op::LoadElement, Op::LoadGlobal]);
+    parts.loads =
+        parts.loads && (function.has_any(&[Op::LoadElement, Op::LoadGlobal, Op::StoreGlobal]) || !pure.0.is_empty());
     if parts.loads {
         analyses.need_loops(editor, function);
-        history.begin(module, function, &analyses.loops);
+        history.begin(module, function, &analyses.loops, pure);
     }
     let old_count = function.insts.len();
     table.reset(old_count, may_recurse(module, function));
     let (block, current) = (Function::ENTRY, function.blocks[Function::ENTRY].terminator());
     let (dominators, numbers_values) = (&analyses.dominators, parts.numbering);
     let out = Rewriter { function, editor, dominators, table, numbers_values, current, block };
-    let mut walk = Walk { out, module, history, late_numbers, parts, changes_flow: false, has_stray_constant: false };
+    let mut walk = Walk {
+        out,
+        module,
+        pure,
+        analyses,
+        history,
+        late_numbers,
+        parts,
+        changes_flow: false,
+        has_stray_constant: false,
+    };
     for at in 0..walk.out.function.layout.len() {
         let block = walk.out.function.layout[at];
         walk.out.block = block;
@@ -156,13 +177,40 @@ impl Walk<'_> {
             Op::GlobalAddress if self.module.globals.is_late(inst.global()) => self.late_address(value, inst),
             Op::FunctionAddress if self.module.functions.is_late(inst.callee()) => self.late_address(value, inst),
             op if matches!(op.effect(), Effect::Pure | Effect::Traps) => self.compute(value, inst),
+            _ if !self.parts.loads => None,
+            Op::Call if self.pure.reads(inst).is_some() => self.pure_call(value, inst),
             _ => {
-                if self.parts.loads {
-                    self.history.change(alias::writes(self.module, self.out.function, inst), inst);
+                if let Some(earlier) = self.history.last_store_like(self.out.function, inst) {
+                    self.overwrite(earlier, value);
                 }
+                self.history.change(alias::writes(self.module, self.out.function, inst), inst, value);
                 None
             }
         }
+    }
+
+    /// Removes the store `earlier`, if nothing can see it before `later` overwrites it. A host sees what a trap leaves.
+    #[inline(never)]
+    fn overwrite(&mut self, earlier: Value, later: Value) {
+        let function = &mut *self.out.function;
+        let (between, store) = (&function.all_insts()[index(earlier) + 1..index(later)], function.insts[later]);
+        let is_blind = |&inst: &Inst| match inst.op {
+            Op::LoadElement | Op::LoadGlobal => !alias::may_share_memory(self.module, function, store, inst),
+            op => op.is_among(&[Op::StoreElement, Op::StoreGlobal]) || function.is_removable(inst),
+        };
+        if between.len() <= FURTHEST_OVERWRITE && between.iter().all(is_blind) {
+            function.insts[earlier] = Inst::NOP;
+        }
+    }
+
+    /// An equal call that dominates this one has returned, so this one would too.
+    #[cold]
+    fn pure_call(&mut self, value: Value, call: Inst) -> Option<Value> {
+        let version = self.history.version_of(self.pure.reads_if_reusable(self.module, call)?);
+        let hash = FxBuildHasher.hash_one(&self.out.function.arguments[call.run()]) as u32;
+        let same = self.out.number(call.with_run_at(hash as usize).with_version(version), value)?;
+        let Function { arguments, insts, .. } = &*self.out.function;
+        (arguments[insts[same].run()] == arguments[call.run()]).then_some(same)
     }
 
     #[inline(always)]
@@ -237,12 +285,28 @@ impl Walk<'_> {
             (_, Op::Const) => self.out.function.target_for(inst, tested.bits()),
             (Op::Branch, _) if inst.target() == inst.other_target() => inst.target(),
             (Op::Branch, Op::Not) => {
-                self.out.function.insts[value] = Inst::branch(tested.operand(), inst.other_target(), inst.target());
-                return;
+                let inverse = Inst::branch(tested.operand(), inst.other_target(), inst.target());
+                self.out.function.insts[value] = inverse;
+                let Some(target) = self.known_target(inverse) else { return };
+                target
             }
+            (Op::Branch, _) if let Some(target) = self.known_target(inst) => target,
             _ => return,
         };
         self.out.function.insts[value] = Inst::jump(target);
         self.changes_flow = true;
+    }
+
+    /// Where `branch` goes, if the only way to it is one side of a branch on the same condition.
+    #[inline]
+    fn known_target(&self, branch: Inst) -> Option<BlockId> {
+        let (function, condition) = (&*self.out.function, branch.condition());
+        // It can have been tested only if it comes from an earlier block.
+        (index(condition) < function.blocks[self.out.block].start as usize).then_some(())?;
+        self.analyses.dominating_edges(self.out.block, DOMINATORS_SEEN).find_map(|(from, side)| {
+            let earlier = function.terminator(from);
+            let is_same_test = earlier.op == Op::Branch && earlier.condition() == condition;
+            is_same_test.then(|| if earlier.target() == side { branch.target() } else { branch.other_target() })
+        })
     }
 }

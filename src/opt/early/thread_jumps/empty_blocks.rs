@@ -1,49 +1,13 @@
-//! `thread-jumps`: sends an edge straight to where it would end up, past empty blocks and past a test of a variable
-//! that was just given a constant. A loop keeps its one entry and the block before it.
-//!
-//! It also joins a block to the one before it, if only that one's jump leads there. That takes no commit here, and
-//! leaves every later pass fewer blocks.
+//! Sends each edge past empty blocks, and joins a block to the one before it, if only that one's jump leads there. That
+//! takes no commit here, and leaves every later pass fewer blocks.
 
-use super::back_edges::BackEdges;
-use super::copy_block::{Copyable, copy_over};
-use super::decide::destination_after;
-use crate::ir::{Block, BlockId, BlockKind, Editor, Function, Inst, Op, Table};
+use crate::ir::{Block, BlockId, BlockKind, Function, Inst, Op, Table};
+use crate::opt::early::back_edges::BackEdges;
 
-#[derive(Default)]
-pub struct Scratch {
-    /// Where an edge to each block ends up, past empty blocks.
-    destinations: Table<Block, BlockId>,
-}
-
-pub fn run(
-    function: &mut Function,
-    editor: &mut Editor,
-    back_edges: &mut BackEdges,
-    copyable: &mut Copyable,
-    scratch: &mut Scratch,
-) {
-    if function.is_in_ssa() {
-        return;
-    }
-    back_edges.find(function, editor);
-    skip_empty_blocks(function, back_edges, &mut scratch.destinations);
-    drop_blocks(function, back_edges, &scratch.destinations);
-    copyable.begin();
-    let mut has_threaded = false;
-    for at in 0..function.layout.len() {
-        let block = function.layout[at];
-        let Some(destination) = destination_after(function, block) else { continue };
-        let (jump, test) = (function.blocks[block].terminator(), function.terminator(block).target());
-        if !back_edges.is_header(test) && copyable.can_copy(function, test) {
-            copy_over(editor, function, jump, test);
-            function.insts[jump] = Inst::jump(destination);
-            has_threaded = true;
-        }
-    }
-    // A copy may insert nothing, and yet the flow has changed.
-    if has_threaded {
-        editor.commit(function);
-    }
+/// It keeps `back_edges` up to date. `destinations` is scratch.
+pub fn remove(function: &mut Function, back_edges: &mut BackEdges, destinations: &mut Table<Block, BlockId>) {
+    skip_empty_blocks(function, back_edges, destinations);
+    drop_blocks(function, back_edges, destinations);
 }
 
 fn skip_empty_blocks(function: &mut Function, back_edges: &mut BackEdges, destinations: &mut Table<Block, BlockId>) {

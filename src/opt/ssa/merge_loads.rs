@@ -1,0 +1,88 @@
+//! `merge-loads`: reads with one load the neighbouring elements that are shifted and combined into a wider number, lowest
+//! first.
+
+use smallvec::SmallVec;
+
+use crate::ir::{Editor, Effect, Function, Inst, Module, Op, Type, Value, id, index};
+use crate::opt::emit::Emitter;
+use crate::opt::outcome::Outcome;
+use crate::opt::place::Place;
+
+const MOST_PIECES: usize = 8;
+/// The most instructions from the first load to the combined value.
+const LONGEST: usize = 96;
+
+/// A load, and how far its bits are shifted.
+type Pieces = SmallVec<[(u32, Value); MOST_PIECES]>;
+
+pub fn run(function: &mut Function, editor: &mut Editor, module: &Module) -> Outcome {
+    let is_narrow_load = |inst: &Inst| (inst.op == Op::LoadElement) & is_narrow(inst.ty);
+    if !function.form.contents().may_have(&[Op::LoadElement]) || !function.insts.values().any(is_narrow_load) {
+        return Outcome::Done;
+    }
+    editor.normalise(function);
+    // It goes backward, so that it meets a whole number before its parts.
+    let (mut leftovers, mut end) = (0, function.insts.len());
+    while let Some(at) = function.all_insts()[..end].iter().rposition(|&inst| combines(inst)) {
+        let (anchor, mut pieces) = (id(at as u32), Pieces::new());
+        end = at;
+        if collect(function, anchor, 0, MOST_PIECES, &mut pieces).is_some()
+            && let Some(ty) = merged_type(module, function, anchor, &mut pieces)
+        {
+            let (lowest, result) = (function.insts[pieces[0].1], function.ty(anchor));
+            let out = &mut Emitter { editor, function, anchor };
+            let (start, zero) =
+                (out.element(lowest.base(), lowest.index(), lowest.ty.size()), out.constant(Type::I32, 0));
+            let whole = out.add(Inst::binary(Op::LoadElement, ty, start, zero));
+            function.insts[anchor] = Inst::unary(Op::Convert, result, whole);
+            function.mixes_types = true;
+            end = pieces.iter().fold(end, |end, &(_, load)| end.min(index(load)));
+            leftovers += LONGEST;
+        }
+    }
+    if editor.has_changes() {
+        editor.commit_instructions(function);
+    }
+    Outcome::Leftovers(leftovers)
+}
+
+fn is_narrow(ty: Type) -> bool {
+    matches!(ty, Type::U8 | Type::U16)
+}
+
+fn combines(inst: Inst) -> bool {
+    inst.op.is_among(&[Op::Or, Op::Add, Op::Xor]) && inst.ty.is_integer()
+}
+
+/// Lists the loads that make up `value`, which is shifted by `shift`. It fails if anything else does.
+fn collect(function: &Function, value: Value, shift: u32, depth: usize, pieces: &mut Pieces) -> Option<()> {
+    let inst = function.insts[value];
+    let count = || function.constant(inst.right()).filter(|&count| count < inst.ty.bits().into());
+    match inst.op {
+        _ if combines(inst) => {
+            inst.operands().try_for_each(|it| collect(function, it, shift, depth.checked_sub(1)?, pieces))
+        }
+        Op::ShiftLeft => collect(function, inst.left(), shift + count()? as u32, depth.checked_sub(1)?, pieces),
+        Op::Convert => {
+            let load = function.insts[inst.operand()];
+            let is_piece = load.op == Op::LoadElement && is_narrow(load.ty) && pieces.len() < MOST_PIECES;
+            is_piece.then(|| pieces.push((shift, inst.operand())))
+        }
+        _ => None,
+    }
+}
+
+/// The type of the one load that can stand for `pieces` at `anchor`. It puts them in order.
+fn merged_type(module: &Module, function: &Function, anchor: Value, pieces: &mut Pieces) -> Option<Type> {
+    pieces.sort_unstable();
+    let place = |load| Place::of(module, function, function.insts[load]);
+    let (lowest, mut bytes) = (place(pieces[0].1), 0);
+    for &(shift, load) in pieces.iter() {
+        (shift == bytes * u8::BITS && lowest.distance_to(&place(load)) == Some(bytes.into())).then_some(())?;
+        bytes += function.ty(load).size();
+    }
+    let between = &function.all_insts()[pieces.iter().map(|&(_, load)| index(load)).min()?..index(anchor)];
+    let is_quiet = |inst: &Inst| matches!(inst.op.effect(), Effect::Pure | Effect::Reads | Effect::Traps);
+    let ty = [Type::U16, Type::U32, Type::U64].into_iter().find(|ty| ty.size() == bytes)?;
+    (bytes <= function.ty(anchor).size() && between.len() <= LONGEST && between.iter().all(is_quiet)).then_some(ty)
+}

@@ -1,0 +1,156 @@
+//! `switch-tables`: a switch that only chooses among constants reads them from a table.
+
+use smallvec::SmallVec;
+
+use crate::ir::{BlockId, Case, Cfg, Editor, Function, Inst, Module, Op, Type, Value};
+use crate::opt::analyses::Analyses;
+use crate::opt::emit::Emitter;
+
+const FEWEST_CASES: usize = 3;
+/// A table may have this many entries for each case.
+const SPARSENESS: u64 = 8;
+const MOST_TABLES: usize = 4;
+
+#[derive(Default)]
+pub struct Scratch {
+    bytes: Vec<u8>,
+}
+
+/// Where a case leads, once past a block that does nothing: to the phis of a join, or out of the function.
+#[derive(Clone, Copy, PartialEq)]
+enum End {
+    Join(BlockId),
+    Return,
+}
+
+/// The values that a switch chooses: phis, or else the result.
+type Results = SmallVec<[Option<Value>; MOST_TABLES]>;
+
+struct Lookup {
+    head: BlockId,
+    /// The block of a case, which is to do the look-up for all.
+    arm: BlockId,
+    results: Results,
+    /// Whether the default has constants too. It then has the last entry, and there is no branch.
+    has_default: bool,
+}
+
+pub fn run(
+    function: &mut Function,
+    editor: &mut Editor,
+    analyses: &mut Analyses,
+    scratch: &mut Scratch,
+    module: &Module,
+) {
+    if function.cases.is_empty() {
+        return;
+    }
+    analyses.need_flow(editor, function);
+    for at in 0..function.layout.len() {
+        if let Some(lookup) = Lookup::at(function, &analyses.cfg, function.layout[at]) {
+            let anchor = function.blocks[lookup.head].terminator();
+            lookup.emit(&mut Emitter { editor, function, anchor }, module, &mut scratch.bytes);
+        }
+    }
+    editor.commit_if_changed(function);
+}
+
+/// The end that the edge from `head` to `target` has, and the block that it comes there from.
+fn follow(function: &Function, head: BlockId, target: BlockId) -> (End, BlockId) {
+    /// Removed instructions that may lie in a block that does nothing.
+    const MOST_NOPS: usize = 8;
+    let (block, exit) = (function.blocks[target], function.terminator(target));
+    let is_empty =
+        block.values().len() <= MOST_NOPS && block.values().rev().skip(1).all(|it| function.insts[it].op == Op::Nop);
+    match exit.op {
+        Op::Jump if is_empty => (End::Join(exit.target()), target),
+        Op::Return if is_empty => (End::Return, target),
+        _ => (End::Join(target), head),
+    }
+}
+
+fn value_of(function: &Function, result: Option<Value>, from: BlockId) -> Value {
+    result.map_or_else(|| function.terminator(from).operand(), |phi| function.phi_input(phi, from))
+}
+
+impl Lookup {
+    fn at(function: &Function, cfg: &Cfg, head: BlockId) -> Option<Lookup> {
+        let switch = Some(function.terminator(head)).filter(|exit| exit.op == Op::Switch)?;
+        let (default, cases) =
+            function.cases[switch.run()].split_last().filter(|(_, cases)| cases.len() >= FEWEST_CASES)?;
+        let is_own = |case: &&Case| {
+            follow(function, head, case.target).1 != head
+                && cfg.predecessors(case.target) == [head]
+                && case.target != default.target
+        };
+        let arm = cases.iter().find(is_own)?.target;
+        let (end, _) = follow(function, head, arm);
+        let passes_on = |result, case: &Case| value_of(function, result, follow(function, head, case.target).1);
+        let leads_there = |case: &Case| follow(function, head, case.target).0 == end;
+        if !cases.iter().all(leads_there) {
+            return None;
+        }
+        let varies = |result| cases.iter().any(|case| passes_on(result, case) != value_of(function, result, arm));
+        let mut results = Results::new();
+        let mut has_default = leads_there(default);
+        let phis = if let End::Join(join) = end { Some(function.phis(join)) } else { None };
+        for result in phis.into_iter().flatten().map(Some).chain((end == End::Return).then_some(None)) {
+            let is_constant = |case| function.constant(passes_on(result, case)).is_some();
+            if cases.iter().all(is_constant) && results.len() < MOST_TABLES {
+                has_default = has_default && is_constant(default);
+                results.push(result);
+            } else if varies(result) {
+                return None;
+            } else {
+                has_default = has_default && passes_on(result, default) == value_of(function, result, arm);
+            }
+        }
+        let span = cases[cases.len() - 1].bits.wrapping_sub(cases[0].bits);
+        let fits = if has_default { span < SPARSENESS * cases.len() as u64 } else { span == cases.len() as u64 - 1 };
+        (fits && !results.is_empty()).then_some(Lookup { head, arm, results, has_default })
+    }
+
+    fn emit(&self, out: &mut Emitter, module: &Module, bytes: &mut Vec<u8>) {
+        let (test, switch) = (out.anchor, out.function.terminator(self.head));
+        let (first, last, default) = match out.function.cases[switch.run()] {
+            [first, .., last, default] => (first.bits, last.bits, default.target),
+            _ => unreachable!("it has several cases"),
+        };
+        let (span, ty) = (last.wrapping_sub(first), out.function.ty(switch.condition()).unsigned());
+        let offset = out.with_constant(Op::Sub, switch.condition(), first);
+        let mut index = out.convert(offset, ty);
+        let exit = match self.has_default {
+            true => Inst::jump(self.arm),
+            false => Inst::branch(out.with_constant(Op::LessEqual, index, span), self.arm, default),
+        };
+        if self.has_default && i128::from(span) < ty.max() {
+            index = out.with_constant(Op::Min, index, span + 1);
+        }
+        out.anchor = out.function.blocks[self.arm].terminator();
+        for &result in &self.results {
+            let ty = self.fill_table(out.function, switch, result, bytes);
+            let table = out.add(Inst::string_address(module.strings.intern(bytes)));
+            let entry = out.add(Inst::binary(Op::LoadElement, ty, table, index));
+            match result {
+                Some(phi) => out.function.phi_input_mut(phi, self.arm).value = entry,
+                None => out.function.insts[out.anchor] = Inst::unary(Op::Return, Type::Void, entry),
+            }
+        }
+        out.function.insts[test] = exit;
+    }
+
+    /// Returns the type of the entries.
+    fn fill_table(&self, function: &Function, switch: Inst, result: Option<Value>, bytes: &mut Vec<u8>) -> Type {
+        let (default, cases) = function.cases[switch.run()].split_last().expect("a switch has a default");
+        let constant =
+            |case: &Case| function.insts[value_of(function, result, follow(function, self.head, case.target).1)];
+        let ty = constant(&cases[0]).ty;
+        let (first, mut rest) = (cases[0].bits, cases.iter().peekable());
+        bytes.clear();
+        for offset in 0..=cases[cases.len() - 1].bits.wrapping_sub(first) + u64::from(self.has_default) {
+            let case = rest.next_if(|case| case.bits.wrapping_sub(first) == offset).unwrap_or(default);
+            bytes.extend(&constant(case).bits().to_le_bytes()[..ty.size() as usize]);
+        }
+        ty
+    }
+}
