@@ -32,7 +32,7 @@ pub(super) fn find_wishes(
     &Environment { module, id: caller, candidates, .. }: &Environment,
     wishes: &mut Vec<Wish>,
 ) {
-    if !function.has_any(&[Op::Call]) {
+    if !function.form.is_normal() || !function.form.contents().may_have(&[Op::Call]) {
         return;
     }
     analyses.need_loops(editor, function);

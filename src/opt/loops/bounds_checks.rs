@@ -46,6 +46,7 @@ pub fn run(
                 }
                 Op::Div | Op::Rem
                     if inst.ty.is_signed()
+                        && (has_checks || has_loops)
                         && function.constant(inst.right()).is_some_and(|divisor| divisor as i64 > 0)
                         && facts.ask(function, analyses, block).is_not_negative(inst.left()) =>
                 {

@@ -7,6 +7,7 @@ pub mod fold_indices;
 pub mod hoist;
 pub mod promote_memory;
 pub mod reduce_strength;
+pub mod regroup;
 pub mod unroll_loops;
 pub mod vectorise;
 pub mod version_loops;

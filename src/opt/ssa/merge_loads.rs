@@ -26,7 +26,7 @@ pub fn run(function: &mut Function, editor: &mut Editor, module: &Module) -> Out
     while let Some(at) = function.all_insts()[..end].iter().rposition(|&inst| combines(inst)) {
         let (anchor, mut pieces) = (id(at as u32), Pieces::new());
         end = at;
-        if collect(function, anchor, 0, MOST_PIECES, &mut pieces).is_some()
+        if collect(function, anchor, 0, 2 * MOST_PIECES, &mut pieces).is_some()
             && let Some(ty) = merged_type(module, function, anchor, &mut pieces)
         {
             let (lowest, result) = (function.insts[pieces[0].1], function.ty(anchor));
@@ -63,6 +63,10 @@ fn collect(function: &Function, value: Value, shift: u32, depth: usize, pieces: 
             inst.operands().try_for_each(|it| collect(function, it, shift, depth.checked_sub(1)?, pieces))
         }
         Op::ShiftLeft => collect(function, inst.left(), shift + count()? as u32, depth.checked_sub(1)?, pieces),
+        Op::Mul => {
+            let factor = function.constant(inst.right()).filter(|factor| factor.is_power_of_two())?;
+            collect(function, inst.left(), shift + factor.ilog2(), depth.checked_sub(1)?, pieces)
+        }
         Op::Convert => {
             let load = function.insts[inst.operand()];
             let is_piece = load.op == Op::LoadElement && is_narrow(load.ty) && pieces.len() < MOST_PIECES;

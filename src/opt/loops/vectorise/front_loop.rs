@@ -226,8 +226,12 @@ impl FrontLoop<'_> {
             }
             Role::Induction(step) => {
                 let rounds = out.convert(done, if ty == Type::Ptr { Type::I64 } else { ty });
-                let distance = out.with_constant(Op::Mul, rounds, step as u64);
-                if ty == Type::Ptr { out.element(first, distance, 1) } else { out.binary(Op::Add, first, distance) }
+                let distance =
+                    out.with_constant(Op::Mul, rounds, if ty == Type::Ptr { step } else { step.abs() } as u64);
+                match ty {
+                    Type::Ptr => out.element(first, distance, 1),
+                    _ => out.binary(if step < 0 { Op::Sub } else { Op::Add }, first, distance),
+                }
             }
         }
     }

@@ -6,7 +6,7 @@ mod shape;
 
 use self::choice::emit_choice;
 use self::safe_loads::SafeLoads;
-use self::shape::{End, Shape, Twins};
+use self::shape::{End, Shape};
 use super::dead_code;
 use crate::ir::{BlockId, Editor, Function, FunctionId, Inst, Module, Op, Type, Value, id, index};
 use crate::opt::analyses::Analyses;
@@ -78,9 +78,9 @@ struct Conversion<'a, 'b> {
 
 impl Conversion<'_, '_> {
     fn run(&mut self, analyses: &Analyses) {
-        let Shape { head, last, end, ref twins } = *self.shape;
-        if !twins.is_empty() {
-            self.merge_twins(twins);
+        let Shape { head, last, end, ref twins, ref lone_checks } = *self.shape;
+        if twins.len() + lone_checks.len() > 0 {
+            self.merge_arms();
         }
         for inner in self.shape.arms() {
             self.for_each_phi(inner, before(inner), |out, phi, chosen| out.editor.replace(out.function, phi, chosen));
@@ -139,30 +139,48 @@ impl Conversion<'_, '_> {
         chosen
     }
 
+    /// Chooses each operand of `inst`, which is of `arm`, against that of `otherwise`.
+    fn with_chosen_operands(&mut self, mut inst: Inst, arm: BlockId, otherwise: Inst) -> Inst {
+        let branch = self.out.function.terminator(self.shape.head);
+        for (position, (own, other)) in inst.operands().zip(otherwise.operands()).enumerate() {
+            let (if_true, if_false) = if branch.target() == arm { (own, other) } else { (other, own) };
+            inst.set_value(position, self.choice(branch.condition(), if_true, if_false));
+        }
+        inst
+    }
+
+    /// The check, but of 0 against 1 whenever its arm is not the one taken.
+    fn disarmed(&mut self, check: Inst, arm: BlockId) -> Inst {
+        let checked = Editor::resolve(self.out.function, check.checked());
+        let (zero, one) = (self.out.constant(self.out.function.ty(checked), 0), self.out.constant(Type::I32, 1));
+        self.with_chosen_operands(check, arm, Inst::binary(Op::CheckIndex, Type::Void, zero, one))
+    }
+
     /// Moves the first arm into the second. Each twin then does the work of both, on operands that are chosen.
-    fn merge_twins(&mut self, twins: &Twins) {
-        let (branch, first_arm) = (self.out.function.terminator(self.shape.head), before(self.shape.last));
+    fn merge_arms(&mut self) {
+        let Shape { last, ref twins, ref lone_checks, .. } = *self.shape;
+        let (first_arm, end) = (before(last), self.out.function.blocks[last].terminator());
         let mut twins = twins.iter().peekable();
         for value in self.out.function.blocks[first_arm].values().rev().skip(1).rev() {
-            let end = self.out.function.blocks[self.shape.last].terminator();
             self.out.anchor = twins.peek().map_or(end, |&&(_, second)| second);
             let mut inst = self.out.function.insts[value];
             inst.map_operands(|operand| Editor::resolve(self.out.function, operand));
             let moved = if let Some(&(_, second)) = twins.next_if(|&&(first, _)| first == value) {
-                for (position, operand) in inst.operands().enumerate() {
-                    let other = self.out.function.insts[second].value(position);
-                    let (if_true, if_false) =
-                        if branch.target() == first_arm { (operand, other) } else { (other, operand) };
-                    let chosen = self.choice(branch.condition(), if_true, if_false);
-                    self.out.function.insts[second].set_value(position, chosen);
-                }
+                self.out.function.insts[second] =
+                    self.with_chosen_operands(inst, first_arm, self.out.function.insts[second]);
                 second
             } else if inst.op.is_among(&[Op::Nop, Op::Const]) {
                 continue;
             } else {
+                inst = if lone_checks.contains(&value) { self.disarmed(inst, first_arm) } else { inst };
                 self.out.editor.insert_from(self.out.function, self.out.anchor, value, inst)
             };
             self.out.editor.replace(self.out.function, value, moved);
+        }
+        let second_arm = id(self.out.function.blocks[last].start);
+        for &check in lone_checks.iter().filter(|&&check| check >= second_arm) {
+            self.out.anchor = check;
+            self.out.function.insts[check] = self.disarmed(self.out.function.insts[check], last);
         }
     }
 }

@@ -5,7 +5,6 @@ use smallvec::SmallVec;
 use super::choice::min_or_max;
 use super::safe_loads::SafeLoads;
 use crate::ir::{Block, BlockId, Cfg, Effect, Function, Inst, Op, Type, Value, id, index};
-use crate::opt::place::{accessed_type, is_access};
 
 /// Instructions in the arms, and selects: for one branch, and for each further one. Beyond this, a well-predicted branch
 /// wins by more than a bad one loses.
@@ -35,6 +34,8 @@ pub struct Shape {
     pub last: BlockId,
     pub end: End,
     pub twins: Twins,
+    /// The checks of either arm that have no twin.
+    pub lone_checks: SmallVec<[Value; 2 * MOST_TWINS]>,
 }
 
 impl Shape {
@@ -50,7 +51,7 @@ impl Shape {
                 || inst.op.is_static_address()
             {
                 continue;
-            } else if is_cheap(function, inst) || (is_hot && loads.is_safe(inst)) {
+            } else if is_cheap(function, inst) {
                 work += 1;
             } else if is_hot && held.len() < held.inline_size() {
                 held.push(value);
@@ -61,9 +62,8 @@ impl Shape {
                 return None;
             }
         }
-        if !held.is_empty() {
-            work += shape.pair_twins(function, &held)?;
-        }
+        let is_safe = |&value: &Value| loads.is_safe(function.insts[value]);
+        work += if held.iter().all(is_safe) { held.len() } else { shape.pair_twins(function, &held, is_safe)? };
         let joins = shape.arms().chain(if let End::Join(join) = shape.end { Some(join) } else { None });
         let phis = joins.flat_map(|join| function.phis(join).map(move |phi| Some((join, phi))));
         for phi in phis.chain((shape.end == End::Return).then_some(None)) {
@@ -101,7 +101,8 @@ impl Shape {
                 [join] if !returns && join > last => End::Join(join),
                 _ => continue,
             };
-            return (last != head).then(|| (Shape { head, last, end, twins: Twins::new() }, branches));
+            return (last != head)
+                .then(|| (Shape { head, last, end, twins: Twins::new(), lone_checks: SmallVec::new() }, branches));
         }
         None
     }
@@ -111,40 +112,32 @@ impl Shape {
         (index(self.head) as u32 + 1..=index(self.last) as u32).map(id)
     }
 
-    /// If there are just two arms, and they load, store and check alike: how many operands must be chosen.
-    fn pair_twins(&mut self, function: &Function, held: &[Value]) -> Option<usize> {
+    /// If there are just two arms, and they load, store and check alike: the work of running them as one.
+    fn pair_twins(&mut self, function: &Function, held: &[Value], is_safe: impl Fn(&Value) -> bool) -> Option<usize> {
         let (branch, second_arm) = (function.terminator(self.head), function.blocks[self.last]);
         let is_diamond = self.arms().count() == 2
             && self.arms().all(|arm| [branch.target(), branch.other_target()].contains(&arm))
-            && self.arms().all(|arm| function.terminator(arm).op != Op::Branch)
+            && self.arms().all(|arm| function.terminator(arm).op != Op::Branch && function.phis(arm).next().is_none())
             && function.terminator(id(index(self.last) as u32 - 1)) != Inst::jump(self.last);
         let (firsts, seconds) = held.split_at(held.partition_point(|&value| index(value) < second_arm.start as usize));
-        if !is_diamond || firsts.len() != seconds.len() {
-            return None;
-        }
-        let mut work = 0;
-        for (&first, &second) in firsts.iter().zip(seconds) {
-            let (one, other) = (function.insts[first], function.insts[second]);
-            let operands = || one.operands().zip(other.operands());
-            let is_alike = one.op == other.op
-                && operands().all(|(a, b)| function.ty(a) == function.ty(b))
-                && match one.op {
-                    // A trap names its line.
-                    Op::CheckIndex => function.positions.get(index(first)) == function.positions.get(index(second)),
-                    Op::StoreGlobal => one.global() == other.global(),
-                    _ => {
-                        is_access(one)
-                            && one.op != Op::LoadGlobal
-                            && accessed_type(function, one) == accessed_type(function, other)
-                    }
-                };
-            if !is_alike {
-                return None;
+        let is_check = |value: &&Value| function.insts[**value].op == Op::CheckIndex;
+        let (mut firsts, mut seconds, mut work) = (firsts.iter().peekable(), seconds.iter().peekable(), 0);
+        while is_diamond && firsts.peek().or(seconds.peek()).is_some() {
+            if let Some((&&first, &&second)) = firsts.peek().zip(seconds.peek())
+                && are_alike(function, first, second)
+            {
+                let operands = function.insts[first].operands().zip(function.insts[second].operands());
+                work += operands.filter(|&pair| pair.0 != pair.1 && !self.twins.contains(&pair)).count();
+                self.twins.extend(firsts.next().copied().zip(seconds.next().copied()));
+            } else if let Some(&check) = firsts.next_if(is_check).or_else(|| seconds.next_if(is_check)) {
+                self.lone_checks.push(check);
+                work += Op::CheckIndex.value_count();
+            } else {
+                firsts.next_if(|it| is_safe(it)).or_else(|| seconds.next_if(|it| is_safe(it)))?;
+                work += 1;
             }
-            work += operands().filter(|&pair| pair.0 != pair.1 && !self.twins.contains(&pair)).count();
-            self.twins.push((first, second));
         }
-        Some(work)
+        is_diamond.then_some(work)
     }
 
     fn is_min_or_max(&self, function: &Function, phi: Option<(BlockId, Value)>) -> bool {
@@ -207,6 +200,18 @@ impl Decision {
         }
         value_of(&made, self.result)
     }
+}
+
+fn are_alike(function: &Function, first: Value, second: Value) -> bool {
+    let (one, other) = (function.insts[first], function.insts[second]);
+    (one.op, one.ty) == (other.op, other.ty)
+        && one.operands().zip(other.operands()).all(|(a, b)| function.ty(a) == function.ty(b))
+        && match one.op {
+            // A trap names its line.
+            Op::CheckIndex => function.positions.get(index(first)) == function.positions.get(index(second)),
+            Op::StoreGlobal => one.global() == other.global(),
+            op => op.is_among(&[Op::LoadElement, Op::StoreElement]),
+        }
 }
 
 /// Whether `inst` is harmless and quick, whatever its operands are.
