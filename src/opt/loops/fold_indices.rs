@@ -64,7 +64,9 @@ pub fn run(
         if current.replace(whole.number) != Some(whole.number) {
             addresses.clear();
         }
-        let the_loop = SimpleLoop::innermost(function, analyses, whole);
+        // A block that only leaves the loop may also be entered from outside it.
+        let the_loop = SimpleLoop::innermost(function, analyses, whole)
+            .filter(|_| analyses.dominators.dominates(whole.header, block));
         let mut last_checked = None;
         for value in function.blocks[block].values() {
             let inst = function.insts[value];

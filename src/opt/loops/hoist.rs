@@ -88,6 +88,8 @@ pub fn run(
     scratch.kept.resize(analyses.loops.all.len(), [0; 2]);
     // `is_unchecked` says whether nothing so far in the loop could stop an element load from running.
     let (mut passed, mut is_unchecked, mut last_loop) = (Passed::Anything, false, Loops::NONE);
+    // The last block that an edge so far leads to. One within the loop's range may do nothing but leave.
+    let mut furthest = Function::ENTRY;
     for at in 0..function.layout.len() {
         let block = function.layout[at];
         analyses.loops.track(&mut scratch.open, block);
@@ -96,10 +98,12 @@ pub fn run(
         let always_runs = analyses.dominators.dominates(block, last_latch);
         let is_same_loop = std::mem::replace(&mut last_loop, innermost.number) == innermost.number;
         if block == innermost.header {
-            (passed, is_unchecked) = (Passed::Nothing, true);
+            (passed, is_unchecked, furthest) = (Passed::Nothing, true, block);
         } else if !is_same_loop {
             (passed, is_unchecked) = (Passed::Anything, false);
         }
+        let is_sure = always_runs && furthest <= block;
+        function.for_each_successor(block, |next| furthest = furthest.max(next));
         for value in function.blocks[block].values() {
             let inst = Editor::resolve_operands(function, value);
             let is_check = matches!(inst.op, Op::CheckIndex | Op::CheckBound);
@@ -113,14 +117,16 @@ pub fn run(
                 }
                 Effect::Traps => {
                     let is_anonymous = is_check && function.positions.is_empty();
-                    (always_runs && passed <= if is_anonymous { Passed::IndexCheck } else { Passed::Nothing })
+                    (is_sure && passed <= if is_anonymous { Passed::IndexCheck } else { Passed::Nothing })
                         .then_some(only_innermost)
                 }
                 Effect::Calls => pure.reads_if_reusable(module, inst).and_then(|reads| {
                     let is_steady = scratch.loop_writes[innermost.number as usize] & reads == 0;
-                    (always_runs && passed == Passed::Nothing && is_steady).then_some(only_innermost)
+                    (is_sure && passed == Passed::Nothing && is_steady).then_some(only_innermost)
                 }),
-                _ if always_runs && (inst.op == Op::LoadGlobal || (inst.op == Op::LoadElement && is_unchecked)) => {
+                _ if (inst.op == Op::LoadGlobal && always_runs)
+                    || (inst.op == Op::LoadElement && is_sure && is_unchecked) =>
+                {
                     let reads = alias::reads(module, function, inst);
                     let changing =
                         scratch.open.partition_point(|it| scratch.loop_writes[it.number as usize] & reads != 0);
@@ -140,7 +146,7 @@ pub fn run(
                 leftovers += usize::from(inst.op.is_static_address());
             } else if is_check {
                 (passed, is_unchecked) = (if passed == Passed::Anything { passed } else { Passed::IndexCheck }, false);
-            } else if !function.is_removable(inst) && !goes_on_within(function, &innermost, block, inst) {
+            } else if !function.is_removable(inst) && !goes_forward(function, block, inst) {
                 passed = Passed::Anything;
                 is_unchecked &= inst.op.effect() == Effect::Writes;
             }
@@ -152,11 +158,11 @@ pub fn run(
     Outcome::Leftovers(leftovers)
 }
 
-/// Whether `inst` ends `block` by going on to later blocks of the loop.
-fn goes_on_within(function: &Function, around: &Loop, block: BlockId, inst: Inst) -> bool {
+/// Whether `inst` ends `block` by going on to later blocks.
+fn goes_forward(function: &Function, block: BlockId, inst: Inst) -> bool {
     let mut stays = inst.op.is_among(&[Op::Jump, Op::Branch, Op::Switch]);
     if stays {
-        function.for_each_successor(block, |next| stays &= block < next && next < around.end);
+        function.for_each_successor(block, |next| stays &= block < next);
     }
     stays
 }
