@@ -8,6 +8,7 @@ mod location;
 mod moves;
 mod nasm;
 pub mod output;
+mod patterns;
 mod quick;
 mod registers;
 mod select;

@@ -16,6 +16,9 @@ const GROWTH: usize = 16 * 1024;
 /// The bytes of a 32-bit displacement or distance.
 pub const DISP32_BYTES: usize = 4;
 
+/// The most that an address can multiply its index by.
+pub const LARGEST_SCALE: u32 = 8;
+
 /// Whether instructions on `ty` have 64-bit operands, rather than 32-bit ones.
 #[inline(always)]
 pub const fn is_wide(ty: Type) -> bool {

@@ -236,6 +236,7 @@ forms! {
     AND_STORE = "and" [0x21] (RM, R);
     AND_IMM8 = "and" [0x83] (RM, Imm8).digit(4);
     AND_IMM32 = "and" [0x81] (RM, Imm32).digit(4);
+    ADC_IMM8 = "adc" [0x83] (RM, Imm8).digit(2);
     SBB_IMM8 = "sbb" [0x83] (RM, Imm8).digit(3);
     SUB = "sub" [0x2B] (R, RM);
     SUB_STORE = "sub" [0x29] (RM, R);
@@ -250,7 +251,32 @@ forms! {
     CMP_IMM8 = "cmp" [0x83] (RM, Imm8).digit(7);
     CMP_IMM32 = "cmp" [0x81] (RM, Imm32).digit(7);
     TEST = "test" [0x85] (RM, R);
+    TEST_IMM32 = "test" [0xF7] (RM, Imm32).digit(0);
     BT = "bt" [0x0F, 0xA3] (RM, R);
+
+    ADD_STORE_BYTE = "add" [0x00] (Rm(Byte), Reg(Byte));
+    ADD_STORE_WORD = "add" [0x66, 0x01] (Rm(Word), Reg(Word));
+    ADD_IMM_BYTE = "add" [0x80] (Rm(Byte), UnsignedImm8).digit(0);
+    ADD_IMM8_WORD = "add" [0x66, 0x83] (Rm(Word), Imm8).digit(0);
+    OR_STORE_BYTE = "or" [0x08] (Rm(Byte), Reg(Byte));
+    OR_STORE_WORD = "or" [0x66, 0x09] (Rm(Word), Reg(Word));
+    OR_IMM_BYTE = "or" [0x80] (Rm(Byte), UnsignedImm8).digit(1);
+    OR_IMM8_WORD = "or" [0x66, 0x83] (Rm(Word), Imm8).digit(1);
+    AND_STORE_BYTE = "and" [0x20] (Rm(Byte), Reg(Byte));
+    AND_STORE_WORD = "and" [0x66, 0x21] (Rm(Word), Reg(Word));
+    AND_IMM_BYTE = "and" [0x80] (Rm(Byte), UnsignedImm8).digit(4);
+    AND_IMM8_WORD = "and" [0x66, 0x83] (Rm(Word), Imm8).digit(4);
+    SUB_STORE_BYTE = "sub" [0x28] (Rm(Byte), Reg(Byte));
+    SUB_STORE_WORD = "sub" [0x66, 0x29] (Rm(Word), Reg(Word));
+    SUB_IMM_BYTE = "sub" [0x80] (Rm(Byte), UnsignedImm8).digit(5);
+    SUB_IMM8_WORD = "sub" [0x66, 0x83] (Rm(Word), Imm8).digit(5);
+    XOR_STORE_BYTE = "xor" [0x30] (Rm(Byte), Reg(Byte));
+    XOR_STORE_WORD = "xor" [0x66, 0x31] (Rm(Word), Reg(Word));
+    XOR_IMM_BYTE = "xor" [0x80] (Rm(Byte), UnsignedImm8).digit(6);
+    XOR_IMM8_WORD = "xor" [0x66, 0x83] (Rm(Word), Imm8).digit(6);
+    CMP_IMM_BYTE = "cmp" [0x80] (Rm(Byte), UnsignedImm8).digit(7);
+    CMP_IMM8_WORD = "cmp" [0x66, 0x83] (Rm(Word), Imm8).digit(7);
+    TEST_IMM_BYTE = "test" [0xF6] (Rm(Byte), UnsignedImm8).digit(0);
 
     IMUL = "imul" [0x0F, 0xAF] (R, RM);
     IMUL_IMM8 = "imul" [0x6B] (R, RM, Imm8);

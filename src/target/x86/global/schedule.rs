@@ -4,7 +4,7 @@
 //! position of its own, for its phis. So has the middle of a call or division, where registers are overwritten.
 
 use super::far_uses::FarUses;
-use super::folding::{Uses, can_fold_load, count_uses, fold_values, is_added_as_carry};
+use super::folding::{HAS_FOLDED_OPERANDS, Uses, can_fold_load, count_uses, fold_values};
 use super::hints::{ParameterHints, hint_arguments, hint_result};
 use super::loop_nest::{BASE_FREQUENCY, LoopNest};
 use super::web::{LiveRange, NIL, Web, Webs, spare_value};
@@ -26,7 +26,7 @@ enum Shape {
 }
 
 static SHAPES: [Shape; Op::ALL.len()] = by_opcode!(|op| match op {
-    Op::Div | Op::Rem | Op::MulHigh | Op::LessEqual | Op::GreaterEqual => Shape::Other,
+    Op::Div | Op::Rem | Op::MulHigh => Shape::Other,
     _ if is_commutative(op) => Shape::Commutative,
     _ if op.is_binary() || op.is_unary() => Shape::Ordered,
     _ => Shape::Other,
@@ -98,8 +98,6 @@ enum Previous {
     Nothing,
     /// The last step reads a global or an element.
     Load,
-    /// A comparison that it adds.
-    Carry,
 }
 
 impl Schedule {
@@ -129,7 +127,7 @@ impl Schedule {
         self.nest.clear();
         let mut uses = std::mem::take(&mut self.uses);
         count_uses(function, &mut uses);
-        fold_values(function, &uses, locations);
+        fold_values(function, self.has_loops, &uses, locations);
 
         let mut walk = Walk {
             schedule: self,
@@ -165,6 +163,10 @@ impl Walk<'_> {
         let insts = &self.function.all_insts()[range.start as usize..range.end as usize - 1];
         for (value, inst) in range.values().zip(insts) {
             if self.locations[index(value)] != Location::NONE {
+                if self.locations[index(value)] == HAS_FOLDED_OPERANDS {
+                    self.locations[index(value)] = Location::NONE;
+                    self.other_step(value, inst);
+                }
                 continue;
             }
             match SHAPES[inst.op as usize] {
@@ -229,11 +231,6 @@ impl Walk<'_> {
             if inst.op.is_among(&[Op::LoadElement, Op::LoadGlobal]) { Previous::Load } else { Previous::Nothing };
         if std::mem::replace(&mut self.previous, this) == Previous::Load {
             self.fold_previous_load(*inst);
-        }
-        if inst.op.is_comparison() && is_added_as_carry(self.function, self.uses, value) {
-            self.locations[index(value)..][..2].fill(Location::FLAGS);
-            self.previous = Previous::Carry;
-            return;
         }
         self.add_step(value);
         self.read_operands(inst);
@@ -308,8 +305,8 @@ impl Walk<'_> {
         (web.range_count, web.weight) = (1, weight);
     }
 
-    /// A comparison's operand may be a load, whose base may be folded too, and the comparison may be added, so this
-    /// goes at most four levels down.
+    /// The deepest fold is a comparison of a masked, converted load from an element, so this goes at most five levels
+    /// down.
     #[inline(always)]
     fn read(&mut self, operand: u32) {
         match self.locations[operand as usize] {

@@ -244,7 +244,10 @@ impl LineBuilder<'_> {
             RmOperand::Register(_) if form == forms::MOV_IMM32 => !head.is_wide(),
             RmOperand::Register(_) if form == forms::MOV_IMM_BYTE => true,
             // The accumulator has forms without ModRM.
-            RmOperand::Register(0) => form.escape == Escape::None && matches!(form.operands, [_, Operand::Imm32]),
+            RmOperand::Register(0) => {
+                form.escape == Escape::None
+                    && matches!(form.operands, [_, Operand::Imm32] | [Operand::Rm(Size::Byte), Operand::UnsignedImm8])
+            }
             RmOperand::Register(_) => false,
             _ => (form == forms::MOVQ_TO_XMM || form == forms::MOVQ_FROM_XMM) && head.rex & costly_flags == 0,
         };

@@ -105,6 +105,10 @@ impl<P: Allocator> Selector<'_, P> {
             return self.compare(self.inst(condition));
         }
         let operand = self.rm(condition);
+        if P::IS_GLOBAL && self.location(condition) == Location::FOLDED {
+            self.encoder().op_with(CMP_IMM_BYTE, Width::NARROW, RAX, operand, 0, 1);
+            return Condition::NOT_EQUAL;
+        }
         self.compare_with(Width::NARROW, operand, 0);
         Condition::NOT_EQUAL
     }
@@ -115,6 +119,12 @@ impl<P: Allocator> Selector<'_, P> {
         let ty = self.inst(inst.left()).ty;
         if ty.is_float() {
             return self.compare_floats(inst, ty);
+        }
+        if P::IS_GLOBAL
+            && self.location(inst.left()) == Location::FOLDED
+            && let Some(condition) = self.try_compound_comparison(inst)
+        {
+            return condition;
         }
         self.compare_integers(condition_of(inst.op, ty), Width::of(ty), inst.left(), inst.right())
     }
@@ -131,6 +141,12 @@ impl<P: Allocator> Selector<'_, P> {
         if first == Location::LEAF || (first == Location::FOLDED && self.location(right) != Location::LEAF) {
             (condition, left, right) = (condition.swapped(), right, left);
         }
+        self.compare_in_order(width, left, right);
+        condition
+    }
+
+    #[inline(always)]
+    pub(super) fn compare_in_order(&mut self, width: Width, left: Value, right: Value) {
         if let Some(immediate) = self.immediate(right) {
             let left = self.rm(left);
             self.compare_with(width, left, immediate);
@@ -139,7 +155,6 @@ impl<P: Allocator> Selector<'_, P> {
             let left = self.in_register(left, RAX);
             self.encoder().op(CMP, width, left, right);
         }
-        condition
     }
 
     #[inline(always)]

@@ -8,6 +8,7 @@ use super::trap::Trap;
 use crate::ir::{Inst, Op, RuntimeFunction, Type, Value, by_opcode};
 use crate::target::x86::encode::condition::Condition;
 use crate::target::x86::encode::encoder::{Rm, Width, is_wide};
+use crate::target::x86::encode::fields::fits_i8;
 use crate::target::x86::encode::forms::*;
 use crate::target::x86::encode::templates::Operation;
 use crate::target::x86::location::{Location, RAX, RCX, RDX};
@@ -32,12 +33,13 @@ impl<P: Allocator> Selector<'_, P> {
     #[inline(never)]
     pub(super) fn arithmetic(&mut self, operation: Operation, inst: Inst, result: Location) {
         let (first, second) = (inst.left(), inst.right());
-        if (self.location(first) == Location::FLAGS) | (self.location(second) == Location::FLAGS) {
-            return self.add_carry(inst, result);
+        let is_folded = |operand| matches!(self.location(operand), Location::FLAGS | Location::FOLDED);
+        if P::IS_GLOBAL && (is_folded(first) | is_folded(second)) && self.try_compound_arithmetic(inst, result) {
+            return;
         }
         let swaps = (inst.op != Op::Sub) & ((self.location(second) == result) | !self.location(first).is_place());
         let (left, right) = (select_unpredictable(swaps, second, first), select_unpredictable(swaps, first, second));
-        if self.context.thorough && self.try_shorter_arithmetic(operation, inst, result, left, right) {
+        if P::IS_GLOBAL && self.context.thorough && self.try_shorter_arithmetic(inst, result, left, right) {
             return;
         }
         let mut work = select_unpredictable(result.is_register(), result, RAX);
@@ -59,29 +61,11 @@ impl<P: Allocator> Selector<'_, P> {
 
     /// Uses `lea`, three operands or an update in memory, if one does the job in less.
     #[inline(always)]
-    fn try_shorter_arithmetic(
-        &mut self,
-        operation: Operation,
-        inst: Inst,
-        result: Location,
-        left: Value,
-        right: Value,
-    ) -> bool {
+    fn try_shorter_arithmetic(&mut self, inst: Inst, result: Location, left: Value, right: Value) -> bool {
         let (from, other, width) = (self.location(left), self.location(right), Width::of(inst.ty));
-        let (immediate, digit) = (self.immediate(right), operation.form_for_place().opcode >> DIGIT_SHIFT);
+        let immediate = self.immediate(right);
         if result.is_slot() && from == result && inst.op != Op::Mul && !needs_wrapping(inst.ty) {
-            if let Some(immediate) = immediate {
-                let short = Form { digit: Some(digit), ..*ADD_IMM8 };
-                self.encoder().op_immediate([&short, ADD_IMM32], width, RAX, result, immediate);
-            } else {
-                let right = self.in_register(right, RAX);
-                self.encoder().op(
-                    &Form { opcode: ADD_STORE.opcode | digit << DIGIT_SHIFT, ..*ADD_STORE },
-                    width,
-                    right,
-                    result,
-                );
-            }
+            self.update(inst.op, if is_wide(inst.ty) { Type::U64 } else { Type::U32 }, result.into(), right);
             return true;
         }
         let work = self.work_register(inst.ty, result);
@@ -136,17 +120,29 @@ impl<P: Allocator> Selector<'_, P> {
         }
     }
 
-    /// Adds a comparison of floats that the allocator has folded in, with its conversion to a number.
-    #[inline(never)]
-    fn add_carry(&mut self, inst: Inst, result: Location) {
-        let number = if self.location(inst.left()) == Location::FLAGS { inst.left() } else { inst.right() };
-        let condition = self.test(self.inst(number).operand());
-        debug_assert!(condition == Condition::ABOVE_EQUAL);
-        let work = self.work_register(inst.ty, result);
-        self.load(work, inst.other_operand(number));
-        // The carry is set if the comparison is false.
-        self.encoder().op_with(SBB_IMM8, Width::of(inst.ty), work, work, -1, 1);
-        self.write_result(inst.ty, result, work);
+    /// Applies `op` to the `ty` in `memory`, with the low bits of `value`.
+    pub(super) fn update(&mut self, op: Op, ty: Type, memory: Rm, value: Value) {
+        let operation = INTEGER_OPERATIONS[op as usize].expect("it is one of the five");
+        let (digit, width) = (operation.form_for_place().opcode >> DIGIT_SHIFT, Width::of(ty));
+        let with_digit = |form: &Form| Form { digit: Some(digit), ..*form };
+        match (ty.size(), self.immediate(value)) {
+            (1, Some(immediate)) => self.encoder().op_with(&with_digit(ADD_IMM_BYTE), width, RAX, memory, immediate, 1),
+            (2, Some(immediate)) if fits_i8(immediate as i16 as u32) => {
+                self.encoder().op_with(&with_digit(ADD_IMM8_WORD), width, RAX, memory, immediate, 1);
+            }
+            (4.., Some(immediate)) => {
+                self.encoder().op_immediate([&with_digit(ADD_IMM8), ADD_IMM32], width, RAX, memory, immediate)
+            }
+            (size, _) => {
+                let register = self.in_register(value, RAX);
+                let (add, width) = match size {
+                    1 => (ADD_STORE_BYTE, Width::byte_of(register)),
+                    2 => (ADD_STORE_WORD, width),
+                    _ => (ADD_STORE, width),
+                };
+                self.encoder().op(&Form { opcode: add.opcode | digit << DIGIT_SHIFT, ..*add }, width, register, memory);
+            }
+        }
     }
 
     pub(super) fn divide(&mut self, inst: Inst, result: Location) {

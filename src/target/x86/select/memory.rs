@@ -7,13 +7,10 @@ use crate::ir::{Inst, Op, Type, Value};
 use crate::link::code::Symbol;
 use crate::target::x86::allocation::{displacement, near_offset};
 use crate::target::x86::encode::condition::Condition;
-use crate::target::x86::encode::encoder::{Rm, Width, is_subword, is_wide};
+use crate::target::x86::encode::encoder::{LARGEST_SCALE, Rm, Width, is_subword, is_wide};
 use crate::target::x86::encode::forms::*;
 use crate::target::x86::encode::vex::Instruction;
 use crate::target::x86::location::{Location, RAX, RCX};
-
-/// The most that an address can multiply its index by.
-const LARGEST_SCALE: u32 = 8;
 
 impl<P: Allocator> Selector<'_, P> {
     pub(super) fn check_bounds(&mut self, inst: Inst) {
@@ -34,10 +31,16 @@ impl<P: Allocator> Selector<'_, P> {
     }
 
     /// An element in memory. It may overwrite `RAX` and `RCX`, and may then refer to `RCX`.
-    pub(super) fn element_of(&mut self, mut base: Value, index: Value, size: u32) -> Rm {
+    pub(super) fn element_of(&mut self, mut base: Value, mut index: Value, mut size: u32) -> Rm {
         let mut offset = 0;
-        if self.location(base) == Location::FOLDED {
-            (offset, base) = (displacement(self.function, self.inst(base)).unwrap_or(0), self.inst(base).base());
+        if P::IS_GLOBAL && self.location(base) == Location::FOLDED {
+            let element = self.inst(base);
+            base = element.base();
+            offset = displacement(self.function, element).unwrap_or_else(|| {
+                let field = self.function.constant(index).and_then(|index| near_offset(index, size));
+                (index, size) = (element.index(), element.element_size());
+                field.expect("only one of the two has a variable index")
+            });
         }
         let leaf = (self.location(base) == Location::LEAF).then(|| self.inst(base));
         let leaf = leaf.filter(|leaf| !matches!(leaf.op, Op::Const | Op::FunctionAddress));
@@ -110,8 +113,9 @@ impl<P: Allocator> Selector<'_, P> {
     pub(super) fn load_memory(&mut self, inst: Inst, result: Location) {
         let (memory, work) = (self.memory_of(inst), self.work_register(inst.ty, result));
         match inst.ty {
-            Type::Vector => unreachable!("it has lanes"),
-            Type::F32 | Type::F64 => self.sse(Instruction::new(by_precision(inst.ty, MOVSS, MOVSD), work), memory),
+            Type::F32 | Type::F64 | Type::Vector => {
+                self.sse(Instruction::new(by_precision(inst.ty, MOVSS, MOVSD), work), memory)
+            }
             Type::Bool if self.context.module.is_loaded && inst.op == Op::LoadElement => {
                 self.extend(inst.ty, work, memory);
                 self.make_bool(work);
@@ -127,7 +131,9 @@ impl<P: Allocator> Selector<'_, P> {
     pub(super) fn store_memory(&mut self, inst: Inst) {
         let value = if inst.op == Op::StoreGlobal { inst.stored() } else { inst.stored_element() };
         let (memory, ty) = (self.memory_of(inst), self.inst(value).ty);
-        if !is_subword(ty) {
+        if P::IS_GLOBAL && self.location(value) == Location::FOLDED {
+            self.store_compound(ty, memory, value);
+        } else if !is_subword(ty) {
             self.store(Width::of(ty), memory, value, RAX);
         } else if let Some(immediate) = self.immediate(value).filter(|_| ty.size() == 1) {
             self.encoder().op_with(MOV_IMM_BYTE, Width::NARROW, RAX, memory, immediate, 1);

@@ -10,6 +10,7 @@ mod bits;
 mod bulk;
 mod call;
 mod compare;
+mod compound;
 mod control;
 mod convert;
 mod detour;

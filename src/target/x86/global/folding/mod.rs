@@ -1,8 +1,11 @@
-//! Finds the values that need no place, because their users make them: leaves, comparisons, addresses and loads.
+//! Finds the values that need no place, because their users make them: leaves, comparisons, addresses, loads, and the
+//! parts of [`compounds`].
 
+mod compounds;
+
+pub use self::compounds::HAS_FOLDED_OPERANDS;
 use super::web::spare_value;
 use crate::ir::{Function, Inst, Op, Table, Type, Value, by_opcode, index};
-use crate::target::x86::allocation::displacement;
 use crate::target::x86::encode::encoder::{fits_i32, is_wide};
 use crate::target::x86::location::Location;
 use crate::target::x86::registers::is_sse;
@@ -47,32 +50,20 @@ pub fn count_uses(function: &Function, uses: &mut Table<Inst, Uses>) {
     }
 }
 
-/// Starts `locations` with the leaves, and the comparisons and addresses that fold into all their users. Every other
-/// value is [`Location::NONE`].
-pub fn fold_values(function: &Function, uses: &Table<Inst, Uses>, locations: &mut Table<Inst, Location>) {
+/// Starts `locations` with the leaves, and the values that fold into all their users. Every other value is
+/// [`Location::NONE`] or [`HAS_FOLDED_OPERANDS`].
+pub fn fold_values(
+    function: &Function,
+    has_loops: bool,
+    uses: &Table<Inst, Uses>,
+    locations: &mut Table<Inst, Location>,
+) {
     let all = || function.all_insts().iter().zip(uses.iter().map(|uses| uses.count == uses.folding));
     locations.clear();
     locations.extend(all().map(|(inst, can_fold)| FIRST_LOCATIONS[inst.op as usize][usize::from(can_fold)]));
-    if function.form.contents().may_have(&[Op::Element]) {
-        for ((inst, can_fold), location) in all().zip(locations.iter_mut()) {
-            if inst.op == Op::Element && can_fold && displacement(function, *inst).is_some() {
-                *location = Location::FOLDED;
-            }
-        }
-    }
+    compounds::fold(function, has_loops, uses, locations);
     // That of the spare value.
     locations.push(Location::LEAF);
-}
-
-/// Whether `comparison` is only made a number and added, by the next two instructions, and leaves its result in the
-/// carry flag. That is the step of a search or a tree walk that has no branch.
-pub fn is_added_as_carry(function: &Function, uses: &[Uses], comparison: Value) -> bool {
-    let (at, is_used_once) = (index(comparison), |at: usize| uses[at].count == 1);
-    let &[test, number, sum, ..] = &function.all_insts()[at..] else { return false };
-    (test.op.is_among(&[Op::LessEqual, Op::GreaterEqual]) && function.ty(test.left()).is_float())
-        && (number.op == Op::Convert && number.operand() == comparison && number.ty.is_integer())
-        && (sum.op == Op::Add && [sum.left(), sum.right()].map(index).contains(&(at + 1)))
-        && (is_used_once(at) && is_used_once(at + 1))
 }
 
 /// A narrower load must be extended first.
@@ -89,11 +80,14 @@ pub fn can_fold_load(function: &Function, uses: &[Uses], locations: &[Location],
         // Where the instruction cannot read a vector from memory, selection loads it into the scratch register.
         return ty == Type::Vector && user.lanes.is_some() && user.operands().any(|operand| operand == load);
     }
-    if user.op == Op::Branch
-        && locations[index(user.condition())] == Location::FLAGS
-        && uses[index(user.condition())].count == 1
-    {
+    // The user may make a comparison for itself, and a number of that.
+    let is_own = |value: Value| locations[index(value)] == Location::FLAGS && uses[index(value)].count == 1;
+    if user.op.is_among(&[Op::Branch, Op::Select]) && is_own(user.condition()) {
         user = function.insts[user.condition()];
+    } else if user.op.is_among(&[Op::Add, Op::Sub])
+        && let Some(number) = user.operands().find(|&operand| is_own(operand))
+    {
+        user = function.insts[function.insts[number].operand()];
     }
     use Op::{Add, And, Mul, Or, Sub, Xor};
     let takes_memory = user.op.is_comparison()
@@ -111,5 +105,6 @@ pub fn can_fold_load(function: &Function, uses: &[Uses], locations: &[Location],
         Op::GlobalAddress,
         Op::StringAddress,
     ]);
-    !is_address && !function.constant(other).is_some_and(needs_register)
+    let is_folded = locations[index(other)] == Location::FOLDED;
+    !is_address && !is_folded && !function.constant(other).is_some_and(needs_register)
 }
