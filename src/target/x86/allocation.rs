@@ -92,7 +92,7 @@ impl Allocation {
 ///
 /// The methods with bodies suit an allocator that takes no phis and leaves the blocks as they are.
 pub trait Placement {
-    /// A value has one location for its whole life. A result may share its location with an operand that dies there.
+    /// Where `value` is at the current step. A result may share its location with an operand that dies there.
     fn location(&self, value: Value) -> Location;
 
     /// The caller-saved registers that hold values across `call`, whose own value goes to `result`. It is asked once

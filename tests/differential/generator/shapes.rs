@@ -1,4 +1,4 @@
-//! Fills in the templates of `shapes.txt` and `aggregate_shapes.txt`: the forms of code that optimisers get wrong.
+//! Fills in the templates of the `.txt` files here: the forms of code that optimisers get wrong.
 
 use std::sync::LazyLock;
 
@@ -9,8 +9,12 @@ use super::variables::{Layout, Variable};
 use crate::reference::value::Type;
 
 static SHAPES: LazyLock<Vec<&str>> = LazyLock::new(|| {
-    let files =
-        [include_str!("shapes.txt"), include_str!("aggregate_shapes.txt"), include_str!("selection_shapes.txt")];
+    let files = [
+        include_str!("shapes.txt"),
+        include_str!("aggregate_shapes.txt"),
+        include_str!("register_shapes.txt"),
+        include_str!("selection_shapes.txt"),
+    ];
     files.iter().flat_map(|file| file.split("\n== ").skip(1)).collect()
 });
 

@@ -1,20 +1,26 @@
 //! Gives each web a register if one is free for its whole life, and worth having.
 
-use super::loop_nest::BASE_FREQUENCY;
+use super::call_frequencies::CallFrequencies;
+use super::frequency::BASE_FREQUENCY;
 use super::occupancy::Occupancy;
 use super::priority::Priorities;
 use super::schedule::Schedule;
 use super::shared;
 use super::spill::Spiller;
-use super::web::{LiveRange, Webs};
-use crate::ir::{Function, Inst, Op, Table, Value, id, index};
+use super::split::{Placed, Splitter};
+use super::splits::Splits;
+use super::sweep::Sweeper;
+use super::web::Webs;
+use crate::ir::{Function, Inst, Loops, Op, Table, Value, id, index};
 use crate::target::x86::abi::{CALLEE_SAVED, CALLER_SAVED};
 use crate::target::x86::allocation::Allocation;
 use crate::target::x86::location::{Location, RBP, RDX};
 use crate::target::x86::registers::{RegisterSet, allocatable};
 
 /// A store and a load: once for a callee-saved register, and at each call for a caller-saved one.
-const COST_OF_SAVING: f32 = 2.0;
+pub const COST_OF_SAVING: f32 = 2.0;
+/// A web of up to this many positions may change its register to save a move.
+const LONGEST_TEMPORARY: u32 = 32;
 
 /// The order of preference for a web that can follow none of its hints. `rdx`, which division overwrites, is
 /// the last of the caller-saved registers, and a callee-saved one is best left to a web that crosses calls.
@@ -24,10 +30,12 @@ const PREFERENCE: [RegisterSet; 2] = [CALLER_SAVED.without(RegisterSet::of(RDX))
 pub struct Assigner {
     /// The calls that must save caller-saved registers, in order, each with those.
     pub saves: Vec<(Value, RegisterSet)>,
+    pub splits: Splits,
     priorities: Priorities,
     occupancy: Occupancy,
     call_frequencies: CallFrequencies,
     spiller: Spiller,
+    splitter: Splitter,
     access_counts: Vec<u32>,
 }
 
@@ -36,7 +44,8 @@ impl Assigner {
     pub fn run(
         &mut self,
         function: &Function,
-        schedule: &Schedule,
+        (schedule, loops): (&Schedule, &Loops),
+        sweeper: &mut Sweeper,
         webs: &mut Webs,
         locations: &mut Table<Inst, Location>,
         allocation: &mut Allocation,
@@ -48,21 +57,36 @@ impl Assigner {
         if function.has_dynamic_stack {
             self.occupancy.occupy(0, schedule.position_count, RBP);
         }
+        for &(range, taken) in sweeper.taken.iter().filter(|(_, taken)| !taken.is_empty()) {
+            self.occupancy.occupy_all(range.start, range.end, taken);
+        }
         self.call_frequencies.compute(schedule);
         self.priorities.sort(webs);
         allocation.used_registers = self.give_registers(function, webs, locations, allocation.used_registers);
+        if schedule.has_loops {
+            self.avoid_moves(function, schedule, webs, locations);
+        }
         if function.is_region() {
             shared::place(function, webs, locations, &mut self.access_counts);
         }
+        sweeper.give_homes(webs, &mut self.spiller, locations, allocation);
         self.spiller.run(function, webs, self.priorities.leaders(), locations, allocation);
         for &value in &webs.joined {
             locations[value] = locations[id(webs.webs[value].leader)];
         }
-        if schedule.has_loops {
-            self.avoid_moves(function, schedule, webs, locations);
+        self.splits.clear();
+        let leaders = || self.priorities.leaders();
+        if schedule.has_loops && leaders().any(|leader| !locations[leader].is_register()) {
+            let (calls, occupancy) = (&self.call_frequencies, &mut self.occupancy);
+            let placed = Placed { function, schedule, webs, locations, calls, occupancy, allocation };
+            self.splitter.run(placed, loops, leaders(), &mut self.splits);
         }
         self.list_saves(function, schedule);
         allocation.most_saved = self.saves.iter().map(|(_, saved)| saved.len()).max().unwrap_or(0);
+    }
+
+    pub fn taken_at(&self, position: u32) -> RegisterSet {
+        self.occupancy.at(position)
     }
 
     /// Adds the registers that it gives to `used`, and returns that.
@@ -104,7 +128,11 @@ impl Assigner {
             calls += self.call_frequencies.within(range);
         });
         let register_of = |value: u32| RegisterSet::of(locations[webs.webs[id(value)].leader as usize]);
-        let hints = [register_of(web.input_hint), register_of(web.user_hint), RegisterSet::of(web.abi_hint)];
+        let hints = [
+            register_of(web.input_hints[0]) | register_of(web.input_hints[1]),
+            register_of(web.user_hint),
+            RegisterSet::of(web.abi_hint),
+        ];
 
         let (caller_saved, callee_saved) = (free & CALLER_SAVED, free & CALLEE_SAVED);
         let already_pushed = callee_saved & used;
@@ -112,6 +140,12 @@ impl Assigner {
             (caller_saved | already_pushed).or(free)
         } else if !already_pushed.is_empty() {
             already_pushed
+        } else if (calls as f32) < BASE_FREQUENCY
+            && !caller_saved.is_empty()
+            && COST_OF_SAVING * (calls as f32) < web.weight
+        {
+            // Saving it at calls that are seldom made costs less than a push in every run.
+            caller_saved
         } else if !callee_saved.is_empty() && web.weight >= COST_OF_SAVING {
             callee_saved
         } else if COST_OF_SAVING * (calls as f32) < web.weight {
@@ -123,30 +157,29 @@ impl Assigner {
         hints.iter().rfold(PREFERENCE.iter().rfold(choices, prefer), prefer).lowest()
     }
 
-    /// Temporaries choose before the webs that they flow into. In loops, each now takes its user's register if it can.
-    fn avoid_moves(
-        &mut self,
-        function: &Function,
-        schedule: &Schedule,
-        webs: &Webs,
-        locations: &mut Table<Inst, Location>,
-    ) {
+    /// Temporaries choose before the longer webs that they flow from and into. In loops, each now takes the register of one
+    /// if it can.
+    #[inline(never)]
+    fn avoid_moves(&mut self, function: &Function, schedule: &Schedule, webs: &Webs, locations: &mut [Location]) {
         for value in self.priorities.leaders().rev() {
-            let block = &schedule.blocks[id(schedule.block_of[value])];
-            if block.frequency == BASE_FREQUENCY {
+            if schedule.blocks[id(schedule.block_of[value])].frequency <= BASE_FREQUENCY {
                 continue;
             }
-            let (web, range, own) = (&webs.webs[value], webs.ranges[index(value)], locations[value]);
-            let is_temporary = (web.range_count == 1) & (range.end < block.end) & (function.insts[value].op != Op::Phi);
-            let wanted = locations[id(web.user_hint)];
-            if !(is_temporary & own.is_register() & wanted.is_register() & (wanted != own)) {
+            let (web, own) = (&webs.webs[value], RegisterSet::of(locations[index(value)]));
+            let register_of = |value: u32| RegisterSet::of(locations[webs.webs[id(value)].leader as usize]);
+            let user = register_of(web.user_hint) | RegisterSet::of(web.abi_hint);
+            let wanted = user | register_of(web.input_hints[0]) | register_of(web.input_hints[1]);
+            let range = webs.ranges[index(value)];
+            let is_temporary = (web.range_count == 1) & (range.end - range.start <= LONGEST_TEMPORARY);
+            if !is_temporary | own.is_empty() | !(own & user.or(wanted)).is_empty() | wanted.is_empty() {
                 continue;
             }
             let free = allocatable(function.ty(value)) - self.occupancy.within(range.start, range.end);
-            if free.contains(wanted) && self.call_frequencies.within(range) == 0.0 {
-                self.occupancy.vacate(range.start, range.end, own);
-                self.occupancy.occupy(range.start, range.end, wanted);
-                locations[value] = wanted;
+            let better = (free & user).or(if (own & wanted).is_empty() { free & wanted } else { RegisterSet::EMPTY });
+            if let Some(register) = better.lowest().filter(|_| self.call_frequencies.within(range) == 0.0) {
+                self.occupancy.vacate(range.start, range.end, locations[index(value)]);
+                self.occupancy.occupy(range.start, range.end, register);
+                locations[index(value)] = register;
             }
         }
     }
@@ -157,29 +190,5 @@ impl Assigner {
         let saves = returning.map(|call| (call.value, self.occupancy.at(call.position) & CALLER_SAVED));
         self.saves.clear();
         self.saves.extend(saves.filter(|(_, saved)| !saved.is_empty()));
-    }
-}
-
-/// The summed frequencies of the calls before each position, up to the one after the last call.
-#[derive(Default)]
-struct CallFrequencies {
-    before: Vec<f64>,
-}
-
-impl CallFrequencies {
-    fn compute(&mut self, schedule: &Schedule) {
-        self.before.clear();
-        let mut total = 0.0;
-        for call in &schedule.calls {
-            self.before.resize(call.position as usize + 1, total);
-            total += f64::from(call.frequency);
-        }
-        self.before.push(total);
-    }
-
-    #[inline]
-    fn within(&self, range: LiveRange) -> f64 {
-        let before = |position: u32| self.before[(position as usize).min(self.before.len() - 1)];
-        before(range.end) - before(range.start)
     }
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::schedule::Schedule;
 use super::web::{LiveRange, NIL, Webs};
-use crate::ir::{Function, Value, index, push_if};
+use crate::ir::{Function, Value, id, index, push_if};
 
 /// Joining costs a step for each range, so webs with more than this many are joined only while a budget lasts.
 const ALWAYS_JOINED_RANGES: u32 = 32;
@@ -28,9 +28,9 @@ impl Coalescer {
             for input in &function.phi_inputs[function.insts[phi].run()] {
                 let frequency = schedule.blocks[input.from].frequency;
                 webs.webs[phi].weight += frequency;
-                let needs_place =
-                    (webs.webs[input.value].range_count > 0) & !function.insts[input.value].op.is_static_address();
-                push_if(&mut self.copies, (Reverse(frequency.to_bits()), phi, input.value), needs_place);
+                let input = id(webs.webs[input.value].leader);
+                let needs_place = (webs.webs[input].range_count > 0) & !function.insts[input].op.is_static_address();
+                push_if(&mut self.copies, (Reverse(frequency.to_bits()), phi, input), needs_place);
             }
         }
         self.copies.sort_unstable();
@@ -47,7 +47,8 @@ impl Coalescer {
                 budget -= if is_affordable { cost } else { 0 };
                 has_lasted &= is_affordable;
                 if !(is_affordable && self.join(webs, first, second)) {
-                    (webs.webs[one].input_hint, webs.webs[other].user_hint) = (index(other) as u32, index(one) as u32);
+                    (webs.webs[one].input_hints[0], webs.webs[other].user_hint) =
+                        (index(other) as u32, index(one) as u32);
                     continue;
                 }
             }
@@ -91,8 +92,8 @@ impl Coalescer {
         if !web.abi_hint.is_register() {
             web.abi_hint = absorbed.abi_hint;
         }
-        (web.input_hint, web.user_hint) =
-            (web.input_hint.min(absorbed.input_hint), web.user_hint.min(absorbed.user_hint));
+        web.input_hints = web.input_hints.min(absorbed.input_hints);
+        web.user_hint = web.user_hint.min(absorbed.user_hint);
         true
     }
 }

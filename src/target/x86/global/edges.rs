@@ -1,21 +1,54 @@
 //! The moves on each edge, and the blocks that need no code because their one edge has none.
 
+use std::cell::Cell;
+
 use super::schedule::Schedule;
+use super::splits::Splits;
 use crate::ir::{Block, BlockId, Function, Op, Table, Value, index};
 use crate::target::x86::location::Location;
 
-/// The moves that the phis of `to` put on the edge from `from`: each a place, and the value that goes there.
-#[inline]
+/// The moves on the edge from `from` to `to`: each a place, and the value that goes there.
+#[inline(always)]
 pub fn edge_moves<'a>(
     function: &'a Function,
-    locations: &'a [Location],
+    locations: &'a [Cell<Location>],
+    splits: &'a Splits,
     from: BlockId,
     to: BlockId,
 ) -> impl Iterator<Item = (Location, Value)> + use<'a> {
-    function.phis(to).filter_map(move |phi| {
-        let (place, input) = (locations[index(phi)], function.phi_input(phi, from));
-        (place != Location::NONE && place != locations[index(input)]).then_some((place, input))
-    })
+    EdgeMoves { function, locations, from, listed: splits.moves_on(from, to), opening: function.blocks[to].opening() }
+}
+
+/// Selection asks about every edge, and most have no phi. This is inlined whole, where a chain of adapters is not.
+struct EdgeMoves<'a, I> {
+    function: &'a Function,
+    locations: &'a [Cell<Location>],
+    from: BlockId,
+    listed: Option<&'a [(Location, Value)]>,
+    opening: I,
+}
+
+impl<I: Iterator<Item = Value>> Iterator for EdgeMoves<'_, I> {
+    type Item = (Location, Value);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<(Location, Value)> {
+        if let Some(moves) = &mut self.listed {
+            return moves.split_off_first().copied();
+        }
+        loop {
+            let phi = self.opening.next()?;
+            match self.function.insts[phi].op {
+                Op::Phi => {}
+                Op::Nop => continue,
+                _ => return None,
+            }
+            let (place, input) = (self.locations[index(phi)].get(), self.function.phi_input(phi, self.from));
+            if place != Location::NONE && place != self.locations[index(input)].get() {
+                return Some((place, input));
+            }
+        }
+    }
 }
 
 #[derive(Default)]
@@ -29,7 +62,13 @@ pub struct BlockOrder {
 impl BlockOrder {
     /// Leaves out the blocks that only jump. It drops their steps from the schedule, and the steps of addresses that
     /// got no register.
-    pub fn skip_empty_blocks(&mut self, function: &Function, locations: &[Location], schedule: &mut Schedule) {
+    pub fn skip_empty_blocks(
+        &mut self,
+        function: &Function,
+        locations: &[Cell<Location>],
+        splits: &Splits,
+        schedule: &mut Schedule,
+    ) {
         let BlockOrder { blocks, destinations } = self;
         let only_jumps = |block| schedule.blocks[block].step_count == 1 && function.terminator(block).op == Op::Jump;
         destinations.clear();
@@ -38,7 +77,7 @@ impl BlockOrder {
             let target = function.terminator(block).target();
             // An endless loop of jumps must keep one of them.
             let may_cycle = target <= block && only_jumps(target);
-            if !may_cycle && edge_moves(function, locations, block, target).next().is_none() {
+            if !may_cycle && edge_moves(function, locations, splits, block, target).next().is_none() {
                 destinations[block] = destinations[target];
             }
         }
@@ -50,7 +89,7 @@ impl BlockOrder {
             drop_jumps(schedule, destinations);
         }
         if function.form.contents().may_have(&[Op::GlobalAddress, Op::StringAddress]) {
-            schedule.steps.retain(|&step| locations[index(step)] != Location::LEAF);
+            schedule.steps.retain(|&step| locations[index(step)].get() != Location::LEAF);
         }
     }
 }

@@ -1,32 +1,16 @@
 //! Notes which register would save a move for each value.
 
-use std::hint::select_unpredictable;
-
-use super::folding::Uses;
 use super::web::Web;
 use crate::ir::{Function, Inst, Value, id, index};
 use crate::target::x86::abi::{Argument, Arguments};
 use crate::target::x86::location::Location;
 
-/// A result is best in the register of the operand that it overwrites: `first`, unless the two can change places and
-/// only `second` dies here.
+/// A result is best in the register of one of the `operands` that it may overwrite. Of the users of an operand, the last
+/// is the one where it dies.
 #[inline(always)]
-pub fn hint_result(
-    webs: &mut [Web],
-    uses: &[Uses],
-    locations: &[Location],
-    value: Value,
-    operands: (u32, u32),
-    can_swap: bool,
-) {
-    let (first, second) = operands;
-    let is_second_better = can_swap
-        & (uses[first as usize].count > 1)
-        & (uses[second as usize].count == 1)
-        & (locations[second as usize] == Location::NONE);
-    let overwritten = select_unpredictable(is_second_better, second, first);
-    webs[index(value)].input_hint = overwritten;
-    webs[overwritten as usize].user_hint = index(value) as u32;
+pub fn hint_result(webs: &mut [Web], value: Value, operands: [u32; 2]) {
+    webs[index(value)].input_hints = operands;
+    operands.into_iter().for_each(|operand| webs[operand as usize].user_hint = index(value) as u32);
 }
 
 #[inline]
@@ -34,7 +18,7 @@ pub fn hint_arguments(webs: &mut [Web], function: &Function, call: Inst) {
     let mut places = Arguments::default();
     for &argument in &function.arguments[call.run()] {
         if let Argument::Register(register) = places.next(function.ty(argument)) {
-            webs[index(argument)].abi_hint = register;
+            webs[webs[index(argument)].leader as usize].abi_hint = register;
         }
     }
 }

@@ -18,6 +18,8 @@ const LAST_EXACT_BLOCK_FOR_ENTRY: u32 = 8 * ALWAYS_EXACT_BLOCKS;
 /// The steps that any walk may take before it draws on the budget.
 const ALLOWANCE: usize = 64;
 const BUDGET_PER_POSITION: usize = 2;
+/// In an interpreter, a value of one arm would otherwise seem to live through all the later ones.
+const BUDGET_PER_POSITION_WITH_LOOPS: usize = 32;
 const BASE_BUDGET: usize = 20_000;
 
 /// What the last walk to reach a block found there.
@@ -54,7 +56,8 @@ impl Liveness {
         self.visits.reset(schedule.blocks.len(), Visit::default());
         self.walk = 0;
         self.funnels.clear();
-        let (mut budget, mut has_lasted) = (BASE_BUDGET + BUDGET_PER_POSITION * schedule.position_count as usize, true);
+        let per_position = if schedule.has_loops { BUDGET_PER_POSITION_WITH_LOOPS } else { BUDGET_PER_POSITION };
+        let (mut budget, mut has_lasted) = (BASE_BUDGET + per_position * schedule.position_count as usize, true);
         for &far in &schedule.far_uses.values {
             let is_short = far.last_block - schedule.block_of[far.value] <= ALWAYS_EXACT_BLOCKS;
             if schedule.block_of[far.value] > 0 || far.last_block <= LAST_EXACT_BLOCK_FOR_ENTRY {

@@ -1,12 +1,6 @@
-//! The loops around each block, as the blocks are met in order, and how often that makes the block run.
+//! The loops around each block, as the blocks are met in order.
 
-use crate::ir::{BlockId, BlockKind, index, loop_weight};
-
-/// Further loops add nothing to a block's frequency.
-const DEEPEST_WEIGHED: usize = 8;
-const DOOMED_FREQUENCY: f32 = 1.0 / 64.0;
-/// That of a block that is in no loop.
-pub const BASE_FREQUENCY: f32 = 1.0;
+use crate::ir::{BlockId, BlockKind, index};
 
 #[derive(Clone, Copy)]
 struct OpenLoop {
@@ -35,20 +29,15 @@ impl LoopNest {
         loop_end != 0 || self.open.last().is_some_and(|open| open.end as usize <= index(block))
     }
 
-    /// Moves on to `block`, and returns its frequency. `loop_end` is zero unless it is the header of a loop.
+    /// Moves on to `block`, where the loops change. `loop_end` is zero unless it is the header of a loop.
     #[inline]
-    pub fn enter(&mut self, block: BlockId, kind: BlockKind, loop_end: u32) -> f32 {
+    pub fn enter(&mut self, block: BlockId, kind: BlockKind, loop_end: u32) {
         while self.open.pop_if(|open| open.end as usize <= index(block)).is_some() {}
         if loop_end != 0 {
             self.innermost_loops.pop_if(|last| self.open.last().is_some_and(|outer| outer.header == *last));
-            self.innermost_loops.push(block);
+            self.innermost_loops.extend((kind != BlockKind::Doomed).then_some(block));
             self.open.push(OpenLoop { header: block, end: loop_end });
         }
-        if kind == BlockKind::Doomed {
-            self.innermost_loops.pop_if(|last| *last == block);
-            return DOOMED_FREQUENCY;
-        }
-        loop_weight(self.open.len().min(DEEPEST_WEIGHED)) as f32
     }
 
     /// The last block of the outermost open loop that starts after the block `definition`. A value defined there and

@@ -98,7 +98,11 @@ impl Occupancy {
 
     #[inline(always)]
     pub fn occupy(&mut self, start: u32, end: u32, register: Location) {
-        let set = RegisterSet::of(register);
+        self.occupy_all(start, end, RegisterSet::of(register));
+    }
+
+    #[inline(always)]
+    pub fn occupy_all(&mut self, start: u32, end: u32, set: RegisterSet) {
         let (mut first, mut last, [finest, coarser @ ..]) = (start as usize, end as usize - 1, &mut self.levels);
         if last - first < TINY {
             finest[first] |= set;
@@ -119,5 +123,17 @@ impl Occupancy {
     /// The coarser levels keep the register, which only makes long ranges more careful.
     pub fn vacate(&mut self, start: u32, end: u32, register: Location) {
         self.levels[0][start as usize..end as usize].iter_mut().for_each(|taken| *taken -= RegisterSet::of(register));
+    }
+
+    /// Makes the coarser levels exact again, after [`Occupancy::vacate`] within `start..end`.
+    pub fn refresh(&mut self, start: u32, end: u32) {
+        let (mut first, mut last) = (start as usize, end as usize - 1);
+        for level in 1..self.level_count {
+            (first, last) = (first / FAN, last / FAN);
+            for at in first..=last {
+                let below = self.levels[level - 1][at * FAN..].iter().take(FAN);
+                self.levels[level][at] = below.copied().fold(RegisterSet::EMPTY, RegisterSet::with);
+            }
+        }
     }
 }

@@ -3,15 +3,18 @@
 //! A value lives from its definition's position up to, not including, that of its last use. A block's start has a
 //! position of its own, for its phis. So has the middle of a call or division, where registers are overwritten.
 
+use std::hint::select_unpredictable;
+
 use super::far_uses::FarUses;
 use super::folding::{HAS_FOLDED_OPERANDS, Uses, can_fold_load, count_uses, fold_values};
+use super::frequency::{BASE_FREQUENCY, Estimator};
 use super::hints::{ParameterHints, hint_arguments, hint_result};
-use super::loop_nest::{BASE_FREQUENCY, LoopNest};
+use super::loop_nest::LoopNest;
 use super::web::{LiveRange, NIL, Web, Webs, spare_value};
-use crate::ir::{Block, BlockId, Function, Inst, Loops, Module, Op, Part, Table, Value, by_opcode, index};
+use crate::ir::{Block, BlockId, Cfg, Function, Inst, Loops, Module, Op, Part, Table, Value, by_opcode, index};
 use crate::target::x86::abi::{is_marked, result_register, stack_bytes};
 use crate::target::x86::allocation::Allocation;
-use crate::target::x86::encode::encoder::is_subword;
+use crate::target::x86::encode::encoder::{is_subword, is_wide};
 use crate::target::x86::location::Location;
 use crate::target::x86::registers::{is_sse, scratch_register};
 
@@ -22,17 +25,22 @@ enum Shape {
     Ordered,
     /// As `Ordered`, with either operand.
     Commutative,
+    /// As `Ordered`, unless it is an alias.
+    Conversion,
     Other,
 }
 
 static SHAPES: [Shape; Op::ALL.len()] = by_opcode!(|op| match op {
     Op::Div | Op::Rem | Op::MulHigh => Shape::Other,
+    Op::Convert => Shape::Conversion,
     _ if is_commutative(op) => Shape::Commutative,
     _ if op.is_binary() || op.is_unary() => Shape::Ordered,
     _ => Shape::Other,
 });
 
-const fn is_commutative(op: Op) -> bool {
+static KEEPS_SECOND: [bool; Op::ALL.len()] = by_opcode!(|op| matches!(op, Op::Sub | Op::Div));
+
+pub const fn is_commutative(op: Op) -> bool {
     matches!(op.swapped(), Some(swapped) if swapped as u8 == op as u8)
 }
 
@@ -71,6 +79,7 @@ pub struct Schedule {
     pub position_count: u32,
     pub has_loops: bool,
     pub nest: LoopNest,
+    estimator: Estimator,
     uses: Table<Inst, Uses>,
 }
 
@@ -83,6 +92,7 @@ struct Walk<'a> {
     uses: &'a [Uses],
     webs: &'a mut [Web],
     ranges: &'a mut [LiveRange],
+    joined: &'a mut Vec<Value>,
     locations: &'a mut [Location],
     block: BlockId,
     /// The block's first value. Any earlier one comes from another block.
@@ -108,7 +118,7 @@ impl Schedule {
         &mut self,
         module: &Module,
         function: &Function,
-        loops: &Loops,
+        (cfg, loops): (&Cfg, &Loops),
         webs: &mut Webs,
         locations: &mut Table<Inst, Location>,
         allocation: &mut Allocation,
@@ -121,9 +131,15 @@ impl Schedule {
         self.far_uses.reset(count);
         self.calls.clear();
         self.rdx_clobbers.clear();
-        self.blocks.reset(function.blocks.len(), ScheduledBlock::default());
-        loops.all.iter().for_each(|found| self.blocks[found.header].loop_end = index(found.end) as u32);
         self.has_loops = !loops.all.is_empty();
+        // Without loops or calls, little hangs on which arm is the commoner.
+        let is_weighed = self.has_loops || function.form.contents().may_have(&[Op::Call]);
+        let frequency = if is_weighed { 0.0 } else { BASE_FREQUENCY };
+        self.blocks.reset(function.blocks.len(), ScheduledBlock { frequency, ..ScheduledBlock::default() });
+        if is_weighed {
+            self.estimator.run(function, cfg, loops, &mut self.blocks);
+        }
+        loops.all.iter().for_each(|found| self.blocks[found.header].loop_end = index(found.end) as u32);
         self.nest.clear();
         let mut uses = std::mem::take(&mut self.uses);
         count_uses(function, &mut uses);
@@ -137,6 +153,7 @@ impl Schedule {
             uses: &uses,
             webs: &mut webs.webs,
             ranges: &mut webs.ranges,
+            joined: &mut webs.joined,
             locations,
             block: Function::ENTRY,
             first_value: 0,
@@ -156,8 +173,9 @@ impl Walk<'_> {
         let (range, loop_end) = (self.function.blocks[block], blocks[block].loop_end);
         if nest.changes_at(block, loop_end) {
             far_uses.link(nest, block_of);
+            nest.enter(block, range.kind, loop_end);
         }
-        (self.block, self.first_value, self.frequency) = (block, range.start, nest.enter(block, range.kind, loop_end));
+        (self.block, self.first_value, self.frequency) = (block, range.start, blocks[block].frequency);
         let (start, first_step) = (self.position, steps.len());
         let mut parameters = ParameterHints::default();
         let insts = &self.function.all_insts()[range.start as usize..range.end as usize - 1];
@@ -171,6 +189,7 @@ impl Walk<'_> {
             }
             match SHAPES[inst.op as usize] {
                 Shape::Other if inst.op.is_among(&[Op::Phi, Op::Param]) => self.opening(value, start, &mut parameters),
+                Shape::Conversion if self.try_alias(value, inst) => {}
                 shape if (shape == Shape::Other) | (self.previous != Previous::Nothing) => self.other_step(value, inst),
                 shape => self.computation(value, inst, shape == Shape::Commutative),
             }
@@ -179,7 +198,7 @@ impl Walk<'_> {
         self.position += 1;
         let (scheduled, step_count) =
             (&mut self.schedule.blocks[block], (self.schedule.steps.len() - first_step) as u32);
-        *scheduled = ScheduledBlock { start, end: self.position, step_count, frequency: self.frequency, ..*scheduled };
+        *scheduled = ScheduledBlock { start, end: self.position, step_count, ..*scheduled };
         if !self.function.phi_inputs.is_empty() {
             self.function.for_each_successor(block, |successor| self.read_phi_inputs(successor));
         }
@@ -207,10 +226,11 @@ impl Walk<'_> {
     fn computation(&mut self, value: Value, inst: &Inst, is_commutative: bool) {
         self.add_step(value);
         let (first, second) = inst.operand_pair(spare_value(self.function));
-        self.keep_until_here(first);
-        self.keep_until_here(second);
+        let first = self.keep_until(first, self.position);
+        // A result in the place of the second operand would have to go through a scratch register.
+        let second = self.keep_until(second, self.position + u32::from(KEEPS_SECOND[inst.op as usize]));
         if self.define_result(value, inst, self.frequency) {
-            hint_result(self.webs, self.uses, self.locations, value, (first, second), is_commutative);
+            hint_result(self.webs, value, [first, select_unpredictable(is_commutative, second, first)]);
         }
     }
 
@@ -234,6 +254,10 @@ impl Walk<'_> {
         }
         self.add_step(value);
         self.read_operands(inst);
+        if KEEPS_SECOND[inst.op as usize] && self.locations[index(inst.right())] == Location::NONE {
+            let second = self.webs[index(inst.right())].leader;
+            self.ranges[second as usize].end += 1;
+        }
         if inst.op.has_arguments() {
             self.call(value, *inst);
         } else if inst.op.is_among(&[Op::Div, Op::Rem, Op::MulHigh]) && !is_sse(inst.ty) {
@@ -245,15 +269,29 @@ impl Walk<'_> {
         {
             return;
         }
-        let (operands, can_swap) = match inst.op {
-            Op::Select => ((index(inst.if_false()) as u32, index(inst.if_true()) as u32), true),
+        let operands = match inst.op {
+            Op::Select => [inst.if_false(), inst.if_true()],
             Op::Call => return self.webs[index(value)].abi_hint = result_register(inst.ty),
-            op if op.is_binary() || op.is_unary() => {
-                (inst.operand_pair(spare_value(self.function)), is_commutative(op))
-            }
+            op if is_commutative(op) => [inst.left(), inst.right()],
+            op if op.is_binary() || op.is_unary() => [inst.first_operand(); 2],
             _ => return,
         };
-        hint_result(self.webs, self.uses, self.locations, value, operands, can_swap);
+        let operands = operands.map(|operand| self.webs[index(operand)].leader);
+        hint_result(self.webs, value, operands);
+    }
+
+    /// A conversion that changes no bit is an *alias*. It needs no step, and a use of it is a use of its operand.
+    #[inline(never)]
+    fn try_alias(&mut self, value: Value, inst: &Inst) -> bool {
+        let source = &self.function.insts[inst.operand()];
+        let keeps_bits =
+            !is_sse(source.ty) && !is_sse(inst.ty) && !is_subword(inst.ty) && is_wide(source.ty) == is_wide(inst.ty);
+        let has_web = self.locations[index(inst.operand())] == Location::NONE && !source.op.is_static_address();
+        if keeps_bits && has_web {
+            self.webs[index(value)].leader = self.webs[index(inst.operand())].leader;
+            self.joined.push(value);
+        }
+        keeps_bits && has_web
     }
 
     #[inline(always)]
@@ -311,7 +349,7 @@ impl Walk<'_> {
     fn read(&mut self, operand: u32) {
         match self.locations[operand as usize] {
             Location::FLAGS | Location::FOLDED => self.read_operands(&self.function.all_insts()[operand as usize]),
-            _ => self.keep_until_here(operand),
+            _ => _ = self.keep_until(operand, self.position),
         }
     }
 
@@ -327,12 +365,15 @@ impl Walk<'_> {
     }
 
     /// A leaf has no web, so what is written of it here is never read. Liveness finds the true end of a far value.
+    /// It returns `operand`, or what that is an alias of.
     #[inline(always)]
-    fn keep_until_here(&mut self, value: u32) {
+    fn keep_until(&mut self, operand: u32, position: u32) -> u32 {
+        let value = self.webs[operand as usize].leader;
         self.webs[value as usize].weight += self.frequency;
-        self.ranges[value as usize].end = self.position;
+        self.ranges[value as usize].end = position;
         let is_far = (value < self.first_value) & (self.locations[value as usize] != Location::LEAF);
-        self.schedule.far_uses.add_if(is_far, value, self.block, self.position);
+        self.schedule.far_uses.add_if(is_far, value, self.block, position);
+        value
     }
 
     /// The inputs of phis live to the end of the block that they come from.

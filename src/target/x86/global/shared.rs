@@ -3,7 +3,7 @@
 //! The passes that bring a region here see to it that no slot is both read and written.
 
 use super::web::Webs;
-use crate::ir::{Function, Inst, Op, Part, Table, Value, Variable, index};
+use crate::ir::{Function, Inst, Op, Part, Table, Value, Variable, id, index};
 use crate::target::x86::abi::CALLEE_SAVED;
 use crate::target::x86::allocation::Allocation;
 use crate::target::x86::location::Location;
@@ -11,8 +11,8 @@ use crate::target::x86::location::Location;
 pub fn place_variables(function: &Function, allocation: &mut Allocation) {
     // The first region has saved them all.
     allocation.used_registers = CALLEE_SAVED;
-    let home = |(id, variable): (_, &Variable)| {
-        function.shared_offset(id).map_or(Location::slot(variable.offset), Location::shared)
+    let home = |(number, variable): (_, &Variable)| {
+        function.shared_offset(number).map_or(Location::slot(variable.offset), Location::shared)
     };
     allocation.homes.extend(function.variables.iter().map(home));
     let receives_own = function.variables.values().any(|variable| variable.is_live_in && !function.is_shared(variable));
@@ -31,9 +31,10 @@ pub fn place(function: &Function, webs: &mut Webs, locations: &mut Table<Inst, L
     let is_access = |inst: &&Inst| inst.op.is_among(&[Op::Load, Op::Store]);
     function.insts.values().filter(is_access).for_each(|inst| accesses[index(inst.variable())] += 1);
 
-    // Nothing joins a web after a block that leaves the region, so what such a block stores stays as it is.
+    // No web is written after the stores that end the region, so what they store stays as it is.
     for &exit in function.layout.iter().filter(|&&block| function.terminator(block).op == Op::NextRegion) {
-        for store in function.blocks[exit].values().map(|value| function.insts[value]).filter(|it| it.op == Op::Store) {
+        let backwards = function.blocks[exit].values().rev().skip(1).map(|value| function.insts[value]);
+        for store in backwards.take_while(|it| it.op.is_among(&[Op::Store, Op::Nop])).filter(|it| it.op == Op::Store) {
             let (variable, leader) = (function.variables[store.variable()], webs.leader(store.stored()));
             let is_alone = variable.is_live_out && !variable.is_live_in && accesses[index(store.variable())] == 1;
             if is_alone && locations[leader] == Location::NONE && function.insts[leader].takes_place() {
@@ -51,9 +52,9 @@ fn keep_imports_in_place(function: &Function, webs: &Webs, locations: &mut Table
             locations[value] = Location::shared(function.region.slots[inst.variable()].before);
         }
     }
-    for input in function.phi_inputs.iter().filter(|input| is_import(input.value)) {
-        if locations[input.value].is_slot() {
-            locations[input.value] = Location::NONE;
+    for leader in function.phi_inputs.iter().map(|input| id(webs.webs[input.value].leader)) {
+        if is_import(leader) && locations[leader].is_slot() {
+            locations[leader] = Location::NONE;
         }
     }
 }

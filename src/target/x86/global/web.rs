@@ -31,9 +31,9 @@ pub struct Web {
     pub range_count: u32,
     /// What living in memory would cost it.
     pub weight: f32,
-    /// Values whose register would save a move: one that it is made from, and one that is made from it.
+    /// Values whose register would save a move: two that it may overwrite, and one that may overwrite it.
     /// Each is the [`spare_value`] if there is none.
-    pub input_hint: u32,
+    pub input_hints: [u32; 2],
     pub user_hint: u32,
     /// The register that the calling convention suggests.
     pub abi_hint: Location,
@@ -54,7 +54,7 @@ impl Webs {
             leader: 0,
             range_count: 0,
             weight: 0.0,
-            input_hint: spare,
+            input_hints: [spare; 2],
             user_hint: spare,
             abi_hint: Location::NONE,
         };
