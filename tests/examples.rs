@@ -1,4 +1,4 @@
-//! Builds and runs the programs in `examples/` and `perf/kernels/`. Those in Python are in `python/tests/`.
+//! Builds and runs the programs in `examples/`, and those that `perf/` times. Those in Python are in `python/tests/`.
 
 mod common;
 
@@ -115,10 +115,10 @@ fn write_executable(folder: &Path, bytes: &[u8]) -> PathBuf {
     copy
 }
 
-/// Builds every kernel with `options`, and checks what `execute` makes it print.
-fn check_kernels(options: &[&str], execute: impl Fn(&Path) -> common::Outcome) {
+/// Builds every program of `perf/{set}` with `options`, and checks what `execute` makes it print.
+fn check_timed(set: &str, options: &[&str], execute: impl Fn(&Path) -> common::Outcome) {
     let folder = temp_dir();
-    let files = fs::read_dir(repo_path("perf/kernels")).unwrap().map(|entry| entry.unwrap().path());
+    let files = fs::read_dir(repo_path("perf").join(set)).unwrap().map(|entry| entry.unwrap().path());
     let sources: Vec<_> = files.filter(|path| path.extension().is_some_and(|ending| ending == "si")).collect();
     assert!(!sources.is_empty());
     for source in sources {
@@ -132,7 +132,17 @@ fn check_kernels(options: &[&str], execute: impl Fn(&Path) -> common::Outcome) {
 #[ignore = "slow"]
 fn kernels_run_natively() {
     for level in LEVELS {
-        check_kernels(&[level, "--verify-each"], |program| run_executable(program, b""));
+        check_timed("kernels", &[level, "--verify-each"], |program| run_executable(program, b""));
+    }
+}
+
+#[test]
+#[ignore = "slow"]
+fn everyday_and_untuned_programs_run_natively() {
+    for set in ["everyday", "untuned"] {
+        for options in [&["-O2", "--verify-each"][..], &["-O2", "--verify-each", "-march=native"]] {
+            check_timed(set, options, |program| run_executable(program, b""));
+        }
     }
 }
 
@@ -143,7 +153,7 @@ fn kernels_run_under_node() {
         return;
     }
     for level in LEVELS {
-        check_kernels(&[level, "--emit=wasm"], |module| {
+        check_timed("kernels", &[level, "--emit=wasm"], |module| {
             run(Command::new("node").arg(repo_path("perf/wasi.mjs")).arg(module))
         });
     }

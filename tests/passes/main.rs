@@ -55,12 +55,10 @@ fn check(path: &Path) -> Result<(), String> {
         return check_error(&print(flags), &format!("{}:{line}:", path.display()), message);
     }
 
-    let (before, after) = (printed(print("-O0"))?, printed(print(flags))?);
-    let folder = common::temp_dir();
-    let copy = common::write_file(&folder, "copy.sir", &after);
-    if printed(run(sic().args(["--emit=ir", "-O0"]).arg(copy)))? != after {
-        return Err(format!("this does not print back unchanged:\n{after}"));
-    }
+    let (before, after) = match flags.split(' ').find_map(|flag| flag.strip_prefix("--dump-after=")) {
+        Some(pass) => dumps_around(pass, flags, path)?,
+        None => (printed(print("-O0"))?, printed(print(flags)).and_then(read_back)?),
+    };
     let answer = if flags != "-O0" && before == after {
         " unchanged\n".to_owned()
     } else {
@@ -74,6 +72,25 @@ fn check(path: &Path) -> Result<(), String> {
     } else {
         Err(format!("the IR differs; SIC_REFRESH=1 accepts it:\n{after}"))
     }
+}
+
+fn read_back(text: String) -> Result<String, String> {
+    let folder = common::temp_dir();
+    let copy = common::write_file(&folder, "copy.sir", &text);
+    let again = printed(run(sic().args(["--emit=ir", "-O0"]).arg(copy)))?;
+    if again == text { Ok(text) } else { Err(format!("this does not print back unchanged:\n{text}")) }
+}
+
+/// The file's one function before and after `pass`. Only a dump shows vectors, since IR text cannot hold them.
+fn dumps_around(pass: &str, flags: &str, path: &Path) -> Result<(String, String), String> {
+    let (folder, dump_before) = (common::temp_dir(), format!("--dump-before={pass}"));
+    let outcome =
+        run(sic().args(["-c", "--verify-each", &dump_before]).args(flags.split(' ')).arg(path).current_dir(&folder));
+    let dumps = outcome.stderr_text();
+    let both = dumps.strip_prefix(&format!("// before {pass}\n")).filter(|_| outcome.status == Status::Exit(0));
+    let (before, after) =
+        both.and_then(|both| both.split_once(&format!("// after {pass}\n"))).ok_or(format!("{outcome:?}"))?;
+    Ok((before.into(), after.into()))
 }
 
 fn printed(outcome: Outcome) -> Result<String, String> {

@@ -34,6 +34,11 @@ fn run_at_every_level() {
 }
 
 #[test]
+fn run_with_every_instruction_that_this_processor_has() {
+    check(Route::new(Target::Native, "-O2").with("-march=native"));
+}
+
+#[test]
 fn run_in_tiny_regions_with_debug_information() {
     ["-O1", "-O2"]
         .into_iter()

@@ -11,6 +11,7 @@ use crate::common::route::LEVELS;
 use crate::common::{Status, case, run, run_executable, sic, temp_dir, write_file};
 
 const N_FUNCTIONS: u32 = 6000;
+const N_REVISED: usize = 300;
 
 #[test]
 fn a_batch_gives_equal_bytes() {
@@ -34,6 +35,19 @@ fn a_large_program_runs_when_built_on_threads() {
         let outcome = run_executable(folder.path().join("large"), b"").expect_success();
         assert_eq!(outcome.stdout_text(), format!("{expected}\n"), "{level}");
     }
+}
+
+#[test]
+fn late_inlining_and_pure_calls_give_equal_bytes() {
+    let folder = temp_dir();
+    let source = [write_file(&folder, "revised.si", revised_program())];
+    let printed = |level| run(sic().args([level, "-j4", "--run"]).arg(&source[0])).expect_success().stdout_text();
+    assert_eq!(printed("-O2"), printed("-O0"));
+
+    let ir = run(sic().args(["-O2", "-j4", "--emit=ir"]).arg(&source[0])).expect_success().stdout_text();
+    assert_eq!(ir.matches("call shrinks").count(), 0);
+    assert_eq!(ir.matches("call pure").count(), N_REVISED);
+    check_equal_bytes(&source);
 }
 
 #[test]
@@ -107,6 +121,40 @@ fn step{n}(x: uint): uint {{
         if n % 5 != 0 {
             writeln!(calls, "    x = step{n}(x);").unwrap();
         }
+    }
+    format!("{text}fn main(): int {{\n    let x: uint = 1;\n{calls}    out(x);\n    return 0;\n}}\n")
+}
+
+/// Several batches of callers that are compiled again. Each has a callee that is small only once its switch is a table
+/// and its tracing is gone, and calls twice another that is pure because a third is.
+fn revised_program() -> String {
+    let (mut text, mut calls) = (String::new(), String::new());
+    let tracing = "if (traces) { out(x * 3 + 1); out(x * 5 + 2); out(x * 7 + 3); }\n".repeat(8);
+    for n in 0..N_REVISED {
+        let (other, entry) = (n * 7 % N_REVISED, n % 50);
+        write!(
+            text,
+            "let scale{n}: uint = {n};
+fn shrinks{n}(x: uint): uint {{
+    let traces = false;
+    {tracing}
+    switch (x & 7) {{ case 0 {{ return {entry}; }} case 1 {{ return 5; }} case 3 {{ return 9; }} else {{ return 2; }} }}
+}}
+fn deep{n}(x: uint): uint {{ return x < 2 ? scale{n} : deep{n}(x / 2) * 3 - deep{n}(x / 5); }}
+fn pure{n}(x: uint): uint {{
+    while (x > 9) {{ x = x / 2 + deep{other}(x) % 3; }}
+    let digits: [uint; 10];
+    digits[x] = x;
+    return digits[x / 2 * 2];
+}}
+pub fn caller{n}(x: uint): uint {{
+    for (i in 0..x & 15) {{ x += shrinks{other}(x); }}
+    return pure{n}(x & 63) * 5 + pure{n}(x & 63) / 2 + x;
+}}
+"
+        )
+        .unwrap();
+        writeln!(calls, "    x = caller{n}(x);").unwrap();
     }
     format!("{text}fn main(): int {{\n    let x: uint = 1;\n{calls}    out(x);\n    return 0;\n}}\n")
 }

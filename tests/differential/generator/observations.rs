@@ -6,6 +6,7 @@ use crate::reference::value::Type;
 
 /// Up to this many scalars may each get a statement, which leaves all their places constant.
 const MOST_SPELLED_OUT: u32 = 8;
+const FEW_VALUES: usize = 11;
 
 /// What to do to every scalar of a variable.
 #[derive(Clone, Copy)]
@@ -53,6 +54,23 @@ impl Generator {
         self.visit(variable, Visit::Fill, by_fields)
     }
 
+    /// Fills an array of any length. Most often it draws on a few values, so that equal ones and edges meet.
+    pub(super) fn scattering(&mut self, ty: Type, array: &str) -> String {
+        let (table, at) = (self.name("e"), self.name("e"));
+        if ty.is_integer() && self.chance(40) {
+            let element = format!("(({at} * {at} + {at}) as ulong * {} >> 9) as {ty}", self.rng.u64(..));
+            return format!("for ({at} in 0..len({array})) {{ {array}[{at}] = {element}; }}");
+        }
+        let mut values: Vec<String> = (0..FEW_VALUES).map(|_| self.literal(ty)).collect();
+        if ty.is_float() && self.chance(60) {
+            values.splice(..5, ["0.0", "-0.0", "0.0", "-0.0", self.pick(&["nan", "1"])].map(String::from));
+            self.rng.shuffle(&mut values);
+        }
+        let element = format!("{table}[({at} + {at} / {}) % {FEW_VALUES}]", self.rng.u8(3..12));
+        let filling = format!("for ({at} in 0..len({array})) {{ {array}[{at}] = {element}; }}");
+        format!("let {table}: [{ty}; {FEW_VALUES}] = [{}]; {filling}", values.join(", "))
+    }
+
     fn visit(&mut self, variable: &Variable, visit: Visit, by_fields: bool) -> String {
         let n_scalars = variable.ty.n_scalars() * variable.length().unwrap_or(1);
         self.body.cost += n_scalars * self.repeats();
@@ -82,10 +100,19 @@ impl Generator {
     }
 }
 
+/// The operand comes first, so that what a call in it adds to the hash is kept.
 pub fn hashing(ty: Type, operand: &str) -> String {
     match ty.is_float() {
-        true => format!("hash = hash * 31 + ({operand} * 1048576) as long as ulong;"),
-        false => format!("hash = hash * 31 + {operand} as ulong;"),
+        true => format!("hash = ({operand} * 1048576) as long as ulong + hash * 31;"),
+        false => format!("hash = {operand} as ulong + hash * 31;"),
+    }
+}
+
+/// As [`hashing`], but it also tells apart zero, negative zero and NaN.
+pub fn exact_hashing(ty: Type, operand: &str) -> String {
+    match ty.is_float() {
+        true => format!("hash = (({operand} + copysign(3, {operand})) * 1048576) as long as ulong + hash * 31;"),
+        false => hashing(ty, operand),
     }
 }
 

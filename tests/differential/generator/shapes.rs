@@ -1,10 +1,11 @@
 //! Fills in the templates of the `.txt` files here: the forms of code that optimisers get wrong.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::Generator;
 use super::expressions::COMPARISONS;
-use super::observations::hashing;
+use super::observations::{exact_hashing, hashing};
 use super::variables::{Layout, Variable};
 use crate::reference::value::Type;
 
@@ -12,6 +13,10 @@ static SHAPES: LazyLock<Vec<&str>> = LazyLock::new(|| {
     let files = [
         include_str!("shapes.txt"),
         include_str!("aggregate_shapes.txt"),
+        include_str!("branch_shapes.txt"),
+        include_str!("call_shapes.txt"),
+        include_str!("memory_shapes.txt"),
+        include_str!("vector_shapes.txt"),
         include_str!("register_shapes.txt"),
         include_str!("selection_shapes.txt"),
     ];
@@ -21,11 +26,15 @@ static SHAPES: LazyLock<Vec<&str>> = LazyLock::new(|| {
 /// How the lines that go to the top level begin. `global` stands for `let`.
 const ITEMS: [&str; 5] = ["fn ", "$pub fn ", "const ", "struct ", "global "];
 
+/// Few are long enough for the body of a vector loop to be repeated, as the interpreter is slow on those.
+const LONG_LENGTHS: [Range<u32>; 8] = [2..10, 8..20, 16..36, 16..36, 32..48, 32..48, 64..80, 128..280];
+
 /// What one use of a template holds fixed.
 struct Bindings {
     suffix: String,
     types: Vec<(&'static str, Layout)>,
     length: u32,
+    long_length: u32,
     divisor: String,
 }
 
@@ -55,7 +64,9 @@ impl Generator {
             types.push(("R", declared.unwrap_or_else(|| self.declare_struct())));
             types.push(("E", self.element_type(12)));
         }
-        let bindings = Bindings { suffix: self.name("_"), types, length: self.rng.u32(3..10), divisor };
+        let long_lengths = self.rng.choice(LONG_LENGTHS).unwrap();
+        let (length, long_length) = (self.rng.u32(3..10), self.rng.u32(long_lengths));
+        let bindings = Bindings { suffix: self.name("_"), types, length, long_length, divisor };
         let mut lines = template.lines().skip(1).filter(|line| !line.is_empty()).peekable();
         self.body.cost += 40 * self.repeats();
 
@@ -131,6 +142,7 @@ impl Generator {
                 ("@", ..) => format!("{word}{}", bindings.suffix),
                 (.., Some(ty)) => ty.to_string(),
                 (_, "n", _) => bindings.length.to_string(),
+                (_, "m", _) => bindings.long_length.to_string(),
                 (_, "d", _) => bindings.divisor.clone(),
                 (_, "pub", _) => self.pick(&["", "", "pub"]).into(),
                 (_, "compare", _) => self.pick(&COMPARISONS).into(),
@@ -171,12 +183,19 @@ impl Generator {
             "op" => self.pick(&["+", "+", "-", "*", "^", "&", "|"]).into(),
             "edge" => self.opaque(ty).operand(),
             "value" => self.disguise(ty, operand).operand(),
-            "small" => {
-                let value = self.rng.u32(..=length);
+            "small" | "upto" => {
+                let value = self.rng.u32(..=if word == "small" { length } else { operand.parse().unwrap() });
                 self.disguise(ty, value.to_string()).operand()
             }
             "expression" => self.typed(ty, 2).operand(),
             "hash" => hashing(ty, &format!("({operand})")),
+            "exact" => exact_hashing(ty, &format!("({operand})")),
+            "scatter" => self.scattering(ty, &operand),
+            "digest" => {
+                let counter = self.name("e");
+                let each = exact_hashing(ty, &format!("{operand}[{counter}]"));
+                format!("for ({counter} in 0..len({operand})) {{ {each} }}")
+            }
             _ => panic!("no hole is called ${word}"),
         }
     }
