@@ -93,6 +93,7 @@ pub fn unary(op: Op, from: Type, to: Type, bits: u64) -> u64 {
         Op::CountOnes => from.unsigned().wrap(bits).count_ones().into(),
         Op::LeadingZeros => (from.unsigned().wrap(bits).leading_zeros() - (u64::BITS - from.bits())).into(),
         Op::TrailingZeros => bits.trailing_zeros().min(from.bits()).into(),
+        Op::SwapBytes => bits.swap_bytes() >> (u64::BITS - from.bits()),
         Op::Convert => convert(from, to, bits),
         Op::FloatBits => bits,
         _ => unreachable!("`{}` is not a unary operation", op.name()),

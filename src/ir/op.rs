@@ -126,6 +126,8 @@ opcodes! {
     CountOnes = "count_ones", 1, Unary, Pure;
     LeadingZeros = "leading_zeros", 1, Unary, Pure;
     TrailingZeros = "trailing_zeros", 1, Unary, Pure;
+    /// `uint or ulong`: its bytes in the opposite order.
+    SwapBytes = "swap_bytes", 1, Unary, Pure;
     /// `value`. Integers wrap, a float saturates to an integer and NaN gives zero. A `ptr` converts only to and from
     /// `ulong`.
     Convert = "convert", 1, Unary, Pure;

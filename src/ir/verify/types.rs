@@ -16,6 +16,7 @@ const FLOAT: Class = Class("a `float` or a `double`", Type::is_float);
 const BITS: Class = Class("an integer or a bool", |ty| ty.is_integer() || ty == Type::Bool);
 const SIGNED: Class = Class("a signed number", |ty| ty.is_signed() || ty.is_float());
 const WORD: Class = Class("a 32-bit or 64-bit integer", |ty| ty.is_integer() && ty.size() >= 4);
+const UNSIGNED_WORD: Class = Class("a `uint` or a `ulong`", |ty| matches!(ty, Type::U32 | Type::U64));
 const LONG: Class = Class("a 64-bit integer", |ty| matches!(ty, Type::I64 | Type::U64));
 
 pub fn check(module: &Module, id: FunctionId, function: &Function) -> Verdict {
@@ -84,6 +85,7 @@ impl Typing<'_> {
             Op::CountOnes | Op::LeadingZeros | Op::TrailingZeros => {
                 self.in_class(inst.operand(), INTEGER).and(Ok(Type::I32))?
             }
+            Op::SwapBytes => self.in_class(inst.operand(), UNSIGNED_WORD)?,
             Op::Convert => self.convert()?,
             Op::FloatBits => {
                 let from = function.ty(inst.operand());

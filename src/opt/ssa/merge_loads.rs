@@ -1,5 +1,5 @@
-//! `merge-loads`: reads with one load the neighbouring elements that are shifted and combined into a wider number, lowest
-//! first.
+//! `merge-loads`: reads with one load the neighbouring elements that are shifted and combined into a wider number. If
+//! the highest byte comes first, it then swaps them.
 
 use smallvec::SmallVec;
 
@@ -27,13 +27,20 @@ pub fn run(function: &mut Function, editor: &mut Editor, module: &Module) -> Out
         let (anchor, mut pieces) = (id(at as u32), Pieces::new());
         end = at;
         if collect(function, anchor, 0, 2 * MOST_PIECES, &mut pieces).is_some()
-            && let Some(ty) = merged_type(module, function, anchor, &mut pieces)
+            && let Some((ty, is_reversed)) = merged_type(module, function, anchor, &mut pieces)
         {
-            let (lowest, result) = (function.insts[pieces[0].1], function.ty(anchor));
+            let (_, lowest) = pieces[if is_reversed { pieces.len() - 1 } else { 0 }];
+            let (lowest, result) = (function.insts[lowest], function.ty(anchor));
             let out = &mut Emitter { editor, function, anchor };
             let (start, zero) =
                 (out.element(lowest.base(), lowest.index(), lowest.ty.size()), out.constant(Type::I32, 0));
-            let whole = out.add(Inst::binary(Op::LoadElement, ty, start, zero));
+            let mut whole = out.add(Inst::binary(Op::LoadElement, ty, start, zero));
+            if is_reversed {
+                let word = out.convert(whole, if ty == Type::U16 { Type::U32 } else { ty });
+                let (word_type, unused_bits) = (out.function.ty(word), out.function.ty(word).bits() - ty.bits());
+                let swapped = out.add(Inst::unary(Op::SwapBytes, word_type, word));
+                whole = out.with_constant(Op::ShiftRight, swapped, unused_bits.into());
+            }
             function.insts[anchor] = Inst::unary(Op::Convert, result, whole);
             function.mixes_types = true;
             end = pieces.iter().fold(end, |end, &(_, load)| end.min(index(load)));
@@ -76,17 +83,22 @@ fn collect(function: &Function, value: Value, shift: u32, depth: usize, pieces: 
     }
 }
 
-/// The type of the one load that can stand for `pieces` at `anchor`. It puts them in order.
-fn merged_type(module: &Module, function: &Function, anchor: Value, pieces: &mut Pieces) -> Option<Type> {
+/// The type of the one load that can stand for `pieces` at `anchor`, and whether its bytes are reversed. It puts the
+/// pieces in order.
+fn merged_type(module: &Module, function: &Function, anchor: Value, pieces: &mut Pieces) -> Option<(Type, bool)> {
     pieces.sort_unstable();
     let place = |load| Place::of(module, function, function.insts[load]);
     let (lowest, mut bytes) = (place(pieces[0].1), 0);
+    let is_reversed = lowest.distance_to(&place(pieces.get(1)?.1)) == Some(-1);
     for &(shift, load) in pieces.iter() {
-        (shift == bytes * u8::BITS && lowest.distance_to(&place(load)) == Some(bytes.into())).then_some(())?;
+        let distance =
+            if is_reversed { (function.ty(load) == Type::U8).then_some(-i64::from(bytes))? } else { bytes.into() };
+        (shift == bytes * u8::BITS && lowest.distance_to(&place(load)) == Some(distance)).then_some(())?;
         bytes += function.ty(load).size();
     }
     let between = &function.all_insts()[pieces.iter().map(|&(_, load)| index(load)).min()?..index(anchor)];
     let is_quiet = |inst: &Inst| matches!(inst.op.effect(), Effect::Pure | Effect::Reads | Effect::Traps);
     let ty = [Type::U16, Type::U32, Type::U64].into_iter().find(|ty| ty.size() == bytes)?;
-    (bytes <= function.ty(anchor).size() && between.len() <= LONGEST && between.iter().all(is_quiet)).then_some(ty)
+    (bytes <= function.ty(anchor).size() && between.len() <= LONGEST && between.iter().all(is_quiet))
+        .then_some((ty, is_reversed))
 }

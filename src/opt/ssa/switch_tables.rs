@@ -10,6 +10,8 @@ const FEWEST_CASES: usize = 3;
 /// A table may have this many entries for each case.
 const SPARSENESS: u64 = 8;
 const MOST_TABLES: usize = 4;
+/// Each phi of the join is looked up for each case.
+const MOST_PHIS: usize = 32;
 
 #[derive(Default)]
 pub struct Scratch {
@@ -87,7 +89,8 @@ impl Lookup {
         let (end, _) = follow(function, head, arm);
         let passes_on = |result, case: &Case| value_of(function, result, follow(function, head, case.target).1);
         let leads_there = |case: &Case| follow(function, head, case.target).0 == end;
-        if !cases.iter().all(leads_there) {
+        let has_many_phis = matches!(end, End::Join(join) if function.phis(join).nth(MOST_PHIS).is_some());
+        if has_many_phis || !cases.iter().all(leads_there) {
             return None;
         }
         let varies = |result| cases.iter().any(|case| passes_on(result, case) != value_of(function, result, arm));

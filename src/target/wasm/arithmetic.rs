@@ -71,6 +71,7 @@ impl Emitter<'_> {
                 self.operand(value).op(op, from)
             }
             Op::CountOnes | Op::LeadingZeros | Op::TrailingZeros => self.count_bits(op, value),
+            Op::SwapBytes => self.swap_bytes(value, ty),
             _ => unreachable!("`{}` is not a unary operation on a `{ty}`", op.name()),
         };
     }
@@ -95,6 +96,18 @@ impl Emitter<'_> {
 
     pub fn select(&mut self, inst: &Inst) {
         self.operand(inst.if_true()).operand(inst.if_false()).operand(inst.condition()).byte(opcode::SELECT);
+    }
+
+    fn swap_bytes(&mut self, value: Value, ty: Type) -> &mut Self {
+        for from in (0..u64::from(ty.bits())).step_by(u8::BITS as usize) {
+            let to = u64::from(ty.bits() - u8::BITS) - from;
+            self.operand(value).op_with(Op::ShiftRight, ty, from).op_with(Op::And, ty, u8::MAX.into());
+            self.op_with(Op::ShiftLeft, ty, to);
+            if from > 0 {
+                self.op(Op::Or, ty);
+            }
+        }
+        self
     }
 
     fn wrap(&mut self, ty: Type) -> &mut Self {

@@ -84,14 +84,9 @@ impl Parser<'_> {
                 self.with(Op::Sub, zeros, 1)
             }
             _ => {
-                // Neighbouring bytes change places, then pairs of them, and then halves.
-                let mut swapped = self.convert(number, number.ty.max(Ty::UINT));
-                for distance in [8, 16, 32].into_iter().filter(|&distance| distance < width) {
-                    let mask = u64::MAX / ((1 << distance) + 1);
-                    let (low, high) = (self.with(Op::And, swapped, mask), self.with(Op::ShiftRight, swapped, distance));
-                    let (raised, lowered) = (self.with(Op::ShiftLeft, low, distance), self.with(Op::And, high, mask));
-                    swapped = self.compute(Op::Or, raised, lowered);
-                }
+                let whole = self.convert(number, number.ty.max(Ty::UINT));
+                let swapped = self.compute_unary(Op::SwapBytes, whole, whole.ty);
+                let swapped = self.with(Op::ShiftRight, swapped, u64::from(whole.ty.machine().bits()) - width);
                 self.convert(swapped, number.ty)
             }
         }

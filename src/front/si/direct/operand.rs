@@ -17,6 +17,8 @@ pub fn begin(builder: &mut Builder, scopes: &mut Scopes, cursor: &mut Cursor, to
     let next = cursor.peek();
     let (ty, bits, flags) = match token.kind {
         Kind::Name if next.kind == Kind::LeftParen => return open_call(builder, cursor, token),
+        // A struct may share its name with a local, which looking it up would import into a region.
+        Kind::Name if next.kind == Kind::LeftBrace => return None,
         Kind::Name => return other_name(builder, scopes, cursor, token),
         Kind::Minus if next.kind == Kind::Integer => {
             let magnitude = literal::small_decimal(cursor.file.from(next.start), next.len.into())?.into();

@@ -83,6 +83,10 @@ fn with_constant(out: &mut Rewriter, inst: Inst, left: Inst, bits: u64) -> Optio
                 unary(Not, ty, x)
             }
         }
+        // C makes a number of each truth, and then tests that.
+        Equal | NotEqual if bits <= 1 && left.op == Convert && out.function.ty(left.operand()) == Type::Bool => {
+            binary(op, Type::Bool, left.operand(), out.constant(Type::Bool, bits))
+        }
         // A remainder by a power of two is zero just when the low bits are, whatever the sign.
         Equal | NotEqual if bits == 0 && left.op == Rem => {
             let mask = out.constant(ty, inner.filter(|divisor| divisor.is_power_of_two())? - 1);
@@ -202,6 +206,11 @@ fn of_unary(out: &mut Rewriter, inst: Inst) -> Option<Rewrite> {
         (Negate, Negate) | (Not, Not) | (Complement, Complement) | (FloatBits, FloatBits) => same(inner.operand()),
         (Not, _) if inner.op.is_comparison() && !out.function.ty(inner.left()).is_float() => {
             binary(inner.op.inverted()?, ty, inner.left(), inner.right())
+        }
+        (Convert, Convert)
+            if out.function.ty(inner.operand()) == Type::Bool && inner.ty.is_integer() && ty.is_integer() =>
+        {
+            unary(Convert, ty, inner.operand())
         }
         (Convert, _) if inner.ty == ty => same(inst.operand()),
         // A step through a type that is at least as wide as the last changes none of the bits that are kept.

@@ -289,6 +289,7 @@ forms! {
     IDIV = "idiv" [0xF7] (RM).digit(7);
     CDQ = "cdq" [0x99] ();
     CQO = "cqo" [0x99] ().wide();
+    BSWAP = "bswap" [0x0F, 0xC8] (OpcodeReg(ByRex));
     POPCNT = "popcnt" [0xF3, 0x0F, 0xB8] (R, RM);
     BSF = "bsf" [0x0F, 0xBC] (R, RM);
     BSR = "bsr" [0x0F, 0xBD] (R, RM);

@@ -14,6 +14,7 @@ mod far_uses;
 mod folding;
 mod frequency;
 mod hints;
+mod latches;
 mod liveness;
 mod loop_nest;
 mod loop_uses;
@@ -37,6 +38,7 @@ use self::assign::Assigner;
 pub use self::change::{Change, ChangeKind};
 use self::coalesce::Coalescer;
 use self::edges::{BlockOrder, edge_moves};
+use self::latches::{InOrder, Latches};
 use self::liveness::Liveness;
 use self::schedule::Schedule;
 pub use self::side_edges::{Detour, SideEdge, SideEdgeKind};
@@ -64,6 +66,7 @@ pub struct GlobalAllocator {
     sweeper: Sweeper,
     assigner: Assigner,
     order: BlockOrder,
+    latches: Latches,
     side_edges: Vec<SideEdge>,
     detours: Vec<Detour>,
 }
@@ -78,7 +81,7 @@ impl GlobalAllocator {
         meter: &mut Meter,
     ) {
         let GlobalAllocator { editor, cfg, loops, locations, schedule, webs, liveness, coalescer, .. } = self;
-        let GlobalAllocator { stretches, sweeper, assigner, order, side_edges, detours, .. } = self;
+        let GlobalAllocator { stretches, sweeper, assigner, order, latches, side_edges, detours, .. } = self;
         allocation.clear();
         editor.clear();
         editor.normalise(function);
@@ -114,6 +117,7 @@ impl GlobalAllocator {
         detours.clear();
         if schedule.has_loops {
             side_edges::find(function, loops, schedule, assigner, as_cells(locations), side_edges);
+            latches.raise(function, (cfg, loops), InOrder { changes: &sweeper.changes, side_edges }, order, schedule);
         }
     }
 

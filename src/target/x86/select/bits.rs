@@ -66,6 +66,13 @@ impl<P: Allocator> Selector<'_, P> {
         true
     }
 
+    pub(super) fn swap_bytes(&mut self, inst: Inst, result: Location) {
+        let work = self.work_register(inst.ty, result);
+        self.assign(work, inst.operand());
+        self.encoder().bare(BSWAP, Width::of(inst.ty), work);
+        self.copy(inst.ty, result, work);
+    }
+
     /// The baseline has no `lzcnt` or `tzcnt`. For zero, `bsr` and `bsf` give no number but set the zero flag.
     pub(super) fn count_bits(&mut self, inst: Inst, result: Location) {
         let ty = self.inst(inst.operand()).ty;

@@ -45,6 +45,7 @@ impl<P: Allocator> Selector<'_, P> {
             Op::ShiftLeft | Op::ShiftRight | Op::RotateLeft => self.shift(inst, result),
             Op::Negate | Op::Not | Op::Complement | Op::Abs => self.integer_unary(inst, result),
             Op::CountOnes | Op::LeadingZeros | Op::TrailingZeros => self.count_bits(inst, result),
+            Op::SwapBytes => self.swap_bytes(inst, result),
             Op::Select if inst.ty.is_float() => self.select_float(inst, result),
             Op::Select => self.select(inst, result),
             Op::Load => self.copy(inst.ty, result, self.allocation.homes[inst.variable()]),
