@@ -87,8 +87,8 @@ pub fn relax(fixups: &mut [Fixup], labels: &[Point], function_start: usize) {
     }
 }
 
-/// The padding for the loop at `start`, whose fixups follow the first of `fixups`: none, unless that spares the loop a
-/// piece. It looks only as far as the next loop, and guesses which jumps will be short.
+/// The padding for the loop at `start`, whose fixups follow the first of `fixups`: none, unless it is one `nop` or
+/// spares the loop a piece. It looks only as far as the next loop, and guesses which jumps will be short.
 #[inline(never)]
 fn padding(fixups: &[Fixup], labels: &[Point], start: u32) -> u8 {
     let (header, first) = (fixups[0].target, fixups[0].offset.wrapping_add(fixups[0].room.into()));
@@ -106,7 +106,8 @@ fn padding(fixups: &[Fixup], labels: &[Point], start: u32) -> u8 {
         .sum();
     let (len, bytes) = (most - saved, start.next_multiple_of(LOOP_ALIGNMENT) - start);
     let spares_piece = bytes <= (len - 1) % LOOP_ALIGNMENT;
-    if spares_piece && (bytes <= MOST_PADDING || len <= LOOP_ALIGNMENT) { bytes as u8 } else { 0 }
+    let is_worth_it = spares_piece && (bytes <= MOST_PADDING || len <= LOOP_ALIGNMENT);
+    if is_worth_it || bytes <= PADDING.len() as u32 { bytes as u8 } else { 0 }
 }
 
 /// Moves the code between the fixups to its final place, from `function_start` on, and fills them in.

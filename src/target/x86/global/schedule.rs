@@ -143,7 +143,7 @@ impl Schedule {
         self.nest.clear();
         let mut uses = std::mem::take(&mut self.uses);
         count_uses(function, &mut uses);
-        fold_values(function, self.has_loops, &uses, locations);
+        fold_values(function, loops, &uses, locations);
 
         let mut walk = Walk {
             schedule: self,

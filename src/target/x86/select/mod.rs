@@ -34,8 +34,6 @@ mod switch;
 mod trap;
 mod vector;
 mod vector_forms;
-#[cfg(all(test, target_arch = "x86_64", target_os = "linux"))]
-mod vector_tests;
 
 pub use self::frame::{DEPTH_ABOVE_SHARED, Frame, LEAST_SHARED_BYTES, shared_size};
 pub use self::lowered::{StepBatch, select_lowered};

@@ -11,8 +11,10 @@
 //! | A store of a narrowed integer | A narrow `mov` |
 //! | A field of an element | One address |
 
+use std::ops::Range;
+
 use super::Uses;
-use crate::ir::{Effect, Function, Inst, Op, Type, Value, by_opcode, id, index};
+use crate::ir::{Effect, Function, Inst, Loops, Op, Type, Value, by_opcode, id, index};
 use crate::target::x86::allocation::{displacement, near_offset};
 use crate::target::x86::encode::encoder::{LARGEST_SCALE, fits_i32, is_subword, is_wide};
 use crate::target::x86::encode::fields::fits_i8;
@@ -36,8 +38,10 @@ struct Folder<'a> {
 
 /// A function of no more instructions may well be called in a loop.
 const SMALL_FUNCTION: usize = 32;
+/// Shorter blocks are no walk without branches.
+const LONG_BLOCK: usize = 16;
 
-/// Where to look for compounds. Elsewhere than in code that may be hot, most would not repay the search.
+/// Which compounds to look for. In code that runs once, most would not repay the search.
 #[derive(Clone, Copy)]
 enum Search {
     All,
@@ -60,25 +64,37 @@ static STOPS: [[bool; Op::ALL.len()]; 3] = {
 
 /// It goes backwards, so that the largest compound is found first.
 #[inline(never)]
-pub fn fold(function: &Function, has_loops: bool, uses: &[Uses], locations: &mut [Location]) {
+pub fn fold(function: &Function, loops: &Loops, uses: &[Uses], locations: &mut [Location]) {
     let (insts, contents) = (function.all_insts(), function.form.contents());
-    let search = if has_loops || insts.len() <= SMALL_FUNCTION {
-        Search::All
+    let outside_loops = if insts.len() <= SMALL_FUNCTION {
+        Some(Search::All)
     } else if contents.may_have(&[Op::Element, Op::StoreElement]) {
-        Search::Memory
-    } else if contents.may_have(&[Op::LoadElement]) {
-        Search::Carries
+        Some(Search::Memory)
     } else {
-        return;
+        let has_long_blocks = insts.len() >= LONG_BLOCK * function.blocks.len();
+        (has_long_blocks && contents.may_have(&[Op::LoadElement])).then_some(Search::Carries)
     };
-    let (mut folder, mut rest) = (Folder { function, insts, uses, locations, step: 0 }, insts);
-    while let Some(step) = rest.iter().rposition(|inst| STOPS[search as usize][inst.op as usize]) {
-        (folder.step, rest) = (step, &rest[..step]);
-        folder.visit(&insts[step]);
+    let (mut folder, mut end) = (Folder { function, insts, uses, locations, step: 0 }, insts.len());
+    for outermost in loops.all.iter().rev().filter(|found| found.depth == 1) {
+        let inside = outermost.insts(function);
+        outside_loops.inspect(|&search| folder.search(search, inside.end..end));
+        end = inside.start;
+        folder.search(Search::All, inside);
     }
+    outside_loops.inspect(|&search| folder.search(search, 0..end));
 }
 
 impl Folder<'_> {
+    #[inline(never)]
+    fn search(&mut self, search: Search, range: Range<usize>) {
+        let (start, mut rest) = (range.start, &self.insts[range]);
+        while let Some(at) = rest.iter().rposition(|inst| STOPS[search as usize][inst.op as usize]) {
+            self.step = start + at;
+            self.visit(&rest[at]);
+            rest = &rest[..at];
+        }
+    }
+
     #[inline(always)]
     fn visit(&mut self, inst: &Inst) {
         let has_folded = match inst.op {

@@ -5,7 +5,7 @@ mod compounds;
 
 pub use self::compounds::HAS_FOLDED_OPERANDS;
 use super::web::spare_value;
-use crate::ir::{Function, Inst, Op, Table, Type, Value, by_opcode, index};
+use crate::ir::{Function, Inst, Loops, Op, Table, Type, Value, by_opcode, index};
 use crate::target::x86::encode::encoder::{fits_i32, is_wide};
 use crate::target::x86::location::Location;
 use crate::target::x86::registers::is_sse;
@@ -54,14 +54,14 @@ pub fn count_uses(function: &Function, uses: &mut Table<Inst, Uses>) {
 /// [`Location::NONE`] or [`HAS_FOLDED_OPERANDS`].
 pub fn fold_values(
     function: &Function,
-    has_loops: bool,
+    loops: &Loops,
     uses: &Table<Inst, Uses>,
     locations: &mut Table<Inst, Location>,
 ) {
     let all = || function.all_insts().iter().zip(uses.iter().map(|uses| uses.count == uses.folding));
     locations.clear();
     locations.extend(all().map(|(inst, can_fold)| FIRST_LOCATIONS[inst.op as usize][usize::from(can_fold)]));
-    compounds::fold(function, has_loops, uses, locations);
+    compounds::fold(function, loops, uses, locations);
     // That of the spare value.
     locations.push(Location::LEAF);
 }

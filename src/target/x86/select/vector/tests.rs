@@ -5,13 +5,13 @@ use std::process::Command;
 
 use fastrand::Rng;
 
-use super::vectors;
 use crate::ir::{Editor, Function, FunctionId, Inst, Intrinsic, Lanes, Op, Referent, Type, Value, eval, id, index};
 use crate::options::{Emit, OptLevel, Options, Processor};
 use crate::pipeline::{Failure, Goal, Pipeline, Unit, refuse_imports};
 use crate::support::crew::Crew;
 use crate::support::source::{Problem, Source};
 use crate::support::timing::Meter;
+use crate::target::x86::select::vectors;
 use crate::target::{Backend, Capabilities, CodeLimit, Compiled, Context, InstructionSet, Vectors, x86};
 
 const FUNCTIONS: usize = 400;

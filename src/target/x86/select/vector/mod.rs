@@ -3,6 +3,9 @@
 //! Slots and elements may have any alignment, which only an instruction with a VEX prefix allows. And memory that is
 //! shorter than an instruction would read must first be loaded.
 
+#[cfg(all(test, target_arch = "x86_64", target_os = "linux"))]
+mod tests;
+
 use super::selector::{Allocator, Selector};
 use super::vector_forms::{LONG_BYTES, SHORT_BYTES, conversion, float_immediate, form_of};
 use crate::ir::{Inst, Lanes, Op, Type, Value};
