@@ -44,8 +44,8 @@ impl Traits {
     pub const WEAK: Traits = Traits(1);
     /// Only the other objects of one link see it.
     pub const HIDDEN: Traits = Traits(2);
-    /// A private function that is left out if nothing reaches it, whatever the passes.
-    pub const OPTIONAL: Traits = Traits(4);
+    /// C's `inline`. It is inlined more readily and, if it is private and nothing reaches it, is left out whatever the passes.
+    pub const INLINE: Traits = Traits(4);
     pub const NEVER_INLINED: Traits = Traits(8);
 
     pub fn has(self, other: Traits) -> bool {

@@ -75,7 +75,7 @@ pub static PASSES: &[Pass] = &[
     pass(DEAD_INSTRUCTIONS, O1, "Removes unused results, and variables never read",
         Each(call!(dead_instructions: dead_instructions))),
     pass(INLINE, O2, "Replaces a call of a small function by its body",
-        BeforeSsa(call!(inline: editor, back_edges; id, capabilities, inline_limits, candidates))),
+        BeforeSsa(|function, Workspace { editor, back_edges, .. }, all| inline::run(function, editor, back_edges, all).into())),
     pass("split-arrays", O2, "Turns a struct or array with only constant places into variables",
         Each(call!(split_arrays: editor, analyses, split_arrays, construct, dead_instructions; module))),
     pass("make-switches", O2, "Turns a chain of tests for equality into a switch",

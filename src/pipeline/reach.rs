@@ -44,7 +44,7 @@ impl Reach {
         let (lap, start) = (workers[0].meter.begin(phase, || unit.function_count), Instant::now());
         self.begin(unit, workers);
         let own = unit.module.functions.iter().take(unit.function_count);
-        let is_kept = |function: &Declaration| !drops_dead_functions && !function.traits.has(Traits::OPTIONAL);
+        let is_kept = |function: &Declaration| !drops_dead_functions && !function.traits.has(Traits::INLINE);
         let roots = own.filter(|(_, function)| is_kept(function) || function.linkage == Linkage::Exported);
         let entries = [RuntimeFunction::Start, RuntimeFunction::Finish].map(|entry| unit.module.runtime(entry));
         let entries = entries.iter().flatten().chain(&unit.module.constructors).chain(&unit.module.destructors);

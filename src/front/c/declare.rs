@@ -161,7 +161,7 @@ fn traits_of(&Entity { flags, .. }: &Entity) -> Traits {
     let pairs = [
         (Flags::WEAK, Traits::WEAK),
         (Flags::HIDDEN, Traits::HIDDEN),
-        (Flags::INLINE, Traits::OPTIONAL),
+        (Flags::INLINE, Traits::INLINE),
         (Flags::NEVER_INLINED, Traits::NEVER_INLINED),
     ];
     pairs.into_iter().fold(Traits::NONE, |traits, (flag, meant)| traits.with_if(meant, flags.has(flag)))

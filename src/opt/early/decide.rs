@@ -92,7 +92,7 @@ pub fn tested_variable(function: &Function, block: BlockId) -> Option<VariableId
     for _ in 0..DEEPEST {
         if inst.op == Op::Load {
             return Some(inst.variable());
-        } else if !inst.op.is_unary() && !(inst.op.is_comparison() && function.constant(inst.right()).is_some()) {
+        } else if !(inst.op.is_unary() || (inst.op.is_comparison() && function.constant(inst.right()).is_some())) {
             break;
         }
         inst = function.insts[inst.first_operand()];

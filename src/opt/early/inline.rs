@@ -6,9 +6,8 @@ use super::back_edges::BackEdges;
 use super::calls::is_recursive;
 use super::expressions::{is_same_expression, seems_invariant};
 use super::splice::inline_calls;
-use crate::ir::{Editor, Effect, Frozen, Function, FunctionId, Inst, Op, Type, Value, id, index};
-use crate::opt::environment::{InlineCandidates, InlineLimits};
-use crate::target::Capabilities;
+use crate::ir::{Editor, Effect, Frozen, Function, Inst, Op, Traits, Type, Value, id, index};
+use crate::opt::environment::Environment;
 
 /// A caller may grow by its own size, and by this many callees of the largest size, up to a limit.
 const CALLEES_OF_GROWTH: usize = 16;
@@ -20,10 +19,7 @@ pub fn run(
     function: &mut Function,
     editor: &mut Editor,
     back_edges: &mut BackEdges,
-    own_id: FunctionId,
-    capabilities: Capabilities,
-    limits: InlineLimits,
-    candidates: InlineCandidates,
+    &Environment { module, id: own_id, capabilities, inline_limits: limits, candidates, .. }: &Environment,
 ) {
     let is_candidate = |inst: &Inst| inst.op == Op::Call && candidates.get(inst.callee()).is_some();
     let may_call = function.form.contents().may_have(&[Op::Call]);
@@ -41,10 +37,12 @@ pub fn run(
         if back_edges.is_header(block) {
             latest_loop = function.blocks[block].start as usize..back_edges.ends[block] as usize;
         }
-        let limit = if function.blocks[block].start < loop_end { limits.in_loop } else { limits.elsewhere };
+        let is_hot = function.blocks[block].start < loop_end;
+        let is_marked = |callee| module.functions[callee].traits.has(Traits::INLINE);
+        let limit_for = |callee| if is_hot || is_marked(callee) { limits.in_loop } else { limits.elsewhere };
         inline_calls(editor, function, block, |function, call| {
             let callee = function.insts[call].callee();
-            let body = candidates.get(callee).filter(|body| callee != own_id && body.weight <= limit)?;
+            let body = candidates.get(callee).filter(|body| callee != own_id && body.weight <= limit_for(callee))?;
             // An engine optimises a hot function for its next call, so a loop must stay in one that is called again.
             // Nor can a loop be reused or hoisted, as a call of a pure function can.
             if body.has_loop()

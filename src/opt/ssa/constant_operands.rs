@@ -1,9 +1,12 @@
 //! `constant-operands`: multiplies by a power of two with a shift, and divides by a constant with a multiplication,
 //! as in Granlund and Montgomery, "Division by Invariant Integers using Multiplication" (1994).
 
-use crate::ir::{Editor, Function, Inst, Op, Type, Value, id};
+use crate::ir::{Editor, Function, Inst, Op, Type, Value, id, index};
 use crate::opt::emit::Emitter;
 use crate::target::Capabilities;
+
+/// The most instructions between two divisions that share a quotient.
+const FURTHEST_REUSE: usize = 32;
 
 pub fn run(function: &mut Function, editor: &mut Editor, capabilities: Capabilities) {
     if !capabilities.has_wide_multiply {
@@ -11,6 +14,7 @@ pub fn run(function: &mut Function, editor: &mut Editor, capabilities: Capabilit
     }
     editor.normalise(function);
     let count = function.insts.len();
+    let mut last = None;
     for anchor in (0..count as u32).map(id) {
         let inst = function.insts[anchor];
         if !inst.op.is_among(&[Op::Mul, Op::Div, Op::Rem]) || !inst.ty.is_integer() {
@@ -25,7 +29,7 @@ pub fn run(function: &mut Function, editor: &mut Editor, capabilities: Capabilit
                 function.insts[anchor] = Inst::binary(Op::ShiftLeft, inst.ty, inst.left(), shift);
             }
         } else if bits != 0 && inst.ty.number(bits) != -1 {
-            let result = divide(&mut Emitter { editor, function, anchor }, inst, bits);
+            let result = divide(&mut Emitter { editor, function, anchor }, inst, bits, &mut last);
             editor.replace(function, anchor, result);
         }
     }
@@ -34,17 +38,33 @@ pub fn run(function: &mut Function, editor: &mut Editor, capabilities: Capabilit
     }
 }
 
-fn divide(out: &mut Emitter, inst: Inst, bits: u64) -> Value {
+/// A quotient that has been worked out for the division `at`. A remainder often follows it, or it a remainder.
+#[derive(Clone, Copy)]
+struct Quotient {
+    at: Value,
+    dividend: Value,
+    magnitude: u64,
+    value: Value,
+}
+
+fn divide(out: &mut Emitter, inst: Inst, bits: u64, last: &mut Option<Quotient>) -> Value {
     let (ty, dividend) = (inst.ty, inst.left());
     let magnitude = ty.number(bits).unsigned_abs() as u64;
     if inst.op == Op::Rem && !ty.is_signed() && magnitude.is_power_of_two() {
         return out.with_constant(Op::And, dividend, magnitude - 1);
     }
-    let quotient = if ty.is_signed() {
-        signed_quotient(out, dividend, magnitude)
-    } else {
-        unsigned_quotient(out, dividend, magnitude)
+    let is_reusable = |old: &Quotient| {
+        let between = &out.function.all_insts()[index(old.at)..index(out.anchor)];
+        (old.dividend, old.magnitude) == (dividend, magnitude)
+            && between.len() <= FURTHEST_REUSE
+            && !between.iter().any(|inst| inst.op.is_terminator())
     };
+    let quotient = match last.filter(is_reusable) {
+        Some(old) => old.value,
+        None if ty.is_signed() => signed_quotient(out, dividend, magnitude),
+        None => unsigned_quotient(out, dividend, magnitude),
+    };
+    *last = Some(Quotient { at: out.anchor, dividend, magnitude, value: quotient });
     if inst.op == Op::Rem {
         let rounded = match magnitude.is_power_of_two() {
             true => out.with_constant(Op::ShiftLeft, quotient, magnitude.ilog2().into()),

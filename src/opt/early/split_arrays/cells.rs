@@ -170,7 +170,8 @@ impl Cells {
         let Cells { arrays, cells, .. } = self;
         cells.retain(|cell| arrays[cell.spot.array as usize].can_split);
         cells.sort_unstable_by_key(|cell| cell.spot);
-        cells.dedup_by_key(|cell| (cell.spot, cell.ty));
+        // C may read one integer with a sign and without.
+        cells.dedup_by_key(|cell| (cell.spot, if cell.ty.is_integer() { cell.ty.unsigned() } else { cell.ty }));
         for &[cell, next] in cells.array_windows() {
             arrays[cell.spot.array as usize].can_split &= cell.end() <= next.spot;
         }

@@ -73,7 +73,7 @@ impl Walk<'_> {
         self.at = at;
         match inst.op {
             Op::LoadElement if let Some(cell) = cells.element(inst, inst.ty) => {
-                let value = self.load(cell);
+                let value = self.load(cell, inst.ty);
                 return self.editor.replace(self.function, at, value);
             }
             Op::StoreElement if cells.spot(inst.base()).is_some() => {
@@ -101,7 +101,7 @@ impl Walk<'_> {
             [copy.base(), copy.source()].map(|it| Some(self.cells.cell(self.cells.spot(it)?.plus(offset))));
         let index = self.function.new_constant(Type::I32, (offset / ty.size()).into());
         let value = match from {
-            Some(cell) => self.load(cell),
+            Some(cell) => self.load(cell, ty),
             None => self.add(Inst::binary(Op::LoadElement, ty, copy.source(), index)),
         };
         match to {
@@ -110,8 +110,17 @@ impl Walk<'_> {
         }
     }
 
+    fn load(&mut self, cell: Cell, ty: Type) -> Value {
+        let value = self.value_of(cell);
+        self.convert(value, ty)
+    }
+
+    fn convert(&mut self, value: Value, to: Type) -> Value {
+        if self.function.ty(value) == to { value } else { self.add(Inst::unary(Op::Convert, to, value)) }
+    }
+
     /// A value that this block has stored needs no load.
-    fn load(&mut self, Cell { ty, variable, .. }: Cell) -> Value {
+    fn value_of(&mut self, Cell { ty, variable, .. }: Cell) -> Value {
         let state = &mut self.states[variable];
         if let Some((_, value)) = state.stored.filter(|&(block, _)| block == self.block) {
             return value;
@@ -124,7 +133,8 @@ impl Walk<'_> {
         self.add(Inst::read(Op::Load, ty, variable))
     }
 
-    fn store(&mut self, Cell { variable, .. }: Cell, value: Value) {
+    fn store(&mut self, Cell { ty, variable, .. }: Cell, value: Value) {
+        let value = self.convert(value, ty);
         self.add(Inst::write(Op::Store, value, variable));
         let state = &mut self.states[variable];
         (state.stored, state.has_first_value) = (Some((self.block, value)), state.has_first_value || self.block == 0);

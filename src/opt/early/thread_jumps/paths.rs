@@ -73,9 +73,9 @@ impl Paths {
                     continue;
                 }
                 let start = || Path { from, blocks: SmallVec::new(), destination: first, size: 0 };
-                let to_switch = state.clone().and_then(|known| search.to_switch(start(), known, MOST_OPEN_BRANCHES));
+                let to_switch = state.clone().and_then(|known| search.reach_switch(start(), known, MOST_OPEN_BRANCHES));
                 let Some(path) =
-                    to_switch.or_else(|| search.may_be_decided(first).then(|| search.to_branch(start()))?)
+                    to_switch.or_else(|| search.may_be_decided(first).then(|| search.reach_branch(start()))?)
                 else {
                     continue;
                 };
@@ -138,7 +138,7 @@ impl Search<'_> {
     }
 
     /// Goes on as far as the way is known, and returns the path up to the last test.
-    fn to_branch(&mut self, mut path: Path) -> Option<Path> {
+    fn reach_branch(&mut self, mut path: Path) -> Option<Path> {
         let (mut known, mut best) = (Known::at_end_of(self.function, path.from), None);
         known.constants().next()?;
         while !self.back_edges.is_header(path.destination) {
@@ -154,7 +154,7 @@ impl Search<'_> {
     }
 
     /// It tries both sides of a branch that it cannot decide, so it recurses at most `open_branches` deep.
-    fn to_switch(&mut self, mut path: Path, mut known: Known, open_branches: u32) -> Option<Path> {
+    fn reach_switch(&mut self, mut path: Path, mut known: Known, open_branches: u32) -> Option<Path> {
         loop {
             let exit = self.function.terminator(path.destination);
             let Some(next) = known.pass(self.function, path.destination) else {
@@ -162,7 +162,7 @@ impl Search<'_> {
                 return [exit.target(), exit.other_target()].into_iter().find_map(|next| {
                     let mut path = path.clone();
                     self.extend(&mut path, next, true, LONGEST_TO_SWITCH)?;
-                    self.to_switch(path, known.clone(), open_branches)
+                    self.reach_switch(path, known.clone(), open_branches)
                 });
             };
             self.extend(&mut path, next, false, LONGEST_TO_SWITCH)?;

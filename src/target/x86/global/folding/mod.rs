@@ -80,6 +80,9 @@ pub fn can_fold_load(function: &Function, uses: &[Uses], locations: &[Location],
         // Where the instruction cannot read a vector from memory, selection loads it into the scratch register.
         return ty == Type::Vector && user.lanes.is_some() && user.operands().any(|operand| operand == load);
     }
+    if user.op == Op::Convert {
+        return user.operand() == load && ty == Type::I32 && user.ty.is_integer() && is_wide(user.ty);
+    }
     // The user may make a comparison for itself, and a number of that.
     let is_own = |value: Value| locations[index(value)] == Location::FLAGS && uses[index(value)].count == 1;
     if user.op.is_among(&[Op::Branch, Op::Select]) && is_own(user.condition()) {
