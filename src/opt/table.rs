@@ -87,7 +87,7 @@ pub static PASSES: &[Pass] = &[
     pass("tail-recursion", O2, "Turns self-recursion into a loop, with an accumulator",
         BeforeSsa(call!(tail_recursion: editor; module, id))),
     pass("unroll-recursion", O2, "Inlines a small recursive function into itself",
-        BeforeSsa(call!(unroll_recursion: editor, unroll_recursion; id, inline_limits))),
+        BeforeSsa(call!(unroll_recursion: editor, unroll_recursion; module, id, inline_limits))),
     pass("mirror-globals", O2, "Keeps a copy of a global that a loop reads and writes",
         BeforeSsa(call!(mirror_globals: editor, back_edges))),
     pass("rotate-loops", O2, "Copies a loop's test to its end",

@@ -101,7 +101,7 @@ impl FrontLoop<'_> {
     }
 
     fn operations<'b, 'c>(&self, out: Option<&'b mut Emitter<'c>>, entrance: Value) -> Operations<'b, 'c> {
-        Operations { out, target: self.target, count: self.lanes, entrance, cost: 0, widest: 0 }
+        Operations { out, target: self.target, count: self.lanes, entrance, cost: 0, widest: 0, fixed: SmallVec::new() }
     }
 
     /// The phis that are needed as vectors, with their types.

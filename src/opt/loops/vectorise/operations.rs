@@ -1,8 +1,13 @@
 //! Builds each operation on vectors from those that the target has.
 
+use smallvec::SmallVec;
+
 use crate::ir::{Inst, Intrinsic, Lanes, Op, Type, Value, id};
 use crate::opt::emit::Emitter;
 use crate::target::Vectors;
+
+/// More would not all get registers.
+const MOST_FIXED: usize = 16;
 
 /// A value, and the type of its lanes. Those of a bool are a mask, as wide as that type.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,6 +30,8 @@ pub struct Operations<'a, 'b> {
     pub cost: usize,
     /// The most bytes in a lane so far.
     pub widest: u32,
+    /// The fixed vectors so far, each with the instruction that makes it, so that each takes one register.
+    pub fixed: SmallVec<[(Inst, Vector); MOST_FIXED]>,
 }
 
 impl Operations<'_, '_> {
@@ -40,8 +47,21 @@ impl Operations<'_, '_> {
 
     /// As [`Operations::add`], but before the loop if the operands are fixed.
     fn add_where(&mut self, is_fixed: bool, inst: Inst, lane: Type) -> Vector {
-        let vector = if is_fixed { self.once(|this| this.add(inst, lane)) } else { self.add(inst, lane) };
-        Vector { is_fixed, ..vector }
+        if is_fixed {
+            self.fixed(inst.on_lanes(self.lanes(lane)), |this| this.add(inst, lane))
+        } else {
+            self.add(inst, lane)
+        }
+    }
+
+    /// The vector that `key` stands for, which `write` makes if it is new.
+    fn fixed(&mut self, key: Inst, write: impl FnOnce(&mut Self) -> Vector) -> Vector {
+        if let Some(&(_, known)) = self.fixed.iter().find(|&&(old, _)| old == key) {
+            return known;
+        }
+        let vector = Vector { is_fixed: true, ..self.once(write) };
+        self.fixed.extend((self.fixed.len() < MOST_FIXED).then_some((key, vector)));
+        vector
     }
 
     /// Has `write` add its instructions before the loop.
@@ -65,8 +85,10 @@ impl Operations<'_, '_> {
     }
 
     pub fn constant(&mut self, lane: Type, bits: u64) -> Vector {
-        let scalar = self.scalar(|out| out.constant(lane, bits));
-        self.fill(scalar, lane)
+        self.fixed(Inst::constant(lane, lane.wrap(bits)), |this| {
+            let scalar = this.scalar(|out| out.constant(lane, bits));
+            this.add(Inst::unary(Op::Convert, Type::Vector, scalar), lane)
+        })
     }
 
     /// The numbers from zero up, or down to zero.

@@ -2,6 +2,7 @@
 
 use super::selector::{Allocator, Selector};
 use crate::ir::{Inst, Op, Type, Value};
+use crate::target::x86::encode::assembler::Label;
 use crate::target::x86::encode::condition::Condition;
 use crate::target::x86::encode::encoder::{Rm, Width};
 use crate::target::x86::encode::forms::*;
@@ -46,15 +47,50 @@ impl<P: Allocator> Selector<'_, P> {
                 }
             }
             _ => {
+                let done = self.assembler.new_label();
                 self.assign(RCX, bytes);
+                if self.function.constant(bytes).is_none() {
+                    self.zero_if_short(base, done);
+                }
                 // `RDI` may hold a value, which waits in the SSE scratch register.
                 self.sse(Instruction::new(MOVQ_TO_XMM, XMM15).width(Width::WIDE), RDI);
                 self.assign(RDI, base);
                 self.encoder().op(XOR, Width::NARROW, RAX, RAX);
                 self.encoder().bare(REP_STOSB, Width::NARROW, RAX);
                 self.sse(Instruction::new(MOVQ_FROM_XMM, XMM15).width(Width::WIDE), RDI);
+                self.assembler.bind(done);
             }
         }
+    }
+
+    /// Clears `RCX` bytes and goes to `done`, unless they are enough for a `rep`. It works down from the end in pieces of
+    /// the largest size that fits, and the piece at the start may overlap the one after it.
+    fn zero_if_short(&mut self, base: Value, done: Label) {
+        let is_long = self.assembler.new_label();
+        self.compare_with(Width::WIDE, RCX.into(), LOOPED_BYTES as i32);
+        self.assembler.jump_if(Condition::ABOVE, is_long);
+        let start = Start { base: self.in_register(base, RAX), offset: 0 };
+        self.sse(Instruction::new(XORPS, XMM15), XMM15);
+        for size in [VECTOR_BYTES as i32, 4, 1] {
+            let (again, is_less) = (self.assembler.new_label(), self.assembler.new_label());
+            let store = |selector: &mut Self, to: Rm| match size {
+                1 => selector.encoder().op_with(MOV_IMM_BYTE, Width::NARROW, RAX, to, 0, 1),
+                4 => selector.sse(Instruction::new(MOVSS_STORE, XMM15), to),
+                _ => selector.sse(Instruction::new(MOVUPS_STORE, XMM15), to),
+            };
+            self.encoder().op_immediate(SUB_IMM, Width::NARROW, RCX, RCX, size);
+            self.assembler.jump_if(Condition::BELOW, is_less);
+            self.assembler.bind(again);
+            store(self, start.plus(RCX, 0));
+            self.encoder().op_immediate(SUB_IMM, Width::NARROW, RCX, RCX, size);
+            self.assembler.jump_if(Condition::ABOVE, again);
+            store(self, start.at(0));
+            self.assembler.jump(done);
+            self.assembler.bind(is_less);
+            self.encoder().op_immediate(ADD_IMM, Width::NARROW, RCX, RCX, size);
+        }
+        self.assembler.jump(done);
+        self.assembler.bind(is_long);
     }
 
     fn zero_few(&mut self, base: Location, bytes: i32) {
