@@ -12,6 +12,7 @@ pub struct Emitter<'a> {
 
 impl Emitter<'_> {
     /// It folds constants, and identities such as `x + 0`, so that a pass can see which of its results are known.
+    #[inline]
     pub fn add(&mut self, inst: Inst) -> Value {
         match fold(self.function, inst) {
             Folded::Constant(bits) => self.constant(inst.ty, bits),
@@ -20,6 +21,7 @@ impl Emitter<'_> {
         }
     }
 
+    #[inline(always)]
     pub fn add_as_is(&mut self, inst: Inst) -> Value {
         self.editor.insert(self.function, self.anchor, inst)
     }

@@ -122,7 +122,8 @@ impl Optimizer {
             matches!((one.pass.work, next.pass.work), (Work::Shared(_), Work::Shared(_)))
         };
         for steps in steps.chunk_by(share_a_walk) {
-            for step in steps.iter().filter(|step| step.dump_before) {
+            let dumped = if request.passes.has_dumps { steps } else { &[] };
+            for step in dumped.iter().filter(|step| step.dump_before) {
                 self.dump(request, function, "before", step.pass.name);
             }
             let is_needless = match steps[0].cause {
@@ -139,7 +140,7 @@ impl Optimizer {
                     Outcome::Final => is_final = true,
                 }
             }
-            for step in steps.iter().filter(|step| step.dump_after) {
+            for step in dumped.iter().filter(|step| step.dump_after) {
                 self.dump(request, function, "after", step.pass.name);
             }
         }

@@ -24,6 +24,7 @@ pub struct PassList {
     pub drops_dead_functions: bool,
     pub simplifies: bool,
     pub verifies: bool,
+    pub has_dumps: bool,
     pub dump_function: Option<String>,
     /// Zeros if nothing is inlined.
     pub inline_limits: InlineLimits,
@@ -64,6 +65,7 @@ impl PassList {
             let dump_before = is_among(&options.dump_before, pass);
             list.steps.push(ListedPass { pass, cause, dump_before, dump_after: is_among(&options.dump_after, pass) });
         }
+        list.has_dumps = list.steps.iter().any(|step| step.dump_before || step.dump_after);
         Ok(list)
     }
 
@@ -74,8 +76,7 @@ impl PassList {
 
     /// Whether it dumps the function of this name.
     pub fn dumps(&self, function: &str) -> bool {
-        self.steps.iter().any(|step| step.dump_before || step.dump_after)
-            && self.dump_function.as_deref().is_none_or(|wanted| wanted == function)
+        self.has_dumps && self.dump_function.as_deref().is_none_or(|wanted| wanted == function)
     }
 
     /// The steps that a region takes before, during and after its turn. The first need not know what is live out.
@@ -100,7 +101,7 @@ impl PassList {
         let early = PASSES.split_inclusive(|pass| pass.name == last).next().unwrap_or_default();
         let steps = self.steps.iter().take_while(|step| early.iter().any(|pass| pass.name == step.pass.name));
         let steps = steps.map(|step| ListedPass { dump_before: false, dump_after: false, ..*step }).collect();
-        PassList { steps, dump_function: None, ..*self }
+        PassList { steps, has_dumps: false, dump_function: None, ..*self }
     }
 }
 

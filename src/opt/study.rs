@@ -35,26 +35,26 @@ pub(super) fn find_wishes(
     if !function.form.is_normal() || !function.form.contents().may_have(&[Op::Call]) {
         return;
     }
-    analyses.need_loops(editor, function);
+    let has_loops = analyses.need_loops(editor, function);
     let (is_recursive, mut recent) = (is_recursive(function, caller), SmallVec::<[Inst; CALLS_SEEN]>::new());
-    for &block in &function.layout {
-        let range = function.blocks[block];
-        for &call in
-            function.all_insts()[range.start as usize..range.end as usize].iter().filter(|it| it.op == Op::Call)
-        {
-            let (callee, arguments) = (call.callee(), &function.arguments[call.run()]);
-            if module.functions.is_late(callee) || !module.functions[callee].has_body() {
-                continue;
-            }
-            let loop_start = analyses.loops.around(block).map(|around| function.blocks[around.header].start as usize);
-            let is_repeated = loop_start.is_some_and(|start| arguments.iter().all(|&argument| index(argument) < start))
-                || recent.iter().any(|old| old.callee() == callee && function.arguments[old.run()] == *arguments);
-            let is_hot = (loop_start.is_some() || is_recursive) && callee != caller && candidates.get(callee).is_none();
-            let wish = Wish { caller, callee, is_hot, is_repeated: is_repeated && call.ty != Type::Void };
-            wishes.extend(((wish.is_hot || wish.is_repeated) && wishes.last() != Some(&wish)).then_some(wish));
-            recent.truncate(CALLS_SEEN - 1);
-            recent.insert(0, call);
+    let mut rest = function.all_insts().iter();
+    while let Some(&call) = rest.find(|inst| inst.op == Op::Call) {
+        let (callee, arguments) = (call.callee(), &function.arguments[call.run()]);
+        if module.functions.is_late(callee) || !module.functions[callee].has_body() {
+            continue;
         }
+        let at = (function.insts.len() - rest.len() - 1) as u32;
+        let block =
+            has_loops.then(|| function.layout[function.layout.partition_point(|&it| function.blocks[it].end <= at)]);
+        let loop_start =
+            block.and_then(|it| analyses.loops.around(it)).map(|around| function.blocks[around.header].start as usize);
+        let is_repeated = loop_start.is_some_and(|start| arguments.iter().all(|&argument| index(argument) < start))
+            || recent.iter().any(|old| old.callee() == callee && function.arguments[old.run()] == *arguments);
+        let is_hot = (loop_start.is_some() || is_recursive) && callee != caller && candidates.get(callee).is_none();
+        let wish = Wish { caller, callee, is_hot, is_repeated: is_repeated && call.ty != Type::Void };
+        wishes.extend(((wish.is_hot || wish.is_repeated) && wishes.last() != Some(&wish)).then_some(wish));
+        recent.truncate(CALLS_SEEN - 1);
+        recent.insert(0, call);
     }
 }
 

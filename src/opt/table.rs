@@ -6,7 +6,7 @@ use super::early::{
 };
 use super::environment::Environment;
 use super::loops::{
-    bounds_checks, clear_loops, closed_form, fold_indices, hoist, promote_memory, reduce_strength, regroup,
+    bounds_checks, clear_loops, closed_form, fold_indices, hoist, promote_memory, reduce_strength, regroup, sink_steps,
     unroll_loops, vectorise, version_loops,
 };
 use super::outcome::Outcome;
@@ -134,6 +134,8 @@ pub static PASSES: &[Pass] = &[
         Each(call!(reduce_strength: editor, analyses))),
     pass("fold-indices", O2, "Moves the unchanging part of an index into the address",
         Each(call!(fold_indices: editor, analyses, facts, fold_indices; module, capabilities))),
+    pass("sink-steps", O2, "Moves a counter's step past the last use of its old value",
+        Each(call!(sink_steps: editor, analyses))),
     pass("constant-operands", O2, "Multiplies and divides by constants with shifts and products",
         Each(call!(constant_operands: editor; capabilities))),
     pass("tail-calls", O2, "Makes a call whose result is returned a jump",

@@ -70,6 +70,10 @@ shapes! {
     cases_that_share_arms,
     #[ignore = "slow: a large program"]
     edges_into_dead_code,
+    #[ignore = "slow: a large program"]
+    cases_that_set_many_variables,
+    #[ignore = "slow: a large program"]
+    loops_with_their_own_constants,
     variables_in_a_chain,
     #[ignore = "slow: a large program"]
     variables_declared_first,
@@ -165,6 +169,19 @@ fn cases_that_share_arms(n: i64) -> Program {
         format!("{lets} switch (one) {{ case 0{even} {{ }} case 1{odd} {{ {sets} }} }} out({terms}0);"),
         sum(n),
     )
+}
+
+/// No arm does anything but choose, as for a table.
+fn cases_that_set_many_variables(n: i64) -> Program {
+    let (lets, sets) = (each(n, |i| format!("let v{i} = 0;\n")), each(n, |i| format!("v{i} = one;\n")));
+    let (cases, terms) = (each(n, |i| format!(", {}", 3 * i + 3)), each(n, |i| format!("v{i} + ")));
+    Program::new(format!("{lets} switch (one) {{ case 0{cases} {{ {sets} }} case 1 {{ {sets} }} }} out({terms}0);"), n)
+}
+
+/// Each is vectorised, and so needs its constant in every lane.
+fn loops_with_their_own_constants(n: i64) -> Program {
+    let loops = each(n, |i| format!("for (k in 0..32) {{ row[k] += {i}; }}\n"));
+    Program::new(format!("let row: [int; 32]; {loops} out(row[one]);"), sum(n))
 }
 
 /// Each of many edges leads to a block that opens with many instructions that only -O2 removes.

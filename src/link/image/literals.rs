@@ -18,6 +18,7 @@ const MASK_BYTES: usize = 2 * CONSTANT_BYTES;
 
 pub struct Literals<'a> {
     masks: Vec<u64>,
+    mask_numbers: foldhash::HashMap<u64, usize>,
     constants: Constants,
     table: &'a Strings,
     sources: &'a Sources,
@@ -43,6 +44,7 @@ impl<'a> Literals<'a> {
         let (string_offsets, paths) = (FxHashMap::default(), BTreeMap::new());
         Literals {
             masks: Vec::new(),
+            mask_numbers: foldhash::HashMap::default(),
             constants,
             table,
             sources,
@@ -54,8 +56,7 @@ impl<'a> Literals<'a> {
     }
 
     pub(super) fn add_mask(&mut self, bits: u64) {
-        // There are only the few that negate and take absolute values.
-        if !self.masks.contains(&bits) {
+        if *self.mask_numbers.entry(bits).or_insert(self.masks.len()) == self.masks.len() {
             self.masks.push(bits);
         }
     }
@@ -123,7 +124,7 @@ impl<'a> Literals<'a> {
 
     #[inline(always)]
     pub(super) fn mask_offset(&self, bits: u64) -> usize {
-        MASK_BYTES * self.masks.iter().take_while(|&&mask| mask != bits).count()
+        MASK_BYTES * self.mask_numbers[&bits]
     }
 
     #[inline(always)]

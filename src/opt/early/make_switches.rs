@@ -4,7 +4,7 @@
 
 use super::copy_block::Copyable;
 use super::expressions::is_same_expression;
-use crate::ir::{Block, BlockId, Case, Editor, Effect, Function, Inst, Op, Table, Value, index};
+use crate::ir::{Block, BlockId, Case, Editor, Effect, Function, Inst, Op, Table, Value, Variable, id, index};
 
 /// Fewer are as quick one after another.
 const FEWEST_CASES: usize = 5;
@@ -16,6 +16,7 @@ pub struct Scratch {
     is_chained: Table<Block, bool>,
     /// Each with its place in the chain.
     cases: Vec<(Case, u32)>,
+    loads: Table<Variable, u32>,
 }
 
 /// A block that goes on to `otherwise` unless `tested` has the number of `case`.
@@ -51,11 +52,37 @@ pub fn run(function: &mut Function, editor: &mut Editor, copyable: &mut Copyable
         has_changed = true;
     }
     if has_changed {
+        scratch.skip_copies(function, copyable);
         editor.commit(function);
     }
 }
 
 impl Scratch {
+    /// In a chain of `?:`, each join only passes its result on to the one around it. Each arm now stores the outermost
+    /// result itself, so that all meet in one block.
+    fn skip_copies(&mut self, function: &mut Function, copyable: &mut Copyable) {
+        self.loads.reset(function.variables.len(), 0);
+        function.insts.values().filter(|inst| inst.op == Op::Load).for_each(|load| self.loads[load.variable()] += 1);
+        for at in (0..function.layout.len()).rev() {
+            let arm = function.blocks[function.layout[at]];
+            let &[.., store, jump] = &function.all_insts()[arm.start as usize..arm.end as usize] else { continue };
+            if (store.op, jump.op) != (Op::Store, Op::Jump) || function.blocks[jump.target()].start <= arm.start {
+                continue;
+            }
+            let (join, inner) = (function.blocks[jump.target()], store.variable());
+            if let &[load, copy, onward] = &function.all_insts()[join.start as usize..join.end as usize]
+                && (load.op, load.variable(), onward.op) == (Op::Load, inner, Op::Jump)
+                && copy == Inst::write(Op::Store, id(join.start), copy.variable())
+                && self.loads[inner] == 1
+                && !function.variables[inner].is_live_out
+                && copyable.can_copy(function, jump.target())
+            {
+                function.insts[id(arm.end - 2)] = Inst::write(Op::Store, store.stored(), copy.variable());
+                function.insts[arm.terminator()] = onward;
+            }
+        }
+    }
+
     /// Lists the cases of the chain that starts at `head`, and returns the block that follows it.
     fn follow(&mut self, function: &Function, copyable: &mut Copyable, head: BlockId, first: Link) -> BlockId {
         self.cases.clear();

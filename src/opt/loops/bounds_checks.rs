@@ -9,7 +9,7 @@ use crate::opt::outcome::Outcome;
 use crate::opt::quick::simplify_branches::fold_terminators;
 
 /// In a longer function, only the branches within loops are worth a question.
-const LONGEST_ASKED_THROUGHOUT: usize = 100;
+const LONGEST_ASKED_THROUGHOUT: usize = 56;
 
 #[derive(Default)]
 pub struct Scratch {

@@ -282,9 +282,6 @@ impl Counter {
         }
         let unsigned = out.convert(distance, self.ty.unsigned());
         let wide = out.convert(unsigned, Type::U64);
-        match self.step.unsigned_abs() {
-            step if step.is_power_of_two() => out.with_constant(Op::ShiftRight, wide, step.ilog2().into()),
-            step => out.with_constant(Op::Div, wide, step),
-        }
+        out.with_constant(Op::Div, wide, self.step.unsigned_abs())
     }
 }

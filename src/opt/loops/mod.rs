@@ -8,6 +8,7 @@ pub mod hoist;
 pub mod promote_memory;
 pub mod reduce_strength;
 pub mod regroup;
+pub mod sink_steps;
 pub mod unroll_loops;
 pub mod vectorise;
 pub mod version_loops;

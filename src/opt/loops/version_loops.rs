@@ -17,6 +17,8 @@ const LARGEST_LOOP: usize = 300;
 const MOST_CHECKS: usize = 32;
 /// A loop known to run fewer times than this does not repay the test.
 const FEWEST_ITERATIONS: u64 = 6;
+/// A 64-bit step or count is cut down to this, which fails just the same and keeps their product from wrapping.
+const BEYOND_ANY_LENGTH: i64 = 1 << 31;
 /// About how many instructions test one check ahead of the loop.
 const INSTRUCTIONS_PER_TEST: usize = 10;
 
@@ -60,14 +62,15 @@ fn is_worth_a_copy(function: &Function, the_loop: &SimpleLoop, pure: PureFunctio
 
 /// With a step of one, a count that is not exact means a loop that never ends.
 fn is_counted(function: &Function, counter: &Counter) -> bool {
-    counter.ty.bits() == 32
-        && (counter.is_exact(function) || (counter.is_guarded && counter.step.unsigned_abs() == 1))
+    counter.ty.bits() >= 32
+        && (counter.is_exact(function)
+            || (counter.ty.bits() == 32 && counter.is_guarded && counter.step.unsigned_abs() == 1))
         && counter.iterations(function).is_none_or(|iterations| iterations >= FEWEST_ITERATIONS)
 }
 
 fn is_predictable(function: &Function, the_loop: &SimpleLoop, check: Inst) -> bool {
     check.op == Op::CheckIndex
-        && function.ty(check.checked()).bits() == 32
+        && function.ty(check.checked()).bits() >= 32
         && the_loop.is_invariant(function, check.length())
         && the_loop.affine_cost(function, check.checked()).is_some()
 }
@@ -76,10 +79,13 @@ fn is_predictable(function: &Function, the_loop: &SimpleLoop, check: Inst) -> bo
 /// the answer. Each margin is negative if it is not met.
 fn emit_test(out: &mut Emitter, the_loop: &SimpleLoop, counter: &Counter, checks: &[Value]) -> Value {
     let widen = |out: &mut Emitter, value| {
-        let signed = out.convert(value, Type::I32);
+        let signed = out.convert(value, out.function.ty(value).signed());
         out.convert(signed, Type::I64)
     };
-    let repeats = counter.emit_repeats(out);
+    let mut repeats = counter.emit_repeats(out);
+    if counter.ty.bits() > 32 {
+        repeats = out.with_constant(Op::Min, repeats, BEYOND_ANY_LENGTH as u64);
+    }
     let repeats = out.convert(repeats, Type::I64);
     let mut margins = out.constant(Type::I64, 0);
     if !counter.is_exact(out.function) {
@@ -95,11 +101,16 @@ fn emit_test(out: &mut Emitter, the_loop: &SimpleLoop, counter: &Counter, checks
     for &check in checks {
         let check = out.function.insts[check];
         let (first, step) = the_loop.emit_affine(out, check.checked());
-        let [first, step, length] = [first, step, check.length()].map(|value| widen(out, value));
+        let is_wide = out.function.ty(first).bits() > 32;
+        let [first, mut step, length] = [first, step, check.length()].map(|value| widen(out, value));
+        if is_wide {
+            step = out.with_constant(Op::Min, step, BEYOND_ANY_LENGTH as u64);
+            step = out.with_constant(Op::Max, step, -BEYOND_ANY_LENGTH as u64);
+        }
         let distance = out.binary(Op::Mul, repeats, step);
         let last = out.binary(Op::Add, first, distance);
         let greatest = out.with_constant(Op::Sub, length, 1);
-        let (lows, highs): (&[Value], &[Value]) = match out.function.constant(step) {
+        let (lows, highs): (&[Value], &[Value]) = match out.function.constant(step).filter(|_| !is_wide) {
             Some(step) if step as i64 >= 0 => (&[first], &[last]),
             Some(_) => (&[last], &[first]),
             None => (&[first, last], &[first, last]),

@@ -1,6 +1,8 @@
 //! `merge-loads`: reads with one load the neighbouring elements that are shifted and combined into a wider number. If
 //! the highest byte comes first, it then swaps them.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use crate::ir::{Editor, Effect, Function, Inst, Module, Op, Type, Value, id, index};
@@ -9,6 +11,8 @@ use crate::opt::outcome::Outcome;
 use crate::opt::place::Place;
 
 const MOST_PIECES: usize = 8;
+/// How many instructions deep the expression may be.
+const DEEPEST: usize = 20;
 /// The most instructions from the first load to the combined value.
 const LONGEST: usize = 96;
 
@@ -26,7 +30,7 @@ pub fn run(function: &mut Function, editor: &mut Editor, module: &Module) -> Out
     while let Some(at) = function.all_insts()[..end].iter().rposition(|&inst| combines(inst)) {
         let (anchor, mut pieces) = (id(at as u32), Pieces::new());
         end = at;
-        if collect(function, anchor, 0, 2 * MOST_PIECES, &mut pieces).is_some()
+        if collect(function, anchor, 0..u64::BITS, DEEPEST, &mut pieces).is_some()
             && let Some((ty, is_reversed)) = merged_type(module, function, anchor, &mut pieces)
         {
             let (_, lowest) = pieces[if is_reversed { pieces.len() - 1 } else { 0 }];
@@ -54,30 +58,38 @@ pub fn run(function: &mut Function, editor: &mut Editor, module: &Module) -> Out
 }
 
 fn is_narrow(ty: Type) -> bool {
-    matches!(ty, Type::U8 | Type::U16)
+    matches!(ty, Type::I8 | Type::U8 | Type::I16 | Type::U16)
 }
 
 fn combines(inst: Inst) -> bool {
     inst.op.is_among(&[Op::Or, Op::Add, Op::Xor]) && inst.ty.is_integer()
 }
 
-/// Lists the loads that make up `value`, which is shifted by `shift`. It fails if anything else does.
-fn collect(function: &Function, value: Value, shift: u32, depth: usize, pieces: &mut Pieces) -> Option<()> {
-    let inst = function.insts[value];
-    let count = || function.constant(inst.right()).filter(|&count| count < inst.ty.bits().into());
+/// Lists the loads that make up `value`, whose bits land in `bits` of the whole. It fails if anything else does, or if a
+/// load's bits would be cut off or taken for a sign.
+fn collect(function: &Function, value: Value, bits: Range<u32>, depth: usize, pieces: &mut Pieces) -> Option<()> {
+    let (inst, depth) = (function.insts[value], depth.checked_sub(1)?);
+    let bits = bits.start..bits.end.min(bits.start + inst.ty.bits());
+    let shifted = |count: u64| (count < inst.ty.bits().into()).then(|| bits.start + count as u32..bits.end);
     match inst.op {
-        _ if combines(inst) => {
-            inst.operands().try_for_each(|it| collect(function, it, shift, depth.checked_sub(1)?, pieces))
-        }
-        Op::ShiftLeft => collect(function, inst.left(), shift + count()? as u32, depth.checked_sub(1)?, pieces),
+        _ if !inst.ty.is_integer() => None,
+        _ if combines(inst) => inst.operands().try_for_each(|it| collect(function, it, bits.clone(), depth, pieces)),
+        Op::ShiftLeft => collect(function, inst.left(), shifted(function.constant(inst.right())?)?, depth, pieces),
         Op::Mul => {
             let factor = function.constant(inst.right()).filter(|factor| factor.is_power_of_two())?;
-            collect(function, inst.left(), shift + factor.ilog2(), depth.checked_sub(1)?, pieces)
+            collect(function, inst.left(), shifted(factor.ilog2().into())?, depth, pieces)
         }
         Op::Convert => {
-            let load = function.insts[inst.operand()];
-            let is_piece = load.op == Op::LoadElement && is_narrow(load.ty) && pieces.len() < MOST_PIECES;
-            is_piece.then(|| pieces.push((shift, inst.operand())))
+            let from = function.ty(inst.operand());
+            let spreads_sign = from.is_signed() && from.size() < inst.ty.size();
+            let end = if spreads_sign { bits.end.min(bits.start + from.bits() - 1) } else { bits.end };
+            collect(function, inst.operand(), bits.start..end, depth, pieces)
+        }
+        Op::LoadElement
+            if is_narrow(inst.ty) && bits.len() == inst.ty.bits() as usize && pieces.len() < MOST_PIECES =>
+        {
+            pieces.push((bits.start, value));
+            Some(())
         }
         _ => None,
     }
@@ -92,7 +104,7 @@ fn merged_type(module: &Module, function: &Function, anchor: Value, pieces: &mut
     let is_reversed = lowest.distance_to(&place(pieces.get(1)?.1)) == Some(-1);
     for &(shift, load) in pieces.iter() {
         let distance =
-            if is_reversed { (function.ty(load) == Type::U8).then_some(-i64::from(bytes))? } else { bytes.into() };
+            if is_reversed { (function.ty(load).size() == 1).then_some(-i64::from(bytes))? } else { bytes.into() };
         (shift == bytes * u8::BITS && lowest.distance_to(&place(load)) == Some(distance)).then_some(())?;
         bytes += function.ty(load).size();
     }

@@ -121,7 +121,7 @@ pub trait Placement {
 }
 
 /// The bytes that an `Element` adds to its base, if that is a constant small enough to join any other displacement.
-/// Only such an `Element` may be [`Location::FOLDED`].
+/// Such an `Element` may be [`Location::FOLDED`] into all its users.
 pub fn displacement(function: &Function, element: Inst) -> Option<i32> {
     near_offset(function.constant(element.index())?, element.element_size())
 }

@@ -16,16 +16,17 @@ use super::body::{self, Body};
 use super::operations::{Operations, Vector};
 use super::overlap::emit_is_safe;
 use super::survey::{Role, Survey};
+use super::trips::Trips;
 use crate::ir::{BlockId, Function, Inst, Intrinsic, Lanes, Op, PhiInput, Type, Value, id, index};
 use crate::opt::emit::Emitter;
-use crate::opt::loops::induction::{Counter, SimpleLoop};
+use crate::opt::loops::induction::SimpleLoop;
 use crate::opt::loops::stride::emit_first;
 use crate::opt::place::index_scale;
 use crate::target::Vectors;
 
 pub struct FrontLoop<'a> {
     pub the_loop: &'a SimpleLoop,
-    pub counter: &'a Counter,
+    pub trips: &'a Trips,
     pub survey: &'a Survey,
     pub target: Vectors,
     /// The rounds that one vector holds, and how many copies of the body there are.
@@ -52,8 +53,7 @@ impl FrontLoop<'_> {
     pub fn write(&self, out: &mut Emitter, scratch: &mut body::Scratch, is_used_later: impl Fn(Value) -> bool) {
         let (the_loop, test) = (self.the_loop, out.anchor);
         let starts: Values = self.survey.accesses.iter().map(|access| self.emit_start(out, access.value)).collect();
-        let repeats = self.counter.emit_repeats(out);
-        let count = out.with_constant(Op::Add, repeats, 1);
+        let count = self.trips.emit_count(out);
         let at_once = u64::from(self.lanes) * u64::from(self.copies);
         let mut enters = out.with_constant(Op::GreaterEqual, count, at_once);
         for &pair in &self.survey.tests {
@@ -77,9 +77,7 @@ impl FrontLoop<'_> {
             self.survey.phis.iter().zip(partial).map(|(&phi, it)| self.emit_reached(out, phi, it, done)).collect();
         let ignored = out.constant(Type::Ptr, 0);
         out.add_as_is(Inst::new_intrinsic(Intrinsic::EndVectors, Type::Void, ignored));
-        let counted =
-            self.survey.phis.iter().position(|&(phi, _)| phi == self.counter.phi).expect("the counter is a phi");
-        let goes_on = out.binary(self.counter.test, reached[counted], self.counter.limit);
+        let goes_on = self.trips.emit_goes_on(out, reached[self.trips.number]);
         let join = the_loop.add_exit(out.editor, out.function);
         end_with_branch(out.function, summary, goes_on, [remainder, join]);
 

@@ -8,9 +8,11 @@ mod front_loop;
 mod operations;
 mod overlap;
 mod survey;
+mod trips;
 
 use self::front_loop::FrontLoop;
 use self::survey::Survey;
+use self::trips::Trips;
 use super::induction::SimpleLoop;
 use crate::ir::{Editor, Function, Inst, Module, Op, Table, Value, index};
 use crate::opt::analyses::Analyses;
@@ -69,13 +71,14 @@ impl Scratch {
         module: &Module,
         target: Vectors,
     ) -> Option<()> {
-        let counter = &the_loop.counter(function, analyses).filter(|it| it.step.unsigned_abs().is_power_of_two())?;
-        let survey = &Survey::of(module, function, the_loop, counter)?;
+        let counter = the_loop.counter(function, analyses);
+        let survey = &Survey::of(module, function, the_loop, counter.as_ref())?;
+        let trips = &Trips::of(function, the_loop, survey)?;
         self.body.read(function, the_loop, survey);
         // Enough lanes for any access show the widest type, and that settles their number.
-        let mut front = FrontLoop { the_loop, counter, survey, target, lanes: 4, copies: 1 };
+        let mut front = FrontLoop { the_loop, trips, survey, target, lanes: 4, copies: 1 };
         let (_, widest) = front.try_out(function, &mut self.body).filter(|&(_, widest)| widest > 0)?;
-        let iterations = counter.iterations(function);
+        let iterations = counter.and_then(|counter| counter.iterations(function));
         let most_lanes = u64::from(target.bytes / widest).min(iterations.unwrap_or(u64::MAX));
         front.lanes = 1 << most_lanes.checked_ilog2().filter(|&log| log > 0)?;
         let (cost, _) = front.try_out(function, &mut self.body)?;

@@ -44,9 +44,15 @@ pub struct Survey {
 }
 
 impl Survey {
-    pub fn of(module: &Module, function: &Function, the_loop: &SimpleLoop, counter: &Counter) -> Option<Survey> {
-        let never_wraps = counter.is_exact(function) && counter.test != Op::NotEqual;
-        let strides = Strides { module, function, the_loop, counter: never_wraps.then_some(counter.phi) };
+    pub fn of(
+        module: &Module,
+        function: &Function,
+        the_loop: &SimpleLoop,
+        counter: Option<&Counter>,
+    ) -> Option<Survey> {
+        let never_wraps = |counter: &&Counter| counter.is_exact(function) && counter.test != Op::NotEqual;
+        let strides =
+            Strides { module, function, the_loop, counter: counter.filter(never_wraps).map(|counter| counter.phi) };
         let (phis, accesses, tests) = Default::default();
         let (mut survey, mut direction) = (Survey { phis, accesses, descends: false, tests }, None);
         for value in the_loop.values() {

@@ -4,8 +4,12 @@
 use crate::ir::{Effect, Function, Inst, Op, Type, Value, eval};
 use crate::opt::emit::Emitter;
 
-/// The instructions from `arms` on were made for this choice, so it may take them apart.
-pub fn emit_choice(out: &mut Emitter, arms: Value, choice @ [condition, if_true, if_false]: [Value; 3]) -> Value {
+/// In a loop it is given where the `arms` start, and may leave an instruction of theirs unused.
+pub fn emit_choice(
+    out: &mut Emitter,
+    arms: Option<Value>,
+    choice @ [condition, if_true, if_false]: [Value; 3],
+) -> Value {
     let Inst { op, ty, .. } = out.function.insts[if_true];
     if if_true == if_false
         || (op.effect() == Effect::Pure && out.function.insts[if_true] == out.function.insts[if_false])
@@ -15,8 +19,9 @@ pub fn emit_choice(out: &mut Emitter, arms: Value, choice @ [condition, if_true,
         return out.add(inst);
     }
     // An update by nothing, rather than no update, keeps the choice out of a loop's critical path.
-    let [when_true, when_false] = [(if_true, if_false), (if_false, if_true)]
-        .map(|(updated, old)| update_of(out.function, updated, old).filter(|_| updated >= arms));
+    let [when_true, when_false] = [(if_true, if_false), (if_false, if_true)].map(|(updated, old)| {
+        update_of(out.function, updated, old).filter(|_| arms.is_some_and(|arms| updated >= arms))
+    });
     let Some((op, amount, nothing)) = when_true.or(when_false) else { return emit_plain(out, choice) };
     let nothing = out.constant(ty, nothing);
     let (old, amounts) = if when_true.is_some() { (if_false, [amount, nothing]) } else { (if_true, [nothing, amount]) };

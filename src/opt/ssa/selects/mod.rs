@@ -13,8 +13,9 @@ use crate::opt::analyses::Analyses;
 use crate::opt::emit::Emitter;
 use crate::opt::loops::ranges::Facts;
 
-/// The returns of a longer function are left alone. It is mostly a decision tree, of which each leaf seldom runs.
-const LONGEST_WITH_RETURNS: usize = 128;
+/// A function this short is likely to be called from a loop. A longer one is mostly generated code, such as a decision
+/// tree, of which each branch seldom runs.
+const LONGEST_HOT: usize = 56;
 
 #[derive(Default)]
 pub struct Scratch {
@@ -32,9 +33,9 @@ pub fn run(
     module: &Module,
     own_id: FunctionId,
 ) {
-    let is_short = function.insts.len() <= LONGEST_WITH_RETURNS;
-    let may_store = function.form.contents().may_have(&[Op::StoreElement, Op::StoreGlobal]);
-    if function.layout.len() < 3 || (function.phi_inputs.is_empty() && !is_short && !may_store) {
+    let is_short = function.insts.len() <= LONGEST_HOT;
+    // Each loop that counts has a phi.
+    if function.layout.len() < 3 || (function.phi_inputs.is_empty() && !is_short) {
         return;
     }
     let has_loops = analyses.need_loops(editor, function);
@@ -57,8 +58,9 @@ pub fn run(
     let mut leaves_unused = false;
     for shape in &scratch.shapes {
         let out = &mut Emitter { anchor: function.blocks[shape.last].terminator(), editor, function };
-        let mut conversion = Conversion { out, shape, leaves_unused: &mut leaves_unused };
-        conversion.run(analyses);
+        let is_in_loop = analyses.loops.around(shape.head).is_some();
+        Conversion { out, shape, is_in_loop }.run(analyses);
+        leaves_unused |= is_in_loop;
     }
     editor.commit_if_changed(function);
     if leaves_unused {
@@ -73,7 +75,7 @@ fn before(block: BlockId) -> BlockId {
 struct Conversion<'a, 'b> {
     out: &'a mut Emitter<'b>,
     shape: &'a Shape,
-    leaves_unused: &'a mut bool,
+    is_in_loop: bool,
 }
 
 impl Conversion<'_, '_> {
@@ -133,10 +135,8 @@ impl Conversion<'_, '_> {
             inst.map_operands(|operand| Editor::resolve(self.out.function, operand));
             self.out.function.insts[value] = inst;
         }
-        let first_arm = self.out.function.blocks[self.shape.head].end;
-        let chosen = emit_choice(self.out, id(first_arm), operands);
-        *self.leaves_unused |= self.out.function.insts[chosen].op != Op::Select && operands[1] != operands[2];
-        chosen
+        let first_arm = id(self.out.function.blocks[self.shape.head].end);
+        emit_choice(self.out, self.is_in_loop.then_some(first_arm), operands)
     }
 
     /// Chooses each operand of `inst`, which is of `arm`, against that of `otherwise`.

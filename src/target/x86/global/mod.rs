@@ -41,7 +41,7 @@ use self::edges::{BlockOrder, edge_moves};
 use self::latches::{InOrder, Latches};
 use self::liveness::Liveness;
 use self::schedule::Schedule;
-pub use self::side_edges::{Detour, SideEdge, SideEdgeKind};
+pub use self::side_edges::{ExitNote, SideEdge, SideEdgeKind};
 use self::splits::Splits;
 use self::stretch::Stretch;
 use self::sweep::Sweeper;
@@ -68,7 +68,7 @@ pub struct GlobalAllocator {
     order: BlockOrder,
     latches: Latches,
     side_edges: Vec<SideEdge>,
-    detours: Vec<Detour>,
+    exit_notes: Vec<ExitNote>,
 }
 
 impl GlobalAllocator {
@@ -81,7 +81,7 @@ impl GlobalAllocator {
         meter: &mut Meter,
     ) {
         let GlobalAllocator { editor, cfg, loops, locations, schedule, webs, liveness, coalescer, .. } = self;
-        let GlobalAllocator { stretches, sweeper, assigner, order, latches, side_edges, detours, .. } = self;
+        let GlobalAllocator { stretches, sweeper, assigner, order, latches, side_edges, exit_notes, .. } = self;
         allocation.clear();
         editor.clear();
         editor.normalise(function);
@@ -114,7 +114,7 @@ impl GlobalAllocator {
         list_parameters(function, locations, allocation);
         order.skip_empty_blocks(function, as_cells(locations), &assigner.splits, schedule);
         side_edges.clear();
-        detours.clear();
+        exit_notes.clear();
         if schedule.has_loops {
             side_edges::find(function, loops, schedule, assigner, as_cells(locations), side_edges);
             latches.raise(function, (cfg, loops), InOrder { changes: &sweeper.changes, side_edges }, order, schedule);
@@ -129,7 +129,7 @@ impl GlobalAllocator {
             function,
             changes: &self.sweeper.changes,
             side_edges: &self.side_edges,
-            detours: &mut self.detours,
+            exit_notes: &mut self.exit_notes,
             locations: as_cells(&mut self.locations),
             splits: &self.assigner.splits,
             destinations: &self.order.destinations,
@@ -172,7 +172,7 @@ pub struct Assignment<'a> {
     /// These two hold what selection has yet to reach, as do the last two.
     pub changes: &'a [Change],
     pub side_edges: &'a [SideEdge],
-    pub detours: &'a mut Vec<Detour>,
+    pub exit_notes: &'a mut Vec<ExitNote>,
     function: &'a Function,
     /// Where each value is at the current step.
     locations: &'a [Cell<Location>],

@@ -28,7 +28,7 @@ pub enum SideEdgeKind {
 
 /// Selection's notes of the moves that it has yet to write out of line. An edge's start follows its moves.
 #[derive(Clone, Copy)]
-pub enum Detour {
+pub enum ExitNote {
     Move { value: Value, to: Location, from: Location },
     Start { label: Label, target: BlockId },
 }

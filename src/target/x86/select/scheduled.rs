@@ -4,7 +4,7 @@ use super::selector::{FramedFunction, Scratch, Selector};
 use crate::ir::{BlockId, Inst, Value, index};
 use crate::target::x86::allocation::Placement;
 use crate::target::x86::encode::assembler::{Assembler, Label};
-use crate::target::x86::global::{Assignment, Change, ChangeKind, Detour, SideEdge, SideEdgeKind};
+use crate::target::x86::global::{Assignment, Change, ChangeKind, ExitNote, SideEdge, SideEdgeKind};
 use crate::target::x86::registers::RegisterSet;
 
 /// How many steps are written between two looks at the size of the code.
@@ -29,7 +29,7 @@ pub fn select_scheduled<'a>(
                 selector.with_lines(batch, Selector::eventful_steps);
             }
         }
-        selector.detours();
+        selector.write_exits();
     });
 }
 
@@ -81,7 +81,7 @@ impl Selector<'_, Assignment<'_>> {
         let label = match kind {
             SideEdgeKind::Back(kept) if !self.try_moving_early(inst, target, other, kept) => return self.branch(inst),
             SideEdgeKind::Back(_) => self.label_of(target),
-            SideEdgeKind::Exit => self.plan_detour(target),
+            SideEdgeKind::Exit => self.plan_exit(target),
         };
         let condition = self.test(inst.condition());
         self.assembler.jump_if(if inst.target() == target { condition } else { condition.inverted() }, label);
@@ -103,21 +103,21 @@ impl Selector<'_, Assignment<'_>> {
     }
 
     /// Notes the moves of the edge to `target`, and returns the label that they will have.
-    fn plan_detour(&mut self, target: BlockId) -> Label {
+    fn plan_exit(&mut self, target: BlockId) -> Label {
         let label = self.assembler.new_label();
         for (to, value) in self.placement.edge_moves(self.blocks[self.block], target) {
             let from = self.location(value);
-            self.placement.detours.push(Detour::Move { value, to, from });
+            self.placement.exit_notes.push(ExitNote::Move { value, to, from });
         }
-        self.placement.detours.push(Detour::Start { label, target });
+        self.placement.exit_notes.push(ExitNote::Start { label, target });
         label
     }
 
-    fn detours(&mut self) {
-        while let Some(Detour::Start { label, target }) = self.placement.detours.pop() {
+    fn write_exits(&mut self) {
+        while let Some(ExitNote::Start { label, target }) = self.placement.exit_notes.pop() {
             self.assembler.bind(label);
-            while let Some(&Detour::Move { value, to, from }) = self.placement.detours.last() {
-                self.placement.detours.pop();
+            while let Some(&ExitNote::Move { value, to, from }) = self.placement.exit_notes.last() {
+                self.placement.exit_notes.pop();
                 self.placement.relocate(value, from);
                 self.queue_move(to, value);
             }
