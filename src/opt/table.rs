@@ -1,8 +1,8 @@
 //! The one table of passes, and the order in which -O2 runs them.
 
 use super::early::{
-    duplicate_returns, inline, make_switches, mirror_globals, rotate_loops, split_arrays, tail_recursion, thread_jumps,
-    unroll_recursion,
+    duplicate_returns, inline, make_switches, mirror_globals, move_exits, rotate_loops, split_arrays, tail_recursion,
+    thread_jumps, unroll_recursion,
 };
 use super::environment::Environment;
 use super::loops::{
@@ -75,7 +75,10 @@ pub static PASSES: &[Pass] = &[
     pass(DEAD_INSTRUCTIONS, O1, "Removes unused results, and variables never read",
         Each(call!(dead_instructions: dead_instructions))),
     pass(INLINE, O2, "Replaces a call of a small function by its body",
-        BeforeSsa(|function, Workspace { editor, back_edges, .. }, all| inline::run(function, editor, back_edges, all).into())),
+        BeforeSsa(|function, Workspace { editor, back_edges, .. }, environment| {
+            inline::run(function, editor, back_edges, environment);
+            Outcome::Done
+        })),
     pass("split-arrays", O2, "Turns a struct or array with only constant places into variables",
         Each(call!(split_arrays: editor, analyses, split_arrays, construct, dead_instructions; module))),
     pass("make-switches", O2, "Turns a chain of tests for equality into a switch",
@@ -90,6 +93,8 @@ pub static PASSES: &[Pass] = &[
         BeforeSsa(call!(unroll_recursion: editor, unroll_recursion; module, id, inline_limits))),
     pass("mirror-globals", O2, "Keeps a copy of a global that a loop reads and writes",
         BeforeSsa(call!(mirror_globals: editor, back_edges))),
+    pass("move-exits", O2, "Lays out after a loop the blocks that only leave it",
+        BeforeSsa(call!(move_exits: editor, back_edges, move_exits))),
     pass("rotate-loops", O2, "Copies a loop's test to its end",
         BeforeSsa(call!(rotate_loops: editor, back_edges, copyable, rotate_loops))),
     pass(SSA, O2, "Turns variables into values and phis",

@@ -3,7 +3,7 @@
 use super::analyses::Analyses;
 use super::early::back_edges::BackEdges;
 use super::early::copy_block::Copyable;
-use super::early::{make_switches, rotate_loops, split_arrays, thread_jumps, unroll_recursion};
+use super::early::{make_switches, move_exits, rotate_loops, split_arrays, thread_jumps, unroll_recursion};
 use super::frame;
 use super::loops::ranges::Facts;
 use super::loops::{bounds_checks, closed_form, fold_indices, hoist, regroup, vectorise};
@@ -28,6 +28,7 @@ pub struct Workspace {
     pub make_switches: make_switches::Scratch,
     pub thread_jumps: thread_jumps::Scratch,
     pub unroll_recursion: unroll_recursion::Scratch,
+    pub move_exits: move_exits::Scratch,
     pub rotate_loops: rotate_loops::Scratch,
     pub construct: construct::Scratch,
     pub simplify: simplify::Scratch,

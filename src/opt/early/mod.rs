@@ -5,6 +5,7 @@ pub mod duplicate_returns;
 pub mod inline;
 pub mod make_switches;
 pub mod mirror_globals;
+pub mod move_exits;
 pub mod rotate_loops;
 pub mod split_arrays;
 pub mod tail_recursion;

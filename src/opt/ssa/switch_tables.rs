@@ -33,8 +33,18 @@ struct Lookup {
     /// The block of a case, which is to do the look-up for all.
     arm: BlockId,
     results: Results,
-    /// Whether the default has constants too. It then has the last entry, and there is no branch.
-    has_default: bool,
+    reach: Reach,
+}
+
+/// Which values of the subject a table holds.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    /// Those from the first case to the last. The others branch to the default.
+    Cases,
+    /// The default has constants too, in one more entry, so there is no branch.
+    CasesAndDefault,
+    /// The subject is a byte, and needs no test at all. Only a loop is worth so large a table.
+    EveryByte,
 }
 
 pub fn run(
@@ -47,9 +57,11 @@ pub fn run(
     if function.cases.is_empty() {
         return;
     }
-    analyses.need_flow(editor, function);
+    let has_loops = analyses.need_loops(editor, function);
     for at in 0..function.layout.len() {
-        if let Some(lookup) = Lookup::at(function, &analyses.cfg, function.layout[at]) {
+        let head = function.layout[at];
+        let is_in_loop = has_loops && analyses.loops.around(head).is_some();
+        if let Some(lookup) = Lookup::at(function, &analyses.cfg, head, is_in_loop) {
             let anchor = function.blocks[lookup.head].terminator();
             lookup.emit(&mut Emitter { editor, function, anchor }, module, &mut scratch.bytes);
         }
@@ -75,8 +87,14 @@ fn value_of(function: &Function, result: Option<Value>, from: BlockId) -> Value 
     result.map_or_else(|| function.terminator(from).operand(), |phi| function.phi_input(phi, from))
 }
 
+/// Whether `value` is an unsigned byte, or one that was widened.
+fn is_byte(function: &Function, value: Value) -> bool {
+    let inst = function.insts[value];
+    inst.ty == Type::U8 || (inst.op == Op::Convert && inst.ty.size() > 1 && function.ty(inst.operand()) == Type::U8)
+}
+
 impl Lookup {
-    fn at(function: &Function, cfg: &Cfg, head: BlockId) -> Option<Lookup> {
+    fn at(function: &Function, cfg: &Cfg, head: BlockId, is_in_loop: bool) -> Option<Lookup> {
         let switch = Some(function.terminator(head)).filter(|exit| exit.op == Op::Switch)?;
         let (default, cases) =
             function.cases[switch.run()].split_last().filter(|(_, cases)| cases.len() >= FEWEST_CASES)?;
@@ -109,29 +127,33 @@ impl Lookup {
             }
         }
         let span = cases[cases.len() - 1].bits.wrapping_sub(cases[0].bits);
-        let fits = if has_default { span < SPARSENESS * cases.len() as u64 } else { span == cases.len() as u64 - 1 };
-        (fits && !results.is_empty()).then_some(Lookup { head, arm, results, has_default })
+        let reach = match has_default {
+            true if is_in_loop && is_byte(function, switch.condition()) => Reach::EveryByte,
+            true if span < SPARSENESS * cases.len() as u64 => Reach::CasesAndDefault,
+            false if span == cases.len() as u64 - 1 => Reach::Cases,
+            _ => return None,
+        };
+        (!results.is_empty()).then_some(Lookup { head, arm, results, reach })
     }
 
     fn emit(&self, out: &mut Emitter, module: &Module, bytes: &mut Vec<u8>) {
         let (test, switch) = (out.anchor, out.function.terminator(self.head));
-        let (first, last, default) = match out.function.cases[switch.run()] {
-            [first, .., last, default] => (first.bits, last.bits, default.target),
-            _ => unreachable!("it has several cases"),
-        };
+        let [first, .., last, default] = out.function.cases[switch.run()] else { unreachable!("it has several cases") };
+        let (first, last) = if self.reach == Reach::EveryByte { (0, u8::MAX.into()) } else { (first.bits, last.bits) };
         let (span, ty) = (last.wrapping_sub(first), out.function.ty(switch.condition()).unsigned());
         let offset = out.with_constant(Op::Sub, switch.condition(), first);
         let mut index = out.convert(offset, ty);
-        let exit = match self.has_default {
-            true => Inst::jump(self.arm),
-            false => Inst::branch(out.with_constant(Op::LessEqual, index, span), self.arm, default),
+        let exit = match self.reach {
+            Reach::Cases => Inst::branch(out.with_constant(Op::LessEqual, index, span), self.arm, default.target),
+            _ => Inst::jump(self.arm),
         };
-        if self.has_default && i128::from(span) < ty.max() {
+        let has_default = self.reach == Reach::CasesAndDefault;
+        if has_default && i128::from(span) < ty.max() {
             index = out.with_constant(Op::Min, index, span + 1);
         }
         out.anchor = out.function.blocks[self.arm].terminator();
         for &result in &self.results {
-            let ty = self.fill_table(out.function, switch, result, bytes);
+            let ty = self.fill_table(out.function, result, (first, span + u64::from(has_default)), bytes);
             let table = out.add(Inst::string_address(module.strings.intern(bytes)));
             let entry = out.add(Inst::binary(Op::LoadElement, ty, table, index));
             match result {
@@ -142,15 +164,24 @@ impl Lookup {
         out.function.insts[test] = exit;
     }
 
-    /// Returns the type of the entries.
-    fn fill_table(&self, function: &Function, switch: Inst, result: Option<Value>, bytes: &mut Vec<u8>) -> Type {
+    /// Writes the entries for `first` and the `span` values after it, and returns their type.
+    fn fill_table(
+        &self,
+        function: &Function,
+        result: Option<Value>,
+        (first, span): (u64, u64),
+        bytes: &mut Vec<u8>,
+    ) -> Type {
+        let switch = function.terminator(self.head);
         let (default, cases) = function.cases[switch.run()].split_last().expect("a switch has a default");
         let constant =
             |case: &Case| function.insts[value_of(function, result, follow(function, self.head, case.target).1)];
         let ty = constant(&cases[0]).ty;
-        let (first, mut rest) = (cases[0].bits, cases.iter().peekable());
+        // A case below zero is no byte's.
+        let is_unreached = |case: &&Case| self.reach == Reach::EveryByte && case.bits > span;
+        let mut rest = cases.iter().skip_while(is_unreached).peekable();
         bytes.clear();
-        for offset in 0..=cases[cases.len() - 1].bits.wrapping_sub(first) + u64::from(self.has_default) {
+        for offset in 0..=span {
             let case = rest.next_if(|case| case.bits.wrapping_sub(first) == offset).unwrap_or(default);
             bytes.extend(&constant(case).bits().to_le_bytes()[..ty.size() as usize]);
         }
