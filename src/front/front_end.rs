@@ -85,6 +85,8 @@ pub struct Summary {
     pub externs: Vec<Span>,
     /// Whether it stands on the C library alone. It then needs no runtime, and lists no externs.
     pub is_plain_c: bool,
+    /// Whether it could notice that a call of libm was left out.
+    pub keeps_libm_calls: bool,
 }
 
 #[derive(Default)]

@@ -29,7 +29,7 @@ impl FrontEnd for IrText {
         }
         let externs = module.functions.values().filter(|function| !function.has_body());
         let externs = externs.map(|function| function.name.span()).collect();
-        Summary { has_main: module.main.is_some(), externs, is_plain_c: false }
+        Summary { has_main: module.main.is_some(), externs, ..Summary::default() }
     }
 
     fn declare(

@@ -15,7 +15,7 @@ use super::unit::Unit;
 use super::worker::{Failure, Worker};
 use crate::front::Declared;
 use crate::ir::{id, index};
-use crate::opt::{Callees, PassContext, PassList};
+use crate::opt::{PassContext, PassList};
 use crate::options::{OptLevel, Options};
 use crate::support::crew::Crew;
 use crate::support::helpers::Helpers;
@@ -113,9 +113,9 @@ impl Pipeline {
         }
         let Pipeline { passes, freezer, workers, batches, reach, .. } = self;
         let context = &context::<B>(unit, goal, options);
-        let mut program = Program { unit, options, context, passes, callees: Callees::default() };
+        let mut program = Program::new(unit, options, context, passes);
         if !has_all_code {
-            program.callees = freezer.freeze(&program, batches, helpers, &mut workers[..threads])?;
+            program.callees.candidates = freezer.freeze(&program, batches, helpers, &mut workers[..threads])?;
         }
         let found = reach.find_needed(&program, workers, backends);
         self.collect_dumps();
@@ -166,9 +166,9 @@ impl Pipeline {
             }
         }
         let Pipeline { passes, freezer, reviser, batches, workers, .. } = self;
-        let mut program = Program { unit, options, context, passes, callees: Callees::default() };
+        let mut program = Program::new(unit, options, context, passes);
         if depth == Depth::Code {
-            program.callees = freezer.freeze(&program, batches, helpers, &mut workers[..backends.len()])?;
+            program.callees.candidates = freezer.freeze(&program, batches, helpers, &mut workers[..backends.len()])?;
         }
         // The first error makes code needless. So does more code than an output can hold, until `Reach` has shown
         // which of it is dead.

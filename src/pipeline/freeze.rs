@@ -50,9 +50,9 @@ impl Freezer {
         batches: &Batches,
         helpers: &mut Helpers,
         workers: &mut [Worker],
-    ) -> Result<Callees<'a>, Failure> {
+    ) -> Result<InlineCandidates<'a>, Failure> {
         if passes.inline_limits.in_loop == 0 {
-            return Ok(Callees::default());
+            return Ok(InlineCandidates::default());
         }
         // One more arena holds the table, and the bodies that inlining has enlarged.
         self.bumps.resize_with(self.bumps.len().max(workers.len() + 1), Bump::new);
@@ -83,7 +83,8 @@ impl Freezer {
                 let (Some(body), thawed, mut grown) = (table[index(function)], &mut self.order.thawed, None) else {
                     continue;
                 };
-                let request = PassContext { context, passes, callees: known(table), id: function };
+                let callees = Callees { candidates: InlineCandidates(table), ..Callees::default() };
+                let request = PassContext { context, passes, callees, id: function };
                 if body.callees().any(|callee| request.callees.candidates.get(callee).is_some()) {
                     body.thaw(thawed);
                     workers[0].guarded(unit, function, |worker| {
@@ -94,12 +95,8 @@ impl Freezer {
             }
         }
         let fault = workers.iter_mut().find_map(|worker| worker.results.internal_error.take());
-        fault.map_or(Ok(known(table)), |place| Err(Failure::Internal(place)))
+        fault.map_or(Ok(InlineCandidates(table)), |place| Err(Failure::Internal(place)))
     }
-}
-
-fn known<'a>(bodies: &'a [Option<&'a Frozen<'a>>]) -> Callees<'a> {
-    Callees { candidates: InlineCandidates(bodies), ..Callees::default() }
 }
 
 impl CalleesFirst {

@@ -6,6 +6,7 @@ mod build;
 mod cut_function;
 mod freeze;
 mod goal;
+mod libm;
 mod program;
 mod reach;
 mod regions;

@@ -1,7 +1,7 @@
 //! What the rounds of a build share.
 
 use super::unit::Unit;
-use crate::opt::{Callees, PassList};
+use crate::opt::{Callees, PassList, PureFunctions};
 use crate::options::Options;
 use crate::target::Context;
 
@@ -13,6 +13,14 @@ pub struct Program<'a> {
     pub context: &'a Context<'a>,
     pub passes: &'a PassLists,
     pub callees: Callees<'a>,
+}
+
+impl<'a> Program<'a> {
+    /// Nothing is known yet of its own functions.
+    pub fn new(unit: &'a Unit, options: &'a Options, context: &'a Context<'a>, passes: &'a PassLists) -> Self {
+        let callees = Callees { pure: PureFunctions(&unit.pure_imports), ..Callees::default() };
+        Program { unit, options, context, passes, callees }
+    }
 }
 
 /// The passes for each kind of function.

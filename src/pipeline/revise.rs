@@ -116,15 +116,18 @@ fn find_pure<'a>(
     reads: &mut Table<Declaration, Option<Classes>>,
     mut study: impl FnMut(FunctionId) -> &'a Study<'a>,
 ) {
+    let is_pure_import = |function| unit.pure_imports.get(index(function)).is_some_and(Option::is_some);
     let mut level = 0..hopefuls.len();
     for _ in 1..DEEPEST_PURE {
         for at in level.clone() {
             let callees = study(hopefuls[at]).pure.iter().map(|body| &body.callees[..]);
-            hopefuls.extend(callees.filter(|callees| callees.iter().all(|&it| may_be_pure(unit, it))).flatten());
+            let all_may_be = |callees: &&[_]| callees.iter().all(|&it| may_be_pure(unit, it) || is_pure_import(it));
+            hopefuls.extend(callees.filter(all_may_be).flatten().filter(|&&it| !is_pure_import(it)));
         }
         level = level.end..hopefuls.len();
     }
     reads.reset(unit.function_count, None);
+    reads.iter_mut().zip(unit.pure_imports.iter()).for_each(|(all, &import)| *all = import);
     for &function in hopefuls.iter().rev() {
         let of_callee = |all, &callee: &FunctionId| Some(all | (*reads.get(index(callee))?)?);
         let found = study(function).pure.as_ref().and_then(|body| body.callees.iter().try_fold(body.reads, of_callee));

@@ -1,12 +1,8 @@
 //! The runtime's layers, whose sources are embedded in the compiler, and which of them a program needs.
 
+use super::libm;
 use crate::ir::Convention;
 use crate::support::source::Source;
-
-/// Functions of libm, which print nothing. A name may also end in `f`.
-const LIBM: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 expm1 fabs \
-    fdim floor fma fmax fmin fmod hypot ldexp lgamma log log10 log1p log2 logb nearbyint nextafter pow remainder \
-    rint round sin sinh sqrt tan tanh tgamma trunc";
 
 /// Which thin layer lies under the portable runtime.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,11 +34,7 @@ macro_rules! files {
 impl RuntimeLayer {
     /// The layer of an executable that is linked with libc, and calls no C function but those named.
     pub fn hosted<'a>(mut externs: impl Iterator<Item = &'a [u8]>) -> RuntimeLayer {
-        let is_libm = |name: &[u8]| {
-            let mut known = LIBM.split_ascii_whitespace().map(str::as_bytes);
-            known.any(|known| name == known || name.strip_suffix(b"f") == Some(known))
-        };
-        if externs.all(is_libm) { RuntimeLayer::Hosted } else { RuntimeLayer::HostedWithOutput }
+        if externs.all(libm::has) { RuntimeLayer::Hosted } else { RuntimeLayer::HostedWithOutput }
     }
 
     /// Whether its `start` is where the process begins.

@@ -3,9 +3,11 @@
 use std::io;
 use std::path::Path;
 
+use super::libm;
 use super::runtime::RuntimeLayer;
 use crate::front::{self, Body, Declared, FrontEnd, Scratch, Summary};
-use crate::ir::{FunctionId, Module, index};
+use crate::ir::{Declaration, FunctionId, Module, Table, index};
+use crate::opt::Classes;
 use crate::options::Options;
 use crate::support::crew::Crew;
 use crate::support::source::{Loader, MAX_SOURCE_BYTES, Source, Sources, Span};
@@ -20,6 +22,8 @@ pub struct Unit {
     pub bodies: Vec<Span>,
     /// How many of the functions are the program's own.
     pub function_count: usize,
+    /// What each import reads, if it is pure. It may be shorter than the module.
+    pub pure_imports: Table<Declaration, Option<Classes>>,
     /// Whether the root is so large that an empty file stands in for it.
     is_too_large: bool,
     /// All are kept, so that each keeps its memory.
@@ -38,6 +42,7 @@ impl Unit {
             module: Module::default(),
             bodies: Vec::new(),
             function_count: 0,
+            pure_imports: Table::default(),
             is_too_large: false,
             front_ends: front::all(options),
             language: 0,
@@ -71,6 +76,11 @@ impl Unit {
         }
         self.function_count = bodies.len();
 
+        self.pure_imports.clear();
+        // In Si a host may give such a name to a function of its own, and so it may when it loads code.
+        if matches!(layer, RuntimeLayer::Hosted | RuntimeLayer::Absent { .. }) && !self.summary.keeps_libm_calls {
+            libm::mark_pure(module, sources, &mut self.pure_imports);
+        }
         module.find_lent_types();
         module.is_freestanding = layer.is_freestanding();
         layer.sources().into_iter().for_each(|source| _ = sources.add(source));

@@ -46,6 +46,26 @@ fn run_in_tiny_regions_with_debug_information() {
 }
 
 #[test]
+fn a_repeated_call_of_libm_is_made_once() {
+    let folder = temp_dir();
+    let calls = |head: &str| {
+        let text = format!(
+            "{head} double sin(double), lgamma(double), other(double);
+            static __attribute__((noinline)) double wave(double x) {{ return sin(x) + 1; }}
+            double f(double x, double *to) {{
+                to[0] = sin(x) + lgamma(x) + other(x) + wave(x);
+                return sin(x) + lgamma(x) + other(x) + wave(x) + sin(x + 1);
+            }}"
+        );
+        let source = write_file(&folder, "calls.c", text);
+        let ir = run(sic().args(["-O2", "--emit=ir"]).arg(source)).expect_success().stdout_text();
+        ["sin", "lgamma", "other", "wave"].map(|name| ir.matches(&format!("call {name}(")).count())
+    };
+    assert_eq!(calls(""), [3, 2, 2, 1]);
+    assert_eq!(calls("int *__errno_location(void);"), [4, 2, 2, 2]);
+}
+
+#[test]
 fn run_through_nasm() {
     if require("nasm") && require("ld") {
         check(Route::new(Target::Nasm, "-O2"));

@@ -48,7 +48,11 @@ impl FrontEnd for Si {
         (first..sources.all().len()).for_each(|file| self.outline.add(sources.file(file), crew));
         imports::load(&mut self.outline, sources, first, loader, crew);
         self.files = first..sources.all().len();
-        Summary { has_main: self.outline.has_main(sources), externs: self.outline.externs(sources), is_plain_c: false }
+        Summary {
+            has_main: self.outline.has_main(sources),
+            externs: self.outline.externs(sources),
+            ..Summary::default()
+        }
     }
 
     fn declare(

@@ -20,13 +20,13 @@ impl Parser<'_> {
             Known::Allocate => Some(Known::Allocate),
             _ if self.options.keeps_library_calls => None,
             // A program that can read `errno` may expect a negative root to set it.
-            Known::Unary(Op::Sqrt, _)
-                if self.pp.names.find(b"__errno_location").is_some_and(|it| self.linked_entity(it).is_some()) =>
-            {
-                None
-            }
+            Known::Unary(Op::Sqrt, _) if self.declares_errno() => None,
             known => Some(known),
         }
+    }
+
+    pub fn declares_errno(&self) -> bool {
+        self.pp.names.find(b"__errno_location").is_some_and(|it| self.linked_entity(it).is_some())
     }
 
     /// The result of a call whose arguments are those from `first` on, unless it must be a real one.
