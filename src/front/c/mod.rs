@@ -92,7 +92,7 @@ impl FrontEnd for C {
         } else {
             parser.outline();
         }
-        let keeps_libm_calls = self.options.keeps_library_calls || parser.declares_errno();
+        let keeps_libm_calls = self.options.keeps_library_calls || parser.may_observe_libm();
         (self.problems, self.is_incomplete) = (std::mem::take(&mut parser.pp.problems), parser.pp.is_stopped);
         Summary { has_main: self.has_main(), externs: Vec::new(), is_plain_c: true, keeps_libm_calls }
     }

@@ -17,6 +17,8 @@ pub struct Scratch {
     /// Each with its place in the chain.
     cases: Vec<(Case, u32)>,
     loads: Table<Variable, u32>,
+    /// Whether a block starts with a load, and every edge to it comes straight from a store of that variable.
+    is_handed_value: Table<Block, bool>,
 }
 
 /// A block that goes on to `otherwise` unless `tested` has the number of `case`.
@@ -63,6 +65,16 @@ impl Scratch {
     fn skip_copies(&mut self, function: &mut Function, copyable: &mut Copyable) {
         self.loads.reset(function.variables.len(), 0);
         function.insts.values().filter(|inst| inst.op == Op::Load).for_each(|load| self.loads[load.variable()] += 1);
+        self.is_handed_value.reset(function.blocks.len(), true);
+        for &block in &function.layout {
+            let range = function.blocks[block];
+            let last = range.values().nth_back(1).map(|value| function.insts[value]).filter(|it| it.op == Op::Store);
+            function.for_each_successor(block, |next| {
+                let first = function.insts[id(function.blocks[next].start)];
+                self.is_handed_value[next] &=
+                    first.op == Op::Load && last.is_some_and(|it| it.variable() == first.variable());
+            });
+        }
         for at in (0..function.layout.len()).rev() {
             let arm = function.blocks[function.layout[at]];
             let &[.., store, jump] = &function.all_insts()[arm.start as usize..arm.end as usize] else { continue };
@@ -70,8 +82,9 @@ impl Scratch {
                 continue;
             }
             let (join, inner) = (function.blocks[jump.target()], store.variable());
-            if let &[load, copy, onward] = &function.all_insts()[join.start as usize..join.end as usize]
-                && (load.op, load.variable(), onward.op) == (Op::Load, inner, Op::Jump)
+            if let &[_, copy, onward] = &function.all_insts()[join.start as usize..join.end as usize]
+                && self.is_handed_value[jump.target()]
+                && onward.op == Op::Jump
                 && copy == Inst::write(Op::Store, id(join.start), copy.variable())
                 && self.loads[inner] == 1
                 && !function.variables[inner].is_live_out

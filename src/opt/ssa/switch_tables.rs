@@ -12,6 +12,8 @@ const SPARSENESS: u64 = 8;
 const MOST_TABLES: usize = 4;
 /// Each phi of the join is looked up for each case.
 const MOST_PHIS: usize = 32;
+/// More tables of every byte in one function would crowd the cache.
+const MOST_BYTE_LOOKUPS: usize = 16;
 
 #[derive(Default)]
 pub struct Scratch {
@@ -58,10 +60,12 @@ pub fn run(
         return;
     }
     let has_loops = analyses.need_loops(editor, function);
+    let mut byte_lookups = 0;
     for at in 0..function.layout.len() {
         let head = function.layout[at];
-        let is_in_loop = has_loops && analyses.loops.around(head).is_some();
-        if let Some(lookup) = Lookup::at(function, &analyses.cfg, head, is_in_loop) {
+        let may_be_large = has_loops && byte_lookups < MOST_BYTE_LOOKUPS && analyses.loops.around(head).is_some();
+        if let Some(lookup) = Lookup::at(function, &analyses.cfg, head, may_be_large) {
+            byte_lookups += usize::from(lookup.reach == Reach::EveryByte);
             let anchor = function.blocks[lookup.head].terminator();
             lookup.emit(&mut Emitter { editor, function, anchor }, module, &mut scratch.bytes);
         }
@@ -94,7 +98,7 @@ fn is_byte(function: &Function, value: Value) -> bool {
 }
 
 impl Lookup {
-    fn at(function: &Function, cfg: &Cfg, head: BlockId, is_in_loop: bool) -> Option<Lookup> {
+    fn at(function: &Function, cfg: &Cfg, head: BlockId, may_be_large: bool) -> Option<Lookup> {
         let switch = Some(function.terminator(head)).filter(|exit| exit.op == Op::Switch)?;
         let (default, cases) =
             function.cases[switch.run()].split_last().filter(|(_, cases)| cases.len() >= FEWEST_CASES)?;
@@ -128,7 +132,7 @@ impl Lookup {
         }
         let span = cases[cases.len() - 1].bits.wrapping_sub(cases[0].bits);
         let reach = match has_default {
-            true if is_in_loop && is_byte(function, switch.condition()) => Reach::EveryByte,
+            true if may_be_large && is_byte(function, switch.condition()) => Reach::EveryByte,
             true if span < SPARSENESS * cases.len() as u64 => Reach::CasesAndDefault,
             false if span == cases.len() as u64 - 1 => Reach::Cases,
             _ => return None,

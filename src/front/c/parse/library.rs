@@ -12,6 +12,8 @@ use crate::ir::Op;
 
 /// A longer copy or fill is left to the library.
 const MOST_BYTES_IN_LINE: u64 = 256;
+/// The function behind `errno`.
+const ERRNO: &[u8] = b"__errno_location";
 
 impl Parser<'_> {
     /// What the library's function of that name may become.
@@ -20,13 +22,18 @@ impl Parser<'_> {
             Known::Allocate => Some(Known::Allocate),
             _ if self.options.keeps_library_calls => None,
             // A program that can read `errno` may expect a negative root to set it.
-            Known::Unary(Op::Sqrt, _) if self.declares_errno() => None,
+            Known::Unary(Op::Sqrt, _) if self.declares(ERRNO) => None,
             known => Some(known),
         }
     }
 
-    pub fn declares_errno(&self) -> bool {
-        self.pp.names.find(b"__errno_location").is_some_and(|it| self.linked_entity(it).is_some())
+    /// Whether the program can read `errno` or the floating-point status, or change how floats are rounded.
+    pub fn may_observe_libm(&self) -> bool {
+        [ERRNO, b"fetestexcept", b"fesetround"].into_iter().any(|name| self.declares(name))
+    }
+
+    fn declares(&self, name: &[u8]) -> bool {
+        self.pp.names.find(name).is_some_and(|it| self.linked_entity(it).is_some())
     }
 
     /// The result of a call whose arguments are those from `first` on, unless it must be a real one.

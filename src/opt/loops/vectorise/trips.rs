@@ -61,13 +61,8 @@ impl Trips {
         let (count, passes) = (out.with_constant(Op::Add, steps, 2), out.binary(self.test, tested, self.limit));
         let one = out.constant(Type::U64, 1);
         match out.function.constant(passes) {
-            Some(bits) => {
-                if bits == 0 {
-                    one
-                } else {
-                    count
-                }
-            }
+            Some(0) => one,
+            Some(_) => count,
             None => out.add(Inst::ternary(Op::Select, Type::U64, passes, count, one)),
         }
     }
