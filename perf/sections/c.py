@@ -8,6 +8,7 @@ import measure
 from bench import AS_SI, OUTPUTS, Bench, Grid, execution, ratios, tcc
 from measure import Job
 from report import Goal
+from sections.code import mean_goal
 from sections.throughput import LEVELS, MILLION, ROUNDS
 from workloads import generated, generated_c, shapes, sizes
 from workloads.real_c import PROGRAMS
@@ -66,10 +67,11 @@ def generators(bench: Bench) -> None:
         running[name] = bench.race(f"{name} run", {by: execution(build) for by, build in builds.items()}, rounds=5)
     bench.show_race("Source to executable. sic-cc has two threads.", compiling, "tcc", speedup=False)
     bench.show_race(f"Run time of {generated_c.CALLS:,} calls.", running, "gcc -O2", speedup=False)
+    bench.judge(mean_goal(ratios(running, "sic-cc -O2", "gcc -O2"), 1))
 
 
 def real_programs(bench: Bench) -> None:
-    """SQLite, Lua and zlib: build time against tcc, and run time against gcc -O2."""
+    """SQLite, Lua and zlib: build time against tcc, and run time against gcc -O2. The goal for that leaves out zlib."""
     compiling: Grid = {}
     running: Grid = {}
     for program in PROGRAMS[1:] if bench.quick else PROGRAMS:
@@ -88,7 +90,10 @@ def real_programs(bench: Bench) -> None:
     bench.show_race("Source to executable. sic-cc has two threads.", compiling, "tcc", speedup=False)
     bench.show_race("Run time.", running, "gcc -O2", speedup=False)
     worst = max(ratios(compiling, "sic-cc -O2", "tcc"))
-    bench.judge(Goal("-O2, two threads: multiple of tcc's build time, worst", worst, "at most", 3))
+    bench.judge(
+        Goal("-O2, two threads: multiple of tcc's build time, worst", worst, "at most", 3),
+        mean_goal(ratios({name: running[name] for name in running.keys() - {"zlib"}}, "sic-cc -O2", "gcc -O2"), 1.2),
+    )
 
 
 def on_two_cores(job: Job) -> Job:

@@ -106,4 +106,4 @@ def real(bench: Bench) -> None:
         bench.show(f"`{name}`, {n_lines:,} lines.", ["", "Source to executable", "Peak memory", "One call"], rows)
 
     code = ratios(running, "sic -O2 -j1", "gcc -O2")
-    bench.judge(Goal("-O2 code: multiple of gcc -O2's run time, worst", max(code), "at most", 1.3))
+    bench.judge(mean_goal(code, 1), worst_goal(code, 1.3))
