@@ -61,7 +61,9 @@ pub(super) fn find_wishes(
 /// The instructions of an optimised function, unless they are too many for it to be inlined.
 pub fn small_size(function: &Function, limits: InlineLimits) -> Option<usize> {
     let most = limits.in_loop * 3 / BEFORE_SSA_PER_3;
-    Some(function.insts.values().filter(|inst| inst.op != Op::Nop).take(most + 1).count()).filter(|&size| size <= most)
+    // Few of them are ever no-ops.
+    let count = || function.insts.values().filter(|inst| inst.op != Op::Nop).count();
+    (function.insts.len() <= 2 * most).then(count).filter(|&size| size <= most)
 }
 
 #[derive(Default)]

@@ -2,6 +2,8 @@
 //!
 //! The later tests are left as they are, for any other way that leads to them.
 
+use std::hint::select_unpredictable;
+
 use super::copy_block::Copyable;
 use super::expressions::is_same_expression;
 use crate::ir::{Block, BlockId, Case, Editor, Effect, Function, Inst, Op, Table, Value, Variable, id, index};
@@ -30,7 +32,7 @@ struct Link {
 }
 
 pub fn run(function: &mut Function, editor: &mut Editor, copyable: &mut Copyable, scratch: &mut Scratch) {
-    if function.layout.len() < FEWEST_CASES || function.is_in_ssa() {
+    if count_equality_tests(function) < FEWEST_CASES || function.is_in_ssa() {
         return;
     }
     scratch.is_chained.clear();
@@ -114,6 +116,16 @@ impl Scratch {
         }
         block
     }
+}
+
+/// Most functions have too few, and this shows it with no branch.
+fn count_equality_tests(function: &Function) -> usize {
+    let is_test = |block: &&Block| {
+        let (end, exit) = (block.terminator(), &function.insts[block.terminator()]);
+        let condition = select_unpredictable(exit.op == Op::Branch, exit.first_operand(), end);
+        function.insts[condition].op.is_among(&[Op::Equal, Op::NotEqual])
+    };
+    function.layout.iter().map(|&block| &function.blocks[block]).filter(is_test).count()
 }
 
 #[inline]

@@ -58,6 +58,10 @@ impl Paths {
     ) {
         self.found.clear();
         self.entries.clear();
+        // A decision tree has no join.
+        if back_edges.entry_counts.iter().skip(1).copied().max() < Some(2) {
+            return;
+        }
         if may_enter_loops && !function.cases.is_empty() && !back_edges.sources.is_empty() {
             self.find_states(function);
         }
@@ -144,9 +148,13 @@ impl Search<'_> {
         while !self.back_edges.is_header(path.destination) {
             let block = path.destination;
             let Some(next) = known.pass(self.function, block) else { break };
-            if self.extend(&mut path, next, false, LONGEST_TO_BRANCH).is_none() {
+            let is_test = self.function.terminator(block).op != Op::Jump;
+            // A block that decides its own test needs no copy.
+            if (is_test && Known::default().pass(self.function, block).is_some())
+                || self.extend(&mut path, next, false, LONGEST_TO_BRANCH).is_none()
+            {
                 break;
-            } else if self.function.terminator(block).op != Op::Jump {
+            } else if is_test {
                 best = Some(path.clone());
             }
         }

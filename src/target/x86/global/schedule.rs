@@ -241,7 +241,12 @@ impl Walk<'_> {
             return self.other_step(value, inst);
         }
         self.add_step(value);
-        self.read(inst.operand_pair(spare_value(self.function)).0);
+        let (operand, _) = inst.operand_pair(spare_value(self.function));
+        if self.locations[operand as usize] == Location::FLAGS {
+            self.read_pair(&self.function.all_insts()[operand as usize]);
+        } else {
+            self.read(operand);
+        }
         self.locations[index(value)] = scratch_register(inst.ty);
     }
 
@@ -359,6 +364,11 @@ impl Walk<'_> {
         if user.op.has_more_operands() {
             return self.function.for_each_operand(*user, |operand| self.read(index(operand) as u32));
         }
+        self.read_pair(user);
+    }
+
+    #[inline(always)]
+    fn read_pair(&mut self, user: &Inst) {
         let (first, second) = user.operand_pair(spare_value(self.function));
         self.read(first);
         self.read(second);
