@@ -9,10 +9,11 @@ from sections.code import kernel_sources
 
 
 def worth(bench: Bench) -> None:
-    """Run time of the kernels with each pass of -O2 disabled in turn, as a multiple of that with every pass."""
+    """Run time of the kernels and the everyday loops without each pass of -O2, as a multiple of that with all."""
     listing = measure.run([bench.sic_path, "--list-passes"]).stdout.decode().splitlines()
     names = [name for name, level, *_ in map(str.split, listing) if level == "-O2"]
-    by_kernel = {source.stem: slowdowns(bench, source, names) for source in kernel_sources(bench)}
+    sources = [*kernel_sources(bench), *kernel_sources(bench, "everyday")]
+    by_kernel = {source.stem: slowdowns(bench, source, names) for source in sources}
     rows = []
     for name in names:
         changed = {kernel: ratios[name] for kernel, ratios in by_kernel.items() if name in ratios}
@@ -20,8 +21,8 @@ def worth(bench: Bench) -> None:
         # A kernel that runs faster without the pass counts too.
         most = max(changed.items(), key=lambda item: max(item[1], 1 / item[1]), default=None)
         rows.append([f"`{name}`", str(len(changed)), f"{mean:.2f}", f"{most[0]} ({most[1]:.2f})" if most else "none"])
-    caption = f"Run time of {len(by_kernel)} kernels without a pass, as a multiple of that with every pass."
-    bench.show(caption, ["Disabled", "Kernels changed", "Geometric mean", "Most affected"], rows)
+    caption = f"Run time of {len(by_kernel)} programs without a pass, as a multiple of that with every pass."
+    bench.show(caption, ["Disabled", "Programs changed", "Geometric mean", "Most affected"], rows)
 
 
 def slowdowns(bench: Bench, source: Path, names: list[str]) -> dict[str, float]:
