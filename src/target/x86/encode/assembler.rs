@@ -4,7 +4,7 @@ pub use super::fixups::Label;
 
 use super::condition::Condition;
 use super::encoder::{DISP32_BYTES, Encoder, WINDOW, Width};
-use super::fixups::{self, Fixup, FixupKind, JUMP_BYTES, JUMP_IF_BYTES, LOOP_ALIGNMENT, Point};
+use super::fixups::{self, DISPATCH_ALIGNMENT, Fixup, FixupKind, JUMP_BYTES, JUMP_IF_BYTES, LOOP_ALIGNMENT, Point};
 use super::forms::LEA;
 use crate::link::code::{Code, Extent, FrameChange, FrameEvent, Line, Relocation};
 use crate::target::x86::location::Location;
@@ -95,10 +95,11 @@ impl Assembler {
         self.jump(end);
     }
 
-    /// `header` is to be bound next.
-    pub fn align_loop(&mut self, header: Label) {
-        self.alignment = LOOP_ALIGNMENT;
-        self.add_fixup(header, FixupKind::Alignment, LOOP_ALIGNMENT as u8 - 1);
+    /// `header` is to be bound next. A loop `dispatches` if a `switch` lies near its top.
+    pub fn align_loop(&mut self, header: Label, dispatches: bool) {
+        let alignment = if dispatches { DISPATCH_ALIGNMENT } else { LOOP_ALIGNMENT };
+        self.alignment = self.alignment.max(alignment);
+        self.add_fixup(header, FixupKind::Alignment, alignment as u8 - 1);
     }
 
     /// Adds a jump table, and puts its address in `register`.

@@ -11,6 +11,8 @@ use crate::ir::{BlockId, index};
 
 /// The processor fetches code in aligned pieces of this size.
 pub const LOOP_ALIGNMENT: u32 = 32;
+/// The processor predicts a `switch` in a loop far worse if the way from the loop's top to it crosses a cache line.
+pub const DISPATCH_ALIGNMENT: u32 = 64;
 pub const JUMP_BYTES: u8 = 5;
 pub const JUMP_IF_BYTES: u8 = 6;
 /// Two `nop`s. Only a loop that then fits in one piece gets more padding.
@@ -48,6 +50,7 @@ pub enum FixupKind {
     Jump(Condition),
     /// The distance that ends a `rip`-relative instruction.
     Distance,
+    /// Its room is one byte less than the alignment.
     Alignment,
 }
 
@@ -87,10 +90,13 @@ pub fn relax(fixups: &mut [Fixup], labels: &[Point], function_start: usize) {
     }
 }
 
-/// The padding for the loop at `start`, whose fixups follow the first of `fixups`: none, unless it is one `nop` or
-/// spares the loop a piece. It looks only as far as the next loop, and guesses which jumps will be short.
+/// The padding for the loop at `start`, whose fixups follow the first of `fixups`: none, unless it is one `nop`, spares
+/// the loop a piece or aligns a dispatch. It looks only as far as the next loop, and guesses which jumps will be short.
 #[inline(never)]
 fn padding(fixups: &[Fixup], labels: &[Point], start: u32) -> u8 {
+    if u32::from(fixups[0].room) == DISPATCH_ALIGNMENT - 1 {
+        return (start.next_multiple_of(DISPATCH_ALIGNMENT) - start) as u8;
+    }
     let (header, first) = (fixups[0].target, fixups[0].offset.wrapping_add(fixups[0].room.into()));
     let later = &fixups[1..];
     let later = &later[..later.iter().position(|it| matches!(it.kind, FixupKind::Alignment)).unwrap_or(later.len())];

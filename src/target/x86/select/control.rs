@@ -3,12 +3,15 @@
 use std::hint::select_unpredictable;
 
 use super::selector::{Allocator, Selector};
-use crate::ir::{BlockId, Inst};
+use crate::ir::{BlockId, Inst, Op};
 use crate::target::x86::encode::assembler::Label;
 use crate::target::x86::encode::condition::Condition;
 use crate::target::x86::encode::encoder::Width;
 use crate::target::x86::encode::forms::UD2;
 use crate::target::x86::location::{Location, RAX};
+
+/// A raised latch, a test of the bound, and the `switch`.
+const BLOCKS_TO_DISPATCH: usize = 3;
 
 impl<P: Allocator> Selector<'_, P> {
     #[inline(always)]
@@ -91,8 +94,15 @@ impl<P: Allocator> Selector<'_, P> {
         }
         let Some(&block) = self.blocks.get(self.block) else { return };
         if self.placement.should_align(block) {
-            self.assembler.align_loop(Label::of(block));
+            self.align_loop(block);
         }
         self.assembler.bind(Label::of(block));
+    }
+
+    #[inline(never)]
+    fn align_loop(&mut self, top: BlockId) {
+        let mut near_top = self.blocks[self.block..].iter().take(BLOCKS_TO_DISPATCH);
+        let dispatches = near_top.any(|&block| self.function.terminator(block).op == Op::Switch);
+        self.assembler.align_loop(Label::of(top), dispatches);
     }
 }
