@@ -35,6 +35,7 @@ const SELECT: &str = "select-and-encode";
 /// Where time is spent on better code, each function starts on a multiple of this.
 const FUNCTION_ALIGNMENT: u32 = 16;
 
+const SMALL_SOURCE_BYTES: usize = 4 << 20;
 const MOST_RESERVED_BYTES: usize = 32 << 20;
 
 #[derive(Default)]
@@ -64,9 +65,10 @@ impl Backend for Generator {
         self.frame_sizes.clear();
     }
 
-    /// Code is seldom longer than its source. An allocator can back one large block with huge pages.
+    /// Code is seldom longer than half of a large source. An allocator can back one large block with huge pages, but
+    /// wastes part of the last one if the block is far too large.
     fn expect_source(&mut self, bytes: usize) {
-        self.code.bytes.reserve(bytes.min(MOST_RESERVED_BYTES));
+        self.code.bytes.reserve(bytes.min((bytes / 2).clamp(SMALL_SOURCE_BYTES, MOST_RESERVED_BYTES)));
     }
 
     fn compile(
