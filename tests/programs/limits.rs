@@ -26,6 +26,16 @@ fn each_budget_that_runs_out_is_reported() {
 }
 
 #[test]
+fn the_many_exits_of_a_long_loop_are_within_the_budgets() {
+    let states = each(5000, |i| format!("s += {i}; x -= 1; if (x < 0) {{ return s; }}\n"));
+    let folder = temp_dir();
+    write_file(&folder, "test.si", format!("pub fn f(x: int, s: int): int {{ while (true) {{ {states} }} }}"));
+    let timings = run(sic().current_dir(&folder).args(["-O2", "-c", "--time-passes=json", "test.si"]));
+    let timings: Value = serde_json::from_slice(&timings.expect_success().stderr).unwrap();
+    assert_eq!(timings["fallbacks"], Value::Array(Vec::new()));
+}
+
+#[test]
 #[ignore = "slow: makes 2 GiB of code, twice"]
 fn too_much_code_is_refused_with_no_output() {
     // Each `/b` takes some 35 bytes of code, with its checks.

@@ -20,6 +20,8 @@ const ALLOWANCE: usize = 64;
 const BUDGET_PER_POSITION: usize = 2;
 /// In an interpreter, a value of one arm would otherwise seem to live through all the later ones.
 const BUDGET_PER_POSITION_WITH_LOOPS: usize = 32;
+/// Sorting the blocks that a walk reached is quicker than searching a span that is this many times as long.
+const SPARSE: usize = 16;
 const BASE_BUDGET: usize = 20_000;
 
 /// What the last walk to reach a block found there.
@@ -36,6 +38,8 @@ pub struct Liveness {
     /// The number of the current walk.
     walk: u32,
     worklist: Vec<BlockId>,
+    /// The blocks that the last walk reached.
+    reached: Vec<BlockId>,
     /// For each block, the first of the run of blocks before it that all lead to it, within its loop. It is empty until
     /// a long life needs it.
     funnels: Table<Block, u32>,
@@ -99,6 +103,7 @@ impl Liveness {
         self.walk += 1;
         let (walk, definition) = (self.walk, schedule.block_of[far.value]);
         self.worklist.clear();
+        self.reached.clear();
         for far_use in schedule.far_uses.of(far) {
             // Only the last use in each block counts.
             let visit = &mut self.visits[far_use.block];
@@ -110,6 +115,7 @@ impl Liveness {
         self.worklist.reverse();
         let mut solid_end: BlockId = id(definition + 1);
         while let Some(block) = self.worklist.pop() {
+            self.reached.push(block);
             if block < solid_end {
                 continue;
             } else if self.funnels.get(index(block)).is_some_and(|&first| first <= definition) {
@@ -123,17 +129,19 @@ impl Liveness {
                 push_if(&mut self.worklist, predecessor, is_new);
             }
         }
-        *steps = steps.checked_sub((far.last_block as usize + 1).saturating_sub(index(solid_end)))?;
         Some(solid_end)
     }
 
-    fn add_ranges(&self, schedule: &Schedule, webs: &mut Webs, far: FarValue, solid_end: BlockId) {
+    fn add_ranges(&mut self, schedule: &Schedule, webs: &mut Webs, far: FarValue, solid_end: BlockId) {
         let mut last = index(far.value);
         webs.ranges[last].end = schedule.blocks[id(index(solid_end) as u32 - 1)].end;
-        for block in (index(solid_end) as u32..=far.last_block).map(id) {
-            if self.visits[block].walk == self.walk {
-                last = webs.extend(far.value, last, schedule.blocks[block].start, self.visits[block].end);
-            }
+        let add = |block| last = webs.extend(far.value, last, schedule.blocks[block].start, self.visits[block].end);
+        let span = index(solid_end) as u32..far.last_block + 1;
+        if span.len() > SPARSE * self.reached.len() {
+            self.reached.sort_unstable();
+            self.reached.iter().copied().filter(|&block| span.contains(&(index(block) as u32))).for_each(add);
+        } else {
+            span.map(id).filter(|&block| self.visits[block].walk == self.walk).for_each(add);
         }
     }
 }
