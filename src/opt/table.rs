@@ -6,7 +6,7 @@ use super::early::{
 };
 use super::environment::Environment;
 use super::loops::{
-    bounds_checks, clear_loops, closed_form, fold_indices, hoist, promote_memory, reduce_strength, regroup, sink_steps,
+    bounds_checks, clear_loops, closed_form, fold_indices, hoist, promote_memory, reduce_strength, sink_steps,
     unroll_loops, vectorise, version_loops,
 };
 use super::outcome::Outcome;
@@ -121,8 +121,6 @@ pub static PASSES: &[Pass] = &[
         Each(call!(switch_tables: editor, analyses, switch_tables; module))),
     pass("selects", O2, "Turns small branches into conditional moves",
         Each(call!(selects: editor, analyses, facts, selects, dead_code; module, id))),
-    pass("regroup", O2, "Gathers the invariant terms of a sum in a loop",
-        Each(call!(regroup: editor, analyses, regroup))),
     pass("hoist", O2, "Moves invariant instructions out of loops",
         Each(call!(hoist: editor, analyses, hoist; module, pure))),
     pass("version-loops", O2, "Checks a counted loop's indices once, before it",

@@ -6,7 +6,7 @@ use super::early::copy_block::Copyable;
 use super::early::{make_switches, move_exits, rotate_loops, split_arrays, thread_jumps, unroll_recursion};
 use super::frame;
 use super::loops::ranges::Facts;
-use super::loops::{bounds_checks, closed_form, fold_indices, hoist, regroup, vectorise};
+use super::loops::{bounds_checks, closed_form, fold_indices, hoist, vectorise};
 use super::quick::{constant_fold, dead_instructions, unreachable_blocks};
 use super::ssa::{construct, dead_code, propagate_constants, selects, simplify, switch_tables};
 use crate::ir::Editor;
@@ -37,7 +37,6 @@ pub struct Workspace {
     pub bounds_checks: bounds_checks::Scratch,
     pub switch_tables: switch_tables::Scratch,
     pub selects: selects::Scratch,
-    pub regroup: regroup::Scratch,
     pub hoist: hoist::Scratch,
     pub closed_form: closed_form::Scratch,
     pub fold_indices: fold_indices::Scratch,

@@ -7,7 +7,6 @@ pub mod fold_indices;
 pub mod hoist;
 pub mod promote_memory;
 pub mod reduce_strength;
-pub mod regroup;
 pub mod sink_steps;
 pub mod unroll_loops;
 pub mod vectorise;
