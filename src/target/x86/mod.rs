@@ -35,7 +35,8 @@ const SELECT: &str = "select-and-encode";
 /// Where time is spent on better code, each function starts on a multiple of this.
 const FUNCTION_ALIGNMENT: u32 = 16;
 
-const SMALL_SOURCE_BYTES: usize = 4 << 20;
+/// Straight-line code can be as long as its source, and for a source of this size, growing the block costs noticeably.
+const SMALL_SOURCE_BYTES: usize = 6 << 20;
 const MOST_RESERVED_BYTES: usize = 32 << 20;
 
 #[derive(Default)]
