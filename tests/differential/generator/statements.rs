@@ -62,6 +62,8 @@ impl Generator {
         let extra = self.expression(Type::Int, 1).operand();
         let length = match self.takes_risk() {
             true => format!("{extra} % 4 + zero"),
+            // A division may trap, which in a constant length would be an error.
+            false if extra.contains(['/', '%']) => format!("({extra} & 3) + {at_least} + zero"),
             false => format!("({extra} & 3) + {at_least}"),
         };
         let rest = format!(": [{ty}; {length}]");
