@@ -4,6 +4,15 @@ use serde_json::Value;
 
 use crate::common::{Status, each, run, sic, temp_dir, write_file};
 
+/// The budgets that run out when `source` is compiled.
+fn fallbacks(level: &str, source: String) -> Vec<Value> {
+    let folder = temp_dir();
+    write_file(&folder, "test.si", source);
+    let timings = run(sic().current_dir(&folder).args([level, "-c", "--time-passes=json", "test.si"]));
+    let timings: Value = serde_json::from_slice(&timings.expect_success().stderr).unwrap();
+    timings["fallbacks"].as_array().unwrap().clone()
+}
+
 #[test]
 fn each_budget_that_runs_out_is_reported() {
     const N: usize = 3000;
@@ -16,11 +25,7 @@ fn each_budget_that_runs_out_is_reported() {
     for (budget, level, body) in
         [("ssa", "-O2", loops), ("liveness", "-O2", exits), ("coalesce", "-O2", cases), ("pack-frame", "-O1", arms)]
     {
-        let folder = temp_dir();
-        write_file(&folder, "test.si", format!("pub fn f(x: int): int {{ {lets} {body} {sum} return x; }}"));
-        let timings = run(sic().current_dir(&folder).args([level, "-c", "--time-passes=json", "test.si"]));
-        let timings: Value = serde_json::from_slice(&timings.expect_success().stderr).unwrap();
-        let fallbacks = timings["fallbacks"].as_array().unwrap();
+        let fallbacks = fallbacks(level, format!("pub fn f(x: int): int {{ {lets} {body} {sum} return x; }}"));
         assert!(fallbacks.iter().any(|it| it["function"] == "f" && it["pass"] == budget), "{budget}: {fallbacks:?}");
     }
 }
@@ -28,11 +33,8 @@ fn each_budget_that_runs_out_is_reported() {
 #[test]
 fn the_many_exits_of_a_long_loop_are_within_the_budgets() {
     let states = each(5000, |i| format!("s += {i}; x -= 1; if (x < 0) {{ return s; }}\n"));
-    let folder = temp_dir();
-    write_file(&folder, "test.si", format!("pub fn f(x: int, s: int): int {{ while (true) {{ {states} }} }}"));
-    let timings = run(sic().current_dir(&folder).args(["-O2", "-c", "--time-passes=json", "test.si"]));
-    let timings: Value = serde_json::from_slice(&timings.expect_success().stderr).unwrap();
-    assert_eq!(timings["fallbacks"], Value::Array(Vec::new()));
+    let source = format!("pub fn f(x: int, s: int): int {{ while (true) {{ {states} }} }}");
+    assert_eq!(fallbacks("-O2", source), Vec::<Value>::new());
 }
 
 #[test]
